@@ -1,0 +1,7 @@
+/**
+ * Creates, inspects and compares topics, and checks them at startup.
+ */
+@NullMarked
+package io.github.asyncapikafka.cluster;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,36 @@
+package io.github.asyncapikafka.topology;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The topics that an operation's failed records pass through.
+ *
+ * @param retries the retry topics, in order
+ * @param dlq the topic that every chain ends in
+ */
+public record Chain(List<Retry> retries, String dlq) {
+
+	public Chain {
+		retries = List.copyOf(retries);
+	}
+
+	/**
+	 * Return the names of the retry topics, in order, and then the DLQ's.
+	 * @return the names
+	 */
+	public List<String> topics() {
+		return Stream.concat(this.retries.stream().map(Retry::topic), Stream.of(this.dlq)).toList();
+	}
+
+	/**
+	 * One hop of a chain.
+	 *
+	 * @param topic the retry topic
+	 * @param delay how long after its failure a record is tried again
+	 */
+	public record Retry(String topic, Duration delay) {
+	}
+
+}

@@ -1,0 +1,46 @@
+package io.github.asyncapikafka.topology;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Something the application does with a topic.
+ *
+ * @param id the operation's id
+ * @param action whether it receives or sends
+ * @param topic its main topic
+ * @param groupId the consumer group that the document or the operation's {@code group-id}
+ * property names, or {@code null} when neither does
+ * @param principal the principal that its ACLs are for
+ * @param chain its error topics
+ */
+public record Operation(String id, Action action, String topic, @Nullable String groupId, @Nullable String principal,
+		@Nullable Chain chain) {
+
+	/**
+	 * Return the group that reads the retry topics of a consumer group.
+	 * @param groupId the group that reads the main topic
+	 * @return the retry group
+	 */
+	public static String retryGroup(String groupId) {
+		return groupId + ".retry";
+	}
+
+	/**
+	 * Return the group that stores the replay cursor of a consumer group.
+	 * @param groupId the group that reads the main topic
+	 * @return the cursor's group
+	 */
+	public static String dlqGroup(String groupId) {
+		return groupId + ".dlq";
+	}
+
+	/**
+	 * The direction of an operation, seen from the application.
+	 */
+	public enum Action {
+
+		RECEIVE, SEND
+
+	}
+
+}

@@ -1,0 +1,31 @@
+package io.github.asyncapikafka.topology;
+
+import java.util.List;
+
+/**
+ * Everything that an application's documents and properties say about Kafka.
+ *
+ * @param topics the main, retry and dead-letter topics, each once
+ * @param operations the operations on those topics
+ * @param skipped the Kafka channels that have no usable topic name
+ * @param warnings what is allowed but probably not meant
+ */
+public record Topology(List<Topic> topics, List<Operation> operations, List<Skipped> skipped, List<String> warnings) {
+
+	public Topology {
+		topics = List.copyOf(topics);
+		operations = List.copyOf(operations);
+		skipped = List.copyOf(skipped);
+		warnings = List.copyOf(warnings);
+	}
+
+	/**
+	 * A channel that is left out of the topology.
+	 *
+	 * @param channel the channel's id
+	 * @param reason why it is left out
+	 */
+	public record Skipped(String channel, String reason) {
+	}
+
+}
