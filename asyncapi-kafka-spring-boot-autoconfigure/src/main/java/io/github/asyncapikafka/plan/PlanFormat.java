@@ -1,0 +1,10 @@
+package io.github.asyncapikafka.plan;
+
+/**
+ * The formats in which a plan can be written.
+ */
+public enum PlanFormat {
+
+	TEXT, JSON, MERMAID, TERRAFORM, STRIMZI
+
+}
