@@ -28,6 +28,7 @@
 		<maven.compiler.parameters>true</maven.compiler.parameters>
 		<spring-boot.version>4.2.0</spring-boot.version>
 		<root.dir>${maven.multiModuleProjectDirectory}</root.dir>
+		<shared-broker>embedded</shared-broker>
 	</properties>
 
 	<dependencyManagement>
@@ -90,6 +91,7 @@
 							<configuration>
 								<sources>
 									<source>${root.dir}/test-fixtures/java</source>
+									<source>${root.dir}/test-fixtures/${shared-broker}</source>
 								</sources>
 							</configuration>
 						</execution>
@@ -193,6 +195,25 @@
 					</plugin>
 				</plugins>
 			</build>
+		</profile>
+		<profile>
+			<!-- The shared test broker runs in Docker instead of the test JVM. -->
+			<id>testcontainers</id>
+			<properties>
+				<shared-broker>testcontainers</shared-broker>
+			</properties>
+			<dependencies>
+				<dependency>
+					<groupId>org.springframework.boot</groupId>
+					<artifactId>spring-boot-testcontainers</artifactId>
+					<scope>test</scope>
+				</dependency>
+				<dependency>
+					<groupId>org.testcontainers</groupId>
+					<artifactId>testcontainers-kafka</artifactId>
+					<scope>test</scope>
+				</dependency>
+			</dependencies>
 		</profile>
 	</profiles>
 </project>
