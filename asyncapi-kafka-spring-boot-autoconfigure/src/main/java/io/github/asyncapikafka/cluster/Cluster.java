@@ -1,0 +1,19 @@
+package io.github.asyncapikafka.cluster;
+
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * The application's topics on one cluster.
+ *
+ * @param admin the way to the cluster
+ * @param topics the topics that the application owns or uses
+ * @param createTopics whether missing owned topics are created
+ */
+record Cluster(ClusterAdmin admin, List<UsedTopic> topics, boolean createTopics) {
+
+	Inspection inspect(Inspection known, Duration timeout) {
+		return new Inspector(this.admin, this.topics).inspect(known, timeout);
+	}
+
+}

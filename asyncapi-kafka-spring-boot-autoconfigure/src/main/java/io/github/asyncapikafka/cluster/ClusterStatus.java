@@ -1,0 +1,62 @@
+package io.github.asyncapikafka.cluster;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What the latest inspection says about the application's topics.
+ *
+ * @param inspectedAt when the cluster last answered
+ * @param topics the state of each topic that the application owns or uses, by name
+ * @param problems what keeps the application from working, one sentence each
+ * @param warnings error topics that are too small or could lose records
+ * @param drift where topics differ from the document, or cannot be compared with it
+ * @param recreated the topics that were deleted and created again since startup
+ */
+public record ClusterStatus(Instant inspectedAt, Map<String, TopicState> topics, List<String> problems,
+		List<String> warnings, List<Drift> drift, List<String> recreated) {
+
+	static ClusterStatus of(List<UsedTopic> topics, Inspection inspection, KafkaCommands commands,
+			Collection<String> recreated) {
+		List<String> problems = new ArrayList<>();
+		List<String> warnings = new ArrayList<>();
+		List<Drift> drift = new ArrayList<>();
+		for (UsedTopic topic : topics) {
+			TopicState state = inspection.of(topic.topic());
+			if (topic.isUsed() && state.isMissing()) {
+				problems.add("Topic " + topic.label() + " is missing");
+			}
+			if (topic.isUsed() && state.isDenied()) {
+				problems.add("Describe is denied on topic " + topic.label());
+			}
+			if (topic.isUsed() && !state.leaderless().isEmpty()) {
+				problems.add("Topic " + topic.label() + " has no leader for partitions " + state.leaderless());
+			}
+			ErrorTopicRules.losesRecords(topic, inspection, commands)
+				.forEach((finding) -> warnings.add("Topic " + finding.inOneLine()));
+			ErrorTopicRules.tooSmall(topic, inspection, commands)
+				.ifPresent((finding) -> warnings.add(finding.inOneLine()));
+			drift.addAll(Drift.between(ErrorTopicRules.expected(topic, inspection), state, commands));
+		}
+		return new ClusterStatus(Instant.now(), inspection.topics(), List.copyOf(problems), List.copyOf(warnings),
+				List.copyOf(drift), List.copyOf(recreated));
+	}
+
+	ClusterStatus withProblems(List<String> problems) {
+		return new ClusterStatus(this.inspectedAt, this.topics, problems, this.warnings, this.drift, this.recreated);
+	}
+
+	/** Everything that deserves a line in the log. */
+	Set<String> remarks() {
+		Set<String> remarks = new LinkedHashSet<>(this.problems);
+		remarks.addAll(this.warnings);
+		this.drift.stream().filter(Drift::differs).forEach((drift) -> remarks.add("Drift: " + drift.describe()));
+		return remarks;
+	}
+
+}

@@ -1,0 +1,18 @@
+package io.github.asyncapikafka.cluster;
+
+import java.util.List;
+
+/**
+ * Thrown when topics that the application needs, and may not create, do not exist.
+ */
+public final class MissingTopicsException extends StartupCheckException {
+
+	MissingTopicsException(List<Finding> findings, boolean someOwned) {
+		super("These Kafka topics do not exist and must be provisioned before the application can start:", findings,
+				"Check that spring.kafka.bootstrap-servers names the right cluster. "
+						+ (someOwned ? "Owned topics are not created while spring.kafka.admin.auto-create is false. "
+								: "A topic that is this application's to create needs 'x-ownership: owned'. ")
+						+ "Otherwise have the topics' owner create them:");
+	}
+
+}

@@ -1,0 +1,154 @@
+package io.github.asyncapikafka.cluster;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.RetriableException;
+
+/**
+ * One run of the startup check: verify, and only then create what is missing.
+ */
+final class StartupRun {
+
+	private static final Log logger = LogFactory.getLog(StartupCheck.class);
+
+	private static final Duration SHORTEST_REQUEST = Duration.ofSeconds(1);
+
+	private static final Duration LONGEST_REQUEST = Duration.ofSeconds(10);
+
+	private final Cluster cluster;
+
+	private final StartupRules rules;
+
+	private final Duration timeout;
+
+	private final boolean allowAutoCreate;
+
+	private final Set<String> created = new LinkedHashSet<>();
+
+	private Deadline deadline;
+
+	private Duration backOff = Duration.ofMillis(10);
+
+	StartupRun(Cluster cluster, Clients clients, Duration timeout, boolean allowAutoCreate) {
+		this.cluster = cluster;
+		this.rules = new StartupRules(cluster.admin(), cluster.topics(), cluster.createTopics(), clients);
+		this.timeout = timeout;
+		this.allowAutoCreate = allowAutoCreate;
+		this.deadline = Deadline.in(timeout);
+	}
+
+	Inspection run() {
+		Inspection inspection = inspect(Inspection.NONE);
+		this.rules.enforce(inspection);
+		if (!this.allowAutoCreate) {
+			this.rules.enforceNoAutoCreation(inspection, requestTimeout());
+		}
+		if (!this.cluster.createTopics() || pending(inspection).isEmpty()) {
+			return inspection;
+		}
+		// A broker that came up at the last moment still gets its time to create topics.
+		this.deadline = Deadline.in(this.timeout);
+		this.backOff = Duration.ofMillis(10);
+		inspection = createPending(inspection);
+		this.rules.enforce(inspection);
+		return inspection;
+	}
+
+	Set<String> created() {
+		return this.created;
+	}
+
+	private Inspection createPending(Inspection inspection) {
+		Set<UsedTopic> accepted = Collections.newSetFromMap(new IdentityHashMap<>());
+		for (List<UsedTopic> pending = pending(inspection); !pending.isEmpty(); pending = pending(inspection)) {
+			List<UsedTopic> next = TopicCreator.next(this.cluster.topics(), inspection)
+				.stream()
+				.filter((topic) -> !accepted.contains(topic))
+				.toList();
+			if (next.isEmpty()) {
+				awaitMetadata(pending);
+			}
+			else {
+				Inspection latest = inspection;
+				untilAnswered(() -> {
+					new TopicCreator(this.cluster.admin()).create(next, latest, requestTimeout(), this.created::add);
+					return accepted.addAll(next);
+				});
+			}
+			inspection = inspect(inspection);
+		}
+		return inspection;
+	}
+
+	/** The owned topics that are missing, or so new that not every broker knows them. */
+	private List<UsedTopic> pending(Inspection inspection) {
+		return this.cluster.topics()
+			.stream()
+			.filter((topic) -> topic.topic().isOwned() && inspection.of(topic.topic()).config() == null)
+			.filter((topic) -> !inspection.of(topic.topic()).isDenied())
+			.toList();
+	}
+
+	private void awaitMetadata(List<UsedTopic> pending) {
+		if (this.deadline.hasPassed()) {
+			throw new TopicCreationException(pending.stream()
+				.map((topic) -> new Finding(
+						topic.label() + ": it did not appear in time; raise asyncapi.kafka.startup.timeout", null))
+				.toList());
+		}
+		backOff();
+	}
+
+	private Inspection inspect(Inspection known) {
+		return untilAnswered(() -> this.cluster.inspect(known, requestTimeout()));
+	}
+
+	private <T> T untilAnswered(Supplier<T> request) {
+		String servers = this.cluster.admin().bootstrapServers();
+		for (int attempt = 0;; attempt++) {
+			try {
+				return request.get();
+			}
+			catch (KafkaException ex) {
+				if (!mayPass(ex)) {
+					throw BrokerUnreachableException.cannotConnect(servers, ex);
+				}
+				if (this.deadline.hasPassed()) {
+					throw BrokerUnreachableException.timedOut(servers, this.timeout, ex);
+				}
+				if (attempt == 0) {
+					logger.warn("Waiting up to %d ms more for Kafka at %s: %s"
+						.formatted(this.deadline.remainingMillis(), servers, BrokerUnreachableException.reason(ex)));
+				}
+				backOff();
+			}
+		}
+	}
+
+	private static boolean mayPass(KafkaException failure) {
+		// A client cannot even be created while the broker's name is not in DNS yet.
+		return failure instanceof RetriableException
+				|| BrokerUnreachableException.reason(failure).contains("No resolvable bootstrap");
+	}
+
+	private void backOff() {
+		this.deadline.pause(this.backOff);
+		this.backOff = Collections.min(List.of(this.backOff.multipliedBy(2), Duration.ofSeconds(1)));
+	}
+
+	private Duration requestTimeout() {
+		// Rounded up, so that a request that times out leaves no sliver for another.
+		Duration remaining = this.deadline.remaining().plusMillis(50);
+		return Collections.max(List.of(SHORTEST_REQUEST, Collections.min(List.of(LONGEST_REQUEST, remaining))));
+	}
+
+}

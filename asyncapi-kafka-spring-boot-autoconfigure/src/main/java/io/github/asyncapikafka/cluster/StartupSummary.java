@@ -1,0 +1,58 @@
+package io.github.asyncapikafka.cluster;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+import io.github.asyncapikafka.topology.Chain;
+import io.github.asyncapikafka.topology.Operation;
+
+/**
+ * The one log message that says what startup created, verified and bound.
+ */
+final class StartupSummary {
+
+	private static final int NAMES_SHOWN = 10;
+
+	private StartupSummary() {
+	}
+
+	static String of(Cluster cluster, Inspection inspection, Set<String> created, List<Clients.Listener> listeners,
+			Duration took) {
+		List<String> verified = cluster.topics()
+			.stream()
+			.filter((topic) -> inspection.of(topic.topic()).isPresent() && !created.contains(topic.name()))
+			.map(UsedTopic::name)
+			.toList();
+		List<String> lines = new ArrayList<>();
+		lines.add("Kafka topics are ready after %d ms: %d created, %d verified".formatted(took.toMillis(),
+				created.size(), verified.size()));
+		addNames(lines, "Created", created);
+		addNames(lines, "Verified", verified);
+		listeners.forEach((listener) -> lines.add(describe(listener)));
+		return String.join("\n    ", lines);
+	}
+
+	private static void addNames(List<String> lines, String heading, Collection<String> names) {
+		if (!names.isEmpty()) {
+			String more = (names.size() > NAMES_SHOWN) ? " and " + (names.size() - NAMES_SHOWN) + " more" : "";
+			lines.add(names.stream().limit(NAMES_SHOWN).collect(Collectors.joining(", ", heading + ": ", more)));
+		}
+	}
+
+	private static String describe(Clients.Listener listener) {
+		Operation operation = listener.operation();
+		Chain chain = operation.chain();
+		String failures = "no error topics";
+		if (chain != null) {
+			int retries = chain.retries().size();
+			failures = "%d %s, then %s".formatted(retries, (retries != 1) ? "retries" : "retry", chain.dlq());
+		}
+		return "Operation '%s': %s reads %s as group '%s'; %s".formatted(operation.id(), listener.name(),
+				operation.topic(), listener.groupId(), failures);
+	}
+
+}

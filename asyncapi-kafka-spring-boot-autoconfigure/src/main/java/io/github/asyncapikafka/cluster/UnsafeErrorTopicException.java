@@ -1,0 +1,15 @@
+package io.github.asyncapikafka.cluster;
+
+import java.util.List;
+
+/**
+ * Thrown when an existing retry topic or DLQ is set up to delete records that still wait.
+ */
+public final class UnsafeErrorTopicException extends StartupCheckException {
+
+	UnsafeErrorTopicException(List<Finding> findings) {
+		super("These Kafka topics would lose failed records:", findings,
+				"The application never changes an existing topic. Have the topics' owner change them:");
+	}
+
+}
