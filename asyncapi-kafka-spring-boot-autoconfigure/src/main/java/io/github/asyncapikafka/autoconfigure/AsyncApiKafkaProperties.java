@@ -135,8 +135,15 @@ public class AsyncApiKafkaProperties {
 	 * @return its settings, which are empty when it has none
 	 */
 	public Operation operation(String id) {
-		String key = Overrides.keyFor(id, this.operations.keySet());
-		return (key != null) ? this.operations.getOrDefault(key, new Operation()) : new Operation();
+		Operation merged = new Operation();
+		Overrides.find(this.operations, id, Operation::getGroupId).ifPresent(merged::setGroupId);
+		Overrides.find(this.operations, id, Operation::getRetryDelays).ifPresent(merged::setRetryDelays);
+		Overrides.find(this.operations, id, Operation::getRetryOwnership).ifPresent(merged::setRetryOwnership);
+		Overrides.find(this.operations, id, Operation::getDlqOwnership).ifPresent(merged::setDlqOwnership);
+		Overrides.find(this.operations, id, Operation::getRetryConcurrency).ifPresent(merged::setRetryConcurrency);
+		Overrides.find(this.operations, id, (given) -> given.nonRetryable.isEmpty() ? null : given.nonRetryable)
+			.ifPresent(merged::setNonRetryable);
+		return merged;
 	}
 
 	/**

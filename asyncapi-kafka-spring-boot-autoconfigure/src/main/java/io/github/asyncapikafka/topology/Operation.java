@@ -12,9 +12,15 @@ import org.jspecify.annotations.Nullable;
  * property names, or {@code null} when neither does
  * @param principal the principal that its ACLs are for
  * @param chain its error topics
+ * @param replyTo the id of the operation whose reply channel this one stands for
  */
 public record Operation(String id, Action action, String topic, @Nullable String groupId, @Nullable String principal,
-		@Nullable Chain chain) {
+		@Nullable Chain chain, @Nullable String replyTo) {
+
+	public Operation(String id, Action action, String topic, @Nullable String groupId, @Nullable String principal,
+			@Nullable Chain chain) {
+		this(id, action, topic, groupId, principal, chain, null);
+	}
 
 	/**
 	 * Return the group that reads the retry topics of a consumer group.

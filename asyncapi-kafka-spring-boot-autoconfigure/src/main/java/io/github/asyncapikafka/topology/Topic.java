@@ -2,8 +2,10 @@ package io.github.asyncapikafka.topology;
 
 import java.util.Collections;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 
+import org.apache.kafka.clients.admin.NewTopic;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +31,16 @@ public record Topic(String name, Role role, Ownership ownership, String ownershi
 
 	public boolean isOwned() {
 		return this.ownership == Ownership.OWNED;
+	}
+
+	/**
+	 * Return the request that creates this topic.
+	 * @return a new request
+	 */
+	public NewTopic toNewTopic() {
+		return new NewTopic(this.name, Optional.ofNullable(this.partitions),
+				Optional.ofNullable(this.replicas).map(Integer::shortValue))
+			.configs(this.config);
 	}
 
 	/**

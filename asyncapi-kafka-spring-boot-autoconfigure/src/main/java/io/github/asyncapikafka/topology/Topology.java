@@ -2,6 +2,8 @@ package io.github.asyncapikafka.topology;
 
 import java.util.List;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * Everything that an application's documents and properties say about Kafka.
  *
@@ -9,14 +11,20 @@ import java.util.List;
  * @param operations the operations on those topics
  * @param skipped the Kafka channels that have no usable topic name
  * @param warnings what is allowed but probably not meant
+ * @param defaultGroupId the consumer group that stands in when an operation names none
  */
-public record Topology(List<Topic> topics, List<Operation> operations, List<Skipped> skipped, List<String> warnings) {
+public record Topology(List<Topic> topics, List<Operation> operations, List<Skipped> skipped, List<String> warnings,
+		@Nullable String defaultGroupId) {
 
 	public Topology {
 		topics = List.copyOf(topics);
 		operations = List.copyOf(operations);
 		skipped = List.copyOf(skipped);
 		warnings = List.copyOf(warnings);
+	}
+
+	public Topology(List<Topic> topics, List<Operation> operations, List<Skipped> skipped, List<String> warnings) {
+		this(topics, operations, skipped, warnings, null);
 	}
 
 	/**

@@ -1,0 +1,110 @@
+package io.github.asyncapikafka.autoconfigure;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+import io.github.asyncapikafka.document.Documents;
+import io.github.asyncapikafka.document.Problems;
+import io.github.asyncapikafka.topology.Overrides;
+import io.github.asyncapikafka.topology.Overrides.OperationOverrides;
+import io.github.asyncapikafka.topology.Ownership;
+import io.github.asyncapikafka.topology.Topology;
+import io.github.asyncapikafka.topology.TopologyReader;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName.Form;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
+import org.springframework.core.env.Environment;
+import org.springframework.util.StringUtils;
+
+/**
+ * Loads the topology from an {@link Environment}, before there are any beans.
+ */
+final class TopologyLoader {
+
+	private static final List<String> OPERATION_SETTINGS = List.of("group-id", "retry-delays", "retry-ownership",
+			"dlq-ownership", "non-retryable", "retry-concurrency");
+
+	private final Environment environment;
+
+	private final AsyncApiKafkaProperties properties;
+
+	TopologyLoader(Environment environment) {
+		this.environment = environment;
+		this.properties = Binder.get(environment)
+			.bindOrCreate(AsyncApiKafkaProperties.PREFIX, AsyncApiKafkaProperties.class);
+	}
+
+	AsyncApiKafkaProperties properties() {
+		return this.properties;
+	}
+
+	Topology load() {
+		return load(Documents.open(this.properties.getLocations()));
+	}
+
+	Topology load(Documents documents) {
+		refuseUnbound("channels", List.of("ownership"), documents.problems());
+		refuseUnbound("operations", OPERATION_SETTINGS, documents.problems());
+		return TopologyReader.read(documents, overrides());
+	}
+
+	private Overrides overrides() {
+		Map<String, Ownership> channels = new LinkedHashMap<>();
+		this.properties.getChannels().forEach((key, channel) -> {
+			if (channel.getOwnership() != null) {
+				channels.put(key, channel.getOwnership());
+			}
+		});
+		Map<String, OperationOverrides> operations = new LinkedHashMap<>();
+		this.properties.getOperations()
+			.forEach((key, operation) -> operations.put(key, new OperationOverrides(textOrNull(operation.getGroupId()),
+					operation.getRetryDelays(), operation.getRetryOwnership(), operation.getDlqOwnership())));
+		String[] active = this.environment.getActiveProfiles();
+		String defaultGroupId = Binder.get(this.environment)
+			.bind("spring.kafka.consumer.group-id", String.class)
+			.orElse(null);
+		return new Overrides(textOrNull(this.properties.getServer()),
+				List.of((active.length > 0) ? active : this.environment.getDefaultProfiles()),
+				this.properties.getParameters(), this.properties.getReplicas(), this.properties.getOwnership(),
+				channels, operations, textOrNull(defaultGroupId));
+	}
+
+	private static @Nullable String textOrNull(@Nullable String value) {
+		return StringUtils.hasText(value) ? value : null;
+	}
+
+	// Boot ignores a dotted id that lacks its brackets, which would leave a topic owned
+	// that was meant to be external.
+	private void refuseUnbound(String map, List<String> settings, Problems problems) {
+		ConfigurationPropertyName prefix = ConfigurationPropertyName.of(AsyncApiKafkaProperties.PREFIX + "." + map);
+		List<String> known = settings.stream().map((setting) -> setting.replace("-", "")).toList();
+		for (ConfigurationPropertySource source : ConfigurationPropertySources.get(this.environment)) {
+			if (source instanceof IterableConfigurationPropertySource names) {
+				names.stream()
+					.filter((name) -> prefix.isAncestorOf(name)
+							&& !known.contains(setting(name, prefix.getNumberOfElements() + 1)))
+					.forEach((name) -> problems.add(name.toString(),
+							"Unknown property. After the id comes " + String.join(" or ", settings)
+									+ ". An id with dots goes in brackets, as in " + prefix + "[shop.orders]."
+									+ settings.get(0)
+									+ ", and loses them in an environment variable, as in SHOPORDERS."));
+			}
+		}
+	}
+
+	private static String setting(ConfigurationPropertyName name, int from) {
+		return IntStream.range(from, name.getNumberOfElements())
+			.filter((index) -> !name.isNumericIndex(index))
+			.mapToObj((index) -> name.getElement(index, Form.UNIFORM))
+			.collect(Collectors.joining());
+	}
+
+}

@@ -1,0 +1,39 @@
+package io.github.asyncapikafka.autoconfigure;
+
+import io.github.asyncapikafka.document.Text;
+import io.github.asyncapikafka.topology.Topic;
+import io.github.asyncapikafka.topology.Topology;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.apache.kafka.clients.admin.NewTopic;
+
+import org.springframework.beans.factory.BeanRegistrar;
+import org.springframework.beans.factory.BeanRegistry;
+import org.springframework.core.env.Environment;
+
+/**
+ * Registers the {@link Topology} and the beans that follow from it. A registrar runs
+ * again in an application that was processed ahead of time, so these follow its runtime
+ * properties.
+ */
+final class TopologyRegistrar implements BeanRegistrar {
+
+	private static final Log logger = LogFactory.getLog(TopologyRegistrar.class);
+
+	@Override
+	public void register(BeanRegistry registry, Environment environment) {
+		Topology topology = new TopologyLoader(environment).load();
+		topology.warnings().forEach(logger::warn);
+		topology.skipped()
+			.forEach((skipped) -> logger
+				.warn("Skipping the channel " + Text.quote(skipped.channel()) + ". " + skipped.reason()));
+		registry.registerBean("asyncApiTopology", Topology.class, (spec) -> spec.supplier((context) -> topology));
+		for (Topic topic : topology.topics()) {
+			if (topic.isOwned()) {
+				registry.registerBean("asyncApiTopic." + topic.name(), NewTopic.class,
+						(spec) -> spec.fallback().supplier((context) -> topic.toNewTopic()));
+			}
+		}
+	}
+
+}

@@ -1,0 +1,69 @@
+package io.github.asyncapikafka.document;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.TokenStreamLocation;
+import tools.jackson.core.json.JsonFactory;
+
+/**
+ * Reads JSON into values that know their line.
+ */
+final class JsonReader extends TreeReader {
+
+	JsonReader(String file, Limits limits, Problems problems) {
+		super(file, limits, problems);
+	}
+
+	@Override
+	Value read(String text) {
+		try (JsonParser parser = new JsonFactory().createParser(ObjectReadContext.empty(), text)) {
+			if (parser.nextToken() == null) {
+				return Value.scalar(1, null);
+			}
+			Value root = value(parser, line(parser), 1);
+			if (parser.nextToken() != null) {
+				throw new UnreadableException(line(parser), "Text follows the end of the JSON document. Remove it.");
+			}
+			return root;
+		}
+		catch (JacksonException ex) {
+			TokenStreamLocation location = ex.getLocation();
+			throw new UnreadableException((location != null) ? location.getLineNr() : 0,
+					"Not valid JSON: " + ex.getOriginalMessage().replaceAll("\\[Source: [^;]*; ([^]]*)]", "$1"));
+		}
+	}
+
+	private Value value(JsonParser parser, int line, int depth) {
+		Limits.checkDepth(line, depth);
+		this.limits.countValues(line, 1);
+		if (parser.isExpectedStartObjectToken()) {
+			Map<String, Value> entries = new HashMap<>();
+			for (String key = parser.nextName(); key != null; key = parser.nextName()) {
+				int keyLine = line(parser);
+				parser.nextToken();
+				put(entries, key, value(parser, keyLine, depth + 1));
+			}
+			return Value.mapping(line, entries);
+		}
+		if (parser.isExpectedStartArrayToken()) {
+			List<Value> items = new ArrayList<>();
+			while (parser.nextToken() != JsonToken.END_ARRAY) {
+				items.add(value(parser, line(parser), depth + 1));
+			}
+			return Value.list(line, items);
+		}
+		return Value.scalar(line, parser.hasToken(JsonToken.VALUE_NULL) ? null : parser.getString());
+	}
+
+	private static int line(JsonParser parser) {
+		return parser.currentTokenLocation().getLineNr();
+	}
+
+}

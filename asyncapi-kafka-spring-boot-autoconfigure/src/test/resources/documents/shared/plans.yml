@@ -1,0 +1,4 @@
+components:
+  x-error-topics:
+    retry:
+      small: { partitions: 1 }
