@@ -301,6 +301,11 @@ public class AsyncApiKafkaProperties {
 		 */
 		private @Nullable String output;
 
+		/**
+		 * Name of the Kafka resource that the resources of a Strimzi plan belong to.
+		 */
+		private String strimziCluster = "my-cluster";
+
 		public @Nullable PlanFormat getFormat() {
 			return this.format;
 		}
@@ -315,6 +320,14 @@ public class AsyncApiKafkaProperties {
 
 		public void setOutput(@Nullable String output) {
 			this.output = output;
+		}
+
+		public String getStrimziCluster() {
+			return this.strimziCluster;
+		}
+
+		public void setStrimziCluster(String strimziCluster) {
+			this.strimziCluster = strimziCluster;
 		}
 
 	}

@@ -18,6 +18,8 @@ import org.springframework.core.env.Environment;
  */
 final class TopologyRegistrar implements BeanRegistrar {
 
+	static final String TOPOLOGY_BEAN_NAME = "asyncApiTopology";
+
 	private static final Log logger = LogFactory.getLog(TopologyRegistrar.class);
 
 	@Override
@@ -27,7 +29,7 @@ final class TopologyRegistrar implements BeanRegistrar {
 		topology.skipped()
 			.forEach((skipped) -> logger
 				.warn("Skipping the channel " + Text.quote(skipped.channel()) + ". " + skipped.reason()));
-		registry.registerBean("asyncApiTopology", Topology.class, (spec) -> spec.supplier((context) -> topology));
+		registry.registerBean(TOPOLOGY_BEAN_NAME, Topology.class, (spec) -> spec.supplier((context) -> topology));
 		for (Topic topic : topology.topics()) {
 			if (topic.isOwned()) {
 				registry.registerBean("asyncApiTopic." + topic.name(), NewTopic.class,

@@ -5,6 +5,35 @@ package io.github.asyncapikafka.plan;
  */
 public enum PlanFormat {
 
-	TEXT, JSON, MERMAID, TERRAFORM, STRIMZI
+	/** Tables for a reviewer. */
+	TEXT,
+
+	/** The fields of {@link Plan}. */
+	JSON,
+
+	/** A Mermaid flowchart. */
+	MERMAID,
+
+	/** Resources of the Mongey/kafka Terraform provider. */
+	TERRAFORM,
+
+	/** Strimzi's KafkaTopic and KafkaUser resources. */
+	STRIMZI;
+
+	/**
+	 * Write a plan in this format.
+	 * @param plan the plan
+	 * @param strimziCluster the Kafka resource that Strimzi's resources belong to
+	 * @return the text, which is the same on every platform
+	 */
+	public String write(Plan plan, String strimziCluster) {
+		return switch (this) {
+			case TEXT -> TextPlan.write(plan);
+			case JSON -> JsonPlan.write(plan);
+			case MERMAID -> MermaidPlan.write(plan);
+			case TERRAFORM -> TerraformPlan.write(plan);
+			case STRIMZI -> StrimziPlan.write(plan, strimziCluster);
+		};
+	}
 
 }

@@ -1,0 +1,151 @@
+package io.github.asyncapikafka.plan;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+import io.github.asyncapikafka.document.Text;
+import io.github.asyncapikafka.topology.Chain;
+import io.github.asyncapikafka.topology.Operation;
+import io.github.asyncapikafka.topology.Ownership;
+import io.github.asyncapikafka.topology.Topic;
+import io.github.asyncapikafka.topology.Topology;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.format.annotation.DurationFormat;
+import org.springframework.format.datetime.standard.DurationFormatterUtils;
+
+/**
+ * A topology as plain data in a stable order, with the ACLs that it needs.
+ *
+ * @param topics the topics, by name
+ * @param operations the operations, by id
+ * @param acls what the application needs when it creates no topics
+ * @param skipped the Kafka channels that have no usable topic name
+ * @param warnings what is allowed but probably not meant
+ */
+public record Plan(List<TopicEntry> topics, List<OperationEntry> operations, List<Acl> acls,
+		List<Topology.Skipped> skipped, List<String> warnings) {
+
+	public static Plan of(Topology topology) {
+		Map<String, String> replies = new HashMap<>();
+		topology.operations()
+			.stream()
+			.filter((operation) -> operation.replyTo() != null)
+			.forEach((reply) -> replies.put(reply.replyTo(), reply.topic()));
+		List<OperationEntry> operations = topology.operations()
+			.stream()
+			.filter((operation) -> operation.replyTo() == null)
+			.map((operation) -> OperationEntry.of(operation, replies.get(operation.id())))
+			.toList();
+		List<Acl> acls = Acl.neededBy(topology);
+		List<String> warnings = new ArrayList<>(topology.warnings());
+		if (!acls.isEmpty()) {
+			operations.stream()
+				.filter((operation) -> operation.principal() == null)
+				.forEach((operation) -> warnings.add("The operation " + Text.quote(operation.id())
+						+ " names no principal, so the ACLs leave it out. Add x-principal to its Kafka binding."));
+		}
+		return new Plan(topology.topics().stream().map(TopicEntry::of).toList(), operations, acls, topology.skipped(),
+				List.copyOf(warnings));
+	}
+
+	List<TopicEntry> ownedTopics() {
+		return this.topics.stream().filter(TopicEntry::owned).toList();
+	}
+
+	/**
+	 * Return what the reader of a format without fields for them must still learn.
+	 * @param marker what starts a comment in that format
+	 * @return the skipped channels and the warnings, one to a line
+	 */
+	String notes(String marker) {
+		return Stream
+			.concat(this.skipped.stream().map((each) -> "Skipped " + Text.quote(each.channel()) + ": " + each.reason()),
+					this.warnings.stream().map((warning) -> "Warning: " + warning))
+			.map((note) -> marker + Text.printable(note) + "\n")
+			.collect(Collectors.joining());
+	}
+
+	private static String lowerCase(Enum<?> value) {
+		return value.name().toLowerCase(Locale.ROOT);
+	}
+
+	/**
+	 * A topic.
+	 *
+	 * @param name its name
+	 * @param role {@code main}, {@code retry} or {@code dlq}
+	 * @param ownership {@code owned} or {@code external}
+	 * @param ownershipReason why it has that owner
+	 * @param partitions its partitions, when given
+	 * @param replicas its replication factor, when given
+	 * @param config its configuration
+	 */
+	public record TopicEntry(String name, String role, String ownership, String ownershipReason,
+			@Nullable Integer partitions, @Nullable Integer replicas, Map<String, String> config) {
+
+		static TopicEntry of(Topic topic) {
+			return new TopicEntry(topic.name(), lowerCase(topic.role()), lowerCase(topic.ownership()),
+					topic.ownershipReason(), topic.partitions(), topic.replicas(), topic.config());
+		}
+
+		boolean owned() {
+			return this.ownership.equals(lowerCase(Ownership.OWNED));
+		}
+
+	}
+
+	/**
+	 * An operation.
+	 *
+	 * @param id its id
+	 * @param action {@code receive} or {@code send}
+	 * @param topic its main topic
+	 * @param groupId its consumer group, when given
+	 * @param principal its principal, when given
+	 * @param retries its retry topics, in order
+	 * @param dlq its DLQ, when it has error topics
+	 * @param replyTopic the topic of its reply channel, when it has one
+	 */
+	public record OperationEntry(String id, String action, String topic, @Nullable String groupId,
+			@Nullable String principal, List<RetryEntry> retries, @Nullable String dlq, @Nullable String replyTopic) {
+
+		static OperationEntry of(Operation operation, @Nullable String replyTopic) {
+			Chain chain = operation.chain();
+			List<RetryEntry> retries = (chain != null) ? chain.retries()
+				.stream()
+				.map((retry) -> new RetryEntry(retry.topic(), retry.delay().toMillis()))
+				.toList() : List.of();
+			return new OperationEntry(operation.id(), lowerCase(operation.action()), operation.topic(),
+					operation.groupId(), operation.principal(), retries, (chain != null) ? chain.dlq() : null,
+					replyTopic);
+		}
+
+		boolean receives() {
+			return this.action.equals(lowerCase(Operation.Action.RECEIVE));
+		}
+
+	}
+
+	/**
+	 * One hop of a chain.
+	 *
+	 * @param topic the retry topic
+	 * @param delayMs its delay in milliseconds
+	 */
+	public record RetryEntry(String topic, long delayMs) {
+
+		String readableDelay() {
+			return (this.delayMs == 0) ? "0s"
+					: DurationFormatterUtils.print(Duration.ofMillis(this.delayMs), DurationFormat.Style.COMPOSITE);
+		}
+
+	}
+
+}
