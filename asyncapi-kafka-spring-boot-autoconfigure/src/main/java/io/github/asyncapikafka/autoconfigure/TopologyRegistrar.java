@@ -32,8 +32,11 @@ final class TopologyRegistrar implements BeanRegistrar {
 		registry.registerBean(TOPOLOGY_BEAN_NAME, Topology.class, (spec) -> spec.supplier((context) -> topology));
 		for (Topic topic : topology.topics()) {
 			if (topic.isOwned()) {
+				// KafkaAdmin acts only on singletons. It must not see these, since it
+				// would
+				// expand an existing topic and swallow a failure.
 				registry.registerBean("asyncApiTopic." + topic.name(), NewTopic.class,
-						(spec) -> spec.fallback().supplier((context) -> topic.toNewTopic()));
+						(spec) -> spec.prototype().fallback().supplier((context) -> topic.toNewTopic()));
 			}
 		}
 	}

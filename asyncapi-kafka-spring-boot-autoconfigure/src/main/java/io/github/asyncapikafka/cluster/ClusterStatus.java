@@ -41,7 +41,10 @@ public record ClusterStatus(Instant inspectedAt, Map<String, TopicState> topics,
 				.forEach((finding) -> warnings.add("Topic " + finding.inOneLine()));
 			ErrorTopicRules.tooSmall(topic, inspection, commands)
 				.ifPresent((finding) -> warnings.add(finding.inOneLine()));
-			drift.addAll(Drift.between(ErrorTopicRules.expected(topic, inspection), state, commands));
+			Drift.between(topic.topic(), state, commands)
+				.stream()
+				.filter((found) -> !ErrorTopicRules.isDerived(topic, found.setting()))
+				.forEach(drift::add);
 		}
 		return new ClusterStatus(Instant.now(), inspection.topics(), List.copyOf(problems), List.copyOf(warnings),
 				List.copyOf(drift), List.copyOf(recreated));

@@ -24,18 +24,24 @@ final class ErrorTopicRules {
 	}
 
 	/**
-	 * Return the topic as it should be. A size that was derived from the document's idea
-	 * of the main topic is raised to fit the real one, and is only a minimum.
+	 * Return whether a setting follows from the main topic's, rather than being declared.
+	 */
+	static boolean isDerived(UsedTopic topic, String setting) {
+		return setting.equals(SIZE) && topic.sources()
+			.stream()
+			.anyMatch((main) -> String.valueOf(assumedSize(main)).equals(topic.topic().config().get(SIZE)));
+	}
+
+	/**
+	 * Return the topic to create, with a derived size raised to fit the real main topic.
 	 */
 	static Topic expected(UsedTopic used, Inspection inspection) {
 		Topic topic = used.topic();
-		Long declared = number(topic.config().get(SIZE));
-		if (declared == null || used.sources().stream().noneMatch((main) -> declared == assumedSize(main))) {
+		if (!isDerived(used, SIZE)) {
 			return topic;
 		}
-		long actual = Objects.requireNonNullElse(number(inspection.of(topic).setting(SIZE)), 0L);
 		Map<String, String> config = new HashMap<>(topic.config());
-		config.put(SIZE, String.valueOf(Math.max(Math.max(declared, actual), neededSize(used, inspection))));
+		config.put(SIZE, String.valueOf(Math.max(Long.parseLong(config.get(SIZE)), neededSize(used, inspection))));
 		return new Topic(topic.name(), topic.role(), topic.ownership(), topic.ownershipReason(), topic.partitions(),
 				topic.replicas(), config);
 	}
@@ -78,13 +84,11 @@ final class ErrorTopicRules {
 		return withHeadroom(Objects.requireNonNullElse(number(main.config().get(SIZE)), KAFKA_DEFAULT_SIZE));
 	}
 
-	/** Zero when no main topic's size is known. */
 	private static long neededSize(UsedTopic topic, Inspection inspection) {
 		long needed = 0;
 		for (Topic main : topic.sources()) {
-			String actual = inspection.of(main).setting(SIZE);
-			Long size = number((actual != null) ? actual : main.config().get(SIZE));
-			needed = Math.max(needed, (size != null) ? withHeadroom(size) : 0);
+			Long size = number(inspection.of(main).setting(SIZE));
+			needed = Math.max(needed, (size != null) ? withHeadroom(size) : assumedSize(main));
 		}
 		return needed;
 	}

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
+import io.github.asyncapikafka.document.Text;
 import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
 
@@ -32,7 +33,7 @@ final class StartupSummary {
 				created.size(), verified.size()));
 		addNames(lines, "Created", created);
 		addNames(lines, "Verified", verified);
-		listeners.forEach((listener) -> lines.add(describe(listener)));
+		listeners.forEach((listener) -> lines.add(Text.printable(describe(listener))));
 		return String.join("\n    ", lines);
 	}
 

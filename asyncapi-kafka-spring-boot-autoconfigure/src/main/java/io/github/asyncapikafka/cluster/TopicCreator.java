@@ -6,10 +6,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.function.Consumer;
 
-import io.github.asyncapikafka.topology.Topic;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.KafkaException;
@@ -59,7 +57,7 @@ final class TopicCreator {
 		for (int from = 0; from < topics.size(); from += TOPICS_PER_REQUEST) {
 			List<NewTopic> batch = topics.subList(from, Math.min(topics.size(), from + TOPICS_PER_REQUEST))
 				.stream()
-				.map((topic) -> newTopic(ErrorTopicRules.expected(topic, inspection)))
+				.map((topic) -> ErrorTopicRules.expected(topic, inspection).toNewTopic())
 				.toList();
 			answers.putAll(this.admin.get()
 				.createTopics(batch, new CreateTopicsOptions().timeoutMs(deadline.remainingMillis()))
@@ -93,12 +91,6 @@ final class TopicCreator {
 		String hint = (cause instanceof InvalidReplicationFactorException)
 				? " Set asyncapi.kafka.replicas to a factor that this cluster can give, such as 1 on a laptop." : "";
 		return new Finding(topic.label() + ": " + cause.getMessage() + hint, null);
-	}
-
-	private static NewTopic newTopic(Topic topic) {
-		return new NewTopic(topic.name(), Optional.ofNullable(topic.partitions()),
-				Optional.ofNullable(topic.replicas()).map(Integer::shortValue))
-			.configs(topic.config());
 	}
 
 }

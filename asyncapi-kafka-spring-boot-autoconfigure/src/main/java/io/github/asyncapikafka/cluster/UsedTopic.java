@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
+import io.github.asyncapikafka.document.Text;
 import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
 import io.github.asyncapikafka.topology.Topic;
@@ -116,7 +117,9 @@ record UsedTopic(Topic topic, List<Operation> operations, List<Topic> sources, b
 			case DLQ -> "DLQ";
 		};
 		String prefix = (this.operations.size() > 1) ? " of operations '" : " of operation '";
-		String users = this.operations.stream().map(Operation::id).collect(Collectors.joining("', '", prefix, "'"));
+		String users = this.operations.stream()
+			.map((operation) -> Text.printable(operation.id()))
+			.collect(Collectors.joining("', '", prefix, "'"));
 		return "'%s' (%s%s)".formatted(name(), kind, isUsed() ? users : "");
 	}
 

@@ -1,0 +1,73 @@
+package io.github.asyncapikafka.actuate;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+
+import io.github.asyncapikafka.cluster.ClusterMonitor;
+import io.github.asyncapikafka.cluster.ClusterStatus;
+import io.github.asyncapikafka.cluster.Drift;
+
+import org.springframework.boot.health.contributor.AbstractHealthIndicator;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.Status;
+
+/**
+ * Reports whether the document's topics and their listeners work, without waiting for a
+ * broker.
+ */
+public final class AsyncApiHealthIndicator extends AbstractHealthIndicator {
+
+	private static final int LINES_SHOWN = 20;
+
+	private final ClusterMonitor monitor;
+
+	private final Supplier<List<String>> listenerProblems;
+
+	private final List<HealthDetails> details;
+
+	/**
+	 * Create an instance.
+	 * @param monitor the source of the cluster's state
+	 * @param listenerProblems supplies a sentence for each stopped container or failing
+	 * forward
+	 * @param details the sources of further details
+	 */
+	public AsyncApiHealthIndicator(ClusterMonitor monitor, Supplier<List<String>> listenerProblems,
+			List<HealthDetails> details) {
+		super("AsyncAPI health check failed");
+		this.monitor = monitor;
+		this.listenerProblems = listenerProblems;
+		this.details = List.copyOf(details);
+	}
+
+	@Override
+	protected void doHealthCheck(Health.Builder builder) {
+		ClusterStatus cluster = this.monitor.status();
+		if (cluster == null) {
+			builder.unknown().withDetail("reason", "The application is not running");
+			return;
+		}
+		List<String> problems = new ArrayList<>(cluster.problems());
+		problems.addAll(this.listenerProblems.get());
+		builder.status(problems.isEmpty() ? Status.UP : Status.DOWN);
+		addLines(builder, "problems", problems);
+		builder.withDetail("topics", cluster.topics().size());
+		builder.withDetail("inspectedAt", cluster.inspectedAt().toString());
+		addLines(builder, "recreated", cluster.recreated());
+		addLines(builder, "warnings", cluster.warnings());
+		addLines(builder, "drift", cluster.drift().stream().filter(Drift::differs).map(Drift::describe).toList());
+		this.details.forEach((source) -> builder.withDetails(source.details()));
+	}
+
+	private static void addLines(Health.Builder builder, String name, List<String> lines) {
+		if (!lines.isEmpty()) {
+			List<String> shown = new ArrayList<>(lines.subList(0, Math.min(lines.size(), LINES_SHOWN)));
+			if (lines.size() > LINES_SHOWN) {
+				shown.add("and " + (lines.size() - LINES_SHOWN) + " more");
+			}
+			builder.withDetail(name, shown);
+		}
+	}
+
+}

@@ -1,0 +1,18 @@
+package io.github.asyncapikafka.actuate;
+
+import java.util.Map;
+
+/**
+ * A bean that adds details to the {@code asyncapi} health without changing its status.
+ */
+@FunctionalInterface
+public interface HealthDetails {
+
+	/**
+	 * Return the details. This is called for every health request, so it must answer from
+	 * memory.
+	 * @return the details by name
+	 */
+	Map<String, ?> details();
+
+}

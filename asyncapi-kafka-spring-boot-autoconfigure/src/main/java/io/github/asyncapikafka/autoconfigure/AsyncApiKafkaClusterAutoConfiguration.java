@@ -1,0 +1,83 @@
+package io.github.asyncapikafka.autoconfigure;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
+
+import io.github.asyncapikafka.cluster.Clients;
+import io.github.asyncapikafka.cluster.ClusterAdmin;
+import io.github.asyncapikafka.cluster.ClusterMonitor;
+import io.github.asyncapikafka.cluster.NewTopicGuard;
+import io.github.asyncapikafka.cluster.StartupCheck;
+import io.github.asyncapikafka.topology.Topology;
+import org.apache.kafka.clients.admin.Admin;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.aot.hint.ExecutableMode;
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.RuntimeHintsRegistrar;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.kafka.autoconfigure.KafkaAutoConfiguration;
+import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.kafka.core.ConsumerFactory;
+import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
+import org.springframework.kafka.core.DefaultKafkaProducerFactory;
+import org.springframework.kafka.core.KafkaAdmin;
+import org.springframework.kafka.core.ProducerFactory;
+
+/**
+ * Auto-configuration that creates, verifies and watches the topology's topics.
+ */
+@AutoConfiguration(after = { AsyncApiKafkaAutoConfiguration.class, KafkaAutoConfiguration.class })
+@ConditionalOnBooleanProperty(name = "asyncapi.kafka.enabled", matchIfMissing = true)
+@ImportRuntimeHints(AsyncApiKafkaClusterAutoConfiguration.Hints.class)
+public final class AsyncApiKafkaClusterAutoConfiguration {
+
+	private static final Duration INSPECTION_INTERVAL = Duration.ofSeconds(3);
+
+	@Bean
+	static NewTopicGuard asyncApiNewTopicGuard(ObjectProvider<Topology> topology) {
+		return new NewTopicGuard(topology::getObject);
+	}
+
+	@Bean
+	@ConditionalOnMissingBean
+	ClusterAdmin asyncApiClusterAdmin(KafkaAdmin kafkaAdmin) {
+		return new ClusterAdmin(kafkaAdmin::getConfigurationProperties, Admin::create);
+	}
+
+	@Bean
+	@ConditionalOnMissingBean
+	ClusterMonitor asyncApiClusterMonitor(Topology topology, ClusterAdmin admin, KafkaProperties kafka) {
+		return new ClusterMonitor(topology, admin, kafka.getAdmin().isAutoCreate(), INSPECTION_INTERVAL);
+	}
+
+	@Bean
+	@ConditionalOnMissingBean
+	StartupCheck asyncApiStartupCheck(ClusterMonitor monitor, AsyncApiKafkaProperties properties,
+			ObjectProvider<DefaultKafkaConsumerFactory<?, ?>> consumers,
+			ObjectProvider<DefaultKafkaProducerFactory<?, ?>> producers) {
+		Supplier<Clients> clients = () -> new Clients(List.of(),
+				consumers.stream().map(ConsumerFactory::getConfigurationProperties).toList(),
+				producers.stream().map(ProducerFactory::getConfigurationProperties).toList());
+		return new StartupCheck(monitor, clients, properties.getStartup().getTimeout(),
+				properties.getStartup().isAllowAutoCreate());
+	}
+
+	static class Hints implements RuntimeHintsRegistrar {
+
+		@Override
+		public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
+			hints.reflection()
+				.registerType(KafkaAdmin.class,
+						(type) -> type.withMethod("getCreateOrModifyTopic", List.of(), ExecutableMode.INVOKE));
+		}
+
+	}
+
+}

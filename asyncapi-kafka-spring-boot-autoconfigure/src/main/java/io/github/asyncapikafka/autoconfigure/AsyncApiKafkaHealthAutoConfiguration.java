@@ -1,0 +1,33 @@
+package io.github.asyncapikafka.autoconfigure;
+
+import java.util.List;
+
+import io.github.asyncapikafka.actuate.AsyncApiHealthIndicator;
+import io.github.asyncapikafka.actuate.HealthDetails;
+import io.github.asyncapikafka.cluster.ClusterMonitor;
+
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.annotation.Bean;
+
+/**
+ * Auto-configuration for {@link AsyncApiHealthIndicator}.
+ */
+@AutoConfiguration(after = AsyncApiKafkaClusterAutoConfiguration.class)
+@ConditionalOnClass({ HealthIndicator.class, ConditionalOnEnabledHealthIndicator.class })
+@ConditionalOnBean(ClusterMonitor.class)
+@ConditionalOnEnabledHealthIndicator("asyncapi")
+public final class AsyncApiKafkaHealthAutoConfiguration {
+
+	@Bean
+	@ConditionalOnMissingBean(name = { "asyncapiHealthIndicator", "asyncapiHealthContributor" })
+	AsyncApiHealthIndicator asyncapiHealthIndicator(ClusterMonitor monitor, ObjectProvider<HealthDetails> details) {
+		return new AsyncApiHealthIndicator(monitor, List::of, details.orderedStream().toList());
+	}
+
+}
