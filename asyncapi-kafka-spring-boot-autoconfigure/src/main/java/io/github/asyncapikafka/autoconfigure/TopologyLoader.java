@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 import io.github.asyncapikafka.document.Documents;
 import io.github.asyncapikafka.document.Problems;
@@ -15,7 +16,9 @@ import io.github.asyncapikafka.topology.Topology;
 import io.github.asyncapikafka.topology.TopologyReader;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.beans.BeanUtils;
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName.Form;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
@@ -28,9 +31,6 @@ import org.springframework.util.StringUtils;
  * Loads the topology from an {@link Environment}, before there are any beans.
  */
 final class TopologyLoader {
-
-	private static final List<String> OPERATION_SETTINGS = List.of("group-id", "retry-delays", "retry-ownership",
-			"dlq-ownership", "non-retryable", "retry-concurrency");
 
 	private final Environment environment;
 
@@ -51,8 +51,8 @@ final class TopologyLoader {
 	}
 
 	Topology load(Documents documents) {
-		refuseUnbound("channels", List.of("ownership"), documents.problems());
-		refuseUnbound("operations", OPERATION_SETTINGS, documents.problems());
+		refuseUnbound("channels", settingsOf(AsyncApiKafkaProperties.Channel.class), documents.problems());
+		refuseUnbound("operations", settingsOf(AsyncApiKafkaProperties.Operation.class), documents.problems());
 		return TopologyReader.read(documents, overrides());
 	}
 
@@ -98,6 +98,13 @@ final class TopologyLoader {
 									+ ", and loses them in an environment variable, as in SHOPORDERS."));
 			}
 		}
+	}
+
+	static List<String> settingsOf(Class<?> type) {
+		return Stream.of(BeanUtils.getPropertyDescriptors(type))
+			.filter((property) -> property.getWriteMethod() != null)
+			.map((property) -> DataObjectPropertyName.toDashedForm(property.getName()))
+			.toList();
 	}
 
 	private static String setting(ConfigurationPropertyName name, int from) {

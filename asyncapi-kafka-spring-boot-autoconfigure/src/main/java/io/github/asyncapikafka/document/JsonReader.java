@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
@@ -16,6 +17,10 @@ import tools.jackson.core.json.JsonFactory;
  * Reads JSON into values that know their line.
  */
 final class JsonReader extends TreeReader {
+
+	// Jackson's messages end in hints on its own settings, which users cannot change.
+	private static final Pattern PARSER_ADVICE = Pattern
+		.compile(": enable `.*| \\(not recognized as one .*|Source: [^;]*; ");
 
 	JsonReader(String file, Limits limits, Problems problems) {
 		super(file, limits, problems);
@@ -36,7 +41,7 @@ final class JsonReader extends TreeReader {
 		catch (JacksonException ex) {
 			TokenStreamLocation location = ex.getLocation();
 			throw new UnreadableException((location != null) ? location.getLineNr() : 0,
-					"Not valid JSON: " + ex.getOriginalMessage().replaceAll("\\[Source: [^;]*; ([^]]*)]", "$1"));
+					"Not valid JSON: " + PARSER_ADVICE.matcher(ex.getOriginalMessage()).replaceAll(""));
 		}
 	}
 

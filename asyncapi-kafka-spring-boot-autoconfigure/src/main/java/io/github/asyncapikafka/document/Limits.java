@@ -13,6 +13,8 @@ final class Limits {
 
 	static final int MAX_LAYERS = 200;
 
+	static final int MAX_ENTRIES = 20_000;
+
 	private static final int MAX_MEGABYTES = 16;
 
 	private static final int MAX_VALUES = 1_200_000;

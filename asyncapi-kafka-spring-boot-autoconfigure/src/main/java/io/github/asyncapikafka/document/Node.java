@@ -143,6 +143,7 @@ public final class Node {
 	public Set<String> keys() {
 		Set<String> keys = new TreeSet<>();
 		if (expect(isMapping(), "a mapping")) {
+			checkEntries(this.layers.stream().mapToInt((layer) -> layer.value().entries().size()).sum());
 			this.layers.forEach((layer) -> keys.addAll(layer.value().entries().keySet()));
 			keys.remove(References.KEY);
 		}
@@ -150,7 +151,20 @@ public final class Node {
 	}
 
 	public List<Node> items() {
+		checkEntries(isList() ? size() : 0);
 		return expect(isList(), "a list") ? IntStream.range(0, size()).mapToObj(this::item).toList() : List.of();
+	}
+
+	public List<Node> itemsOrSelf() {
+		return isList() ? items() : List.of(this);
+	}
+
+	private void checkEntries(int count) {
+		if (count > Limits.MAX_ENTRIES) {
+			problem("Has more than the limit of " + Limits.MAX_ENTRIES
+					+ " entries. Keep those that this application uses.");
+			this.documents.problems().throwIfAny();
+		}
 	}
 
 	Node item(int index) {

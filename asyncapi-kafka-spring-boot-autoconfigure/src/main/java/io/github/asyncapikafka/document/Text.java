@@ -60,7 +60,7 @@ public final class Text {
 	 * @return whether at most two edits lie between them
 	 */
 	public static boolean resembles(String name, String known) {
-		return distance(name, known) <= 2;
+		return distance(withoutPrefix(name), withoutPrefix(known)) <= 2;
 	}
 
 	private static int distance(String left, String right) {
@@ -79,8 +79,12 @@ public final class Text {
 		return row[b.length()];
 	}
 
+	private static String withoutPrefix(String name) {
+		return name.startsWith("x-") ? name.substring(2) : name;
+	}
+
 	private static String stem(String name) {
-		return name.substring(name.startsWith("x-") ? 2 : 0, Math.min(name.length(), 100)).toLowerCase(Locale.ROOT);
+		return name.substring(0, Math.min(name.length(), 100)).toLowerCase(Locale.ROOT);
 	}
 
 }

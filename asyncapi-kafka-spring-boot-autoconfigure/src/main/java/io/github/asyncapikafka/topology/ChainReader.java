@@ -108,7 +108,8 @@ final class ChainReader {
 			.forEach((server) -> Keys.refuseUnknown(byServer.get(server), keys));
 		Node block = this.servers.applyOverrides(declared, false);
 		Node policy = block.get("topicConfiguration").get("cleanup.policy");
-		if ((policy.isList() ? policy.items() : List.of(policy)).stream()
+		if (policy.itemsOrSelf()
+			.stream()
 			.map(Node::text)
 			.anyMatch((text) -> text != null && text.toLowerCase(Locale.ROOT).contains("compact"))) {
 			policy.problem("An error topic cannot be compacted: it would drop failed records that share a key, "

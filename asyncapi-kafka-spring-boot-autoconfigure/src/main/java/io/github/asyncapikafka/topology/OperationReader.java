@@ -56,6 +56,8 @@ final class OperationReader {
 	 */
 	List<Operation> read(Use use, KafkaChannel channel, @Nullable KafkaChannel reply) {
 		Node binding = use.binding();
+		Keys.warnOfMisspelt(use.node(), List.of("bindings", "traits"));
+		Keys.warnOfMisspelt(use.node().get("bindings"), List.of("kafka"));
 		Keys.warnOfMisspelt(binding, KEYS);
 		Keys.refuseErrorTopics(use.node(), use.node().get("bindings"));
 		String groupId = Overrides.find(this.overrides.operations(), use.id(), OperationOverrides::groupId)
@@ -158,12 +160,18 @@ final class OperationReader {
 	private static @Nullable String named(Node binding, List<String> spellings) {
 		// A schema that names no value must not hide the extension beside it.
 		String value = singleValue(binding.get(spellings));
-		return (value != null) ? value : singleValue(binding.get(spellings.get(1)));
+		Node extension = binding.get(spellings.get(1));
+		String other = singleValue(extension);
+		if (value != null && other != null && !value.equals(other)) {
+			extension.warn(Text.quote(other) + " is ignored in favour of " + spellings.get(0) + ", " + Text.quote(value)
+					+ ". Keep one of them.");
+		}
+		return (value != null) ? value : other;
 	}
 
 	private static @Nullable String singleValue(Node node) {
 		Stream<Node> candidates = node.isMapping()
-				? Stream.of(List.of(node.get("const")), node.get("enum").items(), List.of(node.get("default")))
+				? Stream.of(node.get("const").itemsOrSelf(), node.get("enum").items(), List.of(node.get("default")))
 					.flatMap(List::stream)
 				: Stream.of(node);
 		return candidates.map(Node::text).filter(StringUtils::hasText).findFirst().orElse(null);

@@ -18,6 +18,8 @@ final class TopicTable {
 
 	private static final int MAX_TOPICS = 50_000;
 
+	private static final int MAX_SETTINGS = 500_000;
+
 	private final Map<String, Mention> topics = new TreeMap<>();
 
 	private final Map<String, Mention> byCollisionKey = new HashMap<>();
@@ -25,6 +27,8 @@ final class TopicTable {
 	private final Map<String, Mention> disputed = new HashMap<>();
 
 	private final Problems problems;
+
+	private int settings;
 
 	TopicTable(Problems problems) {
 		this.problems = problems;
@@ -37,10 +41,11 @@ final class TopicTable {
 			return;
 		}
 		this.topics.merge(mention.name(), mention, this::combine);
-		if (this.topics.size() > MAX_TOPICS) {
+		this.settings += mention.sizing().config().size();
+		if (this.topics.size() > MAX_TOPICS || this.settings > MAX_SETTINGS) {
 			mention.node()
-				.problem("The documents describe more than the limit of " + MAX_TOPICS
-						+ " topics. Use fewer retry topics.");
+				.problem("The documents describe more than the limit of " + MAX_TOPICS + " topics or " + MAX_SETTINGS
+						+ " topic settings. Use fewer retry topics.");
 			this.problems.throwIfAny();
 		}
 	}

@@ -1,0 +1,136 @@
+package io.github.asyncapikafka.plan;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+
+import io.github.asyncapikafka.topology.TestTopologies;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.dataformat.yaml.YAMLMapper;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+class PlanFormatTests {
+
+	private static final String HOSTILE = "a\"]\n${b} %{c} <i>`d`</i> \\";
+
+	private final TestTopologies documents;
+
+	private final Plan billing;
+
+	PlanFormatTests(@TempDir Path directory) {
+		this.documents = new TestTopologies(directory);
+		this.billing = Plan.of(this.documents.open("classpath:documents/billing.yml"));
+	}
+
+	@Test
+	void aclsAreWhatTheOperationsNeedAndNoMore() {
+		assertThat(this.billing.acls()).extracting(Acl::principal).containsOnly("User:billing");
+		assertThat(this.billing.acls())
+			.extracting((acl) -> acl.operation() + " " + acl.resourceType() + " " + acl.name())
+			.containsExactly("Write topic billing.invoices", "Read topic billing.shop.orders.retry-1m",
+					"Write topic billing.shop.orders.retry-1m", "Read topic billing.shop.orders.retry-5s",
+					"Write topic billing.shop.orders.retry-5s", "Read topic platform.dlq", "Write topic platform.dlq",
+					"Read topic shop.orders", "Read group billing", "Read group billing.dlq",
+					"Read group billing.retry");
+		assertThat(plan("groupId: g, principal: 'User:CN=a'").acls()).containsExactly(
+				new Acl("User:CN=a", "topic", "shop.orders", "Read"), new Acl("User:CN=a", "group", "g", "Read"));
+		assertThat(plan("groupId: g").acls()).isEmpty();
+	}
+
+	@Test
+	void aReplyIsPartOfItsOperationAndHasItsRight() {
+		Plan plan = Plan.of(this.documents
+			.read(TestTopologies.receiving("principal: p") + "    reply: { channel: { address: answers } }"));
+		assertThat(plan.operations()).extracting(Plan.OperationEntry::replyTopic).containsExactly("answers");
+		assertThat(plan.acls()).contains(new Acl("User:p", "topic", "answers", "Write"));
+		assertThat(plan.warnings()).singleElement().asString().contains("no ACL covers its group");
+	}
+
+	@Test
+	void jsonKeepsNullsAndAFixedOrder() {
+		JsonNode json = JsonMapper.shared().readTree(PlanFormat.JSON.write(this.billing, "kafka"));
+		assertThat(json.propertyNames()).containsExactly("topics", "operations", "acls", "skipped", "warnings");
+		assertThat(json.at("/topics/1")).hasToString(
+				"""
+						{"name":"billing.shop.orders.retry-1m","role":"retry","ownership":"owned","ownershipReason":"has a retry block",\
+						"partitions":1,"replicas":null,"config":{"max.message.bytes":"1114124"}}""");
+		assertThat(json.at("/operations/1")).hasToString("""
+				{"id":"sendInvoice","action":"send","topic":"billing.invoices","groupId":null,"principal":"billing",\
+				"retries":[],"dlq":null,"replyTopic":null}""");
+		assertThat(json.at("/operations/0/retries/0/delayMs").asLong()).isEqualTo(5000);
+	}
+
+	@Test
+	void textSaysWhoOwnsEachTopicAndWhy() {
+		assertThat(PlanFormat.TEXT.write(this.billing, "kafka"))
+			.containsPattern("platform.dlq +dlq +- +- +external +named by x-address")
+			.containsPattern("retry 2 +1m +billing.shop.orders.retry-1m")
+			.contains("Topics: 3 owned, 2 external", "Skipped 'audit'");
+	}
+
+	@Test
+	void mermaidFollowsAFailedRecord() {
+		assertThat(PlanFormat.MERMAID.write(this.billing, "kafka")).containsSubsequence(
+				"t3[\"platform.dlq<br>external dlq\"]", "o0([\"billOrder<br>group billing\"])", "t4 --> o0",
+				"o0 -.->|retry after 5s| t2", "t2 -.->|retry after 1m| t1", "t1 -.->|give up| t3");
+	}
+
+	@Test
+	void terraformHoldsOwnedTopicsAndAsksForWhatIsNotGiven() {
+		String module = PlanFormat.TERRAFORM.write(this.billing, "kafka");
+		assertThat(Pattern.compile("(?m)^  name += \"(.*)\"").matcher(module).results().map((match) -> match.group(1)))
+			.containsExactly("billing.invoices", "billing.shop.orders.retry-1m", "billing.shop.orders.retry-5s");
+		assertThat(module).contains("variable \"default_replication_factor\"", "= var.default_replication_factor")
+			.doesNotContain("default_partitions");
+		assertThat(module.lines().filter((line) -> line.startsWith("resource \"kafka_acl\""))).hasSize(11)
+			.doesNotHaveDuplicates();
+	}
+
+	@Test
+	void strimziNamesAreValidAndKeepTheTopicName() {
+		List<JsonNode> resources = strimzi(plan(
+				"groupId: My_Group, principal: CN=app, errorTopics: { addressTemplate: '${groupId}.__.${suffix}', dlq: {} }"));
+		assertThat(resources).hasSize(2);
+		assertThat(resources.get(0).at("/metadata/name").asString()).matches("my-group-dlq-[0-9a-f]{12}");
+		assertThat(resources.get(0).at("/spec/topicName").asString()).isEqualTo("My_Group.__.dlq");
+		assertThat(resources.get(1).at("/metadata"))
+			.hasToString("{\"name\":\"app\",\"labels\":{\"strimzi.io/cluster\":\"kafka\"}}");
+		assertThat(resources.get(1).at("/spec/authentication/type").asString()).isEqualTo("tls-external");
+		assertThat(resources.get(1).at("/spec/authorization/acls/0/operations")).hasToString("[\"Read\",\"Write\"]");
+	}
+
+	@Test
+	void strimziNeverGrantsRightsToARenamedPrincipal() {
+		assertThat(PlanFormat.STRIMZI.write(plan("groupId: g, principal: Billing_App"), "kafka"))
+			.startsWith("# Warning: No KafkaUser can stand for 'User:Billing_App'")
+			.hasLineCount(1);
+	}
+
+	@Test
+	void usersTextStaysText() {
+		Plan plan = plan("principal: p, groupId: &text " + JsonMapper.shared().writeValueAsString(HOSTILE)
+				+ ", errorTopics: { addressTemplate: a.__.b.__.c, dlq: { topicConfiguration: { k: *text } } }");
+		assertThat(PlanFormat.TERRAFORM.write(plan, "kafka"))
+			.contains("= \"a\\\"]\\u000a$${b} %%{c} <i>`d`</i> \\\\\"\n");
+		assertThat(strimzi(plan).get(0).at("/spec/config/k").asString()).isEqualTo(HOSTILE);
+		assertThat(PlanFormat.TEXT.write(plan, "kafka")).contains("a\"]<U+000A>${b}");
+		assertThat(PlanFormat.MERMAID.write(plan, "kafka")).containsPattern("group [\\w#;]+\"]\\)\n")
+			.contains("a.#95;#95;.b");
+	}
+
+	private Plan plan(String binding) {
+		return Plan.of(this.documents.read(TestTopologies.receiving(binding)));
+	}
+
+	private static List<JsonNode> strimzi(Plan plan) {
+		return YAMLMapper.shared()
+			.readerFor(JsonNode.class)
+			.<JsonNode>readValues(PlanFormat.STRIMZI.write(plan, "kafka"))
+			.readAll();
+	}
+
+}
