@@ -1,6 +1,10 @@
 package io.github.asyncapikafka.autoconfigure;
 
+import java.util.List;
+
 import io.github.asyncapikafka.document.Text;
+import io.github.asyncapikafka.retry.RetryConfigurations;
+import io.github.asyncapikafka.topology.Operation;
 import io.github.asyncapikafka.topology.Topic;
 import io.github.asyncapikafka.topology.Topology;
 import org.apache.commons.logging.Log;
@@ -10,6 +14,7 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.springframework.beans.factory.BeanRegistrar;
 import org.springframework.beans.factory.BeanRegistry;
 import org.springframework.core.env.Environment;
+import org.springframework.kafka.retrytopic.RetryTopicConfiguration;
 
 /**
  * Registers the {@link Topology} and the beans that follow from it. A registrar runs
@@ -38,6 +43,27 @@ final class TopologyRegistrar implements BeanRegistrar {
 				registry.registerBean("asyncApiTopic." + topic.name(), NewTopic.class,
 						(spec) -> spec.prototype().fallback().supplier((context) -> topic.toNewTopic()));
 			}
+		}
+		registerRetryConfigurations(registry, topology);
+	}
+
+	private void registerRetryConfigurations(BeanRegistry registry, Topology topology) {
+		List<Operation> chained = topology.operations()
+			.stream()
+			.filter((operation) -> operation.chain() != null)
+			.toList();
+		for (Operation operation : chained) {
+			registry.registerBean(RetryConfigurations.beanName(operation), RetryTopicConfiguration.class,
+					(spec) -> spec.fallback().supplier((context) -> {
+						AsyncApiKafkaProperties.Operation settings = context.bean(AsyncApiKafkaProperties.class)
+							.operation(operation.id());
+						return RetryConfigurations.of(operation, settings.getNonRetryable(),
+								settings.getRetryConcurrency());
+					}));
+		}
+		if (!chained.isEmpty()) {
+			registry.registerBean(RetryConfigurations.MARKER_BEAN_NAME, RetryTopicConfiguration.class,
+					(spec) -> spec.fallback().supplier((context) -> RetryConfigurations.matchingEveryListener()));
 		}
 	}
 

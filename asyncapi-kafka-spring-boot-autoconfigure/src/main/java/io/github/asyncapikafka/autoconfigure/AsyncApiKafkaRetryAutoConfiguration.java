@@ -1,0 +1,121 @@
+package io.github.asyncapikafka.autoconfigure;
+
+import java.util.List;
+import java.util.Map;
+
+import io.github.asyncapikafka.cluster.ClusterAdmin;
+import io.github.asyncapikafka.retry.EagerListeners;
+import io.github.asyncapikafka.retry.Forwarder;
+import io.github.asyncapikafka.retry.ForwardingObserver;
+import io.github.asyncapikafka.retry.HiddenSettings;
+import io.github.asyncapikafka.retry.ListenerBindings;
+import io.github.asyncapikafka.retry.ListenerInterceptor;
+import io.github.asyncapikafka.topology.Topology;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.kafka.autoconfigure.KafkaAutoConfiguration;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.core.env.Environment;
+import org.springframework.kafka.config.KafkaListenerConfigUtils;
+import org.springframework.kafka.core.DefaultKafkaProducerFactory;
+import org.springframework.kafka.core.ProducerFactory;
+import org.springframework.kafka.listener.KafkaConsumerBackoffManager;
+import org.springframework.kafka.listener.ListenerContainerRegistry;
+import org.springframework.kafka.retrytopic.DestinationTopicResolver;
+import org.springframework.kafka.retrytopic.RetryTopicBeanNames;
+import org.springframework.kafka.retrytopic.RetryTopicComponentFactory;
+import org.springframework.kafka.retrytopic.RetryTopicConfigurationSupport;
+import org.springframework.kafka.retrytopic.RetryTopicConfigurer;
+import org.springframework.kafka.retrytopic.RetryTopicSchedulerWrapper;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
+
+/**
+ * Auto-configuration that binds listeners to operations and forwards their failed
+ * records.
+ */
+@AutoConfiguration(after = { AsyncApiKafkaClusterAutoConfiguration.class, KafkaAutoConfiguration.class })
+@ConditionalOnBooleanProperty(name = "asyncapi.kafka.enabled", matchIfMissing = true)
+@ImportRuntimeHints(HiddenSettings.class)
+public final class AsyncApiKafkaRetryAutoConfiguration {
+
+	private static final int LOOKUP_TIMEOUT_MILLIS = 5000;
+
+	@Bean
+	static ListenerInterceptor asyncApiListenerInterceptor() {
+		return new ListenerInterceptor();
+	}
+
+	@Bean
+	static EagerListeners asyncApiEagerListeners(ListableBeanFactory beanFactory, Environment environment) {
+		return new EagerListeners(beanFactory.getBean(Topology.class), environment);
+	}
+
+	@Bean
+	Forwarder asyncApiForwarder(ObjectProvider<ProducerFactory<?, ?>> producers, ObjectProvider<ClusterAdmin> admin,
+			ObjectProvider<ForwardingObserver> observer) {
+		return new Forwarder(
+				() -> (producers.getIfUnique() instanceof DefaultKafkaProducerFactory<?, ?> factory)
+						? factory.getConfigurationProperties() : Map.of(),
+				(topic) -> admin.getObject()
+					.get()
+					.describeTopics(List.of(topic), new DescribeTopicsOptions().timeoutMs(LOOKUP_TIMEOUT_MILLIS))
+					.allTopicNames()
+					.toCompletionStage(),
+				() -> observer.getIfAvailable(() -> new ForwardingObserver() {
+				}));
+	}
+
+	@Bean
+	ListenerBindings asyncApiListenerBindings(Topology topology, Forwarder forwarder, ApplicationContext context) {
+		return new ListenerBindings(topology, forwarder, context);
+	}
+
+	/**
+	 * The beans that Spring Kafka would otherwise create out of reach of
+	 * {@link ListenerInterceptor}. They serve the application's own retry topics.
+	 */
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnMissingBean(name = RetryTopicBeanNames.RETRY_TOPIC_CONFIGURER_BEAN_NAME)
+	static class StockRetryTopicConfiguration {
+
+		private final RetryTopicConfigurationSupport support = new RetryTopicConfigurationSupport();
+
+		@Bean(RetryTopicBeanNames.DESTINATION_TOPIC_RESOLVER_BEAN_NAME)
+		DestinationTopicResolver destinationTopicResolver(ObjectProvider<RetryTopicComponentFactory> components) {
+			return this.support.destinationTopicResolver(components);
+		}
+
+		@Bean(RetryTopicBeanNames.DEFAULT_SCHEDULER_WRAPPER_BEAN_NAME)
+		@ConditionalOnMissingBean
+		RetryTopicSchedulerWrapper retryTopicSchedulerWrapper() {
+			return new RetryTopicSchedulerWrapper(new ThreadPoolTaskScheduler());
+		}
+
+		@Bean(KafkaListenerConfigUtils.KAFKA_CONSUMER_BACK_OFF_MANAGER_BEAN_NAME)
+		KafkaConsumerBackoffManager kafkaConsumerBackoffManager(ApplicationContext context,
+				@Qualifier(KafkaListenerConfigUtils.KAFKA_LISTENER_ENDPOINT_REGISTRY_BEAN_NAME) ListenerContainerRegistry registry,
+				ObjectProvider<RetryTopicComponentFactory> components, RetryTopicSchedulerWrapper scheduler) {
+			return this.support.kafkaConsumerBackoffManager(context, registry, components, scheduler, null);
+		}
+
+		@Bean(RetryTopicBeanNames.RETRY_TOPIC_CONFIGURER_BEAN_NAME)
+		RetryTopicConfigurer retryTopicConfigurer(
+				@Qualifier(KafkaListenerConfigUtils.KAFKA_CONSUMER_BACK_OFF_MANAGER_BEAN_NAME) KafkaConsumerBackoffManager backoff,
+				@Qualifier(RetryTopicBeanNames.DESTINATION_TOPIC_RESOLVER_BEAN_NAME) DestinationTopicResolver resolver,
+				ObjectProvider<RetryTopicComponentFactory> components, BeanFactory beanFactory) {
+			return this.support.retryTopicConfigurer(backoff, resolver, components, beanFactory);
+		}
+
+	}
+
+}

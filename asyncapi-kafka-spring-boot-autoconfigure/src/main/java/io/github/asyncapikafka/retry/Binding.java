@@ -1,0 +1,13 @@
+package io.github.asyncapikafka.retry;
+
+import io.github.asyncapikafka.topology.Operation;
+
+/**
+ * A listener and a receive operation that it serves.
+ *
+ * @param operation the operation
+ * @param listener the listener's class and method
+ * @param groupId the group in which it reads the main topic
+ */
+public record Binding(Operation operation, String listener, String groupId) {
+}

@@ -1,0 +1,127 @@
+package io.github.asyncapikafka.retry;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.apache.kafka.clients.consumer.CommitFailedException;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetCommitCallback;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RebalanceInProgressException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Commits what the ledgers of one consumer allow. It never waits for a forward: what has
+ * to be held back is committed by a later call.
+ */
+final class CommitGate {
+
+	private static final Log logger = LogFactory.getLog(CommitGate.class);
+
+	private final Map<TopicPartition, PartitionLedger> ledgers = new HashMap<>();
+
+	private final Consumer<?, ?> consumer;
+
+	private final OffsetCommitCallback onCommit;
+
+	private @Nullable RuntimeException lastFailure;
+
+	CommitGate(Consumer<?, ?> consumer, OffsetCommitCallback onCommit) {
+		this.consumer = consumer;
+		this.onCommit = onCommit;
+	}
+
+	Map<TopicPartition, PartitionLedger> ledgers() {
+		return this.ledgers;
+	}
+
+	PartitionLedger ledger(TopicPartition partition) {
+		return this.ledgers.computeIfAbsent(partition, (key) -> new PartitionLedger());
+	}
+
+	void request(Map<TopicPartition, OffsetAndMetadata> offsets) {
+		offsets.forEach((partition, offset) -> {
+			// A late commit for a partition that has moved on could pass an abandoned
+			// forward
+			if (this.ledgers.containsKey(partition) || this.consumer.assignment().contains(partition)) {
+				ledger(partition).request(offset);
+			}
+		});
+	}
+
+	/**
+	 * Commit and wait for the result.
+	 * @return whether nothing that could be committed is left
+	 */
+	boolean commit(@Nullable Duration timeout) {
+		Map<TopicPartition, OffsetAndMetadata> offsets = uncommitted();
+		if (offsets.isEmpty()) {
+			return true;
+		}
+		try {
+			if (timeout != null) {
+				this.consumer.commitSync(offsets, timeout);
+			}
+			else {
+				this.consumer.commitSync(offsets);
+			}
+		}
+		catch (RebalanceInProgressException ex) {
+			return false;
+		}
+		catch (CommitFailedException | RetriableException ex) {
+			logger.warn("Could not commit " + offsets.keySet() + ", so their latest records may be read again: " + ex);
+			return false;
+		}
+		catch (RuntimeException ex) {
+			this.lastFailure = ex;
+			throw ex;
+		}
+		offsets.forEach((partition, offset) -> ledger(partition).setCommitted(offset.offset()));
+		this.onCommit.onComplete(offsets, null);
+		return true;
+	}
+
+	void commitAsync(@Nullable OffsetCommitCallback callback) {
+		Map<TopicPartition, OffsetAndMetadata> offsets = uncommitted();
+		List<PartitionLedger> affected = offsets.keySet().stream().map(this::ledger).toList();
+		offsets.forEach((partition, offset) -> ledger(partition).setCommitted(offset.offset()));
+		this.consumer.commitAsync(offsets, (result, failure) -> {
+			if (failure != null) {
+				affected.forEach((ledger) -> ledger.setCommitted(-1));
+			}
+			else {
+				this.onCommit.onComplete(offsets, null);
+			}
+			if (callback != null) {
+				callback.onComplete(result, failure);
+			}
+		});
+	}
+
+	/**
+	 * Return whether a commit threw the exception. The container reports such a failure
+	 * as if the listener had thrown it.
+	 */
+	boolean threw(Exception ex) {
+		return this.lastFailure != null && (ex == this.lastFailure || ex.getCause() == this.lastFailure);
+	}
+
+	private Map<TopicPartition, OffsetAndMetadata> uncommitted() {
+		Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
+		this.ledgers.forEach((partition, ledger) -> {
+			OffsetAndMetadata offset = ledger.uncommitted();
+			if (offset != null) {
+				offsets.put(partition, offset);
+			}
+		});
+		return offsets;
+	}
+
+}

@@ -1,0 +1,189 @@
+package io.github.asyncapikafka.retry;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+import io.github.asyncapikafka.topology.Topic;
+import io.github.asyncapikafka.topology.Topology;
+import org.apache.kafka.clients.consumer.Consumer;
+
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
+import org.springframework.kafka.listener.AbstractMessageListenerContainer;
+import org.springframework.kafka.listener.MessageListenerContainer;
+import org.springframework.kafka.support.TopicPartitionOffset;
+
+/**
+ * Knows which listener serves which operation. It refuses to start, before anything else
+ * does, when a listener cannot keep the document's error handling.
+ */
+public final class ListenerBindings implements SmartLifecycle {
+
+	private final List<BoundListener> listeners = new CopyOnWriteArrayList<>();
+
+	private final List<String> refusals = new CopyOnWriteArrayList<>();
+
+	private final Map<String, String> names = new ConcurrentHashMap<>();
+
+	private final Set<String> topics;
+
+	private final ReceiveOperations operations;
+
+	private final Forwarder forwarder;
+
+	private final ApplicationContext context;
+
+	private volatile List<Binding> plain = List.of();
+
+	private volatile boolean running;
+
+	public ListenerBindings(Topology topology, Forwarder forwarder, ApplicationContext context) {
+		this.topics = topology.topics().stream().map(Topic::name).collect(Collectors.toSet());
+		this.operations = new ReceiveOperations(topology);
+		this.forwarder = forwarder;
+		this.context = context;
+	}
+
+	/**
+	 * Return the listeners of all receive operations, with or without error topics.
+	 * @return the bindings, complete once this bean has started
+	 */
+	public List<Binding> all() {
+		return Stream
+			.concat(this.listeners.stream().flatMap((listener) -> listener.bindings().stream()), this.plain.stream())
+			.toList();
+	}
+
+	/**
+	 * Return what keeps failed records from moving, without blocking.
+	 * @return a sentence for each container that stopped abnormally and each topic that
+	 * cannot be written
+	 */
+	public List<String> problems() {
+		List<String> problems = new ArrayList<>();
+		for (BoundListener listener : this.listeners) {
+			Stream.concat(Stream.ofNullable(listener.mainContainer()), listener.companions().stream())
+				.filter((container) -> !container.isInExpectedState())
+				.forEach((container) -> problems.add(
+						"The container of %s in group '%s' has stopped abnormally. The log has the cause; once it is mended, restart the application."
+							.formatted(listener.name(), container.getGroupId())));
+		}
+		problems.addAll(this.forwarder.problems());
+		return problems;
+	}
+
+	/**
+	 * Create a container, not yet started, that gives dead letters to a bound listener as
+	 * first attempts. One that fails again enters the operation's chain.
+	 * @param binding the listener and an operation with error topics
+	 * @param partitions the DLQ's partitions, and where to start in each
+	 * @param cursor decorates the consumer of wire records, which belongs to the cursor's
+	 * group: it chooses the records, and is asked to commit only those that are safe
+	 * @return the container
+	 */
+	public MessageListenerContainer createReplayContainer(Binding binding, List<TopicPartitionOffset> partitions,
+			UnaryOperator<Consumer<ByteBuffer, ByteBuffer>> cursor) {
+		return this.listeners.stream()
+			.filter((listener) -> listener.bindings().contains(binding))
+			.findFirst()
+			.orElseThrow()
+			.createReplay(binding.operation(), partitions.toArray(TopicPartitionOffset[]::new), cursor);
+	}
+
+	ReceiveOperations operations() {
+		return this.operations;
+	}
+
+	ApplicationContext context() {
+		return this.context;
+	}
+
+	void add(BoundListener listener) {
+		this.listeners.add(listener);
+	}
+
+	void name(String containerId, String listener) {
+		this.names.put(containerId, listener);
+	}
+
+	void refuse(String problem) {
+		if (this.running) {
+			throw new ListenerBindingException(List.of(problem));
+		}
+		this.refusals.add(problem);
+	}
+
+	ListenerBindingException refusal() {
+		return new ListenerBindingException(this.refusals);
+	}
+
+	@Override
+	public void start() {
+		Set<MessageListenerContainer> bound = new HashSet<>();
+		for (BoundListener listener : this.listeners) {
+			MessageListenerContainer container = Objects.requireNonNull(listener.mainContainer());
+			bound.add(container);
+			name(container.getListenerId(), listener.name());
+		}
+		BindingCheck check = new BindingCheck(this.operations, readers(), bound);
+		this.refusals.addAll(check.refusals());
+		if (!this.refusals.isEmpty()) {
+			throw refusal();
+		}
+		this.plain = check.plainBindings();
+		this.running = true;
+	}
+
+	/**
+	 * Find the containers that read the document's topics, and keep them from creating
+	 * any.
+	 */
+	private Map<String, List<Subscription>> readers() {
+		Set<MessageListenerContainer> containers = new LinkedHashSet<>();
+		this.context.getBeansOfType(KafkaListenerEndpointRegistry.class)
+			.values()
+			.forEach((registry) -> containers.addAll(registry.getListenerContainers()));
+		containers.addAll(this.context.getBeansOfType(MessageListenerContainer.class, false, false).values());
+		Map<String, List<Subscription>> readers = new HashMap<>();
+		for (MessageListenerContainer container : containers) {
+			if (container instanceof AbstractMessageListenerContainer) {
+				Subscription subscription = new Subscription(container,
+						this.names.getOrDefault(container.getListenerId(), container.getListenerId()));
+				subscription.topicsAmong(this.topics).forEach((topic) -> {
+					ConsumerSettings.override(container.getContainerProperties(), ConsumerSettings.NO_AUTO_CREATE);
+					readers.computeIfAbsent(topic, (key) -> new ArrayList<>()).add(subscription);
+				});
+			}
+		}
+		return readers;
+	}
+
+	@Override
+	public void stop() {
+		this.running = false;
+	}
+
+	@Override
+	public boolean isRunning() {
+		return this.running;
+	}
+
+	@Override
+	public int getPhase() {
+		return Integer.MIN_VALUE;
+	}
+
+}

@@ -1,0 +1,66 @@
+package io.github.asyncapikafka.retry;
+
+import java.lang.reflect.Method;
+import java.util.Set;
+import java.util.function.BiConsumer;
+
+import org.springframework.core.KotlinDetector;
+import org.springframework.kafka.listener.AbstractMessageListenerContainer;
+import org.springframework.kafka.listener.AcknowledgingConsumerAwareMessageListener;
+import org.springframework.kafka.listener.ContainerProperties;
+
+/**
+ * The kinds of listener whose failed records cannot be forwarded correctly.
+ */
+final class ListenerRules {
+
+	private static final Set<String> MAY_BE_ASYNC = Set.of("java.lang.Object", "java.util.concurrent.Future",
+			"java.util.concurrent.CompletionStage", "org.reactivestreams.Publisher", "reactor.core.CorePublisher",
+			"reactor.core.publisher.Flux");
+
+	private ListenerRules() {
+	}
+
+	/**
+	 * Check a listener and its main container.
+	 * @param refusals takes the reason and the way out of each refusal
+	 */
+	static void check(AnnotatedListener listener, AbstractMessageListenerContainer<?, ?> container, String groupId,
+			BiConsumer<String, String> refusals) {
+		ContainerProperties properties = container.getContainerProperties();
+		if (listener.endpoint().isBatchListener()) {
+			refusals.accept("is a batch listener, where a failure does not say which record to forward",
+					"Take one record at a time, with batch = \"false\" if its container factory batches.");
+		}
+		else if (!(properties.getMessageListener() instanceof AcknowledgingConsumerAwareMessageListener)) {
+			refusals.accept("a customizer has replaced its container's message listener",
+					"Use a RecordInterceptor instead.");
+		}
+		if (isTransactional(properties)) {
+			refusals.accept("runs in container transactions, which would commit the sends of every failed attempt",
+					"Give it a container factory without a transaction manager (Spring Boot adds one for "
+							+ "spring.kafka.producer.transaction-id-prefix), and use @Transactional on the method.");
+		}
+		if (!groupId.equals(container.getGroupId())) {
+			refusals.accept(
+					"its group changes from '%s' to '%s' while its container is built".formatted(groupId,
+							container.getGroupId()),
+					"Set groupId on the @KafkaListener, and let no customizer change it.");
+		}
+		for (Method method : listener.methods()) {
+			if (MAY_BE_ASYNC.contains(method.getReturnType().getName())
+					&& !KotlinDetector.isSuspendingFunction(method)) {
+				refusals.accept(
+						"%s returns %s, so a record could be committed before its result fails"
+							.formatted(method.getName(), method.getReturnType().getSimpleName()),
+						"Declare void, the reply's own type, CompletableFuture or Mono.");
+			}
+		}
+	}
+
+	@SuppressWarnings("removal")
+	private static boolean isTransactional(ContainerProperties properties) {
+		return properties.getKafkaAwareTransactionManager() != null || properties.getTransactionManager() != null;
+	}
+
+}

@@ -1,0 +1,18 @@
+package io.github.asyncapikafka.retry;
+
+import java.util.concurrent.CompletionStage;
+
+/**
+ * Asks the cluster about a topic in a way that cannot create it.
+ */
+@FunctionalInterface
+public interface TopicLookup {
+
+	/**
+	 * Look a topic up, without blocking.
+	 * @param topic the topic's name
+	 * @return a stage that fails with the admin client's exception
+	 */
+	CompletionStage<?> describe(String topic);
+
+}

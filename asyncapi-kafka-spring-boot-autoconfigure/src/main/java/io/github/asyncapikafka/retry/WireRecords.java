@@ -1,0 +1,77 @@
+package io.github.asyncapikafka.retry;
+
+import java.nio.ByteBuffer;
+
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.lang.Contract;
+
+/**
+ * Operations on records whose key and value are views of the fetched bytes.
+ */
+final class WireRecords {
+
+	private static final int RECORD_OVERHEAD = 400;
+
+	private static final int HEADER_OVERHEAD = 96;
+
+	private WireRecords() {
+	}
+
+	@Contract("null -> null; !null -> !null")
+	static byte @Nullable [] copy(@Nullable ByteBuffer buffer) {
+		if (buffer == null) {
+			return null;
+		}
+		byte[] bytes = new byte[buffer.remaining()];
+		buffer.get(buffer.position(), bytes);
+		return bytes;
+	}
+
+	static <K, V> ConsumerRecord<K, V> with(ConsumerRecord<?, ?> record, @Nullable K key, @Nullable V value,
+			Headers headers) {
+		return new ConsumerRecord<>(record.topic(), record.partition(), record.offset(), record.timestamp(),
+				record.timestampType(), record.serializedKeySize(), record.serializedValueSize(), key, value, headers,
+				record.leaderEpoch());
+	}
+
+	/**
+	 * Copy a record out of its fetch response, all of which it would otherwise keep in
+	 * memory.
+	 */
+	static ConsumerRecord<ByteBuffer, ByteBuffer> detach(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
+		for (Header header : record.headers()) {
+			// A header lets go of the response once both have been read
+			header.key();
+			header.value();
+		}
+		return with(record, detach(record.key()), detach(record.value()), record.headers());
+	}
+
+	private static @Nullable ByteBuffer detach(@Nullable ByteBuffer buffer) {
+		return (buffer != null) ? ByteBuffer.wrap(copy(buffer)) : null;
+	}
+
+	static int memorySize(ConsumerRecord<?, ?> record) {
+		return Math.max(0, record.serializedKeySize()) + Math.max(0, record.serializedValueSize())
+				+ memorySize(record.headers());
+	}
+
+	static int memorySize(Iterable<Header> headers) {
+		int size = RECORD_OVERHEAD;
+		for (Header header : headers) {
+			byte[] value = header.value();
+			size += HEADER_OVERHEAD + header.key().length() + ((value != null) ? value.length : 0);
+		}
+		return size;
+	}
+
+	static OffsetAndMetadata offsetAfter(ConsumerRecord<?, ?> record) {
+		return new OffsetAndMetadata(record.offset() + 1, record.leaderEpoch(), "");
+	}
+
+}

@@ -1,0 +1,43 @@
+package io.github.asyncapikafka.retry;
+
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/**
+ * Records what listeners are given. A value that starts with "bad" always fails, and one
+ * that starts with "flaky" fails once for each listener.
+ */
+final class Calls {
+
+	private final List<Call> calls = new CopyOnWriteArrayList<>();
+
+	void handle(String listener, String value) {
+		note(listener, value);
+		if (value.startsWith("bad") || (value.startsWith("flaky") && times(listener, value).size() == 1)) {
+			throw new IllegalStateException("Cannot handle this one");
+		}
+	}
+
+	void note(String listener, String value) {
+		this.calls.add(new Call(listener, value, System.currentTimeMillis()));
+	}
+
+	List<String> of(String listener) {
+		return this.calls.stream().filter((call) -> call.listener().equals(listener)).map(Call::value).toList();
+	}
+
+	List<String> await(String listener, int count) {
+		return Scenario.eventually().until(() -> of(listener), (values) -> values.size() >= count);
+	}
+
+	List<Long> times(String listener, String value) {
+		return this.calls.stream()
+			.filter((call) -> call.listener().equals(listener) && call.value().equals(value))
+			.map(Call::time)
+			.toList();
+	}
+
+	private record Call(String listener, String value, long time) {
+	}
+
+}

@@ -1,0 +1,160 @@
+package io.github.asyncapikafka.retry;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.core.env.Environment;
+import org.springframework.kafka.annotation.KafkaListener;
+import org.springframework.kafka.annotation.RetryableTopic;
+import org.springframework.kafka.core.ConsumerFactory;
+import org.springframework.kafka.listener.ContainerProperties;
+import org.springframework.kafka.listener.KafkaMessageListenerContainer;
+import org.springframework.kafka.listener.MessageListenerContainer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+@ExtendWith(OutputCaptureExtension.class)
+class ListenerRefusalTests {
+
+	@AutoClose
+	private final Scenario app = new Scenario().billing("1s");
+
+	@Test
+	void batchListenerIsRefused() {
+		assertThat(problems(Batch.class)).singleElement()
+			.asString()
+			.contains("Batch.bill", "'bill'", "batch listener", "one record at a time");
+	}
+
+	@Test
+	void batchingFactoryIsRefused() {
+		this.app.with("spring.kafka.listener.type=batch");
+		assertThat(problems(Billing.class)).singleElement().asString().contains("Billing.bill", "batch listener");
+	}
+
+	@Test
+	void containerTransactionsAreRefused() {
+		this.app.with("spring.kafka.producer.transaction-id-prefix=tx-");
+		assertThat(problems(Billing.class)).singleElement()
+			.asString()
+			.contains("Billing.bill", "container transactions", "without a transaction manager");
+	}
+
+	@Test
+	void retryableTopicIsRefusedBeforeItCreatesAnything() {
+		assertThat(problems(Annotated.class)).singleElement()
+			.asString()
+			.contains("Annotated.bill", "@RetryableTopic", "Remove the annotation");
+		assertThat(this.app.broker.topics()).noneMatch((topic) -> topic.startsWith(this.app.prefix + "."));
+	}
+
+	@Test
+	void topicPatternIsRefused() {
+		assertThat(problems(ByPattern.class)).singleElement()
+			.asString()
+			.contains("ByPattern.bill", "topicPattern", "List its topics");
+	}
+
+	@Test
+	void groupThatLeavesTheOperationUnboundIsRefused() {
+		assertThat(problems(OtherGroup.class)).singleElement()
+			.asString()
+			.contains("OtherGroup.bill in group '" + this.app.name("other"), "groupId = \"" + this.app.name("billing"),
+					"asyncapi.kafka.operations.bill.group-id");
+	}
+
+	@Test
+	void severalGroupsForAnOperationWithoutOneAreRefused() {
+		this.app.operation("bill", "orders", null);
+		assertThat(problems(Billing.class, OtherGroup.class)).singleElement()
+			.asString()
+			.contains("Billing.bill", "OtherGroup.bill", "asyncapi.kafka.operations.bill.group-id");
+	}
+
+	@Test
+	void resultThatTheContainerWouldNotWaitForIsRefused() {
+		assertThat(problems(ReturnsStage.class)).singleElement()
+			.asString()
+			.contains("ReturnsStage.bill", "CompletionStage", "CompletableFuture");
+	}
+
+	@Test
+	void containerBeanInTheOperationsGroupIsRefused() {
+		assertThat(problems(ContainerBean.class)).singleElement().asString().contains("handMade", "no @KafkaListener");
+	}
+
+	@Test
+	void allRefusalsAreReportedTogether(CapturedOutput output) {
+		assertThat(problems(Batch.class, ByPattern.class, Annotated.class)).hasSize(3);
+		assertThat(output).contains("APPLICATION FAILED TO START", "Change each listener as described");
+	}
+
+	private List<String> problems(Class<?>... sources) {
+		Throwable failure = org.assertj.core.api.Assertions.catchThrowable(() -> this.app.start(sources));
+		assertThat(failure).hasRootCauseInstanceOf(ListenerBindingException.class);
+		return ((ListenerBindingException) NestedExceptionUtils.getRootCause(failure)).getProblems();
+	}
+
+	static class Batch {
+
+		@KafkaListener(topics = "${p}.orders", groupId = "${p}.billing", batch = "true")
+		void bill(List<String> orders) {
+		}
+
+	}
+
+	static class Annotated {
+
+		@RetryableTopic
+		@KafkaListener(topics = "${p}.orders", groupId = "${p}.billing")
+		void bill(String order) {
+		}
+
+	}
+
+	static class ByPattern {
+
+		@KafkaListener(topicPattern = "${p}.ord.*", groupId = "${p}.billing")
+		void bill(String order) {
+		}
+
+	}
+
+	static class OtherGroup {
+
+		@KafkaListener(topics = "${p}.orders", groupId = "${p}.other")
+		void bill(String order) {
+		}
+
+	}
+
+	static class ReturnsStage {
+
+		@KafkaListener(topics = "${p}.orders", groupId = "${p}.billing")
+		CompletionStage<Void> bill(String order) {
+			return CompletableFuture.completedStage(null);
+		}
+
+	}
+
+	static class ContainerBean {
+
+		@Bean
+		MessageListenerContainer handMade(ConsumerFactory<Object, Object> consumers, Environment environment) {
+			ContainerProperties properties = new ContainerProperties(environment.resolvePlaceholders("${p}.orders"));
+			properties.setGroupId(environment.resolvePlaceholders("${p}.billing"));
+			return new KafkaMessageListenerContainer<>(consumers, properties);
+		}
+
+	}
+
+}
