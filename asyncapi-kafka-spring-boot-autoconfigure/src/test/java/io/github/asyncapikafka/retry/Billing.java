@@ -5,11 +5,11 @@ import org.springframework.kafka.annotation.KafkaListener;
 /**
  * The plain listener of {@link Scenario#billing}.
  */
-record Billing(Calls calls) {
+public record Billing(Calls calls) {
 
 	@KafkaListener(id = "billing", topics = "${p}.orders", groupId = "${p}.billing",
 			autoStartup = "${auto-startup:true}")
-	void bill(String order) {
+	public void bill(String order) {
 		this.calls.handle("billing", order);
 	}
 

@@ -7,30 +7,30 @@ import java.util.concurrent.CopyOnWriteArrayList;
  * Records what listeners are given. A value that starts with "bad" always fails, and one
  * that starts with "flaky" fails once for each listener.
  */
-final class Calls {
+public final class Calls {
 
 	private final List<Call> calls = new CopyOnWriteArrayList<>();
 
-	void handle(String listener, String value) {
+	public void handle(String listener, String value) {
 		note(listener, value);
 		if (value.startsWith("bad") || (value.startsWith("flaky") && times(listener, value).size() == 1)) {
 			throw new IllegalStateException("Cannot handle this one");
 		}
 	}
 
-	void note(String listener, String value) {
+	public void note(String listener, String value) {
 		this.calls.add(new Call(listener, value, System.currentTimeMillis()));
 	}
 
-	List<String> of(String listener) {
+	public List<String> of(String listener) {
 		return this.calls.stream().filter((call) -> call.listener().equals(listener)).map(Call::value).toList();
 	}
 
-	List<String> await(String listener, int count) {
+	public List<String> await(String listener, int count) {
 		return Scenario.eventually().until(() -> of(listener), (values) -> values.size() >= count);
 	}
 
-	List<Long> times(String listener, String value) {
+	public List<Long> times(String listener, String value) {
 		return this.calls.stream()
 			.filter((call) -> call.listener().equals(listener) && call.value().equals(value))
 			.map(Call::time)

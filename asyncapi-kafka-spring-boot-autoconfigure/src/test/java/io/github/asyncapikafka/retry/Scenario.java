@@ -30,13 +30,13 @@ import static org.awaitility.Awaitility.await;
  * {@code ${p}.orders} and the like, in groups such as {@code ${p}.billing}, and report to
  * {@link Calls}.
  */
-final class Scenario implements AutoCloseable {
+public final class Scenario implements AutoCloseable {
 
-	final String prefix = TestBroker.uniqueName("s");
+	public final String prefix = TestBroker.uniqueName("s");
 
-	final Calls calls = new Calls();
+	public final Calls calls = new Calls();
 
-	final TestBroker broker;
+	public final TestBroker broker;
 
 	private final Map<String, String> channels = new LinkedHashMap<>();
 
@@ -48,11 +48,11 @@ final class Scenario implements AutoCloseable {
 
 	private String errorTopicSettings = "{ partitions: 1 }";
 
-	Scenario() {
+	public Scenario() {
 		this(TestBroker.shared());
 	}
 
-	Scenario(TestBroker broker) {
+	public Scenario(TestBroker broker) {
 		this.broker = broker;
 		with(broker.springProperties());
 		with("p=" + this.prefix, "spring.kafka.consumer.auto-offset-reset=earliest", "spring.main.banner-mode=off",
@@ -60,30 +60,30 @@ final class Scenario implements AutoCloseable {
 	}
 
 	/** Sets the {@code retry} and {@code dlq} blocks of the operations that follow. */
-	Scenario errorTopics(String settings) {
+	public Scenario errorTopics(String settings) {
 		this.errorTopicSettings = settings;
 		return this;
 	}
 
-	Scenario channel(String name, String kafkaBinding) {
+	public Scenario channel(String name, String kafkaBinding) {
 		this.channels.put(name,
 				"  %s: { address: %s, bindings: { kafka: %s } }\n".formatted(name, name(name), kafkaBinding));
 		return this;
 	}
 
 	/** Adds the operation "bill", in which the group "billing" reads "orders". */
-	Scenario billing(String... delays) {
+	public Scenario billing(String... delays) {
 		return operation("bill", "orders", "billing", delays);
 	}
 
-	Scenario operation(String id, String channel, String group, String... delays) {
+	public Scenario operation(String id, String channel, String group, String... delays) {
 		String retries = (delays.length == 0) ? "" : "retryTopics: %d, x-retryDelays: [%s], retry: %s, "
 			.formatted(delays.length, String.join(", ", delays), this.errorTopicSettings);
 		return receive(id, channel, group, "x-error-topics: { addressTemplate: '%s.%s.${suffix}', %sdlq: %s }"
 			.formatted(this.prefix, id, retries, this.errorTopicSettings));
 	}
 
-	Scenario receive(String id, String channel, String group, String errorTopics) {
+	public Scenario receive(String id, String channel, String group, String errorTopics) {
 		if (!this.channels.containsKey(channel)) {
 			channel(channel, "{ partitions: 1 }");
 		}
@@ -93,12 +93,12 @@ final class Scenario implements AutoCloseable {
 		return this;
 	}
 
-	Scenario with(String... properties) {
+	public Scenario with(String... properties) {
 		this.properties.addAll(List.of(properties));
 		return this;
 	}
 
-	ConfigurableApplicationContext start(Class<?>... sources) {
+	public ConfigurableApplicationContext start(Class<?>... sources) {
 		Map<String, Object> settings = new HashMap<>();
 		this.properties.forEach((pair) -> settings.put(pair.split("=", 2)[0], pair.split("=", 2)[1]));
 		settings.values().removeIf(""::equals);
@@ -128,35 +128,35 @@ final class Scenario implements AutoCloseable {
 		}
 	}
 
-	String name(String shortName) {
+	public String name(String shortName) {
 		return this.prefix + "." + shortName;
 	}
 
-	void send(String topic, String... values) {
+	public void send(String topic, String... values) {
 		Stream.of(values).forEach((value) -> this.broker.send(name(topic), bytes(value), bytes(value)));
 	}
 
-	List<ConsumerRecord<byte[], byte[]>> awaitRecords(String topic, int count) {
+	public List<ConsumerRecord<byte[], byte[]>> awaitRecords(String topic, int count) {
 		return eventually().until(() -> this.broker.records(name(topic)), (records) -> records.size() >= count);
 	}
 
-	List<String> awaitValues(String topic, int count) {
+	public List<String> awaitValues(String topic, int count) {
 		return awaitRecords(topic, count).stream().map((record) -> text(record.value())).toList();
 	}
 
-	List<String> values(String topic) {
+	public List<String> values(String topic) {
 		return awaitValues(topic, 0);
 	}
 
-	long committed(String group) {
+	public long committed(String group) {
 		return this.broker.committed(name(group)).values().stream().mapToLong(Long::longValue).sum();
 	}
 
-	void awaitCommitted(String group, long total) {
+	public void awaitCommitted(String group, long total) {
 		eventually().untilAsserted(() -> assertThat(committed(group)).isEqualTo(total));
 	}
 
-	List<String> problems() {
+	public List<String> problems() {
 		return this.contexts.get(this.contexts.size() - 1).getBean(ListenerBindings.class).problems();
 	}
 
@@ -165,15 +165,15 @@ final class Scenario implements AutoCloseable {
 		this.contexts.forEach(ConfigurableApplicationContext::close);
 	}
 
-	static org.awaitility.core.ConditionFactory eventually() {
+	public static org.awaitility.core.ConditionFactory eventually() {
 		return await().atMost(Duration.ofSeconds(60)).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(100));
 	}
 
-	static byte[] bytes(String text) {
+	public static byte[] bytes(String text) {
 		return text.getBytes(StandardCharsets.UTF_8);
 	}
 
-	static String text(byte[] bytes) {
+	public static String text(byte[] bytes) {
 		return (bytes != null) ? new String(bytes, StandardCharsets.UTF_8) : null;
 	}
 
