@@ -21,10 +21,10 @@ import org.springframework.context.annotation.Bean;
 @AutoConfiguration(after = AsyncApiKafkaClusterAutoConfiguration.class)
 @ConditionalOnClass({ HealthIndicator.class, ConditionalOnEnabledHealthIndicator.class })
 @ConditionalOnBean(ClusterMonitor.class)
-@ConditionalOnEnabledHealthIndicator("asyncapi")
 public final class AsyncApiKafkaHealthAutoConfiguration {
 
 	@Bean
+	@ConditionalOnEnabledHealthIndicator("asyncapi")
 	@ConditionalOnMissingBean(name = { "asyncapiHealthIndicator", "asyncapiHealthContributor" })
 	AsyncApiHealthIndicator asyncapiHealthIndicator(ClusterMonitor monitor, ObjectProvider<HealthDetails> details) {
 		return new AsyncApiHealthIndicator(monitor, List::of, details.orderedStream().toList());

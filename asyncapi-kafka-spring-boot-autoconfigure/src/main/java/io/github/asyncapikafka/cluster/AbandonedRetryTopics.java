@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.CancellationException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -21,7 +22,6 @@ import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsResult;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.AuthorizationException;
 
@@ -59,7 +59,10 @@ final class AbandonedRetryTopics {
 			report(Deadline.in(timeout));
 			this.attemptsLeft = 0;
 		}
-		catch (KafkaException ex) {
+		catch (CancellationException ex) {
+			throw ex;
+		}
+		catch (RuntimeException ex) {
 			logger.debug("Old retry topics cannot be looked for: " + ex);
 		}
 	}

@@ -32,6 +32,8 @@ final class Inspector {
 
 	private static final Log logger = LogFactory.getLog(Inspector.class);
 
+	private static final Duration SETTINGS_TIMEOUT = Duration.ofSeconds(5);
+
 	private final ClusterAdmin admin;
 
 	private final List<UsedTopic> topics;
@@ -44,7 +46,7 @@ final class Inspector {
 	/**
 	 * Inspect the cluster.
 	 * @param known an earlier inspection, whose settings are not read again
-	 * @param timeout how long each request may take
+	 * @param timeout how long the cluster may take to describe the topics
 	 * @throws KafkaException if the cluster does not answer
 	 */
 	Inspection inspect(Inspection known, Duration timeout) {
@@ -68,7 +70,7 @@ final class Inspector {
 				unread.add(topic);
 			}
 		}
-		readSettings(unread, Deadline.in(timeout))
+		readSettings(unread, Deadline.in(SETTINGS_TIMEOUT))
 			.forEach((name, config) -> states.computeIfPresent(name, (key, state) -> state.withConfig(config)));
 		return new Inspection(Collections.unmodifiableMap(states));
 	}

@@ -6,7 +6,7 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Supplier;
+import java.util.function.Function;
 
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -20,7 +20,7 @@ final class StartupRun {
 
 	private static final Log logger = LogFactory.getLog(StartupCheck.class);
 
-	private static final Duration SHORTEST_REQUEST = Duration.ofSeconds(1);
+	private static final Duration FIRST_REQUEST = Duration.ofSeconds(2);
 
 	private static final Duration LONGEST_REQUEST = Duration.ofSeconds(10);
 
@@ -50,7 +50,7 @@ final class StartupRun {
 		Inspection inspection = inspect(Inspection.NONE);
 		this.rules.enforce(inspection);
 		if (!this.allowAutoCreate) {
-			this.rules.enforceNoAutoCreation(inspection, requestTimeout());
+			this.rules.enforceNoAutoCreation(inspection, LONGEST_REQUEST);
 		}
 		if (!this.cluster.createTopics() || pending(inspection).isEmpty()) {
 			return inspection;
@@ -79,8 +79,8 @@ final class StartupRun {
 			}
 			else {
 				Inspection latest = inspection;
-				untilAnswered(() -> {
-					new TopicCreator(this.cluster.admin()).create(next, latest, requestTimeout(), this.created::add);
+				untilAnswered(LONGEST_REQUEST, (timeout) -> {
+					new TopicCreator(this.cluster.admin()).create(next, latest, timeout, this.created::add);
 					return accepted.addAll(next);
 				});
 			}
@@ -109,14 +109,14 @@ final class StartupRun {
 	}
 
 	private Inspection inspect(Inspection known) {
-		return untilAnswered(() -> this.cluster.inspect(known, requestTimeout()));
+		return untilAnswered(FIRST_REQUEST, (timeout) -> this.cluster.inspect(known, timeout));
 	}
 
-	private <T> T untilAnswered(Supplier<T> request) {
+	private <T> T untilAnswered(Duration first, Function<Duration, T> request) {
 		String servers = this.cluster.admin().bootstrapServers();
 		for (int attempt = 0;; attempt++) {
 			try {
-				return request.get();
+				return request.apply(capped((attempt == 0) ? first : LONGEST_REQUEST));
 			}
 			catch (KafkaException ex) {
 				if (!mayPass(ex)) {
@@ -145,10 +145,9 @@ final class StartupRun {
 		this.backOff = Collections.min(List.of(this.backOff.multipliedBy(2), Duration.ofSeconds(1)));
 	}
 
-	private Duration requestTimeout() {
-		// Rounded up, so that a request that times out leaves no sliver for another.
-		Duration remaining = this.deadline.remaining().plusMillis(50);
-		return Collections.max(List.of(SHORTEST_REQUEST, Collections.min(List.of(LONGEST_REQUEST, remaining))));
+	/** A request ends just after the deadline, but always has a second to be answered. */
+	private Duration capped(Duration timeout) {
+		return Duration.ofMillis(Math.max(1000, Math.min(timeout.toMillis(), this.deadline.remainingMillis() + 50L)));
 	}
 
 }
