@@ -9,6 +9,7 @@ import io.github.asyncapikafka.cluster.ClusterAdmin;
 import io.github.asyncapikafka.cluster.ClusterMonitor;
 import io.github.asyncapikafka.cluster.NewTopicGuard;
 import io.github.asyncapikafka.cluster.StartupCheck;
+import io.github.asyncapikafka.retry.ListenerBindings;
 import io.github.asyncapikafka.topology.Topology;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
@@ -60,13 +61,20 @@ public final class AsyncApiKafkaClusterAutoConfiguration {
 	@Bean
 	@ConditionalOnMissingBean
 	StartupCheck asyncApiStartupCheck(ClusterMonitor monitor, AsyncApiKafkaProperties properties,
-			ObjectProvider<DefaultKafkaConsumerFactory<?, ?>> consumers,
+			ObjectProvider<ListenerBindings> bindings, ObjectProvider<DefaultKafkaConsumerFactory<?, ?>> consumers,
 			ObjectProvider<DefaultKafkaProducerFactory<?, ?>> producers) {
-		Supplier<Clients> clients = () -> new Clients(List.of(),
+		Supplier<Clients> clients = () -> new Clients(listeners(bindings),
 				consumers.stream().map(ConsumerFactory::getConfigurationProperties).toList(),
 				producers.stream().map(ProducerFactory::getConfigurationProperties).toList());
 		return new StartupCheck(monitor, clients, properties.getStartup().getTimeout(),
 				properties.getStartup().isAllowAutoCreate());
+	}
+
+	private static List<Clients.Listener> listeners(ObjectProvider<ListenerBindings> bindings) {
+		return bindings.stream()
+			.flatMap((source) -> source.all().stream())
+			.map((binding) -> new Clients.Listener(binding.listener(), binding.groupId(), binding.operation()))
+			.toList();
 	}
 
 	static class Hints implements RuntimeHintsRegistrar {

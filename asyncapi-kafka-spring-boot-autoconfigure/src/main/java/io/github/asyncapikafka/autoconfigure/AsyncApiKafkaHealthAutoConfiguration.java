@@ -5,6 +5,7 @@ import java.util.List;
 import io.github.asyncapikafka.actuate.AsyncApiHealthIndicator;
 import io.github.asyncapikafka.actuate.HealthDetails;
 import io.github.asyncapikafka.cluster.ClusterMonitor;
+import io.github.asyncapikafka.retry.ListenerBindings;
 
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -26,8 +27,11 @@ public final class AsyncApiKafkaHealthAutoConfiguration {
 	@Bean
 	@ConditionalOnEnabledHealthIndicator("asyncapi")
 	@ConditionalOnMissingBean(name = { "asyncapiHealthIndicator", "asyncapiHealthContributor" })
-	AsyncApiHealthIndicator asyncapiHealthIndicator(ClusterMonitor monitor, ObjectProvider<HealthDetails> details) {
-		return new AsyncApiHealthIndicator(monitor, List::of, details.orderedStream().toList());
+	AsyncApiHealthIndicator asyncapiHealthIndicator(ClusterMonitor monitor, ObjectProvider<ListenerBindings> bindings,
+			ObjectProvider<HealthDetails> details) {
+		ListenerBindings listeners = bindings.getIfAvailable();
+		return new AsyncApiHealthIndicator(monitor, (listeners != null) ? listeners::problems : List::of,
+				details.orderedStream().toList());
 	}
 
 }
