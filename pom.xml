@@ -215,5 +215,11 @@
 				</dependency>
 			</dependencies>
 		</profile>
+		<profile>
+			<id>benchmark</id>
+			<build>
+				<defaultGoal>process-test-classes</defaultGoal>
+			</build>
+		</profile>
 	</profiles>
 </project>

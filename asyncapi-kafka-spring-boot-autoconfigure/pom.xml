@@ -121,4 +121,36 @@
 			</plugin>
 		</plugins>
 	</build>
+
+	<profiles>
+		<profile>
+			<id>benchmark</id>
+			<properties>
+				<sections>all</sections>
+				<rounds>3</rounds>
+			</properties>
+			<build>
+				<plugins>
+					<plugin>
+						<groupId>org.codehaus.mojo</groupId>
+						<artifactId>exec-maven-plugin</artifactId>
+						<executions>
+							<execution>
+								<id>benchmark</id>
+								<phase>process-test-classes</phase>
+								<goals>
+									<goal>exec</goal>
+								</goals>
+								<configuration>
+									<executable>${java.home}/bin/java</executable>
+									<classpathScope>test</classpathScope>
+									<commandlineArgs>-Xms1g -Xmx1g -Drounds=${rounds} -Dlogback.configurationFile=benchmark/logback.xml -cp %classpath io.github.asyncapikafka.benchmark.Benchmark ${sections}</commandlineArgs>
+								</configuration>
+							</execution>
+						</executions>
+					</plugin>
+				</plugins>
+			</build>
+		</profile>
+	</profiles>
 </project>

@@ -1,0 +1,27 @@
+package io.github.asyncapikafka.benchmark;
+
+/**
+ * A way to handle failed records.
+ */
+enum Contender {
+
+	/** This starter with default settings. */
+	STARTER,
+
+	/** {@code @RetryableTopic}, given only the attempts, delays and topics. */
+	DEFAULTS,
+
+	/** The same without seeks after an error, lingering or partition checks. */
+	TUNED,
+
+	/** A listener with no error topics. */
+	PLAIN,
+
+	/** A consumer that copies every record to a producer and calls no listener. */
+	COPY;
+
+	boolean isStock() {
+		return this == DEFAULTS || this == TUNED;
+	}
+
+}

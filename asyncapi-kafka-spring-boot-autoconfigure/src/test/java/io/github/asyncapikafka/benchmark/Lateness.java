@@ -1,0 +1,76 @@
+package io.github.asyncapikafka.benchmark;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+import io.github.asyncapikafka.testing.TestBroker;
+import org.apache.kafka.clients.producer.Producer;
+
+import org.springframework.context.ConfigurableApplicationContext;
+
+import static org.awaitility.Awaitility.await;
+
+/**
+ * Sends failing records at a pace that every contender can keep, and times each retry
+ * from the failure before it.
+ */
+final class Lateness extends Workload {
+
+	private static final int COUNT = 120;
+
+	private static final int PER_SECOND = 20;
+
+	private final Map<Integer, List<Long>> calls = new ConcurrentHashMap<>();
+
+	private Lateness() {
+		super(COUNT, 1);
+	}
+
+	@Override
+	void handle(int id) {
+		this.calls.computeIfAbsent(id, (key) -> new CopyOnWriteArrayList<>()).add(System.nanoTime());
+		super.handle(id);
+	}
+
+	static void run(Brokers brokers) throws Exception {
+		Table.compare("Retry lateness", List.of(Contender.STARTER, Contender.DEFAULTS, Contender.TUNED),
+				Benchmark.ROUNDS, false, (contender) -> new Lateness().measure(brokers, contender));
+	}
+
+	private Map<String, Double> measure(Brokers brokers, Contender contender) throws Exception {
+		String topic = TestBroker.uniqueName("orders");
+		Service service = Service.of(contender, topic, 3, 200, 5);
+		brokers.create(List.of(topic), Brokers.PARTITIONS);
+		brokers.create(service.errorTopics(), Brokers.PARTITIONS);
+		try (ConfigurableApplicationContext context = service.start(brokers.servers, this, Listeners.Style.TEXT);
+				Producer<byte[], byte[]> producer = brokers.producer()) {
+			Service.awaitAssignment(context);
+			for (int id = 0; id < COUNT; id++) {
+				producer.send(Payloads.record(topic, id, 1024));
+				Thread.sleep(1000 / PER_SECOND);
+			}
+			await().atMost(Duration.ofMinutes(2))
+				.until(() -> brokers.size(List.of(service.dlq()), Brokers.PARTITIONS) >= COUNT);
+		}
+		audit(brokers, service.group(topic), List.of(service.dlq()), 1024);
+		Map<String, Double> figures = new HashMap<>();
+		for (int retry = 0; retry < service.retries(); retry++) {
+			List<Double> late = new ArrayList<>();
+			for (List<Long> times : this.calls.values()) {
+				late.add((times.get(retry + 1) - times.get(retry)) / 1e6 - service.delay(retry));
+			}
+			figures.put("p99 ms at %,5d ms".formatted(service.delay(retry)), Table.percentile(late, 99));
+			if (contender == Contender.STARTER && Collections.min(late) < 0) {
+				throw new IllegalStateException("A retry ran " + -Collections.min(late) + " ms early");
+			}
+		}
+		return figures;
+	}
+
+}
