@@ -128,6 +128,7 @@
 			<properties>
 				<sections>all</sections>
 				<rounds>3</rounds>
+				<without>none</without>
 			</properties>
 			<build>
 				<plugins>
@@ -144,7 +145,7 @@
 								<configuration>
 									<executable>${java.home}/bin/java</executable>
 									<classpathScope>test</classpathScope>
-									<commandlineArgs>-Xms1g -Xmx1g -Drounds=${rounds} -Dlogback.configurationFile=benchmark/logback.xml -cp %classpath io.github.asyncapikafka.benchmark.Benchmark ${sections}</commandlineArgs>
+									<commandlineArgs>-Xms1g -Xmx1g -Drounds=${rounds} -Dwithout=${without} -Dlogback.configurationFile=benchmark/logback.xml -cp %classpath io.github.asyncapikafka.benchmark.Benchmark ${sections}</commandlineArgs>
 								</configuration>
 							</execution>
 						</executions>

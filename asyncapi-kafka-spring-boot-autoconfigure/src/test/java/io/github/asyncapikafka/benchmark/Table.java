@@ -13,6 +13,8 @@ import java.util.TreeMap;
  */
 final class Table {
 
+	private static final List<String> LEFT_OUT = List.of(System.getProperty("without", "").split(","));
+
 	private Table() {
 	}
 
@@ -25,6 +27,7 @@ final class Table {
 		Map<String, Map<Contender, List<Double>>> figures = new TreeMap<>();
 		for (int round = warmUp ? -1 : 0; round < rounds; round++) {
 			List<Contender> order = new ArrayList<>(contenders);
+			order.removeIf((contender) -> LEFT_OUT.contains(contender.name().toLowerCase(Locale.ROOT)));
 			Collections.rotate(order, round);
 			for (Contender contender : order) {
 				Map<String, Double> result = trial.run(contender);
