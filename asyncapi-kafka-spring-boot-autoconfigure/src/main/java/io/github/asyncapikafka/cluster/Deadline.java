@@ -13,9 +13,9 @@ import org.apache.kafka.common.errors.TimeoutException;
  * A point in time that several requests share. Waiting throws Kafka's own exceptions, and
  * a {@link CancellationException} when the thread is interrupted.
  */
-record Deadline(long nanos) {
+public record Deadline(long nanos) {
 
-	static Deadline in(Duration duration) {
+	public static Deadline in(Duration duration) {
 		return new Deadline(System.nanoTime() + TimeUnit.NANOSECONDS.convert(duration));
 	}
 
@@ -23,15 +23,15 @@ record Deadline(long nanos) {
 		return Duration.ofNanos(Math.max(0, this.nanos - System.nanoTime()));
 	}
 
-	int remainingMillis() {
+	public int remainingMillis() {
 		return (int) Math.min(Integer.MAX_VALUE, remaining().toMillis());
 	}
 
-	boolean hasPassed() {
+	public boolean hasPassed() {
 		return remaining().isZero();
 	}
 
-	<T> T await(Future<T> future) {
+	public <T> T await(Future<T> future) {
 		try {
 			return future.get(remainingMillis(), TimeUnit.MILLISECONDS);
 		}

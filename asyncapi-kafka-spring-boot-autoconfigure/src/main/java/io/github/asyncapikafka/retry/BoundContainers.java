@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.retry;
 
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
@@ -24,6 +25,7 @@ import org.springframework.kafka.listener.ContainerProperties;
 import org.springframework.kafka.listener.KafkaMessageListenerContainer;
 import org.springframework.kafka.listener.MessageListenerContainer;
 import org.springframework.kafka.support.TopicPartitionOffset;
+import org.springframework.util.CollectionUtils;
 
 /**
  * Builds containers with the application's container factory, and fits them for
@@ -133,10 +135,16 @@ final class BoundContainers {
 		properties.setGroupId(groupId);
 		properties.setClientId(groupId + "-" + UUID.randomUUID());
 		properties.setSyncCommits(true);
+		properties.setFixTxOffsets(false);
+		properties.setStopImmediate(true);
 		if (!isManual(properties)) {
-			properties.setAckMode(ContainerProperties.AckMode.BATCH);
+			// The cursor takes these commits in memory, so they cost no request
+			properties.setAckMode(ContainerProperties.AckMode.RECORD);
 		}
-		ConsumerSettings.override(properties, Map.of(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest"));
+		ConsumerSettings.override(properties,
+				Map.of(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest", ConsumerConfig.ISOLATION_LEVEL_CONFIG,
+						"read_committed", ConsumerConfig.FETCH_MIN_BYTES_CONFIG, "1",
+						ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, "50"));
 		KafkaMessageListenerContainer<Object, Object> container = new KafkaMessageListenerContainer<>(
 				new ForwardingConsumerFactory(this.source, hops, role, Companions.NONE), properties);
 		container.setBeanName(main.getListenerId() + ".replay");
@@ -146,6 +154,13 @@ final class BoundContainers {
 		container.setRecordInterceptor(main.getRecordInterceptor());
 		container.setApplicationContext(this.beanFactory.getBean(ListenerBindings.class).context());
 		return container;
+	}
+
+	Map<String, Object> consumerProperties(MessageListenerContainer container) {
+		Map<String, Object> properties = new HashMap<>(this.source.factory().getConfigurationProperties());
+		CollectionUtils.mergePropertiesIntoMap(container.getContainerProperties().getKafkaConsumerProperties(),
+				properties);
+		return properties;
 	}
 
 	private static boolean isManual(ContainerProperties properties) {

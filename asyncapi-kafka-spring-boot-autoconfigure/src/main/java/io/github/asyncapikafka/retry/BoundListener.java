@@ -157,6 +157,11 @@ final class BoundListener {
 			.toList();
 	}
 
+	Map<String, Object> consumerProperties() {
+		Main main = Objects.requireNonNull(this.main);
+		return main.containers().consumerProperties(main.container());
+	}
+
 	MessageListenerContainer createReplay(Operation operation, TopicPartitionOffset[] partitions,
 			UnaryOperator<Consumer<ByteBuffer, ByteBuffer>> cursor) {
 		Main main = Objects.requireNonNull(this.main);

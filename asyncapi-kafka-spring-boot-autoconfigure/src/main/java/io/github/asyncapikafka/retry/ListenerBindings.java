@@ -96,11 +96,34 @@ public final class ListenerBindings implements SmartLifecycle {
 	 */
 	public MessageListenerContainer createReplayContainer(Binding binding, List<TopicPartitionOffset> partitions,
 			UnaryOperator<Consumer<ByteBuffer, ByteBuffer>> cursor) {
+		return listener(binding).createReplay(binding.operation(), partitions.toArray(TopicPartitionOffset[]::new),
+				cursor);
+	}
+
+	/**
+	 * Return whether a bound listener takes records at the moment.
+	 * @param binding the listener and an operation with error topics
+	 * @return {@code false} if its container is stopped or paused
+	 */
+	public boolean isConsuming(Binding binding) {
+		MessageListenerContainer container = listener(binding).mainContainer();
+		return container != null && container.isRunning() && !container.isPauseRequested();
+	}
+
+	/**
+	 * Return the settings with which a bound listener's consumers connect.
+	 * @param binding the listener and an operation with error topics
+	 * @return the consumer factory's properties, with the container's laid over them
+	 */
+	public Map<String, Object> consumerProperties(Binding binding) {
+		return listener(binding).consumerProperties();
+	}
+
+	private BoundListener listener(Binding binding) {
 		return this.listeners.stream()
 			.filter((listener) -> listener.bindings().contains(binding))
 			.findFirst()
-			.orElseThrow()
-			.createReplay(binding.operation(), partitions.toArray(TopicPartitionOffset[]::new), cursor);
+			.orElseThrow();
 	}
 
 	ReceiveOperations operations() {
