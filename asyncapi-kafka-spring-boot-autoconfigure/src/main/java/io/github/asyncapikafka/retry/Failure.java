@@ -26,9 +26,7 @@ record Failure(List<Throwable> causes) {
 
 	private static final int MAX_WRAPPERS = 3;
 
-	private static final int MIN_FRAMES = 5;
-
-	private static final int FRAME_CHARS = 700;
+	private static final int FRAME_CHARS = 800;
 
 	static Failure of(Throwable exception) {
 		List<Throwable> causes = new ArrayList<>(4);
@@ -69,7 +67,7 @@ record Failure(List<Throwable> causes) {
 		int limit = headline(root(), trace).length() + FRAME_CHARS;
 		StackTraceElement[] frames = root().getStackTrace();
 		int shown = 0;
-		while (shown < frames.length && (shown < MIN_FRAMES || (trace.length() < limit && !isCaller(frames[shown])))) {
+		for (int own = ownFrames(frames); shown < own && trace.length() < limit;) {
 			frame(frames[shown++], trace);
 		}
 		return ((shown < frames.length) ? trace.append("\t... ").append(frames.length - shown).append(" more\n")
@@ -103,8 +101,22 @@ record Failure(List<Throwable> causes) {
 		return index;
 	}
 
-	private static boolean isCaller(StackTraceElement frame) {
-		return frame.getClassName().startsWith("org.springframework.messaging.handler.invocation.");
+	/**
+	 * Count the frames above the reflective call of the listener. Those below it are the
+	 * same for every failure.
+	 */
+	private static int ownFrames(StackTraceElement[] frames) {
+		int own = 0;
+		for (int i = 0; i < frames.length; i++) {
+			String type = frames[i].getClassName();
+			if (own > 0 && type.startsWith("org.springframework.messaging.handler.invocation.")) {
+				break;
+			}
+			if (!type.startsWith("jdk.internal.reflect.") && !type.startsWith("java.lang.reflect.")) {
+				own = i + 1;
+			}
+		}
+		return own;
 	}
 
 	private static StringBuilder headline(Throwable cause, StringBuilder trace) {
