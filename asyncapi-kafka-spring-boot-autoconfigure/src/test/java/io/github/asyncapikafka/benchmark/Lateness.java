@@ -17,19 +17,18 @@ import org.springframework.context.ConfigurableApplicationContext;
 import static org.awaitility.Awaitility.await;
 
 /**
- * Sends failing records at a pace that every contender can keep, and times each retry
- * from the failure before it.
+ * Sends failing records at a steady pace, and times each retry from the failure before
+ * it.
  */
 final class Lateness extends Workload {
 
-	private static final int COUNT = 120;
-
-	private static final int PER_SECOND = 20;
+	private final long gapMillis;
 
 	private final Map<Integer, List<Long>> calls = new ConcurrentHashMap<>();
 
-	private Lateness() {
-		super(COUNT, 1);
+	private Lateness(int count, long gapMillis) {
+		super(count, 1);
+		this.gapMillis = gapMillis;
 	}
 
 	@Override
@@ -39,8 +38,12 @@ final class Lateness extends Workload {
 	}
 
 	static void run(Brokers brokers) throws Exception {
-		Table.compare("Retry lateness", List.of(Contender.STARTER, Contender.DEFAULTS, Contender.TUNED),
-				Benchmark.ROUNDS, false, (contender) -> new Lateness().measure(brokers, contender));
+		// The defaults fall ever further behind from about two failures a second
+		Table.compare("Retry lateness, a failure every 700 ms",
+				List.of(Contender.STARTER, Contender.DEFAULTS, Contender.TUNED), Benchmark.ROUNDS, false,
+				(contender) -> new Lateness(20, 700).measure(brokers, contender));
+		Table.compare("Retry lateness, a failure every 5 ms", List.of(Contender.STARTER), Benchmark.ROUNDS, false,
+				(contender) -> new Lateness(1000, 5).measure(brokers, contender));
 	}
 
 	private Map<String, Double> measure(Brokers brokers, Contender contender) throws Exception {
@@ -51,12 +54,12 @@ final class Lateness extends Workload {
 		try (ConfigurableApplicationContext context = service.start(brokers.servers, this, Listeners.Style.TEXT);
 				Producer<byte[], byte[]> producer = brokers.producer()) {
 			Service.awaitAssignment(context);
-			for (int id = 0; id < COUNT; id++) {
+			for (int id = 0; id < count(); id++) {
 				producer.send(Payloads.record(topic, id, 1024));
-				Thread.sleep(1000 / PER_SECOND);
+				Thread.sleep(this.gapMillis);
 			}
 			await().atMost(Duration.ofMinutes(2))
-				.until(() -> brokers.size(List.of(service.dlq()), Brokers.PARTITIONS) >= COUNT);
+				.until(() -> brokers.size(List.of(service.dlq()), Brokers.PARTITIONS) >= count());
 		}
 		audit(brokers, service.group(topic), List.of(service.dlq()), 1024);
 		Map<String, Double> figures = new HashMap<>();

@@ -41,7 +41,7 @@ final class Table {
 		}
 		System.out.printf("| %s | Contender | Median | Range | Starter / contender |%n|---|---|--:|--:|--:|%n", title);
 		figures.forEach((name, byContender) -> byContender
-			.forEach((contender, values) -> System.out.printf("| %s | %s | %,.1f | %,.1f - %,.1f | %.3f |%n", name,
+			.forEach((contender, values) -> System.out.printf("| %s | %s | %,.1f | %,.1f - %,.1f | %.3g |%n", name,
 					contender.name().toLowerCase(Locale.ROOT), percentile(values, 50), Collections.min(values),
 					Collections.max(values),
 					percentile(byContender.get(Contender.STARTER), 50) / percentile(values, 50))));
