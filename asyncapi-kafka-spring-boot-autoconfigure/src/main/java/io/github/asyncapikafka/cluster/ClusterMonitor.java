@@ -37,18 +37,6 @@ public final class ClusterMonitor {
 	}
 
 	/**
-	 * Return whether a topic was missing when the cluster last answered. Sending to such
-	 * a topic could make the broker create it.
-	 * @param topic the topic's name
-	 * @return {@code false} if it exists, or if that is not known
-	 */
-	public boolean isMissing(String topic) {
-		ClusterStatus status = status();
-		TopicState state = (status != null) ? status.topics().get(topic) : null;
-		return state != null && state.isMissing();
-	}
-
-	/**
 	 * Return what the latest inspection says.
 	 * @return the status, or {@code null} while the application is not running
 	 */

@@ -28,6 +28,9 @@ final class Watch implements Runnable {
 	/** Settings are some thirty times the size of a topic's description. */
 	private static final int ROUNDS_PER_SETTINGS_READ = 4;
 
+	/** Time for an operator who deletes an owned topic to create it as they want it. */
+	private static final int ROUNDS_BEFORE_RECREATING = 10;
+
 	private final Cluster cluster;
 
 	private final Duration interval;
@@ -41,6 +44,8 @@ final class Watch implements Runnable {
 	private Inspection inspection;
 
 	private int troubledRounds;
+
+	private int roundsWithOwnedMissing;
 
 	private Set<String> logged = Set.of();
 
@@ -133,7 +138,8 @@ final class Watch implements Runnable {
 
 	private void recreateOwned() {
 		List<UsedTopic> missing = TopicCreator.next(this.cluster.topics(), this.inspection);
-		if (!this.cluster.createTopics() || missing.isEmpty()) {
+		this.roundsWithOwnedMissing = missing.isEmpty() ? 0 : this.roundsWithOwnedMissing + 1;
+		if (!this.cluster.createTopics() || this.roundsWithOwnedMissing <= ROUNDS_BEFORE_RECREATING) {
 			this.creationFailure = null;
 			return;
 		}

@@ -1,6 +1,7 @@
 package io.github.asyncapikafka.retry;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -30,7 +31,7 @@ final class BindingCheck {
 
 	private final List<String> refusals = new ArrayList<>();
 
-	private final List<Binding> plain = new ArrayList<>();
+	private final Map<Binding, Subscription> plain = new LinkedHashMap<>();
 
 	BindingCheck(ReceiveOperations operations, Map<String, List<Subscription>> readers,
 			Set<MessageListenerContainer> bound) {
@@ -47,7 +48,7 @@ final class BindingCheck {
 	/**
 	 * Return the listeners of the operations without error topics.
 	 */
-	List<Binding> plainBindings() {
+	Map<Binding, Subscription> plainBindings() {
 		return this.plain;
 	}
 
@@ -61,7 +62,7 @@ final class BindingCheck {
 			.toList();
 		if (operation.chain() == null) {
 			serving.forEach((reader) -> this.plain
-				.add(new Binding(operation, reader.name(), Objects.requireNonNull(reader.groupId()))));
+				.put(new Binding(operation, reader.name(), Objects.requireNonNull(reader.groupId())), reader));
 		}
 		else if (serving.stream().map(Subscription::groupId).distinct().count() > 1) {
 			this.refusals.add(

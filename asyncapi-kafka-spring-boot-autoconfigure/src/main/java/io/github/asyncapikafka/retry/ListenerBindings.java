@@ -46,7 +46,7 @@ public final class ListenerBindings implements SmartLifecycle {
 
 	private final ApplicationContext context;
 
-	private volatile List<Binding> plain = List.of();
+	private volatile Map<Binding, Subscription> plain = Map.of();
 
 	private volatile boolean running;
 
@@ -63,7 +63,8 @@ public final class ListenerBindings implements SmartLifecycle {
 	 */
 	public List<Binding> all() {
 		return Stream
-			.concat(this.listeners.stream().flatMap((listener) -> listener.bindings().stream()), this.plain.stream())
+			.concat(this.listeners.stream().flatMap((listener) -> listener.bindings().stream()),
+					this.plain.keySet().stream())
 			.toList();
 	}
 
@@ -73,13 +74,18 @@ public final class ListenerBindings implements SmartLifecycle {
 	 * cannot be written
 	 */
 	public List<String> problems() {
-		List<String> problems = new ArrayList<>();
+		Set<Subscription> containers = new LinkedHashSet<>(this.plain.values());
 		for (BoundListener listener : this.listeners) {
 			Stream.concat(Stream.ofNullable(listener.mainContainer()), listener.companions().stream())
-				.filter((container) -> !container.isInExpectedState())
-				.forEach((container) -> problems.add(
+				.forEach((container) -> containers.add(new Subscription(container, listener.name())));
+		}
+		List<String> problems = new ArrayList<>();
+		for (Subscription reader : containers) {
+			if (!reader.container().isInExpectedState()) {
+				problems.add(
 						"The container of %s in group '%s' has stopped abnormally. The log has the cause; once it is mended, restart the application."
-							.formatted(listener.name(), container.getGroupId())));
+							.formatted(reader.name(), reader.groupId()));
+			}
 		}
 		problems.addAll(this.forwarder.problems());
 		return problems;

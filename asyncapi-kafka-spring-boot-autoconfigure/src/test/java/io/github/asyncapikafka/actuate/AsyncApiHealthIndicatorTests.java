@@ -9,7 +9,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-import io.github.asyncapikafka.cluster.ClusterMonitor;
 import io.github.asyncapikafka.cluster.Shop;
 import io.github.asyncapikafka.testing.TestBroker;
 import org.apache.kafka.clients.admin.AlterConfigOp;
@@ -21,6 +20,8 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.resource.ResourceType;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.Status;
@@ -42,11 +43,11 @@ class AsyncApiHealthIndicatorTests {
 			assertThat(health(context).getStatus()).isEqualTo(Status.UP);
 			broker.deleteTopic(this.shop.dlq);
 			awaitDown(context, "'" + this.shop.dlq + "' (external DLQ of operation 'bill') is missing");
-			assertThat(context.getBean(ClusterMonitor.class).isMissing(this.shop.dlq)).isTrue();
+
 			assertThat(broker.topics()).doesNotContain(this.shop.dlq);
 			broker.createTopics(this.shop.dlq);
 			awaitUp(context);
-			assertThat(context.getBean(ClusterMonitor.class).isMissing(this.shop.dlq)).isFalse();
+
 			assertThat(health(context).getDetails()).containsEntry("recreated", List.of(this.shop.dlq));
 		});
 	}
@@ -57,6 +58,7 @@ class AsyncApiHealthIndicatorTests {
 		ApplicationContextRunner runner = this.shop.channel("partitions: 2").watchedOn(broker.springProperties());
 		runner.run((context) -> {
 			broker.admin().deleteTopics(List.of(this.shop.orders)).all().get();
+			awaitDown(context, "is missing");
 			patiently().until(() -> health(context).getDetails().containsKey("recreated"));
 			assertThat(broker.describe(this.shop.orders).partitions()).hasSize(2);
 		});
@@ -87,11 +89,11 @@ class AsyncApiHealthIndicatorTests {
 			});
 	}
 
-	@Test
-	void isDownWhileABoundContainerHasStoppedAbnormally() {
+	@ParameterizedTest
+	@ValueSource(booleans = { true, false })
+	void isDownWhileABoundContainerHasStoppedAbnormally(boolean errorTopics) {
 		TestBroker broker = TestBroker.shared();
-		this.shop.channel("partitions: 1")
-			.errorTopics(Shop.OWNED_CHAIN)
+		(errorTopics ? this.shop.errorTopics(Shop.OWNED_CHAIN) : this.shop).channel("partitions: 1")
 			.watchedOn(broker.springProperties())
 			.withBean(Shop.Billing.class)
 			.run((context) -> {
