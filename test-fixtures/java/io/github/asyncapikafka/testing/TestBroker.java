@@ -18,6 +18,8 @@ import java.util.concurrent.TimeoutException;
 import java.util.stream.Collectors;
 
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -194,6 +196,14 @@ public final class TestBroker implements AutoCloseable {
 	public String config(String topic, String key) {
 		ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
 		return get(this.admin.describeConfigs(List.of(resource)).all()).get(resource).get(key).value();
+	}
+
+	/** Change one of a topic's settings. */
+	public void configure(String topic, String key, String value) {
+		get(this.admin.incrementalAlterConfigs(Map.of(new ConfigResource(ConfigResource.Type.TOPIC, topic),
+				List.of(new AlterConfigOp(new ConfigEntry(key, value), AlterConfigOp.OpType.SET))))
+			.all());
+		await(() -> value.equals(config(topic, key)));
 	}
 
 	/** Send a record and wait for its acknowledgement. */

@@ -27,7 +27,13 @@ record AsyncFailureHandler(@Nullable KafkaListenerErrorHandler delegate) impleme
 		Exception failure = exception;
 		if (this.delegate != null) {
 			try {
-				return this.delegate.handleError(message, exception, consumer, acknowledgment);
+				Object reply = this.delegate.handleError(message, exception, consumer, acknowledgment);
+				if (reply == null && acknowledgment != null) {
+					// Spring Kafka acknowledges only with a reply, and would wait for
+					// ever
+					acknowledgment.acknowledge();
+				}
+				return reply;
 			}
 			catch (Exception ex) {
 				failure = ex;

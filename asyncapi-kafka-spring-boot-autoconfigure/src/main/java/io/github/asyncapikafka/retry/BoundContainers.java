@@ -114,6 +114,7 @@ final class BoundContainers {
 		properties.setCheckDeserExWhenValueNull(true);
 		ConsumerSettings.override(properties, ConsumerSettings.NO_AUTO_CREATE);
 		ConsumerSettings.override(properties, Map.of(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, "false"));
+		container.setRecordInterceptor(GuardedInterceptor.around(container.getRecordInterceptor()));
 		boolean inOrderByContainer = this.async || properties.isAsyncAcks() || !isManual(properties);
 		container
 			.setCommonErrorHandler(new ForwardingErrorHandler(container.getCommonErrorHandler(), inOrderByContainer));

@@ -47,12 +47,20 @@ final class CommitGate {
 
 	void request(Map<TopicPartition, OffsetAndMetadata> offsets) {
 		offsets.forEach((partition, offset) -> {
-			// A late commit for a partition that has moved on could pass an abandoned
-			// forward
-			if (this.ledgers.containsKey(partition) || this.consumer.assignment().contains(partition)) {
+			if (hasRead(partition, offset.offset())) {
 				ledger(partition).request(offset);
 			}
 		});
+	}
+
+	/**
+	 * An acknowledgment from before a rebalance may arrive after it, and could pass a
+	 * forward that was abandoned then, even if the partition has come straight back.
+	 */
+	private boolean hasRead(TopicPartition partition, long end) {
+		PartitionLedger ledger = this.ledgers.get(partition);
+		return (ledger != null && end <= ledger.deliveredEnd())
+				|| (this.consumer.assignment().contains(partition) && end <= this.consumer.position(partition));
 	}
 
 	/**
@@ -111,6 +119,10 @@ final class CommitGate {
 	 */
 	boolean threw(Exception ex) {
 		return this.lastFailure != null && (ex == this.lastFailure || ex.getCause() == this.lastFailure);
+	}
+
+	void forgetFailure() {
+		this.lastFailure = null;
 	}
 
 	private Map<TopicPartition, OffsetAndMetadata> uncommitted() {

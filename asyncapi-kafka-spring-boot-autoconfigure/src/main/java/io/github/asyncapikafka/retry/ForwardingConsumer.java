@@ -45,8 +45,6 @@ final class ForwardingConsumer extends PausingConsumer {
 
 	private static final long MAX_SETTLING_POLL_MILLIS = 250;
 
-	private final Map<TopicPartition, Long> deliveredEnds = new HashMap<>();
-
 	private final Map<TopicPartition, Batch> batches = new HashMap<>();
 
 	private final Map<String, Hop> hops;
@@ -56,6 +54,8 @@ final class ForwardingConsumer extends PausingConsumer {
 	private final CommitGate gate;
 
 	private final Companions companions;
+
+	private int unfinished;
 
 	ForwardingConsumer(Consumer<ByteBuffer, ByteBuffer> delegate, Map<String, Hop> hops, Forwarder.Sender sender,
 			OffsetCommitCallback onCommit, Companions companions) {
@@ -73,9 +73,18 @@ final class ForwardingConsumer extends PausingConsumer {
 		return Objects.requireNonNull(current.get(), "Not on the thread of a bound listener's consumer");
 	}
 
+	/**
+	 * Return whether an exception made the container drop records that it had polled.
+	 */
+	static boolean hasAbandonedRecords(Exception ex) {
+		ForwardingConsumer consumer = current.get();
+		return consumer != null && consumer.unfinished > 0 && !consumer.isCommitFailure(ex);
+	}
+
 	@Override
 	public ConsumerRecords<ByteBuffer, ByteBuffer> poll(Duration timeout) {
 		current.set(this);
+		this.unfinished = 0;
 		this.companions.followPause();
 		// Throttling comes first: a forward that settles after it is committed right away
 		long longestWait = Math.min(timeout.toMillis(), throttle());
@@ -84,6 +93,7 @@ final class ForwardingConsumer extends PausingConsumer {
 		}
 		ConsumerRecords<ByteBuffer, ByteBuffer> records = this.delegate.poll(Duration.ofMillis(longestWait));
 		if (!records.isEmpty()) {
+			this.unfinished = records.count();
 			this.batches.clear();
 			records.partitions().forEach((partition) -> deliver(partition, records.records(partition)));
 		}
@@ -108,12 +118,9 @@ final class ForwardingConsumer extends PausingConsumer {
 	}
 
 	private void deliver(TopicPartition partition, List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
-		long first = records.get(0).offset();
 		PartitionLedger ledger = this.gate.ledger(partition);
-		ledger.startAt(first);
-		Long previousEnd = this.deliveredEnds.put(partition, records.get(records.size() - 1).offset() + 1);
-		this.batches.put(partition,
-				new Batch(records, (previousEnd != null) ? Math.min(previousEnd, first) : first, ledger));
+		long previousEnd = ledger.deliver(records.get(0).offset(), records.get(records.size() - 1).offset() + 1);
+		this.batches.put(partition, new Batch(records, previousEnd, ledger));
 	}
 
 	/**
@@ -142,6 +149,17 @@ final class ForwardingConsumer extends PausingConsumer {
 		return this.gate.threw(ex);
 	}
 
+	/**
+	 * Note that the listener did not finish, even if it was its own commit that threw.
+	 */
+	void listenerThrew() {
+		this.gate.forgetFailure();
+	}
+
+	void recordFinished() {
+		this.unfinished--;
+	}
+
 	@Override
 	void release(Collection<TopicPartition> partitions, boolean stillOwned) {
 		List<PartitionLedger> ledgers = partitions.stream()
@@ -161,7 +179,6 @@ final class ForwardingConsumer extends PausingConsumer {
 			ledgers.forEach(PartitionLedger::release);
 			for (TopicPartition partition : partitions) {
 				this.gate.ledgers().remove(partition);
-				this.deliveredEnds.remove(partition);
 				this.batches.remove(partition);
 			}
 		}
@@ -232,7 +249,8 @@ final class ForwardingConsumer extends PausingConsumer {
 	}
 
 	private Map<TopicPartition, OffsetAndMetadata> delivered() {
-		return this.deliveredEnds.keySet()
+		return this.gate.ledgers()
+			.keySet()
 			.stream()
 			.collect(Collectors.toMap(Function.identity(), (partition) -> new OffsetAndMetadata(position(partition))));
 	}

@@ -59,7 +59,14 @@ final class ForwardingErrorHandler implements CommonErrorHandler {
 	@Override
 	public void handleOtherException(Exception exception, Consumer<?, ?> consumer, MessageListenerContainer container,
 			boolean batchListener) {
-		if (this.replaced != null) {
+		if (ForwardingConsumer.hasAbandonedRecords(exception)) {
+			logger.error("The container of " + container.getListenerId() + " failed outside its listener, as in an "
+					+ "observation handler or event listener. It stops, since it would skip the rest of its poll.",
+					exception);
+			container.stopAbnormally(() -> {
+			});
+		}
+		else if (this.replaced != null) {
 			this.replaced.handleOtherException(exception, consumer, container, batchListener);
 		}
 		else {

@@ -21,9 +21,12 @@ final class GuardedAcknowledgment implements Acknowledgment {
 
 	private final AtomicInteger conditionsLeft = new AtomicInteger(2);
 
-	GuardedAcknowledgment(Acknowledgment delegate, Delivery delivery) {
+	GuardedAcknowledgment(Acknowledgment delegate, Delivery delivery, boolean async) {
 		this.delegate = delegate;
 		this.delivery = delivery;
+		if (async) {
+			delivery.ledger().begin(delivery.wire().offset());
+		}
 	}
 
 	@Override
@@ -39,8 +42,13 @@ final class GuardedAcknowledgment implements Acknowledgment {
 
 	private void conditionMet() {
 		if (this.conditionsLeft.decrementAndGet() == 0 && !this.delivery.ledger().isReleased()) {
+			finish();
 			this.delegate.acknowledge();
 		}
+	}
+
+	void finish() {
+		this.delivery.ledger().finish(this.delivery.wire().offset());
 	}
 
 	void forward(Exception exception) {

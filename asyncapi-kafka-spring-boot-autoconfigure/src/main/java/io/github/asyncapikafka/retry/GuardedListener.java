@@ -49,13 +49,20 @@ class GuardedListener implements AcknowledgingConsumerAwareMessageListener<Objec
 	public void onMessage(ConsumerRecord<Object, Object> record, @Nullable Acknowledgment acknowledgment,
 			@Nullable Consumer<?, ?> consumer) {
 		GuardedAcknowledgment guarded = (acknowledgment != null)
-				? new GuardedAcknowledgment(acknowledgment, ForwardingConsumer.current().delivery(record)) : null;
+				? new GuardedAcknowledgment(acknowledgment, ForwardingConsumer.current().delivery(record), this.async)
+				: null;
 		try {
 			this.delegate.onMessage(record, guarded, consumer);
 		}
-		catch (ListenerExecutionFailedException ex) {
-			// Only the adapter's frames, which the container would spend long on copying
-			ex.setStackTrace(NO_FRAMES);
+		catch (RuntimeException ex) {
+			ForwardingConsumer.current().listenerThrew();
+			if (guarded != null) {
+				guarded.finish();
+			}
+			if (ex instanceof ListenerExecutionFailedException) {
+				// Only the adapter's frames, which the container would spend long copying
+				ex.setStackTrace(NO_FRAMES);
+			}
 			throw ex;
 		}
 		if (guarded != null) {

@@ -1,6 +1,7 @@
 package io.github.asyncapikafka.retry;
 
 import java.lang.reflect.Method;
+import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 
@@ -8,6 +9,7 @@ import org.springframework.core.KotlinDetector;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
 import org.springframework.kafka.listener.AcknowledgingConsumerAwareMessageListener;
 import org.springframework.kafka.listener.ContainerProperties;
+import org.springframework.kafka.support.Acknowledgment;
 
 /**
  * The kinds of listener whose failed records cannot be forwarded correctly.
@@ -54,6 +56,13 @@ final class ListenerRules {
 						"%s returns %s, so a record could be committed before its result fails"
 							.formatted(method.getName(), method.getReturnType().getSimpleName()),
 						"Declare void, the reply's own type, CompletableFuture or Mono.");
+			}
+			else if (listener.isAsync() && method.getReturnType() == void.class
+					&& !List.of(method.getParameterTypes()).contains(Acknowledgment.class)) {
+				refusals.accept(
+						"%s returns void beside asynchronous handlers, so Spring Kafka would wait for its records for ever"
+							.formatted(method.getName()),
+						"Let it return a CompletableFuture too.");
 			}
 		}
 	}

@@ -1,7 +1,9 @@
 package io.github.asyncapikafka.retry;
 
 import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +17,11 @@ final class PartitionLedger {
 
 	private final NavigableMap<Long, Forward> forwards = new TreeMap<>();
 
+	private final NavigableSet<Long> unfinished = new TreeSet<>();
+
 	private @Nullable OffsetAndMetadata requested;
+
+	private long deliveredEnd = -1;
 
 	private long committed = -1;
 
@@ -26,13 +32,35 @@ final class PartitionLedger {
 	private volatile boolean released;
 
 	/**
-	 * Note where reading starts, which needs no commit of its own.
+	 * Note the records of one poll. Where reading starts needs no commit of its own.
+	 * @param first the first record's offset
+	 * @param end the offset after the last
+	 * @return the offset after the record that was delivered before them
 	 */
-	synchronized void startAt(long offset) {
+	synchronized long deliver(long first, long end) {
 		if (this.requested == null) {
-			this.requested = new OffsetAndMetadata(offset);
-			this.committed = offset;
+			this.requested = new OffsetAndMetadata(first);
+			this.committed = first;
 		}
+		long previousEnd = (this.deliveredEnd >= 0) ? Math.min(this.deliveredEnd, first) : first;
+		this.deliveredEnd = end;
+		return previousEnd;
+	}
+
+	synchronized long deliveredEnd() {
+		return this.deliveredEnd;
+	}
+
+	/**
+	 * Hold commits behind a record whose asynchronous result may still fail. The
+	 * container does so too, but loses track of it when a rebalance adds partitions.
+	 */
+	synchronized void begin(long offset) {
+		this.unfinished.add(offset);
+	}
+
+	synchronized void finish(long offset) {
+		this.unfinished.remove(offset);
 	}
 
 	synchronized void request(OffsetAndMetadata offset) {
@@ -81,6 +109,9 @@ final class PartitionLedger {
 		}
 		if (oldestUnacknowledged() != null) {
 			offset = Math.min(offset, this.forwards.firstKey());
+		}
+		if (!this.unfinished.isEmpty()) {
+			offset = Math.min(offset, this.unfinished.first());
 		}
 		if (offset == this.committed) {
 			return null;

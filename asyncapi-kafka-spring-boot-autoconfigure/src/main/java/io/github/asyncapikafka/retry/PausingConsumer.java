@@ -21,6 +21,8 @@ abstract class PausingConsumer extends DelegatingConsumer<ByteBuffer, ByteBuffer
 
 	private final Set<TopicPartition> pausedHere = new HashSet<>();
 
+	private boolean subscribed;
+
 	PausingConsumer(Consumer<ByteBuffer, ByteBuffer> delegate) {
 		super(delegate);
 	}
@@ -72,6 +74,7 @@ abstract class PausingConsumer extends DelegatingConsumer<ByteBuffer, ByteBuffer
 
 	@Override
 	public final void subscribe(Collection<String> topics, ConsumerRebalanceListener listener) {
+		this.subscribed = true;
 		this.delegate.subscribe(topics, new ConsumerRebalanceListener() {
 
 			@Override
@@ -104,18 +107,33 @@ abstract class PausingConsumer extends DelegatingConsumer<ByteBuffer, ByteBuffer
 
 	@Override
 	public final void unsubscribe() {
-		// Manually assigned partitions have no rebalance listener
-		forget(assignment(), true);
-		this.delegate.unsubscribe();
+		leave(this.delegate::unsubscribe);
 	}
 
 	@Override
 	public void close(CloseOptions options) {
+		leave(() -> this.delegate.close(options));
+	}
+
+	/**
+	 * A subscriber's partitions are forgotten only after its rebalance listener, which
+	 * commits once more. Manually assigned partitions have none.
+	 */
+	private void leave(Runnable leaving) {
+		Set<TopicPartition> partitions = assignment();
 		try {
-			forget(assignment(), true);
+			if (!this.subscribed) {
+				forget(partitions, true);
+			}
 		}
 		finally {
-			this.delegate.close(options);
+			try {
+				leaving.run();
+			}
+			finally {
+				this.pausedHere.clear();
+				release(partitions, false);
+			}
 		}
 	}
 

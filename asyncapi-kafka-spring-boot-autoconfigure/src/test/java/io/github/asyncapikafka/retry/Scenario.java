@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 
 import io.github.asyncapikafka.testing.TestBroker;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.GroupState;
 
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -96,6 +97,22 @@ public final class Scenario implements AutoCloseable {
 	public Scenario with(String... properties) {
 		this.properties.addAll(List.of(properties));
 		return this;
+	}
+
+	/** Waits until a group has settled, with partitions for each member. */
+	void awaitMembers(String group, int count) {
+		eventually().ignoreExceptions()
+			.until(() -> this.broker.admin().describeConsumerGroups(List.of(name(group))).all().get().get(name(group)),
+					(found) -> found.groupState() == GroupState.STABLE && found.members().size() == count
+							&& found.members()
+								.stream()
+								.noneMatch((member) -> member.assignment().topicPartitions().isEmpty()));
+	}
+
+	Scenario groupProtocol(String protocol) {
+		// The consumer protocol refuses a heartbeat interval from the client
+		return protocol.equals("classic") ? this : with("spring.kafka.consumer.properties.group.protocol=" + protocol,
+				"spring.kafka.consumer.properties.heartbeat.interval.ms=");
 	}
 
 	public ConfigurableApplicationContext start(Class<?>... sources) {
