@@ -1,0 +1,90 @@
+package io.github.asyncapikafka.faults;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.Stream;
+
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeader;
+
+import org.springframework.util.DigestUtils;
+
+/**
+ * The workload. An order's bytes follow from the seed and its number, so the audit can
+ * tell what each should be without asking the application.
+ *
+ * @param seed the run's seed
+ * @param topic the main topic, after which the error topics and groups are named
+ */
+record Orders(long seed, String topic) {
+
+	static final int PARTITIONS = 3;
+
+	String dlq() {
+		return this.topic + ".dlq";
+	}
+
+	List<String> retryTopics() {
+		return List.of(this.topic + ".retry-0", this.topic + ".retry-1");
+	}
+
+	List<String> errorTopics() {
+		return Stream.concat(retryTopics().stream(), Stream.of(dlq())).toList();
+	}
+
+	String group() {
+		return this.topic + ".billing";
+	}
+
+	String retryGroup() {
+		return group() + ".retry";
+	}
+
+	ProducerRecord<byte[], byte[]> get(int number) {
+		SplittableRandom random = new SplittableRandom(this.seed * 1_000_003 + number);
+		byte[] value = bytes(random, 5 + random.nextInt(600));
+		int fate = random.nextInt(2 * Fate.values().length);
+		ByteBuffer.wrap(value).putInt(number).put((byte) ((fate < Fate.values().length) ? fate : 0));
+		return new ProducerRecord<>(this.topic, null, (random.nextInt(10) > 0) ? bytes(random, 2) : null, value,
+				List.of(new RecordHeader("tag", bytes(random, 8)), new RecordHeader("tag", null)));
+	}
+
+	static int number(byte[] value) {
+		return ByteBuffer.wrap(value).getInt();
+	}
+
+	static Fate fate(byte[] value) {
+		return Fate.values()[value[4]];
+	}
+
+	/**
+	 * A digest of the key, the value and all headers but those that describe a failure.
+	 */
+	static String digest(byte[] key, byte[] value, Headers headers) {
+		StringBuilder content = new StringBuilder(Arrays.toString(key)).append(Arrays.toString(value));
+		for (Header header : headers) {
+			if (!header.key().startsWith("kafka_") && !header.key().startsWith("retry_topic-")) {
+				content.append(header.key()).append(Arrays.toString(header.value()));
+			}
+		}
+		return DigestUtils.md5DigestAsHex(content.toString().getBytes(StandardCharsets.UTF_8));
+	}
+
+	private static byte[] bytes(SplittableRandom random, int length) {
+		byte[] bytes = new byte[length];
+		random.nextBytes(bytes);
+		return bytes;
+	}
+
+	enum Fate {
+
+		SUCCEEDS, FAILS_ONCE, FAILS_TWICE, ALWAYS_FAILS, UNREADABLE
+
+	}
+
+}
