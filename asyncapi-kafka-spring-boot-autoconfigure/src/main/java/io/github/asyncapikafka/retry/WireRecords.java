@@ -13,7 +13,7 @@ import org.springframework.lang.Contract;
 /**
  * Operations on records whose key and value are views of the fetched bytes.
  */
-final class WireRecords {
+public final class WireRecords {
 
 	private static final int RECORD_OVERHEAD = 400;
 
@@ -23,7 +23,7 @@ final class WireRecords {
 	}
 
 	@Contract("null -> null; !null -> !null")
-	static byte @Nullable [] copy(@Nullable ByteBuffer buffer) {
+	public static byte @Nullable [] copy(@Nullable ByteBuffer buffer) {
 		if (buffer == null) {
 			return null;
 		}
@@ -56,7 +56,7 @@ final class WireRecords {
 		return (buffer != null) ? ByteBuffer.wrap(copy(buffer)) : null;
 	}
 
-	static int memorySize(ConsumerRecord<?, ?> record) {
+	public static int memorySize(ConsumerRecord<?, ?> record) {
 		return Math.max(0, record.serializedKeySize()) + Math.max(0, record.serializedValueSize())
 				+ memorySize(record.headers());
 	}

@@ -1,0 +1,92 @@
+package io.github.asyncapikafka.autoconfigure;
+
+import io.github.asyncapikafka.actuate.AsyncApiMeters;
+import io.github.asyncapikafka.actuate.DeadLetterHealthDetails;
+import io.github.asyncapikafka.actuate.DeadLettersEndpoint;
+import io.github.asyncapikafka.actuate.UnknownArgumentGuard;
+import io.github.asyncapikafka.cluster.ClusterAdmin;
+import io.github.asyncapikafka.deadletter.DeadLetterRuntime;
+import io.github.asyncapikafka.deadletter.DeadLetters;
+import io.github.asyncapikafka.retry.ListenerBindings;
+import io.github.asyncapikafka.topology.Topology;
+import io.micrometer.core.instrument.binder.MeterBinder;
+
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.kafka.core.ConsumerFactory;
+import org.springframework.kafka.core.KafkaAdmin;
+
+/**
+ * Auto-configuration for {@link DeadLetters}, and for its endpoint, health details and
+ * meters.
+ */
+@AutoConfiguration(after = { AsyncApiKafkaRetryAutoConfiguration.class, AsyncApiKafkaHealthAutoConfiguration.class })
+@ConditionalOnBooleanProperty(name = "asyncapi.kafka.enabled", matchIfMissing = true)
+public final class AsyncApiKafkaDeadLetterAutoConfiguration {
+
+	@Bean
+	DeadLetterRuntime asyncApiDeadLetterRuntime(Topology topology, ListenerBindings bindings, ClusterAdmin admin,
+			ObjectProvider<ConsumerFactory<?, ?>> consumers, ObjectProvider<KafkaAdmin> kafkaAdmin) {
+		return new DeadLetterRuntime(topology, bindings, admin, () -> {
+			ConsumerFactory<?, ?> factory = consumers.getIfUnique();
+			return (factory != null) ? factory.getConfigurationProperties()
+					: kafkaAdmin.getObject().getConfigurationProperties();
+		});
+	}
+
+	@Bean
+	@ConditionalOnMissingBean
+	DeadLetters asyncApiDeadLetters(DeadLetterRuntime runtime) {
+		return new DeadLetters(runtime);
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
+	@ConditionalOnAvailableEndpoint(DeadLettersEndpoint.class)
+	static class EndpointConfiguration {
+
+		@Bean
+		@ConditionalOnMissingBean
+		DeadLettersEndpoint deadLettersEndpoint(DeadLetters deadLetters) {
+			return new DeadLettersEndpoint(deadLetters);
+		}
+
+		@Bean
+		UnknownArgumentGuard deadLettersArgumentGuard() {
+			return new UnknownArgumentGuard();
+		}
+
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnBean(name = "asyncapiHealthIndicator")
+	static class HealthConfiguration {
+
+		@Bean
+		@ConditionalOnMissingBean
+		DeadLetterHealthDetails asyncApiDeadLetterHealthDetails(DeadLetterRuntime runtime) {
+			return new DeadLetterHealthDetails(runtime);
+		}
+
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnClass(MeterBinder.class)
+	static class MetersConfiguration {
+
+		@Bean
+		@ConditionalOnMissingBean
+		AsyncApiMeters asyncApiMeters(Topology topology, DeadLetterRuntime runtime) {
+			return new AsyncApiMeters(topology, runtime);
+		}
+
+	}
+
+}

@@ -1,0 +1,35 @@
+package io.github.asyncapikafka.deadletter;
+
+import java.time.Duration;
+import java.time.Instant;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The dead letters of one operation that were neither replayed nor discarded.
+ *
+ * @param operation the operation's id
+ * @param dlq its DLQ
+ * @param pending how many there are, or 0 if there is a problem
+ * @param exact {@code false} when not every record was read for this count
+ * @param oldest when the oldest of them reached the DLQ
+ * @param problem why they could not be counted
+ */
+public record Backlog(String operation, String dlq, long pending, boolean exact, @Nullable Instant oldest,
+		@Nullable String problem) {
+
+	static Backlog unknown(OperationQueue queue, Throwable cause) {
+		return new Backlog(queue.id(), queue.dlq(), 0, false, null,
+				DeadLetterException.unavailable(queue, cause).getMessage());
+	}
+
+	/**
+	 * Return how long the oldest dead letter has waited.
+	 * @return its age, or zero if there is none
+	 */
+	public Duration oldestAge() {
+		Instant now = Instant.now();
+		return (this.oldest != null && this.oldest.isBefore(now)) ? Duration.between(this.oldest, now) : Duration.ZERO;
+	}
+
+}

@@ -1,0 +1,53 @@
+package io.github.asyncapikafka.deadletter;
+
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+
+/**
+ * Thrown when a request for dead letters cannot be served.
+ */
+public final class DeadLetterException extends RuntimeException {
+
+	private final Reason reason;
+
+	public DeadLetterException(Reason reason, String message) {
+		super(message);
+		this.reason = reason;
+	}
+
+	static DeadLetterException unavailable(OperationQueue queue, Throwable cause) {
+		String advice = (cause instanceof AuthorizationException)
+				? "Allow Read on that topic and on group '" + queue.cursorGroup() + "'."
+				: (cause instanceof UnknownTopicOrPartitionException)
+						? "The topic does not exist and must be provisioned." : "Try again once the cause is mended.";
+		DeadLetterException exception = new DeadLetterException(Reason.UNAVAILABLE,
+				"The dead letters of operation '%s' in topic '%s' cannot be reached (%s: %s). %s".formatted(queue.id(),
+						queue.dlq(), cause.getClass().getSimpleName(), cause.getMessage(), advice));
+		exception.initCause(cause);
+		return exception;
+	}
+
+	public Reason getReason() {
+		return this.reason;
+	}
+
+	/**
+	 * Why a request cannot be served.
+	 */
+	public enum Reason {
+
+		/** No such operation has a DLQ. */
+		UNKNOWN_OPERATION,
+
+		/** An argument is not valid. */
+		INVALID_REQUEST,
+
+		/** Another action is running, or the listener takes no records. */
+		CONFLICT,
+
+		/** The cluster does not answer or refuses, or the application is not running. */
+		UNAVAILABLE
+
+	}
+
+}
