@@ -216,6 +216,18 @@
 			</dependencies>
 		</profile>
 		<profile>
+			<!-- Builds no more than example-app needs to run its demo. -->
+			<id>demo</id>
+			<properties>
+				<maven.test.skip>true</maven.test.skip>
+				<checkstyle.skip>true</checkstyle.skip>
+				<spring-javaformat.skip>true</spring-javaformat.skip>
+			</properties>
+			<build>
+				<defaultGoal>process-test-classes</defaultGoal>
+			</build>
+		</profile>
+		<profile>
 			<id>benchmark</id>
 			<build>
 				<defaultGoal>process-test-classes</defaultGoal>

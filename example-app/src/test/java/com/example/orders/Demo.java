@@ -1,0 +1,128 @@
+package com.example.orders;
+
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+import io.github.asyncapikafka.cluster.ExternalTopicProvisioner;
+import io.github.asyncapikafka.retry.FailureHeaders;
+import io.github.asyncapikafka.testing.TestBroker;
+import io.github.asyncapikafka.topology.Topology;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+
+import org.springframework.boot.Banner;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ApplicationContext;
+
+import static org.awaitility.Awaitility.await;
+
+/**
+ * What {@code mvn -Pdemo} runs: the service on a broker of its own, and three orders.
+ * With {@code -Ddemo.stay} it keeps running afterwards.
+ */
+final class Demo {
+
+	private static final String DEAD_LETTERS = "/actuator/deadletters/billOrder";
+
+	private final Shop shop;
+
+	private final Http http;
+
+	private Demo(Shop shop, Http http) {
+		this.shop = shop;
+		this.http = http;
+	}
+
+	public static void main(String[] args) throws InterruptedException {
+		boolean stay = Boolean.getBoolean("demo.stay");
+		say("%nStarting a Kafka broker on 127.0.0.1, the platform's topics and the order service");
+		TestBroker broker = TestBroker.builder().start();
+		// Boot runs this once the application has stopped
+		SpringApplication.getShutdownHandlers().add(broker::close);
+		try {
+			ApplicationContext application = new SpringApplicationBuilder(OrdersApplication.class,
+					ExternalTopicProvisioner.class)
+				.bannerMode(Banner.Mode.OFF)
+				.logStartupInfo(false)
+				.run("--spring.kafka.bootstrap-servers=" + broker.bootstrapServers(),
+						"--server.port=" + (stay ? Integer.getInteger("demo.port") : 0),
+						"--management.endpoint.deadletters.access=unrestricted",
+						"--logging.config=classpath:logback-demo.xml");
+			Demo demo = new Demo(new Shop(broker), Http.to(application));
+			demo.showTopics(application.getBean(Topology.class));
+			demo.run();
+			if (stay) {
+				demo.stay();
+			}
+		}
+		catch (RuntimeException ex) {
+			ex.printStackTrace();
+			System.exit(1);
+		}
+		System.exit(0);
+	}
+
+	private void showTopics(Topology topology) {
+		topology.topics().forEach((topic) -> say("  %-8s %s", topic.isOwned() ? "created" : "verified", topic.name()));
+	}
+
+	private void run() {
+		say("%n1. An order succeeds");
+		this.shop.order("order-1", "kettle", "EUR", "visa");
+		this.shop.awaitInvoice("order-1");
+
+		say("%n2. A payment times out, and recovers on a retry");
+		this.shop.order("order-2", "lamp", "EUR", "slow");
+		showHop("order-2", "retry-1s");
+		this.shop.awaitInvoice("order-2");
+
+		say("%n3. An order in francs fails every retry, and reaches the DLQ");
+		this.shop.order("order-3", "teapot", "CHF", "visa");
+		List.of("retry-1s", "retry-3s", "dlq").forEach((suffix) -> showHop("order-3", suffix));
+
+		say("%n4. On call lists the dead letter, adds the exchange rate and replays it");
+		Http.Answer list = this.http.get(DEAD_LETTERS);
+		say("  %-8s %s: %s pending, %s after %s attempts", "GET", DEAD_LETTERS, list.at("/pending"),
+				list.at("/records/0/key"), list.at("/records/0/failure/attempts"));
+		say("  %-8s /rates/CHF?euros=1.05: %d", "PUT", this.http.call("PUT", "/rates/CHF?euros=1.05", "").status());
+		Http.Answer replay = this.http.post(DEAD_LETTERS, "{\"action\":\"replay\"}");
+		this.shop.awaitInvoice("order-3");
+		say("  %-8s %s: %s replayed, %s pending%n", "POST", DEAD_LETTERS, replay.at("/records"),
+				this.http.get(DEAD_LETTERS).at("/pending"));
+	}
+
+	private void stay() throws InterruptedException {
+		say("5. Here is one for you, in kronor");
+		this.shop.order("order-4", "lamp", "SEK", "visa");
+		showHop("order-4", "dlq");
+		say("""
+
+				The broker is at %1$s. Ctrl-C ends the demo. Try:
+				  curl %2$s/actuator/health/asyncapi
+				  curl %2$s/actuator/asyncapi
+				  curl %2$s%3$s
+				  curl -X PUT '%2$s/rates/SEK?euros=0.09'
+				  curl %2$s%3$s -H 'Content-Type: application/json' -d '{"action":"replay"}'
+				""", this.shop.broker().bootstrapServers(), this.http.base(), DEAD_LETTERS);
+		Thread.currentThread().join();
+	}
+
+	private void showHop(String orderId, String suffix) {
+		String topic = "billing.__.shop.orders." + suffix;
+		ConsumerRecord<byte[], byte[]> copy = await().atMost(Duration.ofSeconds(60))
+			.until(() -> this.shop.broker()
+				.records(topic)
+				.stream()
+				.filter((record) -> orderId.equals(new String(record.key(), StandardCharsets.UTF_8)))
+				.findAny(), Optional::isPresent)
+			.orElseThrow();
+		say("  %-8s %s -> %s (%s)", "Failed", orderId, topic, FailureHeaders.read(copy.headers()).message());
+	}
+
+	private static void say(String format, Object... args) {
+		System.out.println(format.formatted(args));
+	}
+
+}
