@@ -88,6 +88,8 @@
 				<!-- The demo is a test class, so that its broker stays out of the jar. -->
 				<maven.test.skip>false</maven.test.skip>
 				<skipTests>true</skipTests>
+				<!-- Its check for changed dependencies warns that the starter has no classes. -->
+				<maven.compiler.useIncrementalCompilation>false</maven.compiler.useIncrementalCompilation>
 				<demo.stay>false</demo.stay>
 				<demo.port>8080</demo.port>
 			</properties>

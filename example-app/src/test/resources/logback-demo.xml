@@ -2,7 +2,7 @@
 <configuration>
 	<appender name="console" class="ch.qos.logback.core.ConsoleAppender">
 		<encoder>
-			<pattern>  %-8logger{0} %msg%n</pattern>
+			<pattern>%2(%nopex)%-8logger{0} %msg%n%ex</pattern>
 		</encoder>
 	</appender>
 	<logger name="com.example.orders" level="INFO"/>

@@ -169,7 +169,7 @@ class ActuatorTests {
 		assertThat(http.get(STOCK).status()).isEqualTo(503);
 		assertThat(http.get("/actuator/deadletters").at("/operations/reserveStock/problem"))
 			.contains("must be provisioned");
-		assertThat(http.get("/actuator/health/liveness").at("/status")).isNotEqualTo("DOWN");
+		assertThat(http.get("/actuator/health/liveness").at("/status")).isEqualTo("UP");
 		broker.createTopic("platform.dead-letters", 1, Map.of("max.message.bytes", "2000000"));
 		assertThat(awaitHealth(200).at("/status")).isEqualTo("UP");
 	}

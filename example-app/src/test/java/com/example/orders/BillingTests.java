@@ -4,6 +4,7 @@ import java.time.Duration;
 
 import io.github.asyncapikafka.cluster.ExternalTopicProvisioner;
 import io.github.asyncapikafka.deadletter.DeadLetters;
+import io.github.asyncapikafka.testing.SharedBrokerConfiguration;
 import io.github.asyncapikafka.testing.TestBroker;
 import org.junit.jupiter.api.Test;
 

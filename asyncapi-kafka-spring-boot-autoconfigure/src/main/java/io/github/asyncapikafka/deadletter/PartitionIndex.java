@@ -37,8 +37,11 @@ final class PartitionIndex {
 	Range align(DlqState state, TopicPartition partition, List<OperationQueue> queues) {
 		long from = queues.stream().mapToLong((queue) -> state.remaining(queue, partition).from()).min().orElseThrow();
 		long end = state.remaining(queues.get(0), partition).to();
-		if (!state.topicId().equals(this.topicId) || from < this.base || from > this.indexedTo
-				|| end < this.indexedTo) {
+		boolean covers = state.topicId().equals(this.topicId) && this.base <= from && from <= this.indexedTo
+				&& this.indexedTo <= end;
+		// An offset without a record would otherwise stay pending for good
+		boolean worthReading = from < this.assumedTo && end - from <= MOST_READ;
+		if (!covers || worthReading) {
 			this.topicId = state.topicId();
 			this.owned.clear();
 			this.indexedTo = from;

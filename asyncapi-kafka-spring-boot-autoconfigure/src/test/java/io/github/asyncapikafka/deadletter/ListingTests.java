@@ -104,6 +104,7 @@ class ListingTests {
 		assertThat(page.records()).hasSize(1000);
 		assertThat(finish(deadLetters.discard("bill", 24_999)).records()).isEqualTo(24_999);
 		assertThat(pending(deadLetters, "bill")).hasSize(1);
+		assertThat(deadLetters.backlogs()).singleElement().matches(Backlog::exact);
 	}
 
 	@Test
