@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -14,6 +15,7 @@ import org.apache.kafka.clients.consumer.OffsetCommitCallback;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RebalanceInProgressException;
 import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.WakeupException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +26,8 @@ final class CommitGate {
 
 	private static final Log logger = LogFactory.getLog(CommitGate.class);
 
+	private static final long PARTIAL_COMMIT_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
 	private final Map<TopicPartition, PartitionLedger> ledgers = new HashMap<>();
 
 	private final Consumer<?, ?> consumer;
@@ -31,6 +35,8 @@ final class CommitGate {
 	private final OffsetCommitCallback onCommit;
 
 	private @Nullable RuntimeException lastFailure;
+
+	private long nextPartialCommit = System.nanoTime();
 
 	CommitGate(Consumer<?, ?> consumer, OffsetCommitCallback onCommit) {
 		this.consumer = consumer;
@@ -69,6 +75,28 @@ final class CommitGate {
 	 */
 	boolean commit(@Nullable Duration timeout) {
 		Map<TopicPartition, OffsetAndMetadata> offsets = uncommitted();
+		if (System.nanoTime() - this.nextPartialCommit >= 0) {
+			this.nextPartialCommit = System.nanoTime() + PARTIAL_COMMIT_INTERVAL_NANOS;
+			return commit(offsets, timeout);
+		}
+		// In a storm each poll would wait for commits that the next one supersedes
+		boolean postponed = offsets.keySet().removeIf((partition) -> ledger(partition).oldestUnacknowledged() != null);
+		return commit(offsets, timeout) && !postponed;
+	}
+
+	/**
+	 * Commit all that can be, before partitions are given up.
+	 */
+	void commitLast(Duration timeout) {
+		try {
+			commit(uncommitted(), timeout);
+		}
+		catch (WakeupException ex) {
+			commit(uncommitted(), timeout);
+		}
+	}
+
+	private boolean commit(Map<TopicPartition, OffsetAndMetadata> offsets, @Nullable Duration timeout) {
 		if (offsets.isEmpty()) {
 			return true;
 		}

@@ -22,7 +22,6 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetCommitCallback;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.WakeupException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -169,7 +168,7 @@ final class ForwardingConsumer extends PausingConsumer {
 		try {
 			if (stillOwned && !ledgers.isEmpty()) {
 				ledgers.forEach(this::awaitForwards);
-				commitLast();
+				this.gate.commitLast(HANDOVER_TIMEOUT);
 			}
 		}
 		catch (KafkaException ex) {
@@ -188,15 +187,6 @@ final class ForwardingConsumer extends PausingConsumer {
 		Forward oldest = ledger.oldestUnacknowledged();
 		while (oldest != null && oldest.awaitAcknowledgment(HANDOVER_TIMEOUT.toMillis() - oldest.ageMillis())) {
 			oldest = ledger.oldestUnacknowledged();
-		}
-	}
-
-	private void commitLast() {
-		try {
-			this.gate.commit(HANDOVER_TIMEOUT);
-		}
-		catch (WakeupException ex) {
-			this.gate.commit(HANDOVER_TIMEOUT);
 		}
 	}
 

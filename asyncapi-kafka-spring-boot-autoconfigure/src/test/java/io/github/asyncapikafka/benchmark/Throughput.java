@@ -38,7 +38,7 @@ record Throughput(int count, int bytes, int failEvery, int retries, Listeners.St
 	private static final List<Contender> LISTENERS = ALL.subList(0, 3);
 
 	static void storm(Brokers brokers) throws Exception {
-		new Throughput(150_000, KB, 1, 0, TEXT).compare("All fail, DLQ only", brokers, ALL, true);
+		new Throughput(300_000, KB, 1, 0, TEXT).compare("All fail, DLQ only", brokers, ALL, true);
 	}
 
 	static void replicated(Brokers brokers) throws Exception {
