@@ -32,12 +32,8 @@ final class Forward {
 		this.operation = operation;
 		this.deadLetter = deadLetter;
 		this.budget = budget;
-		this.size = length(record.key()) + length(record.value()) + WireRecords.memorySize(record.headers());
+		this.size = WireRecords.memorySize(record);
 		budget.add(this.size);
-	}
-
-	private static int length(byte @Nullable [] bytes) {
-		return (bytes != null) ? bytes.length : 0;
 	}
 
 	/**

@@ -10,7 +10,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
+import io.github.asyncapikafka.topology.Topic;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -19,7 +21,9 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
 
 import org.springframework.util.Assert;
 
@@ -55,6 +59,8 @@ final class Producers {
 
 	private final Map<Integer, Producer<byte[], byte[]>> producers = new ConcurrentHashMap<>();
 
+	private final Set<String> unbatchedTopics = ConcurrentHashMap.newKeySet();
+
 	private final Supplier<Map<String, Object>> connection;
 
 	private final Executor executor;
@@ -89,7 +95,7 @@ final class Producers {
 	 * Send a record. The callback is called exactly once, whatever goes wrong.
 	 */
 	void send(ProducerRecord<byte[], byte[]> record, Callback callback) {
-		send(record, 0, callback);
+		send(record, this.unbatchedTopics.contains(record.topic()) ? 1 : 0, callback);
 	}
 
 	private void send(ProducerRecord<byte[], byte[]> record, int tier, Callback callback) {
@@ -97,7 +103,7 @@ final class Producers {
 		try {
 			producer = producer(tier);
 			producer.send(record, (metadata, failure) -> {
-				if (failure instanceof RecordTooLargeException && tier + 1 < TIERS.size()) {
+				if (deservesNextTier(record, tier, failure)) {
 					this.executor.execute(() -> send(record, tier + 1, callback));
 				}
 				else {
@@ -113,6 +119,26 @@ final class Producers {
 			}
 			callback.onCompletion(null, new KafkaException(ex));
 		}
+	}
+
+	private boolean deservesNextTier(ProducerRecord<byte[], byte[]> record, int tier, @Nullable Exception failure) {
+		if (failure instanceof TimeoutException && tier == 0 && isSplittingBatches()) {
+			// Older clients split a batch that is too large for its topic into batches of
+			// the same size, until it expires
+			this.unbatchedTopics.add(record.topic());
+			return true;
+		}
+		// The strongest compression is too slow for a storm of small records, which any
+		// error topic of the proper size takes as they are
+		return failure instanceof RecordTooLargeException
+				&& (tier == 0 || (tier == 1 && WireRecords.memorySize(record) > Topic.FAILURE_HEADROOM));
+	}
+
+	private boolean isSplittingBatches() {
+		return Stream.ofNullable(this.producers.get(0))
+			.flatMap((producer) -> producer.metrics().values().stream())
+			.anyMatch((metric) -> metric.metricName().name().equals("batch-split-rate")
+					&& metric.metricValue() instanceof Double rate && rate > 0);
 	}
 
 	private Producer<byte[], byte[]> producer(int tier) {

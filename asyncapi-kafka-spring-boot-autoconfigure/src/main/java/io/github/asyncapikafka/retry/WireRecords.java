@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
@@ -61,13 +62,20 @@ public final class WireRecords {
 				+ memorySize(record.headers());
 	}
 
-	static int memorySize(Iterable<Header> headers) {
+	static int memorySize(ProducerRecord<byte[], byte[]> record) {
+		return length(record.key()) + length(record.value()) + memorySize(record.headers());
+	}
+
+	private static int memorySize(Iterable<Header> headers) {
 		int size = RECORD_OVERHEAD;
 		for (Header header : headers) {
-			byte[] value = header.value();
-			size += HEADER_OVERHEAD + header.key().length() + ((value != null) ? value.length : 0);
+			size += HEADER_OVERHEAD + header.key().length() + length(header.value());
 		}
 		return size;
+	}
+
+	private static int length(byte @Nullable [] bytes) {
+		return (bytes != null) ? bytes.length : 0;
 	}
 
 	static OffsetAndMetadata offsetAfter(ConsumerRecord<?, ?> record) {

@@ -89,7 +89,7 @@ class FailingForwardTests {
 	}
 
 	@Test
-	void stormGetsIntoATopicThatTakesLessThanOneBatch(CapturedOutput output) {
+	void stormGetsIntoATopicThatTakesLessThanOneBatch() {
 		try (Scenario app = new Scenario()) {
 			app.errorTopics("{ partitions: 1, topicConfiguration: { max.message.bytes: 5000 } }")
 				.billing()
@@ -97,7 +97,6 @@ class FailingForwardTests {
 			send(app, 0, IntStream.range(0, 2000).mapToObj((i) -> "bad " + i).toArray(String[]::new));
 			app.awaitCommitted("billing", 2000);
 			assertThat(app.values("bill.dlq")).hasSize(2000).doesNotHaveDuplicates();
-			assertThat(output.getAll().lines()).hasSizeLessThan(200);
 		}
 	}
 

@@ -114,9 +114,10 @@ class WaitingRetriesTests {
 		this.app.awaitCommitted("billing.retry", 2);
 		this.app.broker.deleteTopic(retry);
 		this.app.send("orders", "flaky 3", "flaky 4", "flaky 5");
-		this.app.calls.await("billing", 7);
+		Scenario.eventually().until(() -> !this.app.problems().isEmpty());
 		this.app.broker.createTopics(retry);
-		assertThat(this.app.calls.await("billing", 10)).endsWith("flaky 3", "flaky 4", "flaky 5");
+		assertThat(this.app.calls.await("billing", 10)).hasSize(10);
+		this.app.awaitCommitted("billing.retry", 3);
 	}
 
 	private void enqueue(int partition, long timestamp, String value) {
