@@ -28,6 +28,8 @@ final class StartupRun {
 
 	private final StartupRules rules;
 
+	private final List<Clients.Listener> listeners;
+
 	private final Duration timeout;
 
 	private final boolean allowAutoCreate;
@@ -41,6 +43,7 @@ final class StartupRun {
 	StartupRun(Cluster cluster, Clients clients, Duration timeout, boolean allowAutoCreate) {
 		this.cluster = cluster;
 		this.rules = new StartupRules(cluster.admin(), cluster.topics(), cluster.createTopics(), clients);
+		this.listeners = clients.listeners();
 		this.timeout = timeout;
 		this.allowAutoCreate = allowAutoCreate;
 		this.deadline = Deadline.in(timeout);
@@ -52,6 +55,8 @@ final class StartupRun {
 		if (!this.allowAutoCreate) {
 			this.rules.enforceNoAutoCreation(inspection, LONGEST_REQUEST);
 		}
+		RetryHandover.candidates(this.cluster.admin(), this.listeners, inspection)
+			.forEach((handover) -> untilAnswered(LONGEST_REQUEST, handover::run));
 		if (!this.cluster.createTopics() || pending(inspection).isEmpty()) {
 			return inspection;
 		}

@@ -74,7 +74,8 @@ final class ListenerBinder {
 		BoundListener bound = new BoundListener(listener, groupId, hops, this.beanFactory, bindings);
 		if (annotated != null) {
 			bound.refuse("has @RetryableTopic, which would send failures to other topics than the document's",
-					"Remove the annotation.");
+					"Remove the annotation and any @DltHandler. To finish the records that wait in its retry topics, "
+							+ "name those topics in the document, with addressTemplate '${channel.topic}-${suffix}'.");
 		}
 		bound.register(retryConcurrency);
 	}

@@ -1,0 +1,132 @@
+package io.github.asyncapikafka.cluster;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+import io.github.asyncapikafka.document.Text;
+import io.github.asyncapikafka.topology.Chain;
+import io.github.asyncapikafka.topology.Operation;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.errors.RetriableException;
+
+/**
+ * Lets a retry group go on where {@code @RetryableTopic} stopped. Starting from the
+ * earliest offset would run every finished retry again.
+ */
+final class RetryHandover {
+
+	private static final Log logger = LogFactory.getLog(RetryHandover.class);
+
+	private final ClusterAdmin admin;
+
+	private final String topic;
+
+	private final int partitions;
+
+	private final String retryGroup;
+
+	private final FormerGroups former;
+
+	private RetryHandover(ClusterAdmin admin, String topic, int partitions, FormerGroups former) {
+		this.admin = admin;
+		this.topic = topic;
+		this.partitions = partitions;
+		this.retryGroup = Operation.retryGroup(former.shared());
+		this.former = former;
+	}
+
+	/** Return one for each existing retry topic that Spring Kafka may have named. */
+	static List<RetryHandover> candidates(ClusterAdmin admin, List<Clients.Listener> listeners, Inspection inspection) {
+		List<RetryHandover> candidates = new ArrayList<>();
+		for (Clients.Listener listener : listeners) {
+			Chain chain = listener.operation().chain();
+			for (Chain.Retry retry : (chain != null) ? chain.retries() : List.<Chain.Retry>of()) {
+				FormerGroups former = FormerGroups.of(listener, retry.topic());
+				TopicState state = inspection.topics().get(retry.topic());
+				if (former != null && !former.own().equals(Operation.retryGroup(listener.groupId())) && state != null
+						&& state.partitions() > 0) {
+					candidates.add(new RetryHandover(admin, retry.topic(), state.partitions(), former));
+				}
+			}
+		}
+		return candidates;
+	}
+
+	/** Copy the offsets that the retry group lacks, and return them. */
+	Map<TopicPartition, OffsetAndMetadata> run(Duration timeout) {
+		Deadline deadline = Deadline.in(timeout);
+		Set<TopicPartition> known = known(deadline);
+		if (known.size() >= this.partitions) {
+			return Map.of();
+		}
+		refuseIfStillRead(deadline);
+		GroupOffsets offsets = GroupOffsets.read(this.admin, this.former.names(), deadline);
+		Map<TopicPartition, OffsetAndMetadata> lacking = new HashMap<>();
+		offsets.furthest(this.topic)
+			.forEach((partition, offset) -> lacking.put(partition, new OffsetAndMetadata(offset)));
+		lacking.keySet().removeAll(known);
+		if (!lacking.isEmpty()) {
+			commit(lacking, deadline);
+		}
+		else if (known.isEmpty() && offsets.isDenied(this.former.own()) && this.former.hasDefaultSuffix()) {
+			logger.warn(Text.printable(("Group '%s' reads retry topic '%s' from its start. If @RetryableTopic used that"
+					+ " topic, finished retries run again, since Describe is denied on its group '%s'. In that case,"
+					+ " stop the application and allow it")
+				.formatted(this.retryGroup, this.topic, this.former.own())));
+		}
+		return lacking;
+	}
+
+	private Set<TopicPartition> known(Deadline deadline) {
+		return GroupOffsets.read(this.admin, List.of(this.retryGroup), deadline).furthest(this.topic).keySet();
+	}
+
+	private void refuseIfStillRead(Deadline deadline) {
+		this.admin.get().describeConsumerGroups(this.former.names()).describedGroups().forEach((group, description) -> {
+			try {
+				// Members show no assignment during a rebalance.
+				if (deadline.await(description)
+					.members()
+					.stream()
+					.anyMatch((member) -> group.equals(this.former.own()) || member.assignment()
+						.topicPartitions()
+						.stream()
+						.anyMatch((partition) -> partition.topic().equals(this.topic)))) {
+					throw RetryHandoverException.stillRead(this.topic, group, this.retryGroup);
+				}
+			}
+			catch (GroupIdNotFoundException | AuthorizationException ex) {
+				logger.debug("Group '" + group + "' cannot be described: " + ex);
+			}
+		});
+	}
+
+	private void commit(Map<TopicPartition, OffsetAndMetadata> offsets, Deadline deadline) {
+		try {
+			deadline.await(this.admin.get().alterConsumerGroupOffsets(this.retryGroup, offsets).all());
+			logger.info(Text.printable("Group '%s' goes on in retry topic '%s' where @RetryableTopic stopped"
+				.formatted(this.retryGroup, this.topic)));
+		}
+		catch (RetriableException ex) {
+			throw ex;
+		}
+		catch (KafkaException ex) {
+			// An instance that starts at the same time may have committed them and
+			// joined.
+			if (!known(deadline).containsAll(offsets.keySet())) {
+				throw RetryHandoverException.notCommitted(this.topic, this.retryGroup, ex);
+			}
+		}
+	}
+
+}
