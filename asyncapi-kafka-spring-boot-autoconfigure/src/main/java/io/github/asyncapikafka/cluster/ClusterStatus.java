@@ -29,13 +29,15 @@ public record ClusterStatus(Instant inspectedAt, Map<String, TopicState> topics,
 		for (UsedTopic topic : topics) {
 			TopicState state = inspection.of(topic.topic());
 			if (topic.isUsed() && state.isMissing()) {
-				problems.add("Topic " + topic.label() + " is missing");
+				problems.add("Topic " + topic.label() + " is missing. Provision it again");
 			}
 			if (topic.isUsed() && state.isDenied()) {
-				problems.add("Describe is denied on topic " + topic.label());
+				problems
+					.add("Describe is denied on topic " + topic.label() + ". Grant it to the application's principal");
 			}
 			if (topic.isUsed() && !state.leaderless().isEmpty()) {
-				problems.add("Topic " + topic.label() + " has no leader for partitions " + state.leaderless());
+				problems.add("Topic " + topic.label() + " has no leader for partitions " + state.leaderless()
+						+ ". Bring back a broker that holds them");
 			}
 			ErrorTopicRules.losesRecords(topic, inspection, commands)
 				.forEach((finding) -> warnings.add("Topic " + finding.inOneLine()));

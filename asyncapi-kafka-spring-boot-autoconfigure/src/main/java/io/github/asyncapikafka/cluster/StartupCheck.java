@@ -62,7 +62,7 @@ public final class StartupCheck implements SmartLifecycle {
 		for (UsedTopic topic : cluster.topics()) {
 			if (inspection.of(topic.topic()).isMissing()) {
 				logger.warn("Topic " + topic.label() + " does not exist, and spring.kafka.admin.auto-create is false."
-						+ " Starting anyway, since another process may still create it");
+						+ " Starting anyway, since another process may still create it. If none does, provision it");
 			}
 		}
 		this.monitor.start(inspection, clients.listeners());

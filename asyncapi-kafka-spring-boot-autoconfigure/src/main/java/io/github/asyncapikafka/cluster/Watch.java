@@ -112,7 +112,7 @@ final class Watch implements Runnable {
 			if (before != null && !before.equals(id)) {
 				this.recreated.add(topic.name());
 				logger.warn(("Topic %s was deleted and re-created: its id changed from %s to %s. Its earlier records"
-						+ " are gone, and it may now have the broker's default settings")
+						+ " are gone, and it may now have the broker's default settings. Check that no drift is reported for it")
 					.formatted(topic.label(), before, id));
 			}
 		}

@@ -139,7 +139,7 @@ public final class Documents {
 			this.problems.add(file, "The file is not valid UTF-8. Save it as UTF-8.");
 		}
 		catch (IOException ex) {
-			this.problems.add(file, "The file cannot be read: " + ex);
+			this.problems.add(file, "The file cannot be read (" + ex + "). Check its path and its permissions.");
 		}
 		return Optional.empty();
 	}

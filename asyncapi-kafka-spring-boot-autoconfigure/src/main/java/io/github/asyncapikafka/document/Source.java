@@ -55,7 +55,8 @@ record Source(String path, boolean classpath) {
 					: onDisk(Path.of(base.path).resolveSibling(relative));
 		}
 		catch (FileNotFoundException | InvalidPathException ex) {
-			throw new UnreadableException(0, Text.quote(name) + " is not a valid path.");
+			throw new UnreadableException(0,
+					Text.quote(name) + " is not a valid path. Remove the characters that a file's name cannot have.");
 		}
 	}
 

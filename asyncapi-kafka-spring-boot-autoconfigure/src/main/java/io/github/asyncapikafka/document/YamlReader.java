@@ -131,7 +131,7 @@ final class YamlReader extends TreeReader {
 		for (Value base : merged) {
 			if (!base.isMapping()) {
 				throw new UnreadableException(base.line(),
-						"'<<' merges mappings, but this is " + base.describe() + ".");
+						"'<<' merges mappings, but this is " + base.describe() + ". Give it the alias of a mapping.");
 			}
 			this.limits.countValues(base.line(), base.entries().size());
 			base.entries().forEach(entries::putIfAbsent);

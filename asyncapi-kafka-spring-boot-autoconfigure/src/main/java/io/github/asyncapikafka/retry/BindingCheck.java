@@ -79,7 +79,8 @@ final class BindingCheck {
 		}
 		else if (serving.isEmpty() && strangers.stream().allMatch((reader) -> reader.groupId() != null)) {
 			logger.warn("No listener reads " + operation.topic() + " for operation '" + operation.id() + "'"
-					+ ((operation.groupId() != null) ? " in group '" + operation.groupId() + "'" : ""));
+					+ ((operation.groupId() != null) ? " in group '" + operation.groupId() + "'" : "")
+					+ ", so this application does not receive its records. Add a @KafkaListener for that topic, or remove the operation from the document.");
 		}
 	}
 

@@ -60,8 +60,9 @@ final class BoundContainers {
 		if (!(candidate instanceof AbstractKafkaListenerContainerFactory<?, ?, ?> factory)) {
 			return null;
 		}
-		ConsumerFactory<Object, Object> consumers = (ConsumerFactory<Object, Object>) Objects
-			.requireNonNull(factory.getConsumerFactory(), "The container factory has no consumer factory");
+		ConsumerFactory<Object, Object> consumers = (ConsumerFactory<Object, Object>) Objects.requireNonNull(
+				factory.getConsumerFactory(),
+				"The container factory has no consumer factory. Call its setConsumerFactory.");
 		String name = Stream.of(beanFactory.getBeanNamesForType(ConsumerFactory.class, false, false))
 			.filter((candidateName) -> beanFactory.getBean(candidateName) == consumers)
 			.findFirst()
@@ -82,7 +83,8 @@ final class BoundContainers {
 			logger
 				.warn("The consumers of " + endpoint.getId() + " keep each record's bytes, so they are not created by "
 						+ this.source.factory().getClass().getName()
-						+ " but from its properties, deserializers, listeners and post-processors.");
+						+ " but from its properties, deserializers, listeners and post-processors."
+						+ " Move anything else that it does into a ConsumerPostProcessor.");
 		}
 		// A container's consumer factory is final, and a copy of the container would not
 		// be

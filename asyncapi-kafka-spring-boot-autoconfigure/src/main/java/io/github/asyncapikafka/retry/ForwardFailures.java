@@ -31,7 +31,7 @@ final class ForwardFailures {
 			return "Write on the topic is denied and must be granted";
 		}
 		if (cause instanceof NotEnoughReplicasException || cause instanceof NotEnoughReplicasAfterAppendException) {
-			return "fewer replicas are in sync than its min.insync.replicas";
+			return "fewer replicas are in sync than its min.insync.replicas, so a broker must be brought back";
 		}
 		if (cause instanceof RecordTooLargeException || cause instanceof RecordBatchTooLargeException) {
 			return "a record is too large even compressed, so the topic's max.message.bytes must be raised";

@@ -61,7 +61,7 @@ final class ForwardingErrorHandler implements CommonErrorHandler {
 			boolean batchListener) {
 		if (ForwardingConsumer.hasAbandonedRecords(exception)) {
 			logger.error("The container of " + container.getListenerId() + " failed outside its listener, as in an "
-					+ "observation handler or event listener. It stops, since it would skip the rest of its poll.",
+					+ "observation handler or event listener. It stops, since it would skip the rest of its poll. Mend the cause, and restart the application.",
 					exception);
 			container.stopAbnormally(() -> {
 			});

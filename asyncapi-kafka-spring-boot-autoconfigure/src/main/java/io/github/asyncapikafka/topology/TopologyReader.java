@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.TreeSet;
 
 import io.github.asyncapikafka.document.Documents;
+import io.github.asyncapikafka.document.InvalidDocumentException;
 import io.github.asyncapikafka.document.Problems;
 import io.github.asyncapikafka.topology.Declarations.Channel;
 import io.github.asyncapikafka.topology.Declarations.Use;
