@@ -1,10 +1,12 @@
 package io.github.asyncapikafka.cluster;
 
+import java.time.Duration;
 import java.util.Map;
 
+import io.github.asyncapikafka.deadletter.DeadLetter;
+import io.github.asyncapikafka.deadletter.DeadLetters;
 import io.github.asyncapikafka.retry.Billing;
 import io.github.asyncapikafka.retry.Calls;
-import io.github.asyncapikafka.retry.FailureHeaders;
 import io.github.asyncapikafka.retry.Scenario;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -58,18 +60,20 @@ class MigrationTests {
 			.hasMessageContainingAll(this.scenario.name("orders-retry-100"), "Stop every instance");
 		stopWithWaitingRecords(old, "flaky-waiting", "bad-waiting");
 
-		startNewVersion();
+		DeadLetters deadLetters = startNewVersion().getBean(DeadLetters.class);
 
 		assertThat(this.scenario.awaitValues("orders-dlt", 2)).containsExactly("bad-dead", "bad-waiting");
 		assertThat(this.scenario.calls.of("billing")).containsExactlyInAnyOrder("flaky-done", "flaky-done", "bad-dead",
 				"bad-dead", "bad-dead", "flaky-waiting", "flaky-waiting", "bad-waiting", "bad-waiting", "bad-waiting");
-		assertThat(this.scenario.broker.records(this.scenario.name("orders-dlt")))
-			.extracting((record) -> FailureHeaders.read(record.headers()))
+		assertThat(deadLetters.list("bill", 10, null).records()).hasSize(2)
+			.extracting(DeadLetter::failure)
 			.allSatisfy((failure) -> {
 				assertThat(failure.topic()).isEqualTo(this.scenario.name("orders"));
 				assertThat(failure.groupId()).isEqualTo(this.scenario.name("billing"));
 				assertThat(failure.attempts()).isEqualTo(3);
 			});
+		assertThat(deadLetters.replay("bill", 1).await(Duration.ofSeconds(60)).records()).isEqualTo(1);
+		assertThat(this.scenario.awaitValues("orders-dlt", 3)).endsWith("bad-dead");
 	}
 
 	@Test
