@@ -13,11 +13,6 @@
 	<name>AsyncAPI Kafka Example</name>
 	<description>An order service that uses the starter</description>
 
-	<properties>
-		<maven.install.skip>true</maven.install.skip>
-		<maven.deploy.skip>true</maven.deploy.skip>
-	</properties>
-
 	<dependencies>
 		<dependency>
 			<groupId>io.github.asyncapikafka</groupId>

@@ -11,6 +11,7 @@ import java.util.Map;
 
 import javax.management.ObjectName;
 
+import io.github.asyncapikafka.deadletter.DeadLetters;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.common.TopicPartition;
 
@@ -47,6 +48,8 @@ final class Checks {
 		if (variant.contains("actuator") && variant.contains("web")) {
 			expectIn("health/asyncapi", "\"UP\"");
 			expectIn("asyncapi", this.run + ".billing.dlq");
+			expectIn("deadletters/billOrder", "Cannot bill");
+			expectIn("metrics", "dead.lettered");
 		}
 	}
 
@@ -60,6 +63,7 @@ final class Checks {
 			consumer.assign(List.of(new TopicPartition(this.run + ".billing.dlq", 0)));
 			expect("the dead letter", consumer.poll(Duration.ofSeconds(60)).iterator().next().value(), "bad");
 		}
+		expect("listed dead letters", this.context.getBean(DeadLetters.class).list("billOrder", 9, null).records().size(), 1);
 		expect("calls", Billing.calls, List.of("good", "flaky", "bad", "flaky", "bad", "bad"));
 	}
 

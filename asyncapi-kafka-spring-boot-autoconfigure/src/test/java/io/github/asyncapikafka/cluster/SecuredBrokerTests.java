@@ -3,18 +3,26 @@ package io.github.asyncapikafka.cluster;
 import java.util.List;
 import java.util.Map;
 
+import io.github.asyncapikafka.retry.Billing;
+import io.github.asyncapikafka.retry.Scenario;
 import io.github.asyncapikafka.testing.TestBroker;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.resource.ResourceType;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /**
  * Runs on a broker with TLS, SASL and ACLs that auto-creates topics.
@@ -29,7 +37,7 @@ class SecuredBrokerTests {
 	static void startBroker() {
 		broker = TestBroker.builder()
 			.tls()
-			.sasl("shop", "operator")
+			.sasl("shop", "operator", "migrant")
 			.property("auto.create.topics.enable", "true")
 			.start();
 		broker.grant("operator", ResourceType.CLUSTER, "kafka-cluster", AclOperation.DESCRIBE_CONFIGS);
@@ -137,6 +145,34 @@ class SecuredBrokerTests {
 		runner.run((context) -> assertThat(context).hasNotFailed());
 		broker.revoke("shop", ResourceType.TOPIC, this.shop.retry, AclOperation.WRITE);
 		assertThat(Shop.refusal(runner, TopicAccessException.class)).hasMessageContaining("needs Write");
+	}
+
+	@Test
+	@ExtendWith(OutputCaptureExtension.class)
+	void takingOverFromRetryableTopicSaysWhichRightItLacks(CapturedOutput output) throws Exception {
+		try (Scenario app = new Scenario(broker).with(broker.springProperties("migrant")).with("auto-startup=false")) {
+			app.receive("bill", "orders", "billing",
+					"x-error-topics: { addressTemplate: '${channel.topic}-${suffix}', retryTopics: 1, retry: {}, dlq: {} }");
+			for (String topic : List.of("orders", "orders-retry-0", "orders-dlq")) {
+				broker.createTopics(app.name(topic));
+				broker.grant("migrant", ResourceType.TOPIC, app.name(topic), AclOperation.READ, AclOperation.WRITE);
+			}
+			String oldGroup = app.name("billing-retry-0");
+			broker.admin()
+				.alterConsumerGroupOffsets(oldGroup,
+						Map.of(new TopicPartition(app.name("orders-retry-0"), 0), new OffsetAndMetadata(7)))
+				.all()
+				.get();
+			app.start(Billing.class).close();
+			assertThat(output).contains("Describe is denied on its group '" + oldGroup + "'");
+			broker.grant("migrant", ResourceType.GROUP, oldGroup, AclOperation.DESCRIBE);
+			assertThatThrownBy(() -> app.start(Billing.class)).cause()
+				.isInstanceOf(RetryHandoverException.class)
+				.hasMessageContaining("to Read that group");
+			broker.grant("migrant", ResourceType.GROUP, app.name("billing.retry"), AclOperation.READ);
+			app.start(Billing.class);
+			assertThat(app.committed("billing.retry")).isEqualTo(7);
+		}
 	}
 
 	private void provisionChain(String user) {
