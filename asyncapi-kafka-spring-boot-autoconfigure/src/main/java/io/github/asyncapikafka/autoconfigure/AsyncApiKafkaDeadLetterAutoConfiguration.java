@@ -49,16 +49,17 @@ public final class AsyncApiKafkaDeadLetterAutoConfiguration {
 
 	@Configuration(proxyBeanMethods = false)
 	@ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
-	@ConditionalOnAvailableEndpoint(DeadLettersEndpoint.class)
 	static class EndpointConfiguration {
 
 		@Bean
 		@ConditionalOnMissingBean
+		@ConditionalOnAvailableEndpoint
 		DeadLettersEndpoint deadLettersEndpoint(DeadLetters deadLetters) {
 			return new DeadLettersEndpoint(deadLetters);
 		}
 
 		@Bean
+		@ConditionalOnAvailableEndpoint(DeadLettersEndpoint.class)
 		UnknownArgumentGuard deadLettersArgumentGuard() {
 			return new UnknownArgumentGuard();
 		}

@@ -80,7 +80,7 @@ final class Actions {
 				return false;
 			}
 			cursor.accept(chosen.ends());
-			action.done().addAll(chosen);
+			action.done().addAll(chosen.ranges(), chosen.count());
 		}
 		queues.census.recount(queue, readers);
 		return true;

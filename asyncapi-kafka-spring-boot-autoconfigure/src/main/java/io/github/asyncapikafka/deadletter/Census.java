@@ -137,6 +137,7 @@ final class Census {
 		Map<TopicPartition, Range> counted = new HashMap<>();
 		long count = 0;
 		boolean exact = true;
+		boolean complete = true;
 		for (TopicPartition partition : state.bounds().keySet()) {
 			Range remaining = state.remaining(queue, partition);
 			PartitionIndex index = index(partition);
@@ -150,11 +151,12 @@ final class Census {
 			}
 			count += found;
 			exact &= index.isExact(remaining);
+			complete &= index.covers(remaining);
 		}
 		Backlog backlog = new Backlog(queue.id(), queue.dlq(), count, exact,
 				counted.isEmpty() ? null : oldest(state, queue, counted, readers), null);
 		this.latest.put(queue.id(), backlog);
-		return new Pending(backlog, state, ranges);
+		return new Pending(backlog, state, ranges, complete);
 	}
 
 	private @Nullable Instant oldest(DlqState state, OperationQueue queue, Map<TopicPartition, Range> ranges,
@@ -180,8 +182,13 @@ final class Census {
 
 	/**
 	 * An operation's count, and where its dead letters are.
+	 *
+	 * @param backlog the count
+	 * @param state the DLQ when it was counted
+	 * @param ranges the offsets that may hold them
+	 * @param complete whether the count has reached the end of every partition
 	 */
-	record Pending(Backlog backlog, DlqState state, Map<TopicPartition, Range> ranges) {
+	record Pending(Backlog backlog, DlqState state, Map<TopicPartition, Range> ranges, boolean complete) {
 	}
 
 	private record Oldest(Uuid topicId, Map<TopicPartition, Long> firsts, @Nullable Instant time) {

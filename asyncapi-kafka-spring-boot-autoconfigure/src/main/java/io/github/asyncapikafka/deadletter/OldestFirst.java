@@ -44,7 +44,10 @@ final class OldestFirst implements AutoCloseable {
 	static Tally choose(OperationQueue queue, Census.Pending pending, Readers readers, long limit,
 			BooleanSupplier stopping) {
 		Tally chosen = new Tally();
-		if (!pending.ranges().isEmpty()) {
+		if (pending.complete() && limit >= pending.backlog().pending()) {
+			chosen.addAll(pending.ranges(), pending.backlog().pending());
+		}
+		else {
 			try (OldestFirst letters = new OldestFirst(readers.of(queue), queue, pending.ranges())) {
 				Entry entry;
 				while (chosen.count() < limit && !stopping.getAsBoolean() && (entry = letters.next()) != null) {

@@ -37,11 +37,11 @@ final class PartitionIndex {
 	Range align(DlqState state, TopicPartition partition, List<OperationQueue> queues) {
 		long from = queues.stream().mapToLong((queue) -> state.remaining(queue, partition).from()).min().orElseThrow();
 		long end = state.remaining(queues.get(0), partition).to();
-		boolean covers = state.topicId().equals(this.topicId) && this.base <= from && from <= this.indexedTo
+		boolean usable = state.topicId().equals(this.topicId) && this.base <= from && from <= this.indexedTo
 				&& this.indexedTo <= end;
 		// An offset without a record would otherwise stay pending for good
 		boolean worthReading = from < this.assumedTo && end - from <= MOST_READ;
-		if (!covers || worthReading) {
+		if (!usable || worthReading) {
 			this.topicId = state.topicId();
 			this.owned.clear();
 			this.indexedTo = from;
@@ -73,8 +73,12 @@ final class PartitionIndex {
 		return range.isEmpty() ? 0 : bits(queue).get(bit(range.from()), bit(range.to())).cardinality();
 	}
 
+	boolean covers(Range range) {
+		return range.isEmpty() || range.to() <= this.indexedTo;
+	}
+
 	boolean isExact(Range range) {
-		return range.isEmpty() || (range.from() >= this.assumedTo && range.to() <= this.indexedTo);
+		return covers(range) && range.from() >= this.assumedTo;
 	}
 
 	/**

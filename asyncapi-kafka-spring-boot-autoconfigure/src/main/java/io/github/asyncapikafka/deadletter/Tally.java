@@ -27,9 +27,9 @@ final class Tally {
 		this.count++;
 	}
 
-	synchronized void addAll(Tally other) {
-		this.ranges.putAll(other.ranges());
-		this.count += other.count();
+	synchronized void addAll(Map<TopicPartition, Range> ranges, long count) {
+		this.ranges.putAll(ranges);
+		this.count += count;
 	}
 
 	synchronized long count() {
