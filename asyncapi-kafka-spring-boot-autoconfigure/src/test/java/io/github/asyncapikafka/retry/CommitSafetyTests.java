@@ -67,10 +67,11 @@ class CommitSafetyTests {
 	@Test
 	void acknowledgmentFromBeforeARebalanceDoesNotPassAnAbandonedForward() {
 		this.app.with("spring.kafka.listener.ack-mode=manual");
-		start(LateAcknowledgment.class);
+		start(LateAcknowledgment.class, FailingForwardTests.FailedForwards.class);
 		this.app.broker.deleteTopic(this.dlq);
 		consume("bad", "good");
-		this.app.calls.await("billing", 2);
+		// A rebalance does not wait for so old a forward, and fits into one poll
+		this.app.calls.await("forwardFailed", 7);
 		this.container.enforceRebalance();
 		this.app.calls.await("paused", 1);
 		this.container.stop();

@@ -17,7 +17,6 @@ import org.junit.jupiter.api.extension.ExtendWith;
 
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
-import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Primary;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.listener.ConsumerAwareRebalanceListener;
@@ -36,7 +35,7 @@ class FailingForwardTests {
 				.billing()
 				.with("spring.kafka.consumer.properties.max.poll.interval.ms=2500",
 						"spring.kafka.listener.poll-timeout=200ms")
-				.start(Billing.class, Watcher.class);
+				.start(Billing.class, FailedForwards.class, Assignments.class);
 			app.broker.deleteTopic(app.name("bill.dlq"));
 			send(app, 0, "good", "bad");
 			awaitProblem(app, "the topic is missing");
@@ -131,7 +130,7 @@ class FailingForwardTests {
 			app.errorTopics("{ x-ownership: external }")
 				.billing()
 				.with("asyncapi.kafka.startup.allow-auto-create=true")
-				.start(Billing.class, Watcher.class);
+				.start(Billing.class, FailedForwards.class);
 			broker.deleteTopic(app.name("bill.dlq"));
 			app.send("orders", "bad");
 			app.calls.await("forwardFailed", 4);
@@ -161,26 +160,17 @@ class FailingForwardTests {
 		app.broker.producer().flush();
 	}
 
-	static class Watcher implements ConsumerAwareRebalanceListener {
+	@Primary
+	record FailedForwards(Calls calls) implements ForwardingObserver {
 
-		private final Calls calls;
-
-		Watcher(Calls calls) {
-			this.calls = calls;
+		@Override
+		public void forwardFailed(Operation operation) {
+			this.calls.note("forwardFailed", operation.id());
 		}
 
-		@Bean
-		@Primary
-		ForwardingObserver noteFailedForwards() {
-			return new ForwardingObserver() {
+	}
 
-				@Override
-				public void forwardFailed(Operation operation) {
-					Watcher.this.calls.note("forwardFailed", operation.id());
-				}
-
-			};
-		}
+	record Assignments(Calls calls) implements ConsumerAwareRebalanceListener {
 
 		@Override
 		public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
