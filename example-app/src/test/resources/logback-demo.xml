@@ -2,7 +2,7 @@
 <configuration>
 	<appender name="console" class="ch.qos.logback.core.ConsoleAppender">
 		<encoder>
-			<pattern>%2(%nopex)%-8logger{0} %msg%n%ex</pattern>
+			<pattern>%replace(%-8logger{0}){'^', '  '} %msg%n</pattern>
 		</encoder>
 	</appender>
 	<logger name="com.example.orders" level="INFO"/>
