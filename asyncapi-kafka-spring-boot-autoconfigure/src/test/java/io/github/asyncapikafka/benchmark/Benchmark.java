@@ -27,6 +27,7 @@ public final class Benchmark {
 		sections.put("idle", Footprint::idle);
 		sections.put("startup", Footprint::startup);
 		sections.put("memory", Memory::run);
+		sections.put("operating", Operating::run);
 		List<String> names = (args.length == 0 || args[0].equals("all")) ? List.copyOf(sections.keySet())
 				: List.of(args[0].split(","));
 		if (!sections.keySet().containsAll(names)) {

@@ -54,6 +54,10 @@ final class Jvm implements AutoCloseable {
 			.println("figures=" + figures.entrySet().stream().map(Object::toString).collect(Collectors.joining(";")));
 	}
 
+	String readAll() {
+		return this.output.lines().collect(Collectors.joining("\n"));
+	}
+
 	void discardOutput() {
 		Thread thread = new Thread(() -> this.output.lines().count());
 		thread.setDaemon(true);

@@ -57,16 +57,20 @@ record Service(Contender contender, String run, List<String> topics, int retries
 		return this.delay * (long) Math.pow(this.multiplier, retry);
 	}
 
-	ConfigurableApplicationContext start(String servers, Workload workload, Listeners.Style style, String... settings)
-			throws IOException {
-		SpringApplicationBuilder builder = new SpringApplicationBuilder(Application.class).web(WebApplicationType.NONE)
+	/** The application without its listeners. */
+	SpringApplicationBuilder builder(String servers) throws IOException {
+		return new SpringApplicationBuilder(Application.class).web(WebApplicationType.NONE)
 			.registerShutdownHook(false)
 			.properties("spring.main.banner-mode=off", "logging.config=classpath:benchmark/logback.xml",
 					"spring.kafka.bootstrap-servers=" + servers, "spring.kafka.consumer.auto-offset-reset=earliest",
 					"asyncapi.kafka.enabled=" + (this.contender == Contender.STARTER),
 					"asyncapi.kafka.locations=" + document().toUri(), "run=" + this.run,
-					"attempts=" + (this.retries + 1), "delay=" + this.delay, "multiplier=" + this.multiplier)
-			.properties(settings)
+					"attempts=" + (this.retries + 1), "delay=" + this.delay, "multiplier=" + this.multiplier);
+	}
+
+	ConfigurableApplicationContext start(String servers, Workload workload, Listeners.Style style, String... settings)
+			throws IOException {
+		SpringApplicationBuilder builder = builder(servers).properties(settings)
 			.initializers((GenericApplicationContext context) -> this.topics.forEach((topic) -> {
 				Object listener = Listeners.create(this.contender, style,
 						new Listeners.Base(topic, group(topic), workload));
@@ -99,7 +103,7 @@ record Service(Contender contender, String run, List<String> topics, int retries
 		return topic + "." + this.run;
 	}
 
-	private Path document() throws IOException {
+	Path document() throws IOException {
 		StringBuilder text = new StringBuilder(
 				"asyncapi: 3.0.0\ninfo: { title: Benchmark, version: '1' }\nchannels:\n");
 		this.topics.forEach((topic) -> text.append("  %s: { address: %s }\n".formatted(topic, topic)));
