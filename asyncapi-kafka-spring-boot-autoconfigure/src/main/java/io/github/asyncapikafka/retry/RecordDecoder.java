@@ -1,9 +1,10 @@
 package io.github.asyncapikafka.retry;
 
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.function.Supplier;
 
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -45,20 +46,24 @@ final class RecordDecoder implements AutoCloseable {
 
 	private final List<ConsumerInterceptor<Object, Object>> interceptors;
 
+	private final List<AutoCloseable> owned = new ArrayList<>();
+
 	@SuppressWarnings("unchecked")
 	RecordDecoder(ConsumerFactory<?, ?> factory, Map<String, Object> properties) {
 		AbstractConfig config = new AbstractConfig(PLUGINS, properties, false);
 		boolean configure = HiddenSettings.configuresDeserializers(factory);
-		this.keys = deserializer(factory.getKeyDeserializer(), configure, config, true);
-		this.values = deserializer(factory.getValueDeserializer(), configure, config, false);
+		this.keys = deserializer(factory::getKeyDeserializer, configure, config, true);
+		this.values = deserializer(factory::getValueDeserializer, configure, config, false);
 		this.interceptors = (List<ConsumerInterceptor<Object, Object>>) (List<?>) config
 			.getConfiguredInstances(ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG, ConsumerInterceptor.class);
+		this.owned.addAll(this.interceptors);
 	}
 
-	private static Deserializer<?> deserializer(@Nullable Deserializer<?> instance, boolean configureInstance,
+	private Deserializer<?> deserializer(Supplier<@Nullable Deserializer<?>> source, boolean configureInstance,
 			AbstractConfig config, boolean isKey) {
 		String property = isKey ? ConsumerConfig.KEY_DESERIALIZER_CLASS_CONFIG
 				: ConsumerConfig.VALUE_DESERIALIZER_CLASS_CONFIG;
+		Deserializer<?> instance = source.get();
 		Deserializer<?> deserializer = (instance != null) ? instance
 				: config.getConfiguredInstance(property, Deserializer.class);
 		if (deserializer == null) {
@@ -66,6 +71,10 @@ final class RecordDecoder implements AutoCloseable {
 		}
 		if (instance == null || configureInstance) {
 			deserializer.configure(config.originals(), isKey);
+		}
+		// The end of a replay must not close an instance that other consumers still use
+		if (instance == null || instance != source.get()) {
+			this.owned.add(deserializer);
 		}
 		return deserializer;
 	}
@@ -123,15 +132,14 @@ final class RecordDecoder implements AutoCloseable {
 
 	@Override
 	public void close() {
-		Stream.<AutoCloseable>concat(this.interceptors.stream(), Stream.of(this.keys, this.values))
-			.forEach((plugin) -> {
-				try {
-					plugin.close();
-				}
-				catch (Exception ex) {
-					warn(plugin, ex);
-				}
-			});
+		for (AutoCloseable plugin : this.owned) {
+			try {
+				plugin.close();
+			}
+			catch (Exception ex) {
+				warn(plugin, ex);
+			}
+		}
 	}
 
 	private static void warn(Object plugin, Exception ex) {
