@@ -14,6 +14,7 @@ import io.github.asyncapikafka.topology.Topology;
 import org.apache.kafka.clients.admin.NewTopic;
 
 import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.core.PriorityOrdered;
 import org.springframework.kafka.core.KafkaAdmin;
 import org.springframework.kafka.support.TopicForRetryable;
 import org.springframework.util.ReflectionUtils;
@@ -23,7 +24,7 @@ import org.springframework.util.function.SingletonSupplier;
  * Keeps {@link KafkaAdmin} from creating or expanding an external topic on behalf of the
  * application's own {@link NewTopic} beans.
  */
-public final class NewTopicGuard implements BeanPostProcessor {
+public final class NewTopicGuard implements BeanPostProcessor, PriorityOrdered {
 
 	/** KafkaAdmin has no public way to add to the application's own predicate. */
 	private static final Method CURRENT_PREDICATE = Objects
@@ -37,6 +38,12 @@ public final class NewTopicGuard implements BeanPostProcessor {
 		this.topics = SingletonSupplier
 			.of(() -> topology.get().topics().stream().collect(Collectors.toMap(Topic::name, (topic) -> topic)));
 		ReflectionUtils.makeAccessible(CURRENT_PREDICATE);
+	}
+
+	@Override
+	public int getOrder() {
+		// In place before another post-processor can need the KafkaAdmin
+		return LOWEST_PRECEDENCE;
 	}
 
 	@Override

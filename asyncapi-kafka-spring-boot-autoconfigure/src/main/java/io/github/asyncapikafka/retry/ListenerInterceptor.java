@@ -8,6 +8,7 @@ import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.BeanFactoryAware;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.core.PriorityOrdered;
 import org.springframework.kafka.config.KafkaListenerContainerFactory;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistrar;
 import org.springframework.kafka.config.MethodKafkaListenerEndpoint;
@@ -19,13 +20,19 @@ import org.springframework.kafka.retrytopic.RetryTopicConfigurer;
  * Wraps Spring Kafka's {@link RetryTopicConfigurer}, which picks a configuration by topic
  * alone, so that {@link ListenerBinder} decides by topic and group.
  */
-public final class ListenerInterceptor implements BeanPostProcessor, BeanFactoryAware {
+public final class ListenerInterceptor implements BeanPostProcessor, BeanFactoryAware, PriorityOrdered {
 
 	private @Nullable ListenerBinder binder;
 
 	@Override
 	public void setBeanFactory(BeanFactory beanFactory) {
 		this.binder = new ListenerBinder((ListableBeanFactory) beanFactory);
+	}
+
+	@Override
+	public int getOrder() {
+		// In place before another post-processor can need a bean that has a listener
+		return LOWEST_PRECEDENCE;
 	}
 
 	@Override

@@ -14,6 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
@@ -144,6 +145,16 @@ class TopicCreationTests {
 	}
 
 	@Test
+	void aKafkaAdminThatAPostProcessorNeedsIsGuarded() {
+		ApplicationContextRunner runner = this.shop.on(this.broker)
+			.withBean(KafkaAdmin.NewTopics.class,
+					() -> new KafkaAdmin.NewTopics(TopicBuilder.name(this.shop.orders).build()))
+			.withBean(NeededEarly.class);
+		assertThat(Shop.refusal(runner, ExternalTopicDeclaredException.class)).hasMessageContaining(this.shop.orders);
+		assertThat(this.broker.topics()).doesNotContain(this.shop.orders);
+	}
+
+	@Test
 	void retryableTopicDoesNotExpandAnExternalTopic() {
 		this.broker.createTopic(this.shop.orders, 1);
 		this.shop.on(this.broker)
@@ -168,6 +179,10 @@ class TopicCreationTests {
 		@KafkaListener(topics = "${orders}", groupId = "${group}", autoStartup = "false")
 		void bill(String order) {
 		}
+
+	}
+
+	record NeededEarly(KafkaAdmin admin) implements BeanPostProcessor {
 
 	}
 

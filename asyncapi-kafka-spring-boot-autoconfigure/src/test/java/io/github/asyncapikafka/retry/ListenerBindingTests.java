@@ -8,6 +8,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ApplicationContext;
@@ -96,6 +97,13 @@ class ListenerBindingTests {
 		assertThat(this.app.calls.await("handler", 1)).containsExactly("bad note");
 		assertThat(this.app.calls.times("several", "bad order")).hasSize(2);
 		assertThat(this.app.calls.times("several", "bad refund")).hasSize(3);
+	}
+
+	@Test
+	void listenerThatAPostProcessorNeedsIsBound() {
+		this.app.billing().start(NeededEarly.class);
+		this.app.send("orders", "bad");
+		assertThat(this.app.awaitValues("bill.dlq", 1)).containsExactly("bad");
 	}
 
 	@Test
@@ -381,6 +389,11 @@ class ListenerBindingTests {
 	@EnableKafkaRetryTopic
 	@Import(ThreadPoolTaskScheduler.class)
 	static class EnabledRetryTopics {
+
+	}
+
+	@Import(Billing.class)
+	record NeededEarly(Billing billing) implements BeanPostProcessor {
 
 	}
 
