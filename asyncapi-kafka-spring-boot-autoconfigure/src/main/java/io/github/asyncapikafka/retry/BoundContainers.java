@@ -140,10 +140,9 @@ final class BoundContainers {
 		properties.setSyncCommits(true);
 		properties.setFixTxOffsets(false);
 		properties.setStopImmediate(true);
-		if (!isManual(properties)) {
-			// The cursor takes these commits in memory, so they cost no request
-			properties.setAckMode(ContainerProperties.AckMode.RECORD);
-		}
+		// The cursor takes commits in memory, so one for each record costs no request
+		properties.setAckMode(isManual(properties) ? ContainerProperties.AckMode.MANUAL_IMMEDIATE
+				: ContainerProperties.AckMode.RECORD);
 		ConsumerSettings.override(properties,
 				Map.of(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest", ConsumerConfig.ISOLATION_LEVEL_CONFIG,
 						"read_committed", ConsumerConfig.FETCH_MIN_BYTES_CONFIG, "1",

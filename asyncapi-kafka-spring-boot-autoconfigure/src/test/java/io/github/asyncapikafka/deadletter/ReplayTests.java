@@ -137,6 +137,18 @@ class ReplayTests {
 	}
 
 	@Test
+	void cursorFollowsEachManualAcknowledgment() {
+		this.scenario.billing().with("spring.kafka.listener.ack-mode=manual");
+		DeadLetters deadLetters = start(Stalling.class);
+		bury(this.scenario, "a", "b", "stall");
+		DeadLetterAction replay = deadLetters.replay("bill", DeadLetters.ALL);
+		this.scenario.awaitCommitted("billing.dlq", 2);
+		assertThat(replay.progress().records()).isEqualTo(2);
+		this.calls.note("go on", "");
+		assertThat(finish(replay).records()).isEqualTo(3);
+	}
+
+	@Test
 	void cursorWaitsUntilTheNextCopyIsAcknowledged() {
 		this.scenario.billing("1h");
 		DeadLetters deadLetters = start(Billing.class);
@@ -285,6 +297,18 @@ class ReplayTests {
 		CompletableFuture<Void> bill(String order) {
 			return CompletableFuture.runAsync(() -> this.calls.handle("billing", order),
 					CompletableFuture.delayedExecutor(50, TimeUnit.MILLISECONDS));
+		}
+
+	}
+
+	record Stalling(Calls calls) {
+
+		@KafkaListener(topics = "${p}.orders", groupId = "${p}.billing")
+		void bill(String order, Acknowledgment acknowledgment) {
+			if (order.equals("stall")) {
+				this.calls.await("go on", 1);
+			}
+			acknowledgment.acknowledge();
 		}
 
 	}
