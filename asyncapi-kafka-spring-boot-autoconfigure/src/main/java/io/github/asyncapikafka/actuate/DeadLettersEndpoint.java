@@ -32,13 +32,18 @@ public final class DeadLettersEndpoint {
 
 	private static final int DEFAULT_PAGE_SIZE = 100;
 
-	/** How long a request waits before it answers that its action is still running. */
-	private static final Duration WAIT = Duration.ofSeconds(10);
-
 	private final DeadLetters deadLetters;
 
+	/** How long a request waits before it answers that its action is still running. */
+	private final Duration wait;
+
 	public DeadLettersEndpoint(DeadLetters deadLetters) {
+		this(deadLetters, Duration.ofSeconds(10));
+	}
+
+	DeadLettersEndpoint(DeadLetters deadLetters, Duration wait) {
 		this.deadLetters = deadLetters;
+		this.wait = wait;
 	}
 
 	@ReadOperation
@@ -101,8 +106,8 @@ public final class DeadLettersEndpoint {
 		});
 	}
 
-	private static WebEndpointResponse<Map<String, Object>> outcome(DeadLetterAction action) {
-		Progress progress = action.await(WAIT);
+	private WebEndpointResponse<Map<String, Object>> outcome(DeadLetterAction action) {
+		Progress progress = action.await(this.wait);
 		int status = switch (progress.state()) {
 			case DONE, STOPPED -> WebEndpointResponse.STATUS_OK;
 			case RUNNING -> HttpURLConnection.HTTP_ACCEPTED;
