@@ -20,12 +20,12 @@ final class Table {
 
 	/**
 	 * Measure and print.
-	 * @param warmUp whether a first round is thrown away
+	 * @param warmUp whether two first rounds are thrown away
 	 */
 	static void compare(String title, List<Contender> contenders, int rounds, boolean warmUp, Trial trial)
 			throws Exception {
 		Map<String, Map<Contender, List<Double>>> figures = new TreeMap<>();
-		for (int round = warmUp ? -1 : 0; round < rounds; round++) {
+		for (int round = warmUp ? -2 : 0; round < rounds; round++) {
 			List<Contender> order = new ArrayList<>(contenders);
 			order.removeIf((contender) -> LEFT_OUT.contains(contender.name().toLowerCase(Locale.ROOT)));
 			Collections.rotate(order, round);
