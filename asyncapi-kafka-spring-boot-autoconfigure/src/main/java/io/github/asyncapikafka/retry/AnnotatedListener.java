@@ -71,6 +71,18 @@ record AnnotatedListener(MethodKafkaListenerEndpoint<?, ?> endpoint, RetryTopicC
 	}
 
 	/**
+	 * Return the same listener, whose copies derive their client ids from the given one
+	 * unless the annotation has a prefix.
+	 */
+	AnnotatedListener withClientId(@Nullable String clientId) {
+		return new AnnotatedListener(this.endpoint, this.processor.andThen((copy) -> {
+			if (!StringUtils.hasText(copy.getClientIdPrefix())) {
+				copy.setClientIdPrefix(clientId);
+			}
+		})::accept, this.registrar, this.factory, this.defaultFactoryName);
+	}
+
+	/**
 	 * Return a second endpoint for the same methods.
 	 */
 	MethodKafkaListenerEndpoint<?, ?> copy(String idSuffix) {

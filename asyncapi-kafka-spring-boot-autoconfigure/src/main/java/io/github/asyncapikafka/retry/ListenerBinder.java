@@ -58,6 +58,7 @@ final class ListenerBinder {
 			leaveAlone(listener, annotated, beans, stock);
 			return;
 		}
+		listener = listener.withClientId(clientId(listener));
 		List<String> others = listener.topics().stream().filter((topic) -> !hops.containsKey(topic)).toList();
 		if (!others.isEmpty() && annotated == null) {
 			AnnotatedListener part = listener.part(BoundListener.OTHER_SUFFIX, others, groupId);
@@ -109,6 +110,15 @@ final class ListenerBinder {
 		AbstractKafkaListenerContainerFactory<?, ?, ?> factory = factory(listener);
 		String groupId = (factory != null) ? factory.getContainerProperties().getGroupId() : null;
 		return (groupId != null) ? groupId : consumerProperty(listener, ConsumerConfig.GROUP_ID_CONFIG);
+	}
+
+	/**
+	 * Consumers that share a client id would hide each other's metrics.
+	 */
+	private @Nullable String clientId(AnnotatedListener listener) {
+		AbstractKafkaListenerContainerFactory<?, ?, ?> factory = factory(listener);
+		String clientId = (factory != null) ? factory.getContainerProperties().getClientId() : null;
+		return StringUtils.hasText(clientId) ? clientId : consumerProperty(listener, ConsumerConfig.CLIENT_ID_CONFIG);
 	}
 
 	/**

@@ -106,6 +106,17 @@ class ListenerBindingTests {
 		assertThat(this.app.awaitValues("bill.dlq", 1)).containsExactly("bad");
 	}
 
+	@ParameterizedTest
+	@ValueSource(strings = { "spring.kafka.client-id", "spring.kafka.listener.client-id" })
+	void retryConsumerHasAClientIdOfItsOwn(String property) {
+		KafkaListenerEndpointRegistry registry = this.app.billing("50ms")
+			.with(property + "=shop")
+			.start(Billing.class)
+			.getBean(KafkaListenerEndpointRegistry.class);
+		assertThat(registry.getListenerContainers()).flatMap((container) -> container.metrics().keySet())
+			.containsExactlyInAnyOrder("shop-0", "shop.retry-0");
+	}
+
 	@Test
 	void replacedErrorHandlerIsNamedOnce(CapturedOutput output) {
 		this.app.billing("50ms").start(Billing.class, OwnHandler.class);
@@ -198,6 +209,8 @@ class ListenerBindingTests {
 	void retryContainerStartsPausesAndStopsWithItsListener() {
 		ConfigurableApplicationContext context = this.app.billing("50ms")
 			.with("auto-startup=false", "asyncapi.kafka.operations.bill.retry-concurrency=2")
+			// A consumer that is stopped while it joins stays a member for its session
+			.with("spring.kafka.consumer.properties.session.timeout.ms=6000")
 			.start(Billing.class);
 		MessageListenerContainer main = container(context, "billing");
 		ConcurrentMessageListenerContainer<?, ?> retry = (ConcurrentMessageListenerContainer<?, ?>) container(context,
