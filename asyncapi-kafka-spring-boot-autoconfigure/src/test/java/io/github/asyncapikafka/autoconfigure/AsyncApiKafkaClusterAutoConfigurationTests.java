@@ -28,12 +28,14 @@ import org.springframework.boot.health.actuate.endpoint.HealthEndpointGroups;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.Status;
+import org.springframework.boot.kafka.autoconfigure.KafkaAutoConfiguration;
 import org.springframework.boot.kafka.autoconfigure.KafkaConnectionDetails;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.kafka.annotation.EnableKafka;
 import org.springframework.kafka.core.KafkaAdmin;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -91,6 +93,14 @@ class AsyncApiKafkaClusterAutoConfigurationTests {
 	void connectsThroughConnectionDetails() {
 		this.shop.on("spring.kafka.bootstrap-servers=" + TestBroker.unusedAddress())
 			.withBean(KafkaConnectionDetails.class, () -> () -> List.of(this.broker.bootstrapServers()))
+			.run((context) -> assertThat(this.broker.topics()).contains(this.shop.orders));
+	}
+
+	@Test
+	void worksWithTheApplicationsOwnKafkaAdminInPlaceOfBootsConfiguration() {
+		new ApplicationContextRunner().withUserConfiguration(ByHand.class)
+			.withPropertyValues(this.shop.properties())
+			.withBean(KafkaAdmin.class, () -> new KafkaAdmin(this.broker.clientProperties()))
 			.run((context) -> assertThat(this.broker.topics()).contains(this.shop.orders));
 	}
 
@@ -167,6 +177,12 @@ class AsyncApiKafkaClusterAutoConfigurationTests {
 
 	@EnableAutoConfiguration
 	static class Application {
+
+	}
+
+	@EnableKafka
+	@EnableAutoConfiguration(exclude = KafkaAutoConfiguration.class)
+	static class ByHand {
 
 	}
 
