@@ -21,6 +21,7 @@ import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.serialization.Deserializer;
+import org.apache.kafka.common.serialization.StringDeserializer;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.kafka.core.ConsumerFactory;
@@ -103,7 +104,12 @@ final class RecordDecoder implements AutoCloseable {
 
 	private static @Nullable Object decode(Deserializer<?> deserializer, String topic, Headers headers,
 			@Nullable ByteBuffer bytes) {
-		return (bytes != null) ? deserializer.deserialize(topic, headers, WireRecords.copy(bytes)) : null;
+		if (bytes == null) {
+			return null;
+		}
+		// The one common deserializer that would not have copied the bytes itself
+		return (deserializer.getClass() == StringDeserializer.class) ? deserializer.deserialize(topic, headers, bytes)
+				: deserializer.deserialize(topic, headers, WireRecords.copy(bytes));
 	}
 
 	ConsumerRecords<Object, Object> intercept(ConsumerRecords<Object, Object> records) {

@@ -6,6 +6,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 
@@ -17,7 +18,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 import static org.awaitility.Awaitility.await;
 
 /**
- * Sends failing records at a steady pace, and times each retry from the failure before
+ * Sends failing records at random intervals, and times each retry from the failure before
  * it.
  */
 final class Lateness extends Workload {
@@ -54,9 +55,11 @@ final class Lateness extends Workload {
 		try (ConfigurableApplicationContext context = service.start(brokers.servers, this, Listeners.Style.TEXT);
 				Producer<byte[], byte[]> producer = brokers.producer()) {
 			Service.awaitAssignment(context);
+			Random random = new Random(1);
 			for (int id = 0; id < count(); id++) {
 				producer.send(Payloads.record(topic, id, 1024));
-				Thread.sleep(this.gapMillis);
+				// Even gaps would fall into step with the consumers' fetches
+				Thread.sleep(random.nextLong(2 * this.gapMillis + 1));
 			}
 			await().atMost(Duration.ofMinutes(2))
 				.until(() -> brokers.size(List.of(service.dlq()), Brokers.PARTITIONS) >= count());
