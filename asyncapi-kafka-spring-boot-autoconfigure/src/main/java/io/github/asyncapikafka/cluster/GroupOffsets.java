@@ -3,6 +3,8 @@ package io.github.asyncapikafka.cluster;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsResult;
@@ -33,6 +35,13 @@ record GroupOffsets(Map<String, Map<TopicPartition, OffsetAndMetadata>> byGroup)
 			}
 		}
 		return new GroupOffsets(byGroup);
+	}
+
+	GroupOffsets only(Collection<String> groups) {
+		return new GroupOffsets(groups.stream()
+			.distinct()
+			.filter(this.byGroup::containsKey)
+			.collect(Collectors.toMap(Function.identity(), this.byGroup::get)));
 	}
 
 	boolean isDenied(String group) {

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
 import io.github.asyncapikafka.document.Text;
@@ -12,8 +13,10 @@ import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
@@ -62,15 +65,34 @@ final class RetryHandover {
 		return candidates;
 	}
 
-	/** Copy the offsets that the retry group lacks, and return them. */
-	Map<TopicPartition, OffsetAndMetadata> run(Duration timeout) {
-		Deadline deadline = Deadline.in(timeout);
-		Set<TopicPartition> known = known(deadline);
-		if (known.size() >= this.partitions) {
-			return Map.of();
+	/**
+	 * Copy the offsets that the retry groups lack. Each question is asked once for all
+	 * topics, since one about a group that does not exist takes a tenth of a second.
+	 * @return the handovers that were still open
+	 */
+	static List<RetryHandover> run(ClusterAdmin admin, List<RetryHandover> candidates, Duration timeout) {
+		if (candidates.isEmpty()) {
+			return candidates;
 		}
-		refuseIfStillRead(deadline);
-		GroupOffsets offsets = GroupOffsets.read(this.admin, this.former.names(), deadline);
+		Deadline deadline = Deadline.in(timeout);
+		GroupOffsets current = GroupOffsets.read(admin, candidates.stream().map((each) -> each.retryGroup).toList(),
+				deadline);
+		List<RetryHandover> open = candidates.stream()
+			.filter((each) -> each.known(current).size() < each.partitions)
+			.toList();
+		if (!open.isEmpty()) {
+			List<String> groups = open.stream().flatMap((each) -> each.former.names().stream()).distinct().toList();
+			Map<String, KafkaFuture<ConsumerGroupDescription>> descriptions = admin.get()
+				.describeConsumerGroups(groups)
+				.describedGroups();
+			open.forEach((each) -> each.refuseIfStillRead(descriptions, deadline));
+			GroupOffsets former = GroupOffsets.read(admin, groups, deadline);
+			open.forEach((each) -> each.copy(former.only(each.former.names()), each.known(current), deadline));
+		}
+		return open;
+	}
+
+	private void copy(GroupOffsets offsets, Set<TopicPartition> known, Deadline deadline) {
 		Map<TopicPartition, OffsetAndMetadata> lacking = new HashMap<>();
 		offsets.furthest(this.topic)
 			.forEach((partition, offset) -> lacking.put(partition, new OffsetAndMetadata(offset)));
@@ -84,18 +106,17 @@ final class RetryHandover {
 					+ " stop the application and allow it")
 				.formatted(this.retryGroup, this.topic, this.former.own())));
 		}
-		return lacking;
 	}
 
-	private Set<TopicPartition> known(Deadline deadline) {
-		return GroupOffsets.read(this.admin, List.of(this.retryGroup), deadline).furthest(this.topic).keySet();
+	private Set<TopicPartition> known(GroupOffsets offsets) {
+		return offsets.only(List.of(this.retryGroup)).furthest(this.topic).keySet();
 	}
 
-	private void refuseIfStillRead(Deadline deadline) {
-		this.admin.get().describeConsumerGroups(this.former.names()).describedGroups().forEach((group, description) -> {
+	private void refuseIfStillRead(Map<String, KafkaFuture<ConsumerGroupDescription>> descriptions, Deadline deadline) {
+		this.former.names().forEach((group) -> {
 			try {
 				// Members show no assignment during a rebalance.
-				if (deadline.await(description)
+				if (deadline.await(Objects.requireNonNull(descriptions.get(group)))
 					.members()
 					.stream()
 					.anyMatch((member) -> group.equals(this.former.own()) || member.assignment()
@@ -123,7 +144,8 @@ final class RetryHandover {
 		catch (KafkaException ex) {
 			// An instance that starts at the same time may have committed them and
 			// joined.
-			if (!known(deadline).containsAll(offsets.keySet())) {
+			if (!known(GroupOffsets.read(this.admin, List.of(this.retryGroup), deadline))
+				.containsAll(offsets.keySet())) {
 				throw RetryHandoverException.notCommitted(this.topic, this.retryGroup, ex);
 			}
 		}

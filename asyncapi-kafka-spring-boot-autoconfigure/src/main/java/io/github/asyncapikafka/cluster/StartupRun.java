@@ -55,8 +55,8 @@ final class StartupRun {
 		if (!this.allowAutoCreate) {
 			this.rules.enforceNoAutoCreation(inspection, LONGEST_REQUEST);
 		}
-		RetryHandover.candidates(this.cluster.admin(), this.listeners, inspection)
-			.forEach((handover) -> untilAnswered(LONGEST_REQUEST, handover::run));
+		List<RetryHandover> handovers = RetryHandover.candidates(this.cluster.admin(), this.listeners, inspection);
+		untilAnswered(LONGEST_REQUEST, (timeout) -> RetryHandover.run(this.cluster.admin(), handovers, timeout));
 		if (!this.cluster.createTopics() || pending(inspection).isEmpty()) {
 			return inspection;
 		}
