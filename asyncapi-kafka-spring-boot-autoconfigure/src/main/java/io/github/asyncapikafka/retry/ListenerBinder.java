@@ -11,6 +11,8 @@ import io.github.asyncapikafka.topology.Operation;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.beans.BeansException;
+import org.springframework.beans.factory.BeanCurrentlyInCreationException;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.NoSuchBeanDefinitionException;
 import org.springframework.kafka.config.AbstractKafkaListenerContainerFactory;
@@ -58,6 +60,7 @@ final class ListenerBinder {
 			leaveAlone(listener, annotated, beans, stock);
 			return;
 		}
+
 		listener = listener.withClientId(clientId(listener));
 		List<String> others = listener.topics().stream().filter((topic) -> !hops.containsKey(topic)).toList();
 		if (!others.isEmpty() && annotated == null) {
@@ -137,7 +140,8 @@ final class ListenerBinder {
 
 	private @Nullable String consumerProperty(AnnotatedListener listener, String name) {
 		AbstractKafkaListenerContainerFactory<?, ?, ?> factory = factory(listener);
-		ConsumerFactory<?, ?> consumers = (factory != null) ? factory.getConsumerFactory() : null;
+		ConsumerFactory<?, ?> consumers = (factory != null) ? factory.getConsumerFactory()
+				: this.beanFactory.getBeanProvider(ConsumerFactory.class).getIfUnique();
 		return (consumers != null && consumers.getConfigurationProperties().get(name) instanceof String value
 				&& StringUtils.hasText(value)) ? value : null;
 	}
@@ -148,9 +152,14 @@ final class ListenerBinder {
 				.resolveFactory(this.beanFactory) instanceof AbstractKafkaListenerContainerFactory<?, ?, ?> factory)
 						? factory : null;
 		}
-		catch (NoSuchBeanDefinitionException ex) {
-			// A KafkaListenerConfigurer sets it later; the check of all containers sees
-			// its group
+		catch (BeansException ex) {
+			// It may be set later by a KafkaListenerConfigurer, or need this very bean,
+			// say as its rebalance listener. The group is checked again once the
+			// container exists.
+			if (!ex.contains(NoSuchBeanDefinitionException.class)
+					&& !ex.contains(BeanCurrentlyInCreationException.class)) {
+				throw ex;
+			}
 			return null;
 		}
 	}

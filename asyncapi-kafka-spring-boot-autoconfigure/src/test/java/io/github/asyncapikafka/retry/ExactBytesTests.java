@@ -28,7 +28,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.kafka.annotation.KafkaListener;
@@ -241,17 +240,17 @@ class ExactBytesTests {
 
 	}
 
-	record Factories(KafkaProperties properties, Calls calls) {
+	record Factories(ConsumerFactory<?, ?> consumers, Calls calls) {
 
 		@Bean
 		KafkaListenerContainerFactory<?> instances() {
-			return factory(new DefaultKafkaConsumerFactory<>(this.properties.buildConsumerProperties(),
+			return factory(new DefaultKafkaConsumerFactory<>(this.consumers.getConfigurationProperties(),
 					new StringDeserializer(), new JacksonJsonDeserializer<>()));
 		}
 
 		@Bean
 		KafkaListenerContainerFactory<?> suppliers() {
-			return factory(new DefaultKafkaConsumerFactory<String, Object>(this.properties.buildConsumerProperties(),
+			return factory(new DefaultKafkaConsumerFactory<String, Object>(this.consumers.getConfigurationProperties(),
 					StringDeserializer::new, JacksonJsonDeserializer::new));
 		}
 
@@ -262,12 +261,12 @@ class ExactBytesTests {
 				return data;
 			};
 			return factory(
-					new DefaultKafkaConsumerFactory<>(this.properties.buildConsumerProperties(), noting, noting));
+					new DefaultKafkaConsumerFactory<>(this.consumers.getConfigurationProperties(), noting, noting));
 		}
 
 		@Bean
 		KafkaListenerContainerFactory<?> converting() {
-			var factory = factory(new DefaultKafkaConsumerFactory<>(this.properties.buildConsumerProperties()));
+			var factory = factory(new DefaultKafkaConsumerFactory<>(this.consumers.getConfigurationProperties()));
 			factory.setRecordMessageConverter(new StringJacksonJsonMessageConverter());
 			return factory;
 		}

@@ -27,6 +27,7 @@ import org.springframework.kafka.config.KafkaListenerEndpointRegistrar;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
+import org.springframework.kafka.listener.ConsumerAwareRebalanceListener;
 import org.springframework.kafka.listener.ContainerProperties;
 import org.springframework.kafka.listener.DefaultErrorHandler;
 import org.springframework.kafka.listener.MessageListenerContainer;
@@ -124,11 +125,12 @@ class ListenerBindingTests {
 	}
 
 	@ParameterizedTest
-	@ValueSource(classes = { ClassLevel.class, DefaultGroup.class, IdAsGroup.class, CustomFactory.class,
-			ConfiguredDefaultFactory.class, AssignedPartitions.class, SelfReferring.class })
+	@ValueSource(classes = { ClassLevel.class, DefaultGroup.class, NeededByItsFactory.class, IdAsGroup.class,
+			CustomFactory.class, ConfiguredDefaultFactory.class, AssignedPartitions.class, SelfReferring.class })
 	void listenerIsBoundHoweverItIsDeclared(Class<?> listener) {
 		this.app.billing("50ms")
-			.with((listener == DefaultGroup.class) ? "spring.kafka.consumer.group-id=${p}.billing" : "unused=1")
+			.with((listener == DefaultGroup.class || listener == NeededByItsFactory.class)
+					? "spring.kafka.consumer.group-id=${p}.billing" : "unused=1")
 			.start(listener);
 		this.app.send("orders", "bad");
 		assertThat(this.app.awaitValues("bill.dlq", 1)).containsExactly("bad");
@@ -281,6 +283,15 @@ class ListenerBindingTests {
 	}
 
 	record DefaultGroup(Calls calls) {
+
+		@KafkaListener(topics = "${p}.orders")
+		void bill(String order) {
+			this.calls.handle("billing", order);
+		}
+
+	}
+
+	record NeededByItsFactory(Calls calls) implements ConsumerAwareRebalanceListener {
 
 		@KafkaListener(topics = "${p}.orders")
 		void bill(String order) {
