@@ -38,8 +38,7 @@ final class TopologyRegistrar implements BeanRegistrar {
 		for (Topic topic : topology.topics()) {
 			if (topic.isOwned()) {
 				// KafkaAdmin acts only on singletons. It must not see these, since it
-				// would
-				// expand an existing topic and swallow a failure.
+				// would expand an existing topic and swallow a failure.
 				registry.registerBean("asyncApiTopic." + topic.name(), NewTopic.class,
 						(spec) -> spec.prototype().fallback().supplier((context) -> topic.toNewTopic()));
 			}

@@ -85,8 +85,7 @@ public final class NewTopicGuard implements BeanPostProcessor, PriorityOrdered {
 		@Override
 		public boolean test(NewTopic topic) {
 			// @RetryableTopic declares its main topic unasked. As with any NewTopic bean,
-			// the
-			// document's description takes its place.
+			// the document's description takes its place.
 			if (topic instanceof TopicForRetryable && NewTopicGuard.this.topics.get().containsKey(topic.name())) {
 				return false;
 			}

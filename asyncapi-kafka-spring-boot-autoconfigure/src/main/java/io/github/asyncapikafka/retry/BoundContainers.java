@@ -87,8 +87,7 @@ final class BoundContainers {
 						+ " Move anything else that it does into a ConsumerPostProcessor.");
 		}
 		// A container's consumer factory is final, and a copy of the container would not
-		// be
-		// the one that customizers have seen
+		// be the one that customizers have seen
 		synchronized (this.factory) {
 			this.factory.setConsumerFactory(new ForwardingConsumerFactory(this.source, hops, role, companions));
 			try {
