@@ -15,7 +15,6 @@ import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.cluster.ClusterAdmin;
 import io.github.asyncapikafka.cluster.Deadline;
-import io.github.asyncapikafka.retry.FailureHeaders;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
@@ -124,9 +123,8 @@ final class Census {
 	}
 
 	private void add(TopicPartition partition, ConsumerRecord<?, ?> record, List<OperationQueue> queues) {
-		FailureHeaders failure = FailureHeaders.read(record.headers());
 		for (OperationQueue queue : queues) {
-			if (queue.owns(failure)) {
+			if (queue.owns(record)) {
 				index(partition).add(queue, record.offset());
 			}
 		}

@@ -72,11 +72,9 @@ record OperationQueue(Operation operation, String dlq, String groupId, @Nullable
 	}
 
 	boolean owns(ConsumerRecord<?, ?> record) {
-		return owns(FailureHeaders.read(record.headers()));
-	}
 
-	boolean owns(FailureHeaders failure) {
-		return matches(failure.topic(), this.operation.topic()) && matches(failure.groupId(), this.groupId);
+		return matches(FailureHeaders.readTopic(record.headers()), this.operation.topic())
+				&& matches(FailureHeaders.readGroupId(record.headers()), this.groupId);
 	}
 
 	private boolean matches(@Nullable String header, String expected) {

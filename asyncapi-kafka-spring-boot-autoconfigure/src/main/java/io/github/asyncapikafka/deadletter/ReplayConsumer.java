@@ -32,7 +32,7 @@ final class ReplayConsumer extends BoundedConsumer {
 
 	private final OperationQueue queue;
 
-	private final java.util.function.ObjLongConsumer<TopicPartition> onSafe;
+	private final ObjLongConsumer<TopicPartition> onSafe;
 
 	private final CompletableFuture<@Nullable Void> closed = new CompletableFuture<>();
 

@@ -50,12 +50,29 @@ public record FailureHeaders(@Nullable String topic, @Nullable Integer partition
 	public static FailureHeaders read(Headers headers) {
 		Long partition = number(headers, KafkaHeaders.ORIGINAL_PARTITION);
 		Long nextAttempt = number(headers, RetryTopicHeaders.DEFAULT_HEADER_ATTEMPTS);
-		return new FailureHeaders(text(headers, KafkaHeaders.ORIGINAL_TOPIC),
-				(partition != null) ? partition.intValue() : null, number(headers, KafkaHeaders.ORIGINAL_OFFSET),
-				text(headers, KafkaHeaders.ORIGINAL_CONSUMER_GROUP),
+		return new FailureHeaders(readTopic(headers), (partition != null) ? partition.intValue() : null,
+				number(headers, KafkaHeaders.ORIGINAL_OFFSET), readGroupId(headers),
 				(nextAttempt != null) ? nextAttempt.intValue() - 1 : null,
 				text(headers, KafkaHeaders.EXCEPTION_CAUSE_FQCN), text(headers, KafkaHeaders.EXCEPTION_MESSAGE),
 				text(headers, KafkaHeaders.EXCEPTION_STACKTRACE));
+	}
+
+	/**
+	 * Decode only the main topic that a record first failed on.
+	 * @param headers the record's headers
+	 * @return the topic
+	 */
+	public static @Nullable String readTopic(Headers headers) {
+		return text(headers, KafkaHeaders.ORIGINAL_TOPIC);
+	}
+
+	/**
+	 * Decode only the group that a record failed in.
+	 * @param headers the record's headers
+	 * @return the group
+	 */
+	public static @Nullable String readGroupId(Headers headers) {
+		return text(headers, KafkaHeaders.ORIGINAL_CONSUMER_GROUP);
 	}
 
 	/**
