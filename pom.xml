@@ -5,7 +5,7 @@
 
 	<groupId>io.github.asyncapikafka</groupId>
 	<artifactId>asyncapi-kafka-build</artifactId>
-	<version>0.1.0</version>
+	<version>0.2.0</version>
 	<packaging>pom</packaging>
 	<name>AsyncAPI Kafka Build</name>
 
@@ -17,9 +17,11 @@
 	</licenses>
 
 	<modules>
+		<module>test-fixtures</module>
 		<module>asyncapi-kafka-spring-boot-autoconfigure</module>
 		<module>asyncapi-kafka-spring-boot-starter</module>
 		<module>example-app</module>
+		<module>benchmark</module>
 	</modules>
 
 	<properties>
@@ -141,6 +143,9 @@
 						<argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
 						<redirectTestOutputToFile>true</redirectTestOutputToFile>
 						<failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+						<systemPropertyVariables>
+							<shared-broker>${shared-broker}</shared-broker>
+						</systemPropertyVariables>
 					</configuration>
 				</plugin>
 				<plugin>
@@ -152,39 +157,6 @@
 					<groupId>io.spring.javaformat</groupId>
 					<artifactId>spring-javaformat-maven-plugin</artifactId>
 					<version>0.0.48</version>
-				</plugin>
-				<plugin>
-					<groupId>org.codehaus.mojo</groupId>
-					<artifactId>build-helper-maven-plugin</artifactId>
-					<version>3.6.2</version>
-					<executions>
-						<execution>
-							<id>fixture-sources</id>
-							<phase>initialize</phase>
-							<goals>
-								<goal>add-test-source</goal>
-							</goals>
-							<configuration>
-								<sources>
-									<source>${root.dir}/test-fixtures/java</source>
-									<source>${root.dir}/test-fixtures/${shared-broker}</source>
-								</sources>
-							</configuration>
-						</execution>
-						<execution>
-							<id>fixture-resources</id>
-							<goals>
-								<goal>add-test-resource</goal>
-							</goals>
-							<configuration>
-								<resources>
-									<resource>
-										<directory>${root.dir}/test-fixtures/resources</directory>
-									</resource>
-								</resources>
-							</configuration>
-						</execution>
-					</executions>
 				</plugin>
 			</plugins>
 		</pluginManagement>
@@ -306,7 +278,7 @@
 		<profile>
 			<id>benchmark</id>
 			<build>
-				<defaultGoal>process-test-classes</defaultGoal>
+				<defaultGoal>process-classes</defaultGoal>
 			</build>
 		</profile>
 	</profiles>

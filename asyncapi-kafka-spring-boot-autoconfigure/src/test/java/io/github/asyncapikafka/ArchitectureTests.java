@@ -22,6 +22,7 @@ class ArchitectureTests {
 
 	private static final JavaClasses PRODUCT = new ClassFileImporter()
 		.withImportOption(new ImportOption.DoNotIncludeTests())
+		.withImportOption((location) -> !location.contains("/asyncapikafka/testing/"))
 		.importPackages(BASE);
 
 	@ParameterizedTest

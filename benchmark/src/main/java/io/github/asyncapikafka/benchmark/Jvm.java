@@ -69,11 +69,10 @@ final class Jvm implements AutoCloseable {
 	}
 
 	@Override
-	public void close() throws Exception {
+	public void close() throws IOException {
 		this.process.getOutputStream().close();
-		if (!this.process.waitFor(30, TimeUnit.SECONDS)) {
-			this.process.destroyForcibly().waitFor();
-		}
+		this.process.onExit().completeOnTimeout(this.process, 30, TimeUnit.SECONDS).join();
+		this.process.destroyForcibly().onExit().join();
 	}
 
 }

@@ -99,7 +99,7 @@ final class Brokers implements AutoCloseable {
 	}
 
 	@Override
-	public void close() throws Exception {
+	public void close() throws IOException {
 		this.admin.close(Duration.ZERO);
 		this.process.close();
 	}

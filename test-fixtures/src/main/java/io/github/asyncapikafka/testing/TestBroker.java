@@ -58,7 +58,7 @@ public final class TestBroker implements AutoCloseable {
 	private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
 	private static final SingletonSupplier<TestBroker> shared = SingletonSupplier.of(() -> {
-		TestBroker broker = new TestBroker(SharedBrokerConfiguration.startNodes());
+		TestBroker broker = new TestBroker(inDocker() ? new DockerNodes() : builder().startNodes());
 		Runtime.getRuntime().addShutdownHook(new Thread(broker::close, "test-broker-shutdown"));
 		return broker;
 	});
@@ -77,6 +77,10 @@ public final class TestBroker implements AutoCloseable {
 	/** The one broker that a JVM's tests share. Use unique names, and never close it. */
 	public static TestBroker shared() {
 		return shared.obtain();
+	}
+
+	private static boolean inDocker() {
+		return "testcontainers".equals(System.getProperty("shared-broker"));
 	}
 
 	/** Start describing a private cluster, which the caller closes. */
@@ -189,13 +193,13 @@ public final class TestBroker implements AutoCloseable {
 	}
 
 	public TopicDescription describe(String topic) {
-		return get(this.admin.describeTopics(List.of(topic)).allTopicNames()).get(topic);
+		return get(this.admin.describeTopics(List.of(topic)).allTopicNames()).values().iterator().next();
 	}
 
 	/** The effective value of one of a topic's settings. */
 	public String config(String topic, String key) {
 		ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
-		return get(this.admin.describeConfigs(List.of(resource)).all()).get(resource).get(key).value();
+		return get(this.admin.describeConfigs(List.of(resource)).all()).values().iterator().next().get(key).value();
 	}
 
 	/** Change one of a topic's settings. */
@@ -232,7 +236,7 @@ public final class TestBroker implements AutoCloseable {
 			consumer.assign(partitions);
 			Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
 			long deadline = System.nanoTime() + TIMEOUT.toNanos();
-			while (partitions.stream().anyMatch((partition) -> consumer.position(partition) < ends.get(partition))) {
+			while (ends.entrySet().stream().anyMatch((end) -> consumer.position(end.getKey()) < end.getValue())) {
 				if (System.nanoTime() - deadline > 0) {
 					throw new IllegalStateException("Did not reach the end of " + topic + " within " + TIMEOUT);
 				}
@@ -362,7 +366,7 @@ public final class TestBroker implements AutoCloseable {
 			return broker;
 		}
 
-		Nodes startNodes() {
+		private Nodes startNodes() {
 			try {
 				return new KraftNodes(this.brokers, this.properties, this.users, this.tls);
 			}

@@ -1,0 +1,7 @@
+/**
+ * Real Kafka brokers on loopback.
+ */
+@NullMarked
+package io.github.asyncapikafka.testing;
+
+import org.jspecify.annotations.NullMarked;
