@@ -30,10 +30,12 @@ class ArchitectureTests {
 			document   | document
 			topology   | topology document
 			plan       | plan topology document
-			cluster    | cluster topology document
+			inspection | inspection topology document
+			migration  | migration inspection topology document
+			cluster    | cluster migration inspection topology document
 			retry      | retry topology document
-			deadletter | deadletter retry cluster topology document
-			actuate    | actuate deadletter retry cluster plan topology document
+			deadletter | deadletter retry cluster inspection topology document
+			actuate    | actuate deadletter retry cluster inspection plan topology document
 			""")
 	void dataFlowsOneWay(String name, String allowed) {
 		noClasses().that()
@@ -46,7 +48,8 @@ class ArchitectureTests {
 	@Test
 	void everyPackageIsAccountedFor() {
 		classes().should()
-			.resideInAnyPackage(packages("document topology plan cluster retry deadletter actuate autoconfigure"))
+			.resideInAnyPackage(packages(
+					"document topology plan inspection migration cluster retry deadletter actuate autoconfigure"))
 			.check(PRODUCT);
 	}
 

@@ -7,8 +7,8 @@ import java.util.TreeMap;
 
 import io.github.asyncapikafka.cluster.ClusterMonitor;
 import io.github.asyncapikafka.cluster.ClusterStatus;
-import io.github.asyncapikafka.cluster.Drift;
-import io.github.asyncapikafka.cluster.TopicState;
+import io.github.asyncapikafka.inspection.Drift;
+import io.github.asyncapikafka.inspection.TopicState;
 import io.github.asyncapikafka.plan.Acl;
 import io.github.asyncapikafka.plan.Plan;
 import io.github.asyncapikafka.topology.Topology;

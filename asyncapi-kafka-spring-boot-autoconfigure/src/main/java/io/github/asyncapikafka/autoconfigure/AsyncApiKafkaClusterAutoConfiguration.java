@@ -10,6 +10,7 @@ import io.github.asyncapikafka.cluster.ClusterMonitor;
 import io.github.asyncapikafka.cluster.NewTopicGuard;
 import io.github.asyncapikafka.cluster.StartupCheck;
 import io.github.asyncapikafka.retry.ListenerBindings;
+import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Topology;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
@@ -72,11 +73,8 @@ public final class AsyncApiKafkaClusterAutoConfiguration {
 				properties.getStartup().isAllowAutoCreate());
 	}
 
-	private static List<Clients.Listener> listeners(ObjectProvider<ListenerBindings> bindings) {
-		return bindings.stream()
-			.flatMap((source) -> source.all().stream())
-			.map((binding) -> new Clients.Listener(binding.listener(), binding.groupId(), binding.operation()))
-			.toList();
+	private static List<Binding> listeners(ObjectProvider<ListenerBindings> bindings) {
+		return bindings.stream().flatMap((source) -> source.all().stream()).toList();
 	}
 
 	static class Hints implements RuntimeHintsRegistrar {

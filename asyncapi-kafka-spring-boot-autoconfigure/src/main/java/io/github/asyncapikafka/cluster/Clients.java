@@ -3,7 +3,7 @@ package io.github.asyncapikafka.cluster;
 import java.util.List;
 import java.util.Map;
 
-import io.github.asyncapikafka.topology.Operation;
+import io.github.asyncapikafka.topology.Binding;
 
 /**
  * How the application's own clients use the cluster.
@@ -12,23 +12,13 @@ import io.github.asyncapikafka.topology.Operation;
  * @param consumers the configuration of each consumer factory
  * @param producers the configuration of each producer factory
  */
-public record Clients(List<Listener> listeners, List<Map<String, Object>> consumers,
+public record Clients(List<Binding> listeners, List<Map<String, Object>> consumers,
 		List<Map<String, Object>> producers) {
 
 	@Override
 	public String toString() {
 		// Client configuration holds credentials.
 		return "Clients" + this.listeners;
-	}
-
-	/**
-	 * A listener and the operation it serves.
-	 *
-	 * @param name the listener's readable name
-	 * @param groupId the group in which it reads the main topic
-	 * @param operation the operation
-	 */
-	public record Listener(String name, String groupId, Operation operation) {
 	}
 
 }

@@ -3,6 +3,10 @@ package io.github.asyncapikafka.cluster;
 import java.time.Duration;
 import java.util.List;
 
+import io.github.asyncapikafka.inspection.Inspection;
+import io.github.asyncapikafka.inspection.Inspector;
+import io.github.asyncapikafka.inspection.UsedTopic;
+
 /**
  * The application's topics on one cluster.
  *
@@ -13,7 +17,7 @@ import java.util.List;
 record Cluster(ClusterAdmin admin, List<UsedTopic> topics, boolean createTopics) {
 
 	Inspection inspect(Inspection known, Duration timeout) {
-		return new Inspector(this.admin, this.topics).inspect(known, timeout);
+		return new Inspector(this.admin.get(), this.topics).inspect(known, timeout);
 	}
 
 }

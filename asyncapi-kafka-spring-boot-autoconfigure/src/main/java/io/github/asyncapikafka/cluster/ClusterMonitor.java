@@ -2,10 +2,15 @@ package io.github.asyncapikafka.cluster;
 
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 
+import io.github.asyncapikafka.inspection.Inspection;
+import io.github.asyncapikafka.inspection.UsedTopic;
+import io.github.asyncapikafka.migration.AbandonedRetryTopics;
+import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Topology;
 import org.jspecify.annotations.Nullable;
+
+import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
 /**
  * Inspects the application's topics every few seconds on one thread, and answers from the
@@ -19,9 +24,9 @@ public final class ClusterMonitor {
 
 	private final Duration interval;
 
-	private volatile @Nullable Watch watch;
+	private volatile @Nullable PeriodicInspection rounds;
 
-	private @Nullable Thread thread;
+	private @Nullable ThreadPoolTaskScheduler scheduler;
 
 	/**
 	 * Create an instance, which a {@link StartupCheck} starts and stops.
@@ -41,35 +46,27 @@ public final class ClusterMonitor {
 	 * @return the status, or {@code null} while the application is not running
 	 */
 	public @Nullable ClusterStatus status() {
-		Watch watch = this.watch;
-		return (watch != null) ? watch.status() : null;
+		PeriodicInspection rounds = this.rounds;
+		return (rounds != null) ? rounds.status() : null;
 	}
 
 	Cluster cluster() {
 		return this.cluster;
 	}
 
-	synchronized void start(Inspection first, List<Clients.Listener> listeners) {
-		Watch watch = new Watch(this.cluster, first, this.interval,
-				new AbandonedRetryTopics(this.cluster.admin(), this.topology, listeners));
-		this.watch = watch;
-		this.thread = new Thread(watch, "asyncapi-kafka-monitor");
-		this.thread.setDaemon(true);
-		this.thread.start();
+	synchronized void start(Inspection first, List<Binding> listeners) {
+		PeriodicInspection rounds = new PeriodicInspection(this.cluster, first, this.interval,
+				new AbandonedRetryTopics(this.cluster.admin()::get, this.topology, listeners));
+		this.rounds = rounds;
+		this.scheduler = Schedulers.start("asyncapi-kafka-monitor");
+		this.scheduler.schedule(rounds, rounds);
 	}
 
 	synchronized void stop() {
-		this.watch = null;
-		if (this.thread != null) {
-			this.thread.interrupt();
-			try {
-				// Otherwise it could open the Admin client again after that is closed.
-				this.thread.join(TimeUnit.SECONDS.toMillis(2));
-			}
-			catch (InterruptedException ex) {
-				Thread.currentThread().interrupt();
-			}
-			this.thread = null;
+		this.rounds = null;
+		if (this.scheduler != null) {
+			this.scheduler.shutdown();
+			this.scheduler = null;
 		}
 	}
 

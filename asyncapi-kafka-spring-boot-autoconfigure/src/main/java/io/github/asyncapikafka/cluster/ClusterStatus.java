@@ -8,6 +8,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
+import io.github.asyncapikafka.inspection.Drift;
+import io.github.asyncapikafka.inspection.ErrorTopicRules;
+import io.github.asyncapikafka.inspection.Inspection;
+import io.github.asyncapikafka.inspection.KafkaCommands;
+import io.github.asyncapikafka.inspection.TopicState;
+import io.github.asyncapikafka.inspection.UsedTopic;
+
 /**
  * What the latest inspection says about the application's topics.
  *

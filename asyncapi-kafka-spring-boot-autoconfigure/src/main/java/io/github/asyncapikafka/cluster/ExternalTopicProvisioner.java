@@ -4,6 +4,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
+import io.github.asyncapikafka.inspection.Deadline;
+import io.github.asyncapikafka.inspection.Inspection;
+import io.github.asyncapikafka.inspection.UsedTopic;
 import io.github.asyncapikafka.topology.Topology;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;

@@ -2,6 +2,8 @@ package io.github.asyncapikafka.cluster;
 
 import java.util.List;
 
+import io.github.asyncapikafka.inspection.Finding;
+
 /**
  * Thrown when topics that the application needs, and may not create, do not exist.
  */

@@ -6,6 +6,8 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.function.Supplier;
 
+import io.github.asyncapikafka.inspection.Inspection;
+import io.github.asyncapikafka.inspection.UsedTopic;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 

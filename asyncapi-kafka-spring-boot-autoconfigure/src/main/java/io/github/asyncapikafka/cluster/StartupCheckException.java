@@ -3,6 +3,7 @@ package io.github.asyncapikafka.cluster;
 import java.util.List;
 import java.util.Objects;
 
+import io.github.asyncapikafka.inspection.Finding;
 import org.jspecify.annotations.Nullable;
 
 /**

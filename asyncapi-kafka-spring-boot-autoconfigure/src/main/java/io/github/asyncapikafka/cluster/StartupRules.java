@@ -9,6 +9,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
+import io.github.asyncapikafka.inspection.Deadline;
+import io.github.asyncapikafka.inspection.ErrorTopicRules;
+import io.github.asyncapikafka.inspection.Finding;
+import io.github.asyncapikafka.inspection.Inspection;
+import io.github.asyncapikafka.inspection.KafkaCommands;
+import io.github.asyncapikafka.inspection.TopicState;
+import io.github.asyncapikafka.inspection.UsedTopic;
 import io.github.asyncapikafka.topology.Operation;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;

@@ -8,10 +8,21 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 
+import io.github.asyncapikafka.inspection.Deadline;
+import io.github.asyncapikafka.inspection.Finding;
+import io.github.asyncapikafka.inspection.Inspection;
+import io.github.asyncapikafka.inspection.UsedTopic;
+import io.github.asyncapikafka.migration.HandoverRefusal;
+import io.github.asyncapikafka.migration.RetryHandover;
+import io.github.asyncapikafka.topology.Binding;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.RetriableException;
+
+import org.springframework.util.backoff.BackOffExecution;
+import org.springframework.util.backoff.ExponentialBackOff;
 
 /**
  * One run of the startup check: verify, and only then create what is missing.
@@ -28,7 +39,7 @@ final class StartupRun {
 
 	private final StartupRules rules;
 
-	private final List<Clients.Listener> listeners;
+	private final List<Binding> listeners;
 
 	private final Duration timeout;
 
@@ -38,7 +49,7 @@ final class StartupRun {
 
 	private Deadline deadline;
 
-	private Duration backOff = Duration.ofMillis(10);
+	private BackOffExecution backOff = newBackOff();
 
 	StartupRun(Cluster cluster, Clients clients, Duration timeout, boolean allowAutoCreate) {
 		this.cluster = cluster;
@@ -55,14 +66,13 @@ final class StartupRun {
 		if (!this.allowAutoCreate) {
 			this.rules.enforceNoAutoCreation(inspection, LONGEST_REQUEST);
 		}
-		List<RetryHandover> handovers = RetryHandover.candidates(this.cluster.admin(), this.listeners, inspection);
-		untilAnswered(LONGEST_REQUEST, (timeout) -> RetryHandover.run(this.cluster.admin(), handovers, timeout));
+		takeOverRetries(inspection);
 		if (!this.cluster.createTopics() || pending(inspection).isEmpty()) {
 			return inspection;
 		}
 		// A broker that came up at the last moment still gets its time to create topics.
 		this.deadline = Deadline.in(this.timeout);
-		this.backOff = Duration.ofMillis(10);
+		this.backOff = newBackOff();
 		inspection = createPending(inspection);
 		this.rules.enforce(inspection);
 		return inspection;
@@ -70,6 +80,17 @@ final class StartupRun {
 
 	Set<String> created() {
 		return this.created;
+	}
+
+	private void takeOverRetries(Inspection inspection) {
+		Admin admin = this.cluster.admin().get();
+		List<RetryHandover> handovers = RetryHandover.candidates(admin, this.listeners, inspection);
+		try {
+			untilAnswered(LONGEST_REQUEST, (timeout) -> RetryHandover.run(admin, handovers, timeout));
+		}
+		catch (HandoverRefusal refusal) {
+			throw new RetryHandoverException(refusal);
+		}
 	}
 
 	private Inspection createPending(Inspection inspection) {
@@ -146,8 +167,13 @@ final class StartupRun {
 	}
 
 	private void backOff() {
-		this.deadline.pause(this.backOff);
-		this.backOff = Collections.min(List.of(this.backOff.multipliedBy(2), Duration.ofSeconds(1)));
+		this.deadline.pause(Duration.ofMillis(this.backOff.nextBackOff()));
+	}
+
+	private static BackOffExecution newBackOff() {
+		ExponentialBackOff backOff = new ExponentialBackOff(10, 2);
+		backOff.setMaxInterval(1000);
+		return backOff.start();
 	}
 
 	/** A request ends just after the deadline, but always has a second to be answered. */

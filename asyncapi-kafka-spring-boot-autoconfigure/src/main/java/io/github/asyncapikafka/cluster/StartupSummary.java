@@ -8,6 +8,9 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.document.Text;
+import io.github.asyncapikafka.inspection.Inspection;
+import io.github.asyncapikafka.inspection.UsedTopic;
+import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
 
@@ -21,7 +24,7 @@ final class StartupSummary {
 	private StartupSummary() {
 	}
 
-	static String of(Cluster cluster, Inspection inspection, Set<String> created, List<Clients.Listener> listeners,
+	static String of(Cluster cluster, Inspection inspection, Set<String> created, List<Binding> listeners,
 			Duration took) {
 		List<String> verified = cluster.topics()
 			.stream()
@@ -33,7 +36,7 @@ final class StartupSummary {
 				created.size(), verified.size()));
 		addNames(lines, "Created", created);
 		addNames(lines, "Verified", verified);
-		listeners.forEach((listener) -> lines.add(Text.printable(describe(listener))));
+		listeners.forEach((binding) -> lines.add(Text.printable(describe(binding))));
 		return String.join("\n    ", lines);
 	}
 
@@ -44,16 +47,16 @@ final class StartupSummary {
 		}
 	}
 
-	private static String describe(Clients.Listener listener) {
-		Operation operation = listener.operation();
+	private static String describe(Binding binding) {
+		Operation operation = binding.operation();
 		Chain chain = operation.chain();
 		String failures = "no error topics";
 		if (chain != null) {
 			int retries = chain.retries().size();
 			failures = "%d %s, then %s".formatted(retries, (retries != 1) ? "retries" : "retry", chain.dlq());
 		}
-		return "Operation '%s': %s reads %s as group '%s'; %s".formatted(operation.id(), listener.name(),
-				operation.topic(), listener.groupId(), failures);
+		return "Operation '%s': %s reads %s as group '%s'; %s".formatted(operation.id(), binding.listener(),
+				operation.topic(), binding.groupId(), failures);
 	}
 
 }

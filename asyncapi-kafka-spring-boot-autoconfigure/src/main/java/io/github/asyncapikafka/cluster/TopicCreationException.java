@@ -2,6 +2,8 @@ package io.github.asyncapikafka.cluster;
 
 import java.util.List;
 
+import io.github.asyncapikafka.inspection.Finding;
+
 /**
  * Thrown when an owned topic cannot be created.
  */

@@ -8,6 +8,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 
+import io.github.asyncapikafka.inspection.Deadline;
+import io.github.asyncapikafka.inspection.ErrorTopicRules;
+import io.github.asyncapikafka.inspection.Finding;
+import io.github.asyncapikafka.inspection.Inspection;
+import io.github.asyncapikafka.inspection.UsedTopic;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.KafkaException;

@@ -2,6 +2,8 @@ package io.github.asyncapikafka.cluster;
 
 import java.util.List;
 
+import io.github.asyncapikafka.inspection.Finding;
+
 /**
  * Thrown when forwarding a record would make the broker re-create a deleted external
  * topic.

@@ -1,5 +1,5 @@
 /**
- * Creates, inspects and compares topics, and checks them at startup.
+ * Checks and creates topics at startup, and monitors them afterwards.
  */
 @NullMarked
 package io.github.asyncapikafka.cluster;

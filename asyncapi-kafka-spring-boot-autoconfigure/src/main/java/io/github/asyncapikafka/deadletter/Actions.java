@@ -62,7 +62,7 @@ final class Actions {
 	}
 
 	private static boolean perform(DeadLetterAction action, Queues queues, OperationQueue queue, long limit,
-			Census.Pending pending, Readers readers) {
+			BacklogCounter.Pending pending, Readers readers) {
 		action.setTotal(Math.min(limit, pending.backlog().pending()));
 		Consumer<Map<TopicPartition, Long>> cursor = (positions) -> queues.cursors.advance(queue, pending.state(),
 				positions, readers);
@@ -82,7 +82,7 @@ final class Actions {
 			cursor.accept(chosen.ends());
 			action.done().addAll(chosen.ranges(), chosen.count());
 		}
-		queues.census.recount(queue, readers);
+		queues.counter.recount(queue, readers);
 		return true;
 	}
 

@@ -2,17 +2,17 @@ package io.github.asyncapikafka.deadletter;
 
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 
 import io.github.asyncapikafka.cluster.ClusterAdmin;
+import io.github.asyncapikafka.cluster.Schedulers;
 import io.github.asyncapikafka.retry.ListenerBindings;
 import io.github.asyncapikafka.topology.Topology;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.context.SmartLifecycle;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
 /**
  * Ties dead-letter operations to the application's lifecycle, and holds the figures that
@@ -26,9 +26,11 @@ public final class DeadLetterRuntime implements SmartLifecycle {
 
 	private volatile @Nullable Queues queues;
 
-	private volatile @Nullable Thread upkeep;
+	private @Nullable ThreadPoolTaskScheduler scheduler;
 
-	private volatile boolean watched;
+	private @Nullable BacklogRefresh refresh;
+
+	private boolean watched;
 
 	/**
 	 * Create an instance.
@@ -45,9 +47,13 @@ public final class DeadLetterRuntime implements SmartLifecycle {
 	/**
 	 * Count dead letters in the background from now on.
 	 */
-	public void watch() {
+	public synchronized void watch() {
 		this.watched = true;
-		LockSupport.unpark(this.upkeep);
+		Queues queues = this.queues;
+		if (queues != null && this.scheduler != null && this.refresh == null) {
+			this.refresh = new BacklogRefresh(queues);
+			this.scheduler.schedule(this.refresh, this.refresh);
+		}
 	}
 
 	/**
@@ -56,7 +62,7 @@ public final class DeadLetterRuntime implements SmartLifecycle {
 	 */
 	public Map<String, Backlog> backlogs() {
 		Queues queues = this.queues;
-		return (queues != null) ? queues.census.latest() : Map.of();
+		return (queues != null) ? queues.counter.latest() : Map.of();
 	}
 
 	/**
@@ -82,15 +88,17 @@ public final class DeadLetterRuntime implements SmartLifecycle {
 	}
 
 	@Override
-	public void start() {
+	public synchronized void start() {
 		Queues queues = this.factory.get();
 		this.actions.open();
 		this.queues = queues;
 		if (!queues.all().isEmpty()) {
-			Thread thread = new Thread(new Upkeep(queues, () -> this.watched), "asyncapi-dead-letters");
-			thread.setDaemon(true);
-			thread.start();
-			this.upkeep = thread;
+			this.scheduler = Schedulers.start("asyncapi-dead-letters");
+			if (this.watched) {
+				watch();
+			}
+			CursorRenewal renewal = new CursorRenewal(queues);
+			this.scheduler.schedule(renewal, renewal);
 		}
 	}
 
@@ -104,20 +112,16 @@ public final class DeadLetterRuntime implements SmartLifecycle {
 		shutDown().thenRun(callback);
 	}
 
-	private CompletableFuture<?> shutDown() {
+	private synchronized CompletableFuture<?> shutDown() {
 		this.queues = null;
 		CompletableFuture<?> stopped = this.actions.close();
-		Thread thread = this.upkeep;
-		this.upkeep = null;
-		if (thread != null) {
-			thread.interrupt();
-			try {
-				// Otherwise it could open the Admin client again after that is closed
-				thread.join(TimeUnit.SECONDS.toMillis(2));
-			}
-			catch (InterruptedException ex) {
-				Thread.currentThread().interrupt();
-			}
+		if (this.scheduler != null) {
+			this.scheduler.shutdown();
+			this.scheduler = null;
+		}
+		if (this.refresh != null) {
+			this.refresh.close();
+			this.refresh = null;
 		}
 		return stopped;
 	}

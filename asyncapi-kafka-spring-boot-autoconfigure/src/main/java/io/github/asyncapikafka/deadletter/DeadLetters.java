@@ -27,9 +27,9 @@ public final class DeadLetters {
 	public List<Backlog> backlogs() {
 		Queues queues = this.runtime.queues();
 		try (Readers readers = queues.readers()) {
-			queues.census.countAll(readers);
+			queues.counter.countAll(readers);
 		}
-		return List.copyOf(new TreeMap<>(queues.census.latest()).values());
+		return List.copyOf(new TreeMap<>(queues.counter.latest()).values());
 	}
 
 	/**

@@ -7,20 +7,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
-import io.github.asyncapikafka.cluster.Deadline;
+import io.github.asyncapikafka.inspection.Answers;
+import io.github.asyncapikafka.inspection.Deadline;
+import io.github.asyncapikafka.inspection.OffsetQueries;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.DescribeTopicsOptions;
-import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
-import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsResult;
-import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
-import org.apache.kafka.clients.admin.ListOffsetsOptions;
-import org.apache.kafka.clients.admin.ListOffsetsResult;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 
@@ -36,17 +29,12 @@ final class DlqInspection {
 
 	private final Map<String, DlqState> states = new HashMap<>();
 
-	private final Admin admin;
-
 	DlqInspection(Admin admin, Map<String, List<OperationQueue>> queuesByDlq) {
-		this.admin = admin;
-		Deadline deadline = Deadline.in(TIMEOUT);
-		Map<String, TopicDescription> topics = new HashMap<>();
-		admin.describeTopics(queuesByDlq.keySet(), new DescribeTopicsOptions().timeoutMs(deadline.remainingMillis()))
-			.topicNameValues()
-			.forEach((dlq, answer) -> attempt(dlq, () -> topics.put(dlq, deadline.await(answer))));
-		List<TopicPartition> used = offsets(topics.values().stream().flatMap(DlqInspection::partitions).toList(),
-				OffsetSpec.latest())
+		OffsetQueries queries = new OffsetQueries(admin);
+		Answers<String, TopicDescription> topics = queries.describe(queuesByDlq.keySet(), Deadline.in(TIMEOUT));
+		this.failures.putAll(topics.failures());
+		List<TopicPartition> used = offsets(
+				queries.ends(OffsetQueries.partitions(topics.values().values()), Deadline.in(TIMEOUT)))
 			.entrySet()
 			.stream()
 			.filter((end) -> end.getValue() > 0)
@@ -54,14 +42,18 @@ final class DlqInspection {
 			.toList();
 		// In this order, neither a cursor nor a start that moves meanwhile can pass the
 		// end
-		Map<String, Map<TopicPartition, OffsetAndMetadata>> committed = committed(used, queuesByDlq);
-		Map<TopicPartition, Long> starts = offsets(used, OffsetSpec.earliest());
-		Map<TopicPartition, Long> ends = offsets(used, OffsetSpec.latest());
-		topics.forEach((dlq, topic) -> this.states.put(dlq, new DlqState(topic.topicId(), partitions(topic)
-			.filter(ends::containsKey)
-			.collect(Collectors.toMap(Function.identity(),
-					(partition) -> new Range(starts.getOrDefault(partition, 0L), ends.getOrDefault(partition, 0L)))),
-				committed)));
+		Map<String, Map<TopicPartition, OffsetAndMetadata>> cursors = cursors(queries, used, queuesByDlq);
+		Map<TopicPartition, Long> starts = offsets(queries.starts(used, Deadline.in(TIMEOUT)));
+		Map<TopicPartition, Long> ends = offsets(queries.ends(used, Deadline.in(TIMEOUT)));
+		topics.values().forEach((dlq, topic) -> {
+			Map<TopicPartition, Range> bounds = OffsetQueries.partitions(List.of(topic))
+				.stream()
+				.filter(ends::containsKey)
+				.collect(Collectors.toMap(Function.identity(),
+						(partition) -> new Range(starts.getOrDefault(partition, 0L),
+								ends.getOrDefault(partition, 0L))));
+			this.states.put(dlq, new DlqState(topic.topicId(), bounds, cursors));
+		});
 	}
 
 	/**
@@ -76,50 +68,27 @@ final class DlqInspection {
 		return Objects.requireNonNull(this.states.get(dlq));
 	}
 
-	private Map<TopicPartition, Long> offsets(List<TopicPartition> partitions, OffsetSpec spec) {
-		Map<TopicPartition, Long> offsets = new HashMap<>();
-		if (!partitions.isEmpty()) {
-			Deadline deadline = Deadline.in(TIMEOUT);
-			ListOffsetsResult answers = this.admin.listOffsets(
-					partitions.stream().collect(Collectors.toMap(Function.identity(), (partition) -> spec)),
-					new ListOffsetsOptions(IsolationLevel.READ_COMMITTED).timeoutMs(deadline.remainingMillis()));
-			partitions.forEach((partition) -> attempt(partition.topic(),
-					() -> offsets.put(partition, deadline.await(answers.partitionResult(partition)).offset())));
-		}
-		return offsets;
+	private Map<TopicPartition, Long> offsets(Answers<TopicPartition, Long> answers) {
+		answers.failures().forEach((partition, failure) -> this.failures.putIfAbsent(partition.topic(), failure));
+		return answers.values();
 	}
 
-	private Map<String, Map<TopicPartition, OffsetAndMetadata>> committed(List<TopicPartition> partitions,
-			Map<String, List<OperationQueue>> queuesByDlq) {
+	private Map<String, Map<TopicPartition, OffsetAndMetadata>> cursors(OffsetQueries queries,
+			List<TopicPartition> partitions, Map<String, List<OperationQueue>> queuesByDlq) {
 		List<OperationQueue> queues = partitions.stream()
 			.map(TopicPartition::topic)
 			.distinct()
 			.flatMap((dlq) -> queuesByDlq.getOrDefault(dlq, List.of()).stream())
 			.toList();
-		Map<String, Map<TopicPartition, OffsetAndMetadata>> committed = new HashMap<>();
-		if (!queues.isEmpty()) {
-			Deadline deadline = Deadline.in(TIMEOUT);
-			Map<String, ListConsumerGroupOffsetsSpec> groups = new HashMap<>();
-			queues.forEach((queue) -> groups.put(queue.cursorGroup(), new ListConsumerGroupOffsetsSpec()));
-			ListConsumerGroupOffsetsResult answers = this.admin.listConsumerGroupOffsets(groups,
-					new ListConsumerGroupOffsetsOptions().timeoutMs(deadline.remainingMillis()));
-			queues.forEach((queue) -> attempt(queue.dlq(), () -> committed.put(queue.cursorGroup(),
-					deadline.await(answers.partitionsToOffsetAndMetadata(queue.cursorGroup())))));
+		Answers<String, Map<TopicPartition, OffsetAndMetadata>> answers = queries
+			.committed(queues.stream().map(OperationQueue::cursorGroup).toList(), Deadline.in(TIMEOUT));
+		for (OperationQueue queue : queues) {
+			KafkaException failure = answers.failures().get(queue.cursorGroup());
+			if (failure != null) {
+				this.failures.putIfAbsent(queue.dlq(), failure);
+			}
 		}
-		return committed;
-	}
-
-	private void attempt(String dlq, Runnable step) {
-		try {
-			step.run();
-		}
-		catch (KafkaException ex) {
-			this.failures.putIfAbsent(dlq, ex);
-		}
-	}
-
-	private static Stream<TopicPartition> partitions(TopicDescription topic) {
-		return topic.partitions().stream().map((info) -> new TopicPartition(topic.name(), info.partition()));
+		return answers.values();
 	}
 
 }

@@ -41,7 +41,7 @@ record Listing(int limit, Map<Integer, Long> after) {
 		return new Listing(Math.min(limit, MOST_RECORDS), positions);
 	}
 
-	DeadLetterPage read(OperationQueue queue, Census.Pending pending, Readers readers) {
+	DeadLetterPage read(OperationQueue queue, BacklogCounter.Pending pending, Readers readers) {
 		Map<TopicPartition, Range> ranges = new HashMap<>(pending.ranges());
 		ranges.replaceAll((partition, range) -> range.startingAt(this.after.getOrDefault(partition.partition(), 0L)));
 		ranges.values().removeIf(Range::isEmpty);

@@ -41,7 +41,7 @@ final class OldestFirst implements AutoCloseable {
 	/**
 	 * Choose the oldest of an operation's pending dead letters.
 	 */
-	static Tally choose(OperationQueue queue, Census.Pending pending, Readers readers, long limit,
+	static Tally choose(OperationQueue queue, BacklogCounter.Pending pending, Readers readers, long limit,
 			BooleanSupplier stopping) {
 		Tally chosen = new Tally();
 		if (pending.complete() && limit >= pending.backlog().pending()) {

@@ -15,7 +15,7 @@ import org.apache.kafka.common.KafkaException;
  */
 final class Queues {
 
-	final Census census;
+	final BacklogCounter counter;
 
 	final CursorStore cursors = new CursorStore();
 
@@ -28,7 +28,7 @@ final class Queues {
 	Queues(Topology topology, ListenerBindings bindings, ClusterAdmin admin,
 			Supplier<Map<String, Object>> defaultConnection) {
 		this.byOperation = OperationQueue.byOperation(topology, bindings.all());
-		this.census = new Census(all(), admin);
+		this.counter = new BacklogCounter(all(), admin);
 		this.bindings = bindings;
 		this.defaultConnection = defaultConnection;
 	}
@@ -52,9 +52,9 @@ final class Queues {
 				: this.defaultConnection.get());
 	}
 
-	<T> T read(OperationQueue queue, BiFunction<Census.Pending, Readers, T> work) {
+	<T> T read(OperationQueue queue, BiFunction<BacklogCounter.Pending, Readers, T> work) {
 		try (Readers readers = readers()) {
-			return work.apply(this.census.count(queue, readers), readers);
+			return work.apply(this.counter.count(queue, readers), readers);
 		}
 		catch (KafkaException ex) {
 			throw DeadLetterException.unavailable(queue, ex);

@@ -9,9 +9,9 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-import io.github.asyncapikafka.cluster.Deadline;
-import io.github.asyncapikafka.retry.Binding;
+import io.github.asyncapikafka.inspection.Deadline;
 import io.github.asyncapikafka.retry.ListenerBindings;
+import io.github.asyncapikafka.topology.Binding;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 

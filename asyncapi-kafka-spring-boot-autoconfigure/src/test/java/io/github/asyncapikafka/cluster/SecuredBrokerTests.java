@@ -3,6 +3,7 @@ package io.github.asyncapikafka.cluster;
 import java.util.List;
 import java.util.Map;
 
+import io.github.asyncapikafka.inspection.Drift;
 import io.github.asyncapikafka.retry.Billing;
 import io.github.asyncapikafka.retry.Scenario;
 import io.github.asyncapikafka.testing.TestBroker;

@@ -1,4 +1,4 @@
-package io.github.asyncapikafka.cluster;
+package io.github.asyncapikafka.inspection;
 
 import java.util.List;
 import java.util.Map;
@@ -48,15 +48,15 @@ public record TopicState(Presence presence, @Nullable Uuid id, int partitions, i
 		return this.presence == Presence.PRESENT;
 	}
 
-	boolean isMissing() {
+	public boolean isMissing() {
 		return this.presence == Presence.MISSING;
 	}
 
-	boolean isDenied() {
+	public boolean isDenied() {
 		return this.presence == Presence.DENIED;
 	}
 
-	boolean lacks(AclOperation right) {
+	public boolean lacks(AclOperation right) {
 		return !this.rights.isEmpty() && !this.rights.contains(right);
 	}
 

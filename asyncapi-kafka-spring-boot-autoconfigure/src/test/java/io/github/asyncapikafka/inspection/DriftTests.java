@@ -1,4 +1,4 @@
-package io.github.asyncapikafka.cluster;
+package io.github.asyncapikafka.inspection;
 
 import java.util.List;
 import java.util.Map;

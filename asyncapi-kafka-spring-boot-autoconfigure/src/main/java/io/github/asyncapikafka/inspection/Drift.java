@@ -1,4 +1,4 @@
-package io.github.asyncapikafka.cluster;
+package io.github.asyncapikafka.inspection;
 
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -26,7 +26,7 @@ public record Drift(String topic, String setting, String declared, String actual
 	/** The actual value of a setting that the client cannot read. */
 	public static final String UNKNOWN = "unknown";
 
-	static List<Drift> between(Topic topic, TopicState state, KafkaCommands commands) {
+	public static List<Drift> between(Topic topic, TopicState state, KafkaCommands commands) {
 		if (!state.isPresent()) {
 			return List.of();
 		}

@@ -14,7 +14,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.cluster.ClusterAdmin;
-import io.github.asyncapikafka.cluster.Deadline;
+import io.github.asyncapikafka.inspection.Deadline;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Counts the dead letters of each operation, reading only what earlier counts have not.
  */
-final class Census {
+final class BacklogCounter {
 
 	private static final Duration READING_TIME = Duration.ofSeconds(3);
 
@@ -41,7 +41,7 @@ final class Census {
 
 	private final ClusterAdmin admin;
 
-	Census(Collection<OperationQueue> queues, ClusterAdmin admin) {
+	BacklogCounter(Collection<OperationQueue> queues, ClusterAdmin admin) {
 		this.queuesByDlq = queues.stream().collect(Collectors.groupingBy(OperationQueue::dlq));
 		this.admin = admin;
 	}

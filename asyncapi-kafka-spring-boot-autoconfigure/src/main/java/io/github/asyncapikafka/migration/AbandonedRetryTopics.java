@@ -1,53 +1,57 @@
-package io.github.asyncapikafka.cluster;
+package io.github.asyncapikafka.migration;
 
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.CancellationException;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
+import io.github.asyncapikafka.inspection.Deadline;
+import io.github.asyncapikafka.inspection.GroupOffsets;
+import io.github.asyncapikafka.inspection.OffsetQueries;
+import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
 import io.github.asyncapikafka.topology.Topology;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.GroupListing;
-import org.apache.kafka.clients.admin.ListOffsetsResult;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 
 /**
  * Reports records that wait in retry topics which no chain names: those of an earlier
  * document, and those of {@code @RetryableTopic}.
  */
-final class AbandonedRetryTopics {
+public final class AbandonedRetryTopics {
 
 	private static final Log logger = LogFactory.getLog(AbandonedRetryTopics.class);
 
 	/** What comes before a default or usual suffix in an error topic's name. */
 	private static final Pattern STEM = Pattern.compile("(.+)(?:retry|dlq).*");
 
-	private final ClusterAdmin admin;
+	private final Supplier<Admin> admin;
 
 	private final Topology topology;
 
-	private final List<Clients.Listener> listeners;
+	private final List<Binding> listeners;
 
 	private int attemptsLeft = 5;
 
-	AbandonedRetryTopics(ClusterAdmin admin, Topology topology, List<Clients.Listener> listeners) {
+	public AbandonedRetryTopics(Supplier<Admin> admin, Topology topology, List<Binding> listeners) {
 		this.admin = admin;
 		this.topology = topology;
 		this.listeners = listeners;
 	}
 
 	/** Report, unless an earlier call already could. */
-	void reportOnce(Duration timeout) {
+	public void reportOnce(Duration timeout) {
 		if (this.listeners.isEmpty() || this.attemptsLeft == 0) {
 			return;
 		}
@@ -68,20 +72,20 @@ final class AbandonedRetryTopics {
 		TreeSet<String> unknown = new TreeSet<>(deadline.await(this.admin.get().listTopics().names()));
 		this.topology.topics().forEach((topic) -> unknown.remove(topic.name()));
 		Map<String, String> suspects = namedLikeAChain(unknown);
-		GroupOffsets committed = GroupOffsets.read(this.admin,
-				this.listeners.stream().map((listener) -> Operation.retryGroup(listener.groupId())).toList(), deadline);
+		GroupOffsets committed = GroupOffsets.read(this.admin.get(),
+				this.listeners.stream().map((binding) -> Operation.retryGroup(binding.groupId())).toList(), deadline);
 		committed.byGroup()
 			.forEach((group, offsets) -> offsets.keySet()
 				.stream()
 				.map(TopicPartition::topic)
 				.filter(unknown::contains)
 				.forEach((topic) -> suspects.put(topic, group)));
-		for (Clients.Listener listener : this.listeners) {
-			for (String topic : startingWith(listener.operation().topic(), unknown)) {
-				FormerGroups former = FormerGroups.of(listener, topic);
-				if (listener.operation().chain() != null && former != null && former.hasDefaultSuffix()
+		for (Binding binding : this.listeners) {
+			for (String topic : startingWith(binding.operation().topic(), unknown)) {
+				FormerGroups former = FormerGroups.of(binding, topic);
+				if (binding.operation().chain() != null && former != null && former.hasDefaultSuffix()
 						&& committed.furthest(topic).isEmpty()) {
-					reportLeftBySpringKafka(topic, former, listener.operation(), deadline);
+					reportLeftBySpringKafka(topic, former, binding.operation(), deadline);
 					suspects.remove(topic);
 				}
 			}
@@ -98,7 +102,7 @@ final class AbandonedRetryTopics {
 	}
 
 	private void reportLeftBySpringKafka(String topic, FormerGroups former, Operation operation, Deadline deadline) {
-		GroupOffsets committed = GroupOffsets.read(this.admin, former.names(), deadline);
+		GroupOffsets committed = GroupOffsets.read(this.admin.get(), former.names(), deadline);
 		long count = unread(topic, committed, deadline);
 		if (count > 0 && !(committed.furthest(topic).isEmpty() && servesAnotherGroup(topic, former, deadline))) {
 			logger
@@ -118,7 +122,7 @@ final class AbandonedRetryTopics {
 			.map(GroupListing::groupId)
 			.filter((group) -> group.endsWith(former.suffix()))
 			.toList();
-		return !groups.isEmpty() && !GroupOffsets.read(this.admin, groups, deadline).furthest(topic).isEmpty();
+		return !groups.isEmpty() && !GroupOffsets.read(this.admin.get(), groups, deadline).furthest(topic).isEmpty();
 	}
 
 	/**
@@ -126,13 +130,13 @@ final class AbandonedRetryTopics {
 	 */
 	private Map<String, String> namedLikeAChain(TreeSet<String> topics) {
 		Map<String, String> suspects = new TreeMap<>();
-		for (Clients.Listener listener : this.listeners) {
-			Chain chain = listener.operation().chain();
+		for (Binding binding : this.listeners) {
+			Chain chain = binding.operation().chain();
 			for (String name : (chain != null) ? chain.topics() : List.<String>of()) {
 				Matcher stem = STEM.matcher(name);
 				if (stem.matches()) {
 					startingWith(stem.group(1) + "retry", topics)
-						.forEach((topic) -> suspects.put(topic, Operation.retryGroup(listener.groupId())));
+						.forEach((topic) -> suspects.put(topic, Operation.retryGroup(binding.groupId())));
 				}
 			}
 		}
@@ -144,28 +148,19 @@ final class AbandonedRetryTopics {
 	}
 
 	private long unread(String topic, GroupOffsets committed, Deadline deadline) {
-		List<TopicPartition> partitions = deadline
-			.await(this.admin.get().describeTopics(List.of(topic)).allTopicNames())
-			.values()
+		OffsetQueries queries = new OffsetQueries(this.admin.get());
+		List<TopicPartition> partitions = OffsetQueries
+			.partitions(queries.describe(List.of(topic), deadline).all().values());
+		Map<TopicPartition, Long> next = new HashMap<>(committed.furthest(topic));
+		queries.starts(partitions, deadline)
+			.all()
+			.forEach((partition, start) -> next.merge(partition, start, Math::max));
+		return queries.ends(partitions, deadline)
+			.all()
+			.entrySet()
 			.stream()
-			.flatMap((description) -> description.partitions().stream())
-			.map((partition) -> new TopicPartition(topic, partition.partition()))
-			.toList();
-		Map<TopicPartition, Long> read = committed.furthest(topic);
-		ListOffsetsResult starts = offsets(partitions, OffsetSpec.earliest());
-		ListOffsetsResult ends = offsets(partitions, OffsetSpec.latest());
-		long unread = 0;
-		for (TopicPartition partition : partitions) {
-			long next = Math.max(deadline.await(starts.partitionResult(partition)).offset(),
-					read.getOrDefault(partition, 0L));
-			unread += Math.max(0, deadline.await(ends.partitionResult(partition)).offset() - next);
-		}
-		return unread;
-	}
-
-	private ListOffsetsResult offsets(List<TopicPartition> partitions, OffsetSpec spec) {
-		return this.admin.get()
-			.listOffsets(partitions.stream().collect(Collectors.toMap((partition) -> partition, (partition) -> spec)));
+			.mapToLong((end) -> Math.max(0, end.getValue() - next.getOrDefault(end.getKey(), 0L)))
+			.sum();
 	}
 
 }

@@ -1,4 +1,4 @@
-package io.github.asyncapikafka.cluster;
+package io.github.asyncapikafka.migration;
 
 import java.time.Duration;
 import java.util.ArrayList;
@@ -9,10 +9,16 @@ import java.util.Objects;
 import java.util.Set;
 
 import io.github.asyncapikafka.document.Text;
+import io.github.asyncapikafka.inspection.Deadline;
+import io.github.asyncapikafka.inspection.GroupOffsets;
+import io.github.asyncapikafka.inspection.Inspection;
+import io.github.asyncapikafka.inspection.TopicState;
+import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
@@ -26,11 +32,11 @@ import org.apache.kafka.common.errors.RetriableException;
  * Lets a retry group go on where {@code @RetryableTopic} stopped. Starting from the
  * earliest offset would run every finished retry again.
  */
-final class RetryHandover {
+public final class RetryHandover {
 
 	private static final Log logger = LogFactory.getLog(RetryHandover.class);
 
-	private final ClusterAdmin admin;
+	private final Admin admin;
 
 	private final String topic;
 
@@ -40,7 +46,7 @@ final class RetryHandover {
 
 	private final FormerGroups former;
 
-	private RetryHandover(ClusterAdmin admin, String topic, int partitions, FormerGroups former) {
+	private RetryHandover(Admin admin, String topic, int partitions, FormerGroups former) {
 		this.admin = admin;
 		this.topic = topic;
 		this.partitions = partitions;
@@ -49,14 +55,14 @@ final class RetryHandover {
 	}
 
 	/** Return one for each existing retry topic that Spring Kafka may have named. */
-	static List<RetryHandover> candidates(ClusterAdmin admin, List<Clients.Listener> listeners, Inspection inspection) {
+	public static List<RetryHandover> candidates(Admin admin, List<Binding> listeners, Inspection inspection) {
 		List<RetryHandover> candidates = new ArrayList<>();
-		for (Clients.Listener listener : listeners) {
-			Chain chain = listener.operation().chain();
+		for (Binding binding : listeners) {
+			Chain chain = binding.operation().chain();
 			for (Chain.Retry retry : (chain != null) ? chain.retries() : List.<Chain.Retry>of()) {
-				FormerGroups former = FormerGroups.of(listener, retry.topic());
+				FormerGroups former = FormerGroups.of(binding, retry.topic());
 				TopicState state = inspection.topics().get(retry.topic());
-				if (former != null && !former.own().equals(Operation.retryGroup(listener.groupId())) && state != null
+				if (former != null && !former.own().equals(Operation.retryGroup(binding.groupId())) && state != null
 						&& state.partitions() > 0) {
 					candidates.add(new RetryHandover(admin, retry.topic(), state.partitions(), former));
 				}
@@ -69,8 +75,9 @@ final class RetryHandover {
 	 * Copy the offsets that the retry groups lack. Each question is asked once for all
 	 * topics, since one about a group that does not exist takes a tenth of a second.
 	 * @return the handovers that were still open
+	 * @throws HandoverRefusal if retries would run twice
 	 */
-	static List<RetryHandover> run(ClusterAdmin admin, List<RetryHandover> candidates, Duration timeout) {
+	public static List<RetryHandover> run(Admin admin, List<RetryHandover> candidates, Duration timeout) {
 		if (candidates.isEmpty()) {
 			return candidates;
 		}
@@ -82,8 +89,7 @@ final class RetryHandover {
 			.toList();
 		if (!open.isEmpty()) {
 			List<String> groups = open.stream().flatMap((each) -> each.former.names().stream()).distinct().toList();
-			Map<String, KafkaFuture<ConsumerGroupDescription>> descriptions = admin.get()
-				.describeConsumerGroups(groups)
+			Map<String, KafkaFuture<ConsumerGroupDescription>> descriptions = admin.describeConsumerGroups(groups)
 				.describedGroups();
 			open.forEach((each) -> each.refuseIfStillRead(descriptions, deadline));
 			GroupOffsets former = GroupOffsets.read(admin, groups, deadline);
@@ -123,7 +129,7 @@ final class RetryHandover {
 						.topicPartitions()
 						.stream()
 						.anyMatch((partition) -> partition.topic().equals(this.topic)))) {
-					throw RetryHandoverException.stillRead(this.topic, group, this.retryGroup);
+					throw HandoverRefusal.stillRead(this.topic, group, this.retryGroup);
 				}
 			}
 			catch (GroupIdNotFoundException | AuthorizationException ex) {
@@ -134,7 +140,7 @@ final class RetryHandover {
 
 	private void commit(Map<TopicPartition, OffsetAndMetadata> offsets, Deadline deadline) {
 		try {
-			deadline.await(this.admin.get().alterConsumerGroupOffsets(this.retryGroup, offsets).all());
+			deadline.await(this.admin.alterConsumerGroupOffsets(this.retryGroup, offsets).all());
 			logger.info(Text.printable("Group '%s' goes on in retry topic '%s' where @RetryableTopic stopped"
 				.formatted(this.retryGroup, this.topic)));
 		}
@@ -146,7 +152,7 @@ final class RetryHandover {
 			// joined.
 			if (!known(GroupOffsets.read(this.admin, List.of(this.retryGroup), deadline))
 				.containsAll(offsets.keySet())) {
-				throw RetryHandoverException.notCommitted(this.topic, this.retryGroup, ex);
+				throw HandoverRefusal.notCommitted(this.topic, this.retryGroup, ex);
 			}
 		}
 	}

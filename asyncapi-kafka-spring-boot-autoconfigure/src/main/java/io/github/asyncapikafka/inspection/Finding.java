@@ -1,4 +1,4 @@
-package io.github.asyncapikafka.cluster;
+package io.github.asyncapikafka.inspection;
 
 import io.github.asyncapikafka.document.Text;
 import org.jspecify.annotations.Nullable;
@@ -9,14 +9,14 @@ import org.jspecify.annotations.Nullable;
  * @param problem what is wrong
  * @param command the command that mends it, if one does
  */
-record Finding(String problem, @Nullable String command) {
+public record Finding(String problem, @Nullable String command) {
 
-	Finding {
+	public Finding {
 		problem = Text.printable(problem);
 		command = (command != null) ? Text.printable(command) : null;
 	}
 
-	String inOneLine() {
+	public String inOneLine() {
 		return (this.command != null) ? this.problem + ". To mend it: " + this.command : this.problem;
 	}
 

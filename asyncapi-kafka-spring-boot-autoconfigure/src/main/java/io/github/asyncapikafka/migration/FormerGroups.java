@@ -1,8 +1,9 @@
-package io.github.asyncapikafka.cluster;
+package io.github.asyncapikafka.migration;
 
 import java.util.List;
 import java.util.regex.Pattern;
 
+import io.github.asyncapikafka.topology.Binding;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,9 +18,9 @@ record FormerGroups(String suffix, String shared) {
 	private static final Pattern DEFAULT_SUFFIX = Pattern.compile("-retry(-\\d+){0,2}");
 
 	/** Return the groups, unless Spring Kafka cannot have given the topic its name. */
-	static @Nullable FormerGroups of(Clients.Listener listener, String topic) {
-		String main = listener.operation().topic();
-		return topic.startsWith(main) ? new FormerGroups(topic.substring(main.length()), listener.groupId()) : null;
+	static @Nullable FormerGroups of(Binding binding, String topic) {
+		String main = binding.operation().topic();
+		return topic.startsWith(main) ? new FormerGroups(topic.substring(main.length()), binding.groupId()) : null;
 	}
 
 	/** The group that reads this topic alone, if the listener names its group. */

@@ -1,8 +1,9 @@
-package io.github.asyncapikafka.cluster;
+package io.github.asyncapikafka.migration;
 
 import java.time.Duration;
 import java.util.Map;
 
+import io.github.asyncapikafka.cluster.RetryHandoverException;
 import io.github.asyncapikafka.deadletter.DeadLetter;
 import io.github.asyncapikafka.deadletter.DeadLetters;
 import io.github.asyncapikafka.retry.Billing;

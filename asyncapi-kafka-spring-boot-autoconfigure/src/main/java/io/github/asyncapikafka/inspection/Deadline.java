@@ -1,4 +1,4 @@
-package io.github.asyncapikafka.cluster;
+package io.github.asyncapikafka.inspection;
 
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
@@ -47,7 +47,7 @@ public record Deadline(long nanos) {
 	}
 
 	/** Sleep for a while, but not past the deadline. */
-	void pause(Duration duration) {
+	public void pause(Duration duration) {
 		try {
 			Thread.sleep(Math.min(duration.toMillis(), remainingMillis()));
 		}

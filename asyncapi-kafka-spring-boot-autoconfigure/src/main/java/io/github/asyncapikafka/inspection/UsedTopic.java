@@ -1,4 +1,4 @@
-package io.github.asyncapikafka.cluster;
+package io.github.asyncapikafka.inspection;
 
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,10 +30,10 @@ import org.jspecify.annotations.Nullable;
  * @param sources the main topics whose failed records it takes
  * @param feedsChain whether its failed records go to error topics
  */
-record UsedTopic(Topic topic, List<Operation> operations, List<Topic> sources, boolean feedsChain) {
+public record UsedTopic(Topic topic, List<Operation> operations, List<Topic> sources, boolean feedsChain) {
 
 	/** An external topic that no operation uses is none of the application's business. */
-	static List<UsedTopic> in(Topology topology) {
+	public static List<UsedTopic> in(Topology topology) {
 		Map<String, Topic> byName = topology.topics().stream().collect(Collectors.toMap(Topic::name, (topic) -> topic));
 		Map<String, List<Operation>> users = new HashMap<>();
 		for (Operation operation : topology.operations()) {
@@ -59,15 +59,15 @@ record UsedTopic(Topic topic, List<Operation> operations, List<Topic> sources, b
 		return used;
 	}
 
-	String name() {
+	public String name() {
 		return this.topic.name();
 	}
 
-	boolean isErrorTopic() {
+	public boolean isErrorTopic() {
 		return this.topic.role() != Topic.Role.MAIN;
 	}
 
-	boolean isUsed() {
+	public boolean isUsed() {
 		return !this.operations.isEmpty();
 	}
 
@@ -82,7 +82,7 @@ record UsedTopic(Topic topic, List<Operation> operations, List<Topic> sources, b
 	}
 
 	/** Reading a DLQ is left out: only a replay needs it. */
-	Set<AclOperation> rights() {
+	public Set<AclOperation> rights() {
 		Set<AclOperation> rights = EnumSet.noneOf(AclOperation.class);
 		for (Operation operation : this.operations) {
 			if (isErrorTopic() || operation.action() == Operation.Action.SEND) {
@@ -110,7 +110,7 @@ record UsedTopic(Topic topic, List<Operation> operations, List<Topic> sources, b
 	}
 
 	/** For example {@code 'orders.dlq' (external DLQ of operation 'bill')}. */
-	String label() {
+	public String label() {
 		String kind = (this.topic.isOwned() ? "owned " : "external ") + switch (this.topic.role()) {
 			case MAIN -> "topic";
 			case RETRY -> "retry topic";

@@ -1,9 +1,10 @@
-package io.github.asyncapikafka.cluster;
+package io.github.asyncapikafka.migration;
 
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
+import io.github.asyncapikafka.cluster.Shop;
 import io.github.asyncapikafka.testing.TestBroker;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;

@@ -1,6 +1,7 @@
 package io.github.asyncapikafka.cluster;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,6 +10,9 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CancellationException;
 
+import io.github.asyncapikafka.inspection.Inspection;
+import io.github.asyncapikafka.inspection.UsedTopic;
+import io.github.asyncapikafka.migration.AbandonedRetryTopics;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.common.KafkaException;
@@ -16,10 +20,13 @@ import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.RetriableException;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.scheduling.Trigger;
+import org.springframework.scheduling.TriggerContext;
+
 /**
- * The loop of a running {@link ClusterMonitor}. It ends when its thread is interrupted.
+ * One round after another of a running {@link ClusterMonitor}, and when each is due.
  */
-final class Watch implements Runnable {
+final class PeriodicInspection implements Runnable, Trigger {
 
 	private static final Log logger = LogFactory.getLog(ClusterMonitor.class);
 
@@ -43,6 +50,8 @@ final class Watch implements Runnable {
 
 	private Inspection inspection;
 
+	private long round;
+
 	private int troubledRounds;
 
 	private int roundsWithOwnedMissing;
@@ -53,7 +62,7 @@ final class Watch implements Runnable {
 
 	private volatile ClusterStatus status;
 
-	Watch(Cluster cluster, Inspection first, Duration interval, AbandonedRetryTopics abandoned) {
+	PeriodicInspection(Cluster cluster, Inspection first, Duration interval, AbandonedRetryTopics abandoned) {
 		this.cluster = cluster;
 		this.interval = interval;
 		this.abandoned = abandoned;
@@ -67,18 +76,22 @@ final class Watch implements Runnable {
 	}
 
 	@Override
+	public Instant nextExecution(TriggerContext context) {
+		// A first sign of trouble is confirmed or dismissed sooner
+		Duration pause = this.interval.dividedBy((this.troubledRounds == 1) ? 3 : 1);
+		return context.getClock().instant().plus((this.round == 0) ? Duration.ZERO : pause);
+	}
+
+	@Override
 	public void run() {
 		try {
-			boolean answered = true;
-			for (long round = 1;; round++) {
-				if (answered) {
-					this.abandoned.reportOnce(TIMEOUT);
-				}
-				Thread.sleep(this.interval.dividedBy((this.troubledRounds == 1) ? 3 : 1).toMillis());
-				answered = refresh(round % ROUNDS_PER_SETTINGS_READ == 0);
+			// The startup check has made the first round's inspection
+			if (this.round == 0 || refresh(this.round % ROUNDS_PER_SETTINGS_READ == 0)) {
+				this.abandoned.reportOnce(TIMEOUT);
 			}
+			this.round++;
 		}
-		catch (InterruptedException | CancellationException ex) {
+		catch (CancellationException ex) {
 			logger.debug("Stopped watching the cluster");
 		}
 	}

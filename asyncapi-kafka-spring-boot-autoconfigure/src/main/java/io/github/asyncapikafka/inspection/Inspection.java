@@ -1,4 +1,4 @@
-package io.github.asyncapikafka.cluster;
+package io.github.asyncapikafka.inspection;
 
 import java.util.Map;
 import java.util.Objects;
@@ -10,11 +10,11 @@ import io.github.asyncapikafka.topology.Topic;
  *
  * @param topics the state of each inspected topic, by name
  */
-record Inspection(Map<String, TopicState> topics) {
+public record Inspection(Map<String, TopicState> topics) {
 
-	static final Inspection NONE = new Inspection(Map.of());
+	public static final Inspection NONE = new Inspection(Map.of());
 
-	TopicState of(Topic topic) {
+	public TopicState of(Topic topic) {
 		return Objects.requireNonNull(this.topics.get(topic.name()));
 	}
 

@@ -1,4 +1,4 @@
-package io.github.asyncapikafka.cluster;
+package io.github.asyncapikafka.inspection;
 
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What an error topic must be like to hold every failed record for as long as needed.
  */
-final class ErrorTopicRules {
+public final class ErrorTopicRules {
 
 	private static final String SIZE = TopicConfig.MAX_MESSAGE_BYTES_CONFIG;
 
@@ -26,7 +26,7 @@ final class ErrorTopicRules {
 	/**
 	 * Return whether a setting follows from the main topic's, rather than being declared.
 	 */
-	static boolean isDerived(UsedTopic topic, String setting) {
+	public static boolean isDerived(UsedTopic topic, String setting) {
 		return setting.equals(SIZE) && topic.sources()
 			.stream()
 			.anyMatch((main) -> String.valueOf(assumedSize(main)).equals(topic.topic().config().get(SIZE)));
@@ -35,7 +35,7 @@ final class ErrorTopicRules {
 	/**
 	 * Return the topic to create, with a derived size raised to fit the real main topic.
 	 */
-	static Topic expected(UsedTopic used, Inspection inspection) {
+	public static Topic expected(UsedTopic used, Inspection inspection) {
 		Topic topic = used.topic();
 		if (!isDerived(used, SIZE)) {
 			return topic;
@@ -46,7 +46,7 @@ final class ErrorTopicRules {
 				topic.replicas(), config);
 	}
 
-	static Optional<Finding> tooSmall(UsedTopic topic, Inspection inspection, KafkaCommands commands) {
+	public static Optional<Finding> tooSmall(UsedTopic topic, Inspection inspection, KafkaCommands commands) {
 		Long actual = number(inspection.of(topic.topic()).setting(SIZE));
 		long needed = neededSize(topic, inspection);
 		if (actual == null || actual >= needed) {
@@ -59,7 +59,7 @@ final class ErrorTopicRules {
 	}
 
 	/** Return the settings with which the broker would delete a waiting record. */
-	static List<Finding> losesRecords(UsedTopic topic, Inspection inspection, KafkaCommands commands) {
+	public static List<Finding> losesRecords(UsedTopic topic, Inspection inspection, KafkaCommands commands) {
 		List<Finding> findings = new ArrayList<>();
 		TopicState state = inspection.of(topic.topic());
 		String policy = state.setting(TopicConfig.CLEANUP_POLICY_CONFIG);

@@ -1,6 +1,4 @@
-package io.github.asyncapikafka.retry;
-
-import io.github.asyncapikafka.topology.Operation;
+package io.github.asyncapikafka.topology;
 
 /**
  * A listener and a receive operation that it serves.

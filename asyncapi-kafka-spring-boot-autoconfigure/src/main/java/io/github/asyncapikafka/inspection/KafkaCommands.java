@@ -1,4 +1,4 @@
-package io.github.asyncapikafka.cluster;
+package io.github.asyncapikafka.inspection;
 
 import java.util.ArrayList;
 import java.util.Collection;
@@ -15,11 +15,11 @@ import org.apache.kafka.common.acl.AclOperation;
 /**
  * Writes lines for Kafka's command-line tools that can be pasted into a shell.
  */
-record KafkaCommands(String bootstrapServers) {
+public record KafkaCommands(String bootstrapServers) {
 
 	private static final Pattern PLAIN = Pattern.compile("[\\w.,:=@/-]+");
 
-	String create(Topic topic) {
+	public String create(Topic topic) {
 		List<String> arguments = new ArrayList<>(List.of("--create", "--topic", topic.name()));
 		if (topic.partitions() != null) {
 			arguments.addAll(List.of("--partitions", topic.partitions().toString()));
@@ -45,7 +45,7 @@ record KafkaCommands(String bootstrapServers) {
 		return line("kafka-configs.sh", List.of("--alter", "--topic", topic, "--add-config", setting));
 	}
 
-	String allow(UsedTopic topic, Collection<AclOperation> rights) {
+	public String allow(UsedTopic topic, Collection<AclOperation> rights) {
 		String principal = Objects.requireNonNullElse(topic.principal(), "<name>");
 		List<String> arguments = new ArrayList<>(
 				List.of("--add", "--allow-principal", principal.contains(":") ? principal : "User:" + principal));
@@ -54,7 +54,7 @@ record KafkaCommands(String bootstrapServers) {
 		return line("kafka-acls.sh", arguments);
 	}
 
-	static String name(AclOperation right) {
+	public static String name(AclOperation right) {
 		return right.name().charAt(0) + right.name().substring(1).toLowerCase(Locale.ROOT);
 	}
 

@@ -1,4 +1,4 @@
-package io.github.asyncapikafka.cluster;
+package io.github.asyncapikafka.inspection;
 
 import java.time.Duration;
 import java.util.ArrayList;
@@ -12,6 +12,7 @@ import java.util.stream.Collectors;
 
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.DescribeConfigsOptions;
@@ -28,17 +29,17 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
  * Reads the state of the application's topics in two batched requests, neither of which
  * can create a topic.
  */
-final class Inspector {
+public final class Inspector {
 
 	private static final Log logger = LogFactory.getLog(Inspector.class);
 
 	private static final Duration SETTINGS_TIMEOUT = Duration.ofSeconds(5);
 
-	private final ClusterAdmin admin;
+	private final Admin admin;
 
 	private final List<UsedTopic> topics;
 
-	Inspector(ClusterAdmin admin, List<UsedTopic> topics) {
+	public Inspector(Admin admin, List<UsedTopic> topics) {
 		this.admin = admin;
 		this.topics = topics;
 	}
@@ -49,7 +50,7 @@ final class Inspector {
 	 * @param timeout how long the cluster may take to describe the topics
 	 * @throws KafkaException if the cluster does not answer
 	 */
-	Inspection inspect(Inspection known, Duration timeout) {
+	public Inspection inspect(Inspection known, Duration timeout) {
 		Map<String, TopicState> states = describe(Deadline.in(timeout));
 		List<UsedTopic> unread = new ArrayList<>();
 		for (UsedTopic topic : this.topics) {
@@ -79,8 +80,7 @@ final class Inspector {
 		DescribeTopicsOptions options = new DescribeTopicsOptions().includeAuthorizedOperations(true)
 			.timeoutMs(deadline.remainingMillis());
 		Map<String, TopicState> states = new HashMap<>();
-		this.admin.get()
-			.describeTopics(this.topics.stream().map(UsedTopic::name).toList(), options)
+		this.admin.describeTopics(this.topics.stream().map(UsedTopic::name).toList(), options)
 			.topicNameValues()
 			.forEach((name, answer) -> states.put(name, state(answer, deadline)));
 		return states;
@@ -102,7 +102,7 @@ final class Inspector {
 		if (topics.isEmpty()) {
 			return Map.of();
 		}
-		Map<ConfigResource, KafkaFuture<Config>> answers = this.admin.get()
+		Map<ConfigResource, KafkaFuture<Config>> answers = this.admin
 			.describeConfigs(topics.stream().map(Inspector::resource).toList(),
 					new DescribeConfigsOptions().timeoutMs(deadline.remainingMillis()))
 			.values();
