@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 
 import io.github.asyncapikafka.plan.PlanFormat;
+import io.github.asyncapikafka.plan.StrimziAuthentication;
 import io.github.asyncapikafka.topology.Overrides;
 import io.github.asyncapikafka.topology.Ownership;
 import org.jspecify.annotations.Nullable;
@@ -306,6 +307,12 @@ public class AsyncApiKafkaProperties {
 		 */
 		private String strimziCluster = "my-cluster";
 
+		/**
+		 * How the users of a Strimzi plan authenticate. Without it no KafkaUser is
+		 * written.
+		 */
+		private @Nullable StrimziAuthentication strimziAuthentication;
+
 		public @Nullable PlanFormat getFormat() {
 			return this.format;
 		}
@@ -328,6 +335,14 @@ public class AsyncApiKafkaProperties {
 
 		public void setStrimziCluster(String strimziCluster) {
 			this.strimziCluster = strimziCluster;
+		}
+
+		public @Nullable StrimziAuthentication getStrimziAuthentication() {
+			return this.strimziAuthentication;
+		}
+
+		public void setStrimziAuthentication(@Nullable StrimziAuthentication strimziAuthentication) {
+			this.strimziAuthentication = strimziAuthentication;
 		}
 
 	}

@@ -14,6 +14,8 @@ import io.github.asyncapikafka.document.InvalidDocumentException;
 import io.github.asyncapikafka.document.Text;
 import io.github.asyncapikafka.plan.Plan;
 import io.github.asyncapikafka.plan.PlanFormat;
+import io.github.asyncapikafka.plan.StrimziOptions;
+import io.github.asyncapikafka.plan.WrittenPlan;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.boot.context.event.ApplicationEnvironmentPreparedEvent;
@@ -49,7 +51,7 @@ class PlanApplicationListener implements ApplicationListener<ApplicationEnvironm
 	 * Write the plan, if one is asked for.
 	 * @param environment the application's environment
 	 * @param out the standard output
-	 * @param err where problems are reported
+	 * @param err where problems and warnings are reported
 	 * @return the exit code, or nothing when the application should start
 	 */
 	OptionalInt run(Environment environment, PrintStream out, PrintStream err) {
@@ -61,7 +63,10 @@ class PlanApplicationListener implements ApplicationListener<ApplicationEnvironm
 				return OptionalInt.empty();
 			}
 			if (loader.properties().isEnabled()) {
-				write(format.write(Plan.of(loader.load()), settings.getStrimziCluster()), settings.getOutput(), out);
+				WrittenPlan plan = format.write(Plan.of(loader.load()),
+						new StrimziOptions(settings.getStrimziCluster(), settings.getStrimziAuthentication()));
+				write(plan.text(), settings.getOutput(), out);
+				err.print(plan.notes());
 				return OptionalInt.of(0);
 			}
 			// Whoever asks for a plan does not expect the application to start consuming.
@@ -71,16 +76,20 @@ class PlanApplicationListener implements ApplicationListener<ApplicationEnvironm
 			err.println(ex.getMessage());
 		}
 		catch (BindException ex) {
-			err.println("The property " + ex.getName() + " has an invalid value. "
-					+ (FORMAT.equals(ex.getName().toString())
-							? "Use one of " + Arrays.toString(PlanFormat.values()).toLowerCase(Locale.ROOT) + "."
-							: Text.printable(NestedExceptionUtils.getMostSpecificCause(ex).toString())));
+			err.println("The property " + ex.getName() + " has an invalid value. " + advice(ex));
 		}
 		catch (IOException | InvalidPathException ex) {
 			err.println("The plan cannot be written (" + Text.printable(ex.toString())
 					+ "). Set asyncapi.kafka.plan.output to a writable file.");
 		}
 		return OptionalInt.of(1);
+	}
+
+	private static String advice(BindException ex) {
+		Object[] choices = ex.getTarget().getType().toClass().getEnumConstants();
+		return (choices != null)
+				? "Use one of " + Arrays.toString(choices).toLowerCase(Locale.ROOT).replace('_', '-') + "."
+				: Text.printable(NestedExceptionUtils.getMostSpecificCause(ex).toString());
 	}
 
 	private void write(String plan, @Nullable String output, PrintStream out) throws IOException {

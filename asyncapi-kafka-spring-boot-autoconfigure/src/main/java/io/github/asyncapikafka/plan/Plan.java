@@ -6,8 +6,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 import io.github.asyncapikafka.document.Text;
 import io.github.asyncapikafka.topology.Chain;
@@ -57,19 +55,6 @@ public record Plan(List<TopicEntry> topics, List<OperationEntry> operations, Lis
 
 	List<TopicEntry> ownedTopics() {
 		return this.topics.stream().filter(TopicEntry::owned).toList();
-	}
-
-	/**
-	 * Return what the reader of a format without fields for them must still learn.
-	 * @param marker what starts a comment in that format
-	 * @return the skipped channels and the warnings, one to a line
-	 */
-	String notes(String marker) {
-		return Stream
-			.concat(this.skipped.stream().map((each) -> "Skipped " + Text.quote(each.channel()) + ": " + each.reason()),
-					this.warnings.stream().map((warning) -> "Warning: " + warning))
-			.map((note) -> marker + Text.printable(note) + "\n")
-			.collect(Collectors.joining());
 	}
 
 	private static String lowerCase(Enum<?> value) {

@@ -23,17 +23,19 @@ public enum PlanFormat {
 	/**
 	 * Write a plan in this format.
 	 * @param plan the plan
-	 * @param strimziCluster the Kafka resource that Strimzi's resources belong to
-	 * @return the text, which is the same on every platform
+	 * @param strimzi what only Strimzi's resources need
+	 * @return the text and its notes
 	 */
-	public String write(Plan plan, String strimziCluster) {
-		return switch (this) {
-			case TEXT -> TextPlan.write(plan);
+	public WrittenPlan write(Plan plan, StrimziOptions strimzi) {
+		Notes notes = new Notes(plan);
+		String text = switch (this) {
+			case TEXT -> TextPlan.write(plan, notes);
 			case JSON -> JsonPlan.write(plan);
 			case MERMAID -> MermaidPlan.write(plan);
-			case TERRAFORM -> TerraformPlan.write(plan);
-			case STRIMZI -> StrimziPlan.write(plan, strimziCluster);
+			case TERRAFORM -> TerraformPlan.write(plan, notes);
+			case STRIMZI -> StrimziPlan.write(plan, strimzi, notes);
 		};
+		return new WrittenPlan(text, notes.lines(""));
 	}
 
 }

@@ -23,47 +23,42 @@ final class StrimziPlan {
 
 	private static final int MAX_NAME_LENGTH = 253;
 
+	private static final int MAX_COMMON_NAME_LENGTH = 64;
+
 	private static final Pattern RESOURCE_NAME = Pattern
 		.compile("[a-z0-9]([a-z0-9-]*[a-z0-9])?(\\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*");
 
 	private static final String CERTIFICATE_USER = Acl.USER + "CN=";
+
+	private static final String AUTHENTICATION = "asyncapi.kafka.plan.strimzi-authentication";
 
 	private final YAMLMapper yaml = YAMLMapper.builder()
 		.disable(YAMLWriteFeature.SPLIT_LINES)
 		.enable(YAMLWriteFeature.INDENT_ARRAYS_WITH_INDICATOR)
 		.build();
 
-	private final String cluster;
+	private final StringBuilder comments = new StringBuilder();
 
-	private StrimziPlan(String cluster) {
-		this.cluster = cluster;
+	private final Set<String> users = new HashSet<>();
+
+	private final StrimziOptions options;
+
+	private final Notes notes;
+
+	private StrimziPlan(StrimziOptions options, Notes notes) {
+		this.options = options;
+		this.notes = notes;
 	}
 
-	static String write(Plan plan, String cluster) {
-		StrimziPlan strimzi = new StrimziPlan(cluster);
-		StringBuilder notes = new StringBuilder(plan.notes("# "));
+	static String write(Plan plan, StrimziOptions options, Notes notes) {
+		StrimziPlan strimzi = new StrimziPlan(options, notes);
 		StringBuilder resources = new StringBuilder();
 		plan.ownedTopics().forEach((topic) -> resources.append(strimzi.topic(topic)));
-		Set<String> users = new HashSet<>();
 		plan.acls()
 			.stream()
 			.collect(Collectors.groupingBy(Acl::principal, TreeMap::new, Collectors.toList()))
-			.forEach((principal, acls) -> {
-				boolean certificate = principal.startsWith(CERTIFICATE_USER);
-				String name = principal.startsWith(Acl.USER)
-						? principal.substring((certificate ? CERTIFICATE_USER : Acl.USER).length()) : "";
-				// A KafkaUser's name is its principal, so a cleaned-up name would grant
-				// the rights to somebody else.
-				if (isResourceName(name) && users.add(name)) {
-					resources.append(strimzi.user(name, certificate, acls));
-				}
-				else {
-					notes.append("# Warning: No KafkaUser can stand for " + Text.quote(principal) + ", so its "
-							+ acls.size()
-							+ " ACLs are left out. Use a unique lower-case DNS name as the principal, or grant them another way.\n");
-				}
-			});
-		return notes.append(resources).toString();
+			.forEach((principal, acls) -> resources.append(strimzi.rights(principal, acls)));
+		return notes.lines("# ") + strimzi.comments + resources;
 	}
 
 	private String topic(Plan.TopicEntry topic) {
@@ -79,11 +74,44 @@ final class StrimziPlan {
 		return this.yaml.writeValueAsString(resource);
 	}
 
-	private String user(String name, boolean certificate, List<Acl> acls) {
+	private String rights(String principal, List<Acl> acls) {
+		StrimziAuthentication authentication = this.options.authentication();
+		boolean certificate = principal.startsWith(CERTIFICATE_USER);
+		String name = principal.startsWith(Acl.USER)
+				? principal.substring((certificate ? CERTIFICATE_USER : Acl.USER).length()) : "";
+		// The operator deletes any credential other than the one that a KafkaUser names.
+		if (authentication == null) {
+			return leaveOut(principal, acls, "Set " + AUTHENTICATION
+					+ " to the way it authenticates: scram-sha-512, tls, tls-external or none.");
+		}
+		if (certificate && !authentication.usesCertificate()) {
+			return leaveOut(principal, acls,
+					"It is a certificate's, so set " + AUTHENTICATION + " to tls or tls-external.");
+		}
+		// A KafkaUser's name is its principal, so a cleaned-up name would grant the
+		// rights to somebody else.
+		int maxLength = (authentication == StrimziAuthentication.TLS) ? MAX_COMMON_NAME_LENGTH : MAX_NAME_LENGTH;
+		if (!isResourceName(name) || name.length() > maxLength || !this.users.add(name)) {
+			return leaveOut(principal, acls, "Use a unique lower-case DNS name of at most " + maxLength
+					+ " characters as the principal, or grant them another way.");
+		}
+		return user(name, authentication, acls);
+	}
+
+	private String leaveOut(String principal, List<Acl> acls, String advice) {
+		this.notes.warn("No KafkaUser is written for " + Text.quote(principal)
+				+ ", so its ACLs are only listed in a comment. " + advice);
+		this.comments.append("# ACLs that " + Text.quote(principal) + " needs:\n");
+		acls.forEach((acl) -> this.comments
+			.append("#   " + acl.operation() + " " + acl.resourceType() + " " + Text.printable(acl.name()) + "\n"));
+		return "";
+	}
+
+	private String user(String name, StrimziAuthentication authentication, List<Acl> acls) {
 		ObjectNode resource = resource("KafkaUser", name);
 		ObjectNode spec = resource.putObject("spec");
-		if (certificate) {
-			spec.putObject("authentication").put("type", "tls-external");
+		if (authentication != StrimziAuthentication.NONE) {
+			spec.putObject("authentication").put("type", authentication.type());
 		}
 		ArrayNode rules = spec.putObject("authorization").put("type", "simple").putArray("acls");
 		Map<List<String>, ArrayNode> operations = new HashMap<>();
@@ -102,7 +130,13 @@ final class StrimziPlan {
 
 	private ObjectNode resource(String kind, String name) {
 		ObjectNode resource = this.yaml.createObjectNode().put("apiVersion", "kafka.strimzi.io/v1").put("kind", kind);
-		resource.putObject("metadata").put("name", name).putObject("labels").put("strimzi.io/cluster", this.cluster);
+		ObjectNode metadata = resource.putObject("metadata").put("name", name);
+		metadata.putObject("labels").put("strimzi.io/cluster", this.options.cluster());
+		// Deleting the resource deletes the topic's records, or the user's password.
+		metadata.putObject("annotations")
+			.put("argocd.argoproj.io/sync-options", "Prune=false,Delete=false")
+			.put("kustomize.toolkit.fluxcd.io/prune", "disabled")
+			.put("helm.sh/resource-policy", "keep");
 		return resource;
 	}
 

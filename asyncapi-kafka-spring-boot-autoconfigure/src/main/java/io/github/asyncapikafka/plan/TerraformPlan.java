@@ -65,9 +65,9 @@ final class TerraformPlan {
 	private TerraformPlan() {
 	}
 
-	static String write(Plan plan) {
+	static String write(Plan plan, Notes notes) {
 		List<Plan.TopicEntry> topics = plan.ownedTopics();
-		StringBuilder module = new StringBuilder(plan.notes("# ")).append(PROVIDER);
+		StringBuilder module = new StringBuilder(notes.lines("# ")).append(PROVIDER);
 		// The provider requires both numbers, and a guess could not be taken back.
 		if (topics.stream().anyMatch((topic) -> topic.partitions() == null)) {
 			module.append(VARIABLE.formatted("default_partitions", "partitions"));

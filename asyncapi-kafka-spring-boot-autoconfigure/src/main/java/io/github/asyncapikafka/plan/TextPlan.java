@@ -23,7 +23,7 @@ final class TextPlan {
 	private TextPlan() {
 	}
 
-	static String write(Plan plan) {
+	static String write(Plan plan, Notes notes) {
 		int owned = plan.ownedTopics().size();
 		List<String> sections = new ArrayList<>();
 		sections.add("Topics: " + owned + " owned, " + (plan.topics().size() - owned) + " external\n"
@@ -48,7 +48,7 @@ final class TextPlan {
 					table(List.of("PRINCIPAL", "RIGHT", "TYPE", "NAME"), plan.acls()
 						.stream()
 						.map((acl) -> List.of(acl.principal(), acl.operation(), acl.resourceType(), acl.name())))));
-		sections.add(plan.notes(""));
+		sections.add(notes.lines(""));
 		return sections.stream().filter(StringUtils::hasLength).collect(Collectors.joining("\n"));
 	}
 

@@ -56,6 +56,7 @@ class PlanApplicationListenerTests {
 	@CsvSource(delimiter = '|', textBlock = """
 			asyncapi.kafka.server      | prod  | is not among the documents' servers
 			asyncapi.kafka.plan.format | yaml  | Use one of [text, json, mermaid, terraform, strimzi]
+			asyncapi.kafka.plan.strimzi-authentication | scram | Use one of [scram-sha-512, tls, tls-external, none]
 			asyncapi.kafka.replicas    | many  | asyncapi.kafka.replicas has an invalid value
 			asyncapi.kafka.plan.output | .     | The plan cannot be written
 			asyncapi.kafka.enabled     | false | There is no plan
@@ -64,6 +65,21 @@ class PlanApplicationListenerTests {
 		assertThat(run(property, value)).hasValue(1);
 		assertThat(this.err.toString()).contains(message).doesNotContain("\tat ");
 		assertThat(this.out.size()).isZero();
+	}
+
+	@Test
+	void warningsAlsoGoToStandardError() {
+		assertThat(run("asyncapi.kafka.plan.format", "strimzi")).hasValue(0);
+		assertThat(this.err.toString()).startsWith("Skipped 'audit'").contains("\nWarning: No KafkaUser is written");
+	}
+
+	@Test
+	void aPlanWithoutWarningsLeavesStandardErrorEmpty() {
+		this.environment.withProperty("asyncapi.kafka.parameters.region", "eu")
+			.withProperty("asyncapi.kafka.plan.strimzi-authentication", "scram-sha-512");
+		assertThat(run("asyncapi.kafka.plan.format", "strimzi")).hasValue(0);
+		assertThat(this.out.toString()).contains("type: \"scram-sha-512\"");
+		assertThat(this.err.toString()).isEmpty();
 	}
 
 	@Test

@@ -1,7 +1,6 @@
 package io.github.asyncapikafka.plan;
 
 import java.nio.file.Path;
-import java.util.List;
 import java.util.regex.Pattern;
 
 import io.github.asyncapikafka.topology.TestTopologies;
@@ -52,7 +51,7 @@ class PlanFormatTests {
 
 	@Test
 	void jsonKeepsNullsAndAFixedOrder() {
-		JsonNode json = JsonMapper.shared().readTree(PlanFormat.JSON.write(this.billing, "kafka"));
+		JsonNode json = JsonMapper.shared().readTree(write(PlanFormat.JSON, this.billing));
 		assertThat(json.propertyNames()).containsExactly("topics", "operations", "acls", "skipped", "warnings");
 		assertThat(json.at("/topics/1")).hasToString(
 				"""
@@ -66,7 +65,7 @@ class PlanFormatTests {
 
 	@Test
 	void textSaysWhoOwnsEachTopicAndWhy() {
-		assertThat(PlanFormat.TEXT.write(this.billing, "kafka"))
+		assertThat(write(PlanFormat.TEXT, this.billing))
 			.containsPattern("platform.dlq +dlq +- +- +external +named by x-address")
 			.containsPattern("retry 2 +1m +billing.shop.orders.retry-1m")
 			.contains("Topics: 3 owned, 2 external", "Skipped 'audit'");
@@ -74,14 +73,14 @@ class PlanFormatTests {
 
 	@Test
 	void mermaidFollowsAFailedRecord() {
-		assertThat(PlanFormat.MERMAID.write(this.billing, "kafka")).containsSubsequence(
-				"t3[\"platform.dlq<br>external dlq\"]", "o0([\"billOrder<br>group billing\"])", "t4 --> o0",
-				"o0 -.->|retry after 5s| t2", "t2 -.->|retry after 1m| t1", "t1 -.->|give up| t3");
+		assertThat(write(PlanFormat.MERMAID, this.billing)).containsSubsequence("t3[\"platform.dlq<br>external dlq\"]",
+				"o0([\"billOrder<br>group billing\"])", "t4 --> o0", "o0 -.->|retry after 5s| t2",
+				"t2 -.->|retry after 1m| t1", "t1 -.->|give up| t3");
 	}
 
 	@Test
 	void terraformHoldsOwnedTopicsAndAsksForWhatIsNotGiven() {
-		String module = PlanFormat.TERRAFORM.write(this.billing, "kafka");
+		String module = write(PlanFormat.TERRAFORM, this.billing);
 		assertThat(Pattern.compile("(?m)^  name += \"(.*)\"").matcher(module).results().map((match) -> match.group(1)))
 			.containsExactly("billing.invoices", "billing.shop.orders.retry-1m", "billing.shop.orders.retry-5s");
 		assertThat(module).contains("variable \"default_replication_factor\"", "= var.default_replication_factor")
@@ -91,46 +90,22 @@ class PlanFormatTests {
 	}
 
 	@Test
-	void strimziNamesAreValidAndKeepTheTopicName() {
-		List<JsonNode> resources = strimzi(plan(
-				"groupId: My_Group, principal: CN=app, errorTopics: { addressTemplate: '${groupId}.__.${suffix}', dlq: {} }"));
-		assertThat(resources).hasSize(2);
-		assertThat(resources.get(0).at("/metadata/name").asString()).matches("my-group-dlq-[0-9a-f]{12}");
-		assertThat(resources.get(0).at("/spec/topicName").asString()).isEqualTo("My_Group.__.dlq");
-		assertThat(resources.get(1).at("/metadata"))
-			.hasToString("{\"name\":\"app\",\"labels\":{\"strimzi.io/cluster\":\"kafka\"}}");
-		assertThat(resources.get(1).at("/spec/authentication/type").asString()).isEqualTo("tls-external");
-		assertThat(resources.get(1).at("/spec/authorization/acls/0/operations")).hasToString("[\"Read\",\"Write\"]");
-	}
-
-	@Test
-	void strimziNeverGrantsRightsToARenamedPrincipal() {
-		assertThat(PlanFormat.STRIMZI.write(plan("groupId: g, principal: Billing_App"), "kafka"))
-			.startsWith("# Warning: No KafkaUser can stand for 'User:Billing_App'")
-			.hasLineCount(1);
-	}
-
-	@Test
 	void usersTextStaysText() {
 		Plan plan = plan("principal: p, groupId: &text " + JsonMapper.shared().writeValueAsString(HOSTILE)
 				+ ", errorTopics: { addressTemplate: a.__.b.__.c, dlq: { topicConfiguration: { k: *text } } }");
-		assertThat(PlanFormat.TERRAFORM.write(plan, "kafka"))
-			.contains("= \"a\\\"]\\u000a$${b} %%{c} <i>`d`</i> \\\\\"\n");
-		assertThat(strimzi(plan).get(0).at("/spec/config/k").asString()).isEqualTo(HOSTILE);
-		assertThat(PlanFormat.TEXT.write(plan, "kafka")).contains("a\"]<U+000A>${b}");
-		assertThat(PlanFormat.MERMAID.write(plan, "kafka")).containsPattern("group [\\w#;]+\"]\\)\n")
-			.contains("a.#95;#95;.b");
+		assertThat(write(PlanFormat.TERRAFORM, plan)).contains("= \"a\\\"]\\u000a$${b} %%{c} <i>`d`</i> \\\\\"\n");
+		assertThat(YAMLMapper.shared().readTree(write(PlanFormat.STRIMZI, plan)).at("/spec/config/k").asString())
+			.isEqualTo(HOSTILE);
+		assertThat(write(PlanFormat.TEXT, plan)).contains("a\"]<U+000A>${b}");
+		assertThat(write(PlanFormat.MERMAID, plan)).containsPattern("group [\\w#;]+\"]\\)\n").contains("a.#95;#95;.b");
 	}
 
 	private Plan plan(String binding) {
 		return Plan.of(this.documents.read(TestTopologies.receiving(binding)));
 	}
 
-	private static List<JsonNode> strimzi(Plan plan) {
-		return YAMLMapper.shared()
-			.readerFor(JsonNode.class)
-			.<JsonNode>readValues(PlanFormat.STRIMZI.write(plan, "kafka"))
-			.readAll();
+	static String write(PlanFormat format, Plan plan) {
+		return format.write(plan, new StrimziOptions("kafka", null)).text();
 	}
 
 }

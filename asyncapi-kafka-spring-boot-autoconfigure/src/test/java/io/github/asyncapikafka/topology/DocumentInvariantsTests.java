@@ -14,6 +14,8 @@ import io.github.asyncapikafka.document.Documents;
 import io.github.asyncapikafka.document.InvalidDocumentException;
 import io.github.asyncapikafka.plan.Plan;
 import io.github.asyncapikafka.plan.PlanFormat;
+import io.github.asyncapikafka.plan.StrimziAuthentication;
+import io.github.asyncapikafka.plan.StrimziOptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.json.JsonMapper;
@@ -59,7 +61,8 @@ class DocumentInvariantsTests {
 			String text = damaged(restyled(document(random), random), random);
 			Throwable thrown = catchThrowableOfType(Throwable.class, () -> {
 				Plan plan = Plan.of(this.documents.read(text));
-				Stream.of(PlanFormat.values()).forEach((format) -> format.write(plan, "kafka"));
+				Stream.of(PlanFormat.values())
+					.forEach((format) -> format.write(plan, new StrimziOptions("kafka", StrimziAuthentication.TLS)));
 			});
 			if (thrown != null) {
 				assertThat(thrown).as("seed %d", seed).isInstanceOf(InvalidDocumentException.class);
