@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param principal the principal with its type, such as {@code User:billing}
  * @param resourceType {@code topic} or {@code group}
  * @param name the resource's name
- * @param operation {@code Read} or {@code Write}, either of which implies Describe
+ * @param operation {@code Read} or {@code Write}, either of which implies Describe, or
+ * {@code DescribeConfigs}
  */
 public record Acl(String principal, String resourceType, String name, String operation) {
 
@@ -43,8 +44,12 @@ public record Acl(String principal, String resourceType, String name, String ope
 	private static void add(Set<Acl> acls, String principal, Operation operation, @Nullable String groupId) {
 		boolean receives = operation.action() == Operation.Action.RECEIVE;
 		acls.add(new Acl(principal, "topic", operation.topic(), receives ? "Read" : "Write"));
+		// Without it, the startup check cannot see a topic's size limit, retention or
+		// drift.
+		acls.add(new Acl(principal, "topic", operation.topic(), "DescribeConfigs"));
 		Chain chain = operation.chain();
 		for (String topic : (chain != null) ? chain.topics() : List.<String>of()) {
+			acls.add(new Acl(principal, "topic", topic, "DescribeConfigs"));
 			acls.add(new Acl(principal, "topic", topic, "Read"));
 			acls.add(new Acl(principal, "topic", topic, "Write"));
 		}

@@ -6,13 +6,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.github.asyncapikafka.document.Text;
 import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
 import io.github.asyncapikafka.topology.Ownership;
 import io.github.asyncapikafka.topology.Topic;
 import io.github.asyncapikafka.topology.Topology;
+import org.apache.kafka.common.config.TopicConfig;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.format.annotation.DurationFormat;
@@ -71,13 +74,29 @@ public record Plan(List<TopicEntry> topics, List<OperationEntry> operations, Lis
 	 * @param partitions its partitions, when given
 	 * @param replicas its replication factor, when given
 	 * @param config its configuration
+	 * @param sizeGuessed whether its {@code max.message.bytes} rests on Kafka's default
 	 */
 	public record TopicEntry(String name, String role, String ownership, String ownershipReason,
-			@Nullable Integer partitions, @Nullable Integer replicas, Map<String, String> config) {
+			@Nullable Integer partitions, @Nullable Integer replicas, Map<String, String> config,
+			@JsonIgnore boolean sizeGuessed) {
 
 		static TopicEntry of(Topic topic) {
 			return new TopicEntry(topic.name(), lowerCase(topic.role()), lowerCase(topic.ownership()),
-					topic.ownershipReason(), topic.partitions(), topic.replicas(), topic.config());
+					topic.ownershipReason(), topic.partitions(), topic.replicas(), topic.config(), topic.sizeGuessed());
+		}
+
+		/**
+		 * Return the configuration for a target where Kafka's default size is too low.
+		 * @param bytes the least that a guessed {@code max.message.bytes} should be there
+		 * @return the configuration
+		 */
+		Map<String, String> configGuessingAtLeast(long bytes) {
+			Map<String, String> raised = new TreeMap<>(this.config);
+			if (this.sizeGuessed) {
+				raised.computeIfPresent(TopicConfig.MAX_MESSAGE_BYTES_CONFIG,
+						(key, guess) -> Long.toString(Math.max(Long.parseLong(guess), bytes)));
+			}
+			return raised;
 		}
 
 		boolean owned() {

@@ -30,6 +30,12 @@ final class StrimziPlan {
 
 	private static final String CERTIFICATE_USER = Acl.USER + "CN=";
 
+	// The operator cannot leave a setting alone: it resets one that the resource omits.
+	// So the
+	// only guess that lowers nothing is the most a broker takes by default, its
+	// socket.request.max.bytes.
+	private static final long LARGEST_REQUEST = 100 * 1024 * 1024;
+
 	private static final String AUTHENTICATION = "asyncapi.kafka.plan.strimzi-authentication";
 
 	private final YAMLMapper yaml = YAMLMapper.builder()
@@ -52,6 +58,10 @@ final class StrimziPlan {
 
 	static String write(Plan plan, StrimziOptions options, Notes notes) {
 		StrimziPlan strimzi = new StrimziPlan(options, notes);
+		if (plan.ownedTopics().stream().anyMatch(Plan.TopicEntry::sizeGuessed)) {
+			strimzi.comments.append("# Where the document gives no max.message.bytes, error topics get "
+					+ LARGEST_REQUEST + ", so that none is lowered.\n");
+		}
 		StringBuilder resources = new StringBuilder();
 		plan.ownedTopics().forEach((topic) -> resources.append(strimzi.topic(topic)));
 		plan.acls()
@@ -70,7 +80,8 @@ final class StrimziPlan {
 		if (topic.replicas() != null) {
 			spec.put("replicas", topic.replicas());
 		}
-		topic.config().forEach((key, value) -> spec.withObjectProperty("config").put(key, value));
+		topic.configGuessingAtLeast(LARGEST_REQUEST)
+			.forEach((key, value) -> spec.withObjectProperty("config").put(key, value));
 		return this.yaml.writeValueAsString(resource);
 	}
 

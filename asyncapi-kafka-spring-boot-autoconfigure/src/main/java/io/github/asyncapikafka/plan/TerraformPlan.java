@@ -43,9 +43,12 @@ final class TerraformPlan {
 			%s
 			  lifecycle {
 			    prevent_destroy = true
-			  }
+			%s  }
 			}
 			""";
+
+	// A guess is good enough to create a topic, but not to change one.
+	private static final String KEEP_SIZE = "    ignore_changes  = [config[\"max.message.bytes\"]]\n";
 
 	private static final String ACL = """
 
@@ -79,7 +82,8 @@ final class TerraformPlan {
 			// Unique, since owned topics never differ in '.' and '_' alone.
 			module.append(TOPIC.formatted(identifier("topic_" + topic.name()), string(topic.name()),
 					Objects.toString(topic.partitions(), "var.default_partitions"),
-					Objects.toString(topic.replicas(), "var.default_replication_factor"), config(topic.config())));
+					Objects.toString(topic.replicas(), "var.default_replication_factor"), config(topic.config()),
+					topic.sizeGuessed() ? KEEP_SIZE : ""));
 		}
 		for (Acl acl : plan.acls()) {
 			String name = String.join("_", acl.operation().toLowerCase(Locale.ROOT), acl.resourceType(), acl.name(),

@@ -81,7 +81,7 @@ final class ChainReader {
 		if (template == null || suffixes == null || addressFault != null) {
 			return null;
 		}
-		long recordBytes = this.topics.sizing(channel.topic().text()).failedRecordBytes();
+		FailedRecordSize recordSize = FailedRecordSize.from(this.topics.sizing(channel.topic().text()));
 		List<Chain.Retry> retries = new ArrayList<>();
 		for (int i = 0; i < suffixes.size(); i++) {
 			String name = template.name(suffixes.get(i));
@@ -89,13 +89,13 @@ final class ChainReader {
 				return null;
 			}
 			retries.add(new Chain.Retry(name, delays.get(i)));
-			this.topics.add(new Mention(name, Topic.Role.RETRY, retryClaim, retrySizing, recordBytes, node));
+			this.topics.add(new Mention(name, Topic.Role.RETRY, retryClaim, retrySizing, recordSize, node));
 		}
 		String name = (address != null) ? address : template.name("dlq");
 		if (name == null) {
 			return null;
 		}
-		this.topics.add(new Mention(name, Topic.Role.DLQ, dlqClaim, dlqSizing, recordBytes, node));
+		this.topics.add(new Mention(name, Topic.Role.DLQ, dlqClaim, dlqSizing, recordSize, node));
 		return new Chain(retries, name);
 	}
 

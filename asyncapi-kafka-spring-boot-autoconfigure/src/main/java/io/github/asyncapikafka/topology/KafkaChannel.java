@@ -70,7 +70,8 @@ final class KafkaChannel {
 		Claim claim = Claim.ofChannel(this.channel, this.binding, this.overrides);
 		Sizing sizing = Sizing.read(this.binding);
 		if (this.fault == null) {
-			topics.add(new TopicTable.Mention(this.topic.text(), Topic.Role.MAIN, claim, sizing, 0, this.channel.node));
+			topics.add(new TopicTable.Mention(this.topic.text(), Topic.Role.MAIN, claim, sizing, FailedRecordSize.NONE,
+					this.channel.node));
 		}
 		else if (claim.isExplicitlyOwned()) {
 			this.channel.node

@@ -25,8 +25,6 @@ record Sizing(@Nullable Integer partitions, @Nullable Integer replicas, Map<Stri
 
 	static final String MAX_MESSAGE_BYTES = "max.message.bytes";
 
-	private static final int KAFKA_MAX_MESSAGE_BYTES = 1_048_588;
-
 	private static final int MAX_CONFIG_ENTRIES = 64;
 
 	private static final Pattern NUMERIC_KEY = Pattern.compile("\\.(ms|bytes|messages)$|^min\\.insync\\.replicas$");
@@ -69,14 +67,6 @@ record Sizing(@Nullable Integer partitions, @Nullable Integer replicas, Map<Stri
 	long number(String key, long fallback) {
 		String value = this.config.get(key);
 		return (value != null) ? Long.parseLong(value) : fallback;
-	}
-
-	/**
-	 * Return how large a record of this topic can be once it has failure headers.
-	 * @return the size in bytes
-	 */
-	long failedRecordBytes() {
-		return Math.min(number(MAX_MESSAGE_BYTES, KAFKA_MAX_MESSAGE_BYTES) + Topic.FAILURE_HEADROOM, Integer.MAX_VALUE);
 	}
 
 	/**

@@ -18,15 +18,22 @@ import org.jspecify.annotations.Nullable;
  * @param partitions the number of partitions, or {@code null} for the broker's default
  * @param replicas the replication factor, or {@code null} for the broker's default
  * @param config its configuration, sorted by key
+ * @param sizeGuessed whether its {@code max.message.bytes} rests on Kafka's default,
+ * because the documents give none for it or for its main topic
  */
 public record Topic(String name, Role role, Ownership ownership, String ownershipReason, @Nullable Integer partitions,
-		@Nullable Integer replicas, Map<String, String> config) {
+		@Nullable Integer replicas, Map<String, String> config, boolean sizeGuessed) {
 
 	/** Bytes by which an error topic's records may exceed those of its main topic. */
 	public static final int FAILURE_HEADROOM = 64 * 1024;
 
 	public Topic {
 		config = Collections.unmodifiableMap(new TreeMap<>(config));
+	}
+
+	public Topic(String name, Role role, Ownership ownership, String ownershipReason, @Nullable Integer partitions,
+			@Nullable Integer replicas, Map<String, String> config) {
+		this(name, role, ownership, ownershipReason, partitions, replicas, config, false);
 	}
 
 	public boolean isOwned() {

@@ -94,7 +94,7 @@ final class TopicTable {
 		}
 		Mention stronger = (order < 0) ? second : first;
 		return new Mention(first.name(), first.role(), stronger.claim(), sizing,
-				Math.max(first.recordBytes(), second.recordBytes()), stronger.node());
+				first.recordSize().max(second.recordSize()), stronger.node());
 	}
 
 	Sizing sizing(String name) {
@@ -117,15 +117,16 @@ final class TopicTable {
 		Sizing sizing = mention.sizing();
 		Map<String, String> config = new HashMap<>(sizing.config());
 		if (mention.role() != Topic.Role.MAIN) {
-			config.putIfAbsent(Sizing.MAX_MESSAGE_BYTES, Long.toString(mention.recordBytes()));
+			config.putIfAbsent(Sizing.MAX_MESSAGE_BYTES, Long.toString(mention.recordSize().bytes()));
 		}
-		if (sizing.number(Sizing.MAX_MESSAGE_BYTES, Long.MAX_VALUE) < mention.recordBytes()) {
+		if (sizing.number(Sizing.MAX_MESSAGE_BYTES, Long.MAX_VALUE) < mention.recordSize().bytes()) {
 			this.problems.warn("The " + describe(mention.role()) + " " + Text.quote(mention.name())
-					+ " is too small for the largest " + "records of its main topic. Raise its max.message.bytes to "
-					+ mention.recordBytes() + ", or leave it out.");
+					+ " is too small for the largest records of its main topic. Raise its max.message.bytes to "
+					+ mention.recordSize().bytes() + ", or leave it out.");
 		}
 		return new Topic(mention.name(), mention.role(), mention.claim().ownership(), mention.claim().reason(),
-				sizing.partitions(), (replicasOverride != null) ? replicasOverride : sizing.replicas(), config);
+				sizing.partitions(), (replicasOverride != null) ? replicasOverride : sizing.replicas(), config,
+				mention.recordSize().guessed() && !sizing.config().containsKey(Sizing.MAX_MESSAGE_BYTES));
 	}
 
 	/**
@@ -135,10 +136,10 @@ final class TopicTable {
 	 * @param role what it is for
 	 * @param claim who owns it
 	 * @param sizing its settings
-	 * @param recordBytes the size of the failed records that it must take
+	 * @param recordSize the size of the failed records that it must take
 	 * @param node the place
 	 */
-	record Mention(String name, Topic.Role role, Claim claim, Sizing sizing, long recordBytes, Node node) {
+	record Mention(String name, Topic.Role role, Claim claim, Sizing sizing, FailedRecordSize recordSize, Node node) {
 	}
 
 }

@@ -4,6 +4,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
 
+import io.github.asyncapikafka.cluster.ClusterMonitor;
 import io.github.asyncapikafka.plan.Acl;
 import io.github.asyncapikafka.plan.Plan;
 import io.github.asyncapikafka.testing.TestBroker;
@@ -38,7 +39,7 @@ class PlannedAclsTests {
 				.toArray(NewTopic[]::new));
 			for (Acl acl : Plan.of(topology).acls()) {
 				broker.grant(acl.principal().substring("User:".length()), ResourceType.fromString(acl.resourceType()),
-						acl.name(), AclOperation.fromString(acl.operation()));
+						acl.name(), AclOperation.fromString(acl.operation().replace("Configs", "_Configs")));
 			}
 			broker.send("shop.orders", null, "order".getBytes(StandardCharsets.UTF_8));
 			new ApplicationContextRunner().withUserConfiguration(Billing.class)
@@ -48,6 +49,8 @@ class PlannedAclsTests {
 						"spring.kafka.admin.auto-create=false", "spring.kafka.consumer.auto-offset-reset=earliest")
 				.run((context) -> {
 					assertThat(context).hasNotFailed();
+					assertThat(context.getBean(ClusterMonitor.class).status().topics().values()).hasSize(5)
+						.allSatisfy((topic) -> assertThat(topic.config()).as("what the checks read").isNotEmpty());
 					await().atMost(Duration.ofSeconds(60)).untilAsserted(() -> {
 						assertThat(broker.records("platform.dlq")).hasSize(1);
 						assertThat(broker.committed("billing")).containsEntry(new TopicPartition("shop.orders", 0), 1L);

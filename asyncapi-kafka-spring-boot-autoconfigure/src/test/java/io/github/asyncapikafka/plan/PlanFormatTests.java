@@ -1,6 +1,7 @@
 package io.github.asyncapikafka.plan;
 
 import java.nio.file.Path;
+import java.util.List;
 import java.util.regex.Pattern;
 
 import io.github.asyncapikafka.topology.TestTopologies;
@@ -28,7 +29,10 @@ class PlanFormatTests {
 	@Test
 	void aclsAreWhatTheOperationsNeedAndNoMore() {
 		assertThat(this.billing.acls()).extracting(Acl::principal).containsOnly("User:billing");
-		assertThat(this.billing.acls())
+		assertThat(this.billing.acls()).filteredOn((acl) -> acl.operation().equals("DescribeConfigs"))
+			.extracting(Acl::name)
+			.containsExactlyElementsOf(this.billing.topics().stream().map(Plan.TopicEntry::name).toList());
+		assertThat(this.billing.acls()).filteredOn((acl) -> !acl.operation().equals("DescribeConfigs"))
 			.extracting((acl) -> acl.operation() + " " + acl.resourceType() + " " + acl.name())
 			.containsExactly("Write topic billing.invoices", "Read topic billing.shop.orders.retry-1m",
 					"Write topic billing.shop.orders.retry-1m", "Read topic billing.shop.orders.retry-5s",
@@ -36,6 +40,7 @@ class PlanFormatTests {
 					"Read topic shop.orders", "Read group billing", "Read group billing.dlq",
 					"Read group billing.retry");
 		assertThat(plan("groupId: g, principal: 'User:CN=a'").acls()).containsExactly(
+				new Acl("User:CN=a", "topic", "shop.orders", "DescribeConfigs"),
 				new Acl("User:CN=a", "topic", "shop.orders", "Read"), new Acl("User:CN=a", "group", "g", "Read"));
 		assertThat(plan("groupId: g").acls()).isEmpty();
 	}
@@ -85,8 +90,29 @@ class PlanFormatTests {
 			.containsExactly("billing.invoices", "billing.shop.orders.retry-1m", "billing.shop.orders.retry-5s");
 		assertThat(module).contains("variable \"default_replication_factor\"", "= var.default_replication_factor")
 			.doesNotContain("default_partitions");
-		assertThat(module.lines().filter((line) -> line.startsWith("resource \"kafka_acl\""))).hasSize(11)
+		assertThat(module.lines().filter((line) -> line.startsWith("resource \"kafka_acl\""))).hasSize(16)
 			.doesNotHaveDuplicates();
+	}
+
+	@Test
+	void aGuessedSizeNeverLowersAnExistingTopic() {
+		Plan plan = Plan.of(this.documents.read(TestTopologies.failing("dlq: {}")));
+		assertThat(write(PlanFormat.TERRAFORM, plan)).containsSubsequence("\"max.message.bytes\" = \"1114124\"",
+				"lifecycle {", "ignore_changes  = [config[\"max.message.bytes\"]]\n  }");
+		assertThat(write(PlanFormat.STRIMZI, plan)).contains("max.message.bytes: \"104857600\"");
+	}
+
+	@Test
+	void aSizeThatFollowsFromTheDocumentIsEnforced() {
+		String ofTheDlq = TestTopologies.failing("dlq: { topicConfiguration: { max.message.bytes: 1114124 } }");
+		String ofTheChannel = TestTopologies.failing("dlq: {}")
+			.replace("shop.orders }",
+					"shop.orders, bindings: { kafka: { topicConfiguration: { max.message.bytes: 1048588 } } } }");
+		assertThat(List.of(ofTheDlq, ofTheChannel)).allSatisfy((document) -> {
+			Plan plan = Plan.of(this.documents.read(document));
+			assertThat(write(PlanFormat.TERRAFORM, plan)).contains("\"1114124\"").doesNotContain("ignore_changes");
+			assertThat(write(PlanFormat.STRIMZI, plan)).contains("\"1114124\"").doesNotContain("104857600");
+		});
 	}
 
 	@Test

@@ -38,7 +38,8 @@ class StrimziPlanTests {
 		JsonNode user = resources(plan).get(1);
 		assertThat(user.at("/metadata/name").asString()).isEqualTo("app");
 		assertThat(user.at("/spec/authentication/type").asString("")).isEqualTo(type);
-		assertThat(user.at("/spec/authorization/acls/0/operations").toString()).contains("\"Read\",\"Write\"");
+		assertThat(user.at("/spec/authorization/acls/0/operations"))
+			.hasToString("[\"DescribeConfigs\",\"Read\",\"Write\"]");
 		assertThat(plan.notes()).isEmpty();
 	}
 
