@@ -74,7 +74,7 @@ final class TopologyLoader {
 		return new Overrides(textOrNull(this.properties.getServer()),
 				List.of((active.length > 0) ? active : this.environment.getDefaultProfiles()),
 				this.properties.getParameters(), this.properties.getReplicas(), this.properties.getOwnership(),
-				channels, operations, textOrNull(defaultGroupId));
+				channels, operations, textOrNull(defaultGroupId), this.environment::getProperty);
 	}
 
 	private static @Nullable String textOrNull(@Nullable String value) {

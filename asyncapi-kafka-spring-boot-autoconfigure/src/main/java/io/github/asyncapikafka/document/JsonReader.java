@@ -41,7 +41,8 @@ final class JsonReader extends TreeReader {
 		catch (JacksonException ex) {
 			TokenStreamLocation location = ex.getLocation();
 			throw new UnreadableException((location != null) ? location.getLineNr() : 0,
-					"Not valid JSON: " + PARSER_ADVICE.matcher(ex.getOriginalMessage()).replaceAll(""));
+					FalseSpaces.describe(ex.getOriginalMessage())
+						.orElse("Not valid JSON: " + PARSER_ADVICE.matcher(ex.getOriginalMessage()).replaceAll("")));
 		}
 	}
 

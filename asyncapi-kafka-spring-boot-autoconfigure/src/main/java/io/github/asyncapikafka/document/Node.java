@@ -3,6 +3,7 @@ package io.github.asyncapikafka.document;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -137,6 +138,19 @@ public final class Node {
 	}
 
 	/**
+	 * Return whether a key's value is written with another key in it, without following
+	 * either.
+	 * @param key the key
+	 * @param inner the key in its value
+	 * @return whether it is there
+	 */
+	public boolean hasBelow(String key, String inner) {
+		return this.layers.stream()
+			.map((layer) -> layer.value().entries().get(key))
+			.anyMatch((value) -> value != null && value.entries().containsKey(inner));
+	}
+
+	/**
 	 * Return the keys of this mapping, sorted so that their order never matters.
 	 * @return the keys
 	 */
@@ -177,7 +191,10 @@ public final class Node {
 	}
 
 	public @Nullable String text() {
-		return expect(isPresent() && !isMapping() && !isList(), "text") ? this.place.value().text() : null;
+		String text = expect(isPresent() && !isMapping() && !isList(), "text") ? this.place.value().text() : null;
+		// What is read this way is a name, where nobody means such a character.
+		Optional.ofNullable(text).flatMap(FalseSpaces::describe).ifPresent(this::problem);
+		return text;
 	}
 
 	/**

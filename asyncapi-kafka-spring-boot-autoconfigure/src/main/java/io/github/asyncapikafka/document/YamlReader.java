@@ -43,20 +43,27 @@ final class YamlReader extends TreeReader {
 		super(file, limits, problems);
 	}
 
-	@Override
-	Value read(String text) {
+	static Iterable<Event> events(String text) {
 		LoadSettings settings = LoadSettings.builder()
 			.setCodePointLimit(Integer.MAX_VALUE)
 			.setBufferSize(Math.min(text.length() + 1, BUFFER_SIZE))
 			.build();
+		return new Parse(settings).parseReader(new SpareCharReader(text));
+	}
+
+	@Override
+	Value read(String text) {
+		FalseSpaces falseSpaces = new FalseSpaces(text);
+		falseSpaces.refuseInSyntax();
 		try {
-			return document(new Parse(settings).parseReader(new SpareCharReader(text)).iterator());
+			return document(events(text).iterator());
 		}
 		catch (MarkedYamlEngineException ex) {
+			int line = ex.getProblemMark().map((mark) -> mark.getLine() + 1).orElse(this.line);
+			falseSpaces.refuseBefore(line);
 			String context = (ex.getContext() != null && !ex.getContext().isEmpty()) ? " " + ex.getContext()
 					+ ex.getContextMark().map((mark) -> " from line " + (mark.getLine() + 1)).orElse("") : "";
-			throw new UnreadableException(ex.getProblemMark().map((mark) -> mark.getLine() + 1).orElse(this.line),
-					"Not valid YAML" + context + ": " + ex.getProblem());
+			throw new UnreadableException(line, "Not valid YAML" + context + ": " + ex.getProblem());
 		}
 		catch (ReaderException ex) {
 			throw new UnreadableException((int) text.substring(0, text.indexOf(ex.getCodePoint()) + 1).lines().count(),

@@ -2,7 +2,9 @@ package io.github.asyncapikafka.topology;
 
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -12,25 +14,26 @@ import io.github.asyncapikafka.document.Text;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A channel's address or topic with its parameters filled in.
+ * A channel's address or topic with its placeholders and parameters filled in.
  *
  * @param text the result
  * @param unfilled the parameters that have no value
  */
 record Address(String text, List<String> unfilled) {
 
-	private static final Pattern PARAMETER = Pattern.compile("\\{([^{}]++)}");
+	private static final Pattern PARAMETER = Pattern.compile("(?<!\\$)\\{([^{}]++)}");
 
 	static Address of(String template, Declarations.Channel channel, Overrides overrides) {
 		Set<String> unfilled = new LinkedHashSet<>();
-		String text = PARAMETER.matcher(template).replaceAll((match) -> {
+		UnaryOperator<String> fill = (written) -> overrides.placeholders().fill(written, Map.of(), channel.node);
+		String text = PARAMETER.matcher(fill.apply(template)).replaceAll((match) -> {
 			String name = match.group(1);
 			String value = Overrides.find(overrides.parameters(), name, (given) -> given).orElse(null);
 			value = (value != null) ? value : declaredValue(channel.node.get("parameters").get(name));
 			if (value == null) {
 				unfilled.add(name);
 			}
-			return Matcher.quoteReplacement((value != null) ? value : match.group());
+			return Matcher.quoteReplacement((value != null) ? fill.apply(value) : match.group());
 		});
 		return new Address(text, List.copyOf(unfilled));
 	}
@@ -46,11 +49,19 @@ record Address(String text, List<String> unfilled) {
 		return (allowed.size() == 1) ? allowed.get(0).text() : null;
 	}
 
+	boolean isComplete() {
+		return this.unfilled.isEmpty() && Placeholders.leftIn(this.text).isEmpty();
+	}
+
 	/**
 	 * Return why this cannot be a topic's name.
 	 * @return the cause and the fix, or {@code null} when it can
 	 */
 	@Nullable String fault() {
+		String placeholder = Placeholders.fault(this.text);
+		if (placeholder != null) {
+			return placeholder;
+		}
 		if (!this.unfilled.isEmpty()) {
 			return Text.quote(this.text) + " has a parameter without a value. Set "
 					+ Text.printable(this.unfilled.stream()

@@ -1,9 +1,8 @@
 package io.github.asyncapikafka.topology;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 import io.github.asyncapikafka.document.Node;
 import io.github.asyncapikafka.document.Text;
@@ -15,14 +14,15 @@ import org.jspecify.annotations.Nullable;
  * @param node where the template is written
  * @param template its text
  * @param values the variables other than the suffix
+ * @param placeholders fills the variables, and any other placeholder
  */
-record AddressTemplate(Node node, String template, Map<String, String> values) {
+record AddressTemplate(Node node, String template, Map<String, String> values, Placeholders placeholders) {
 
-	private static final Pattern VARIABLE = Pattern.compile("\\$\\{([^{}]*+)}");
+	private static final Map<String, String> ANY_VALUES = Map.of("groupId", "", "channel.address", "", "channel.topic",
+			"", "suffix", "");
 
-	private static final List<String> VARIABLES = List.of("groupId", "channel.address", "channel.topic", "suffix");
-
-	static @Nullable AddressTemplate read(Node errorTopics, String groupId, KafkaChannel channel) {
+	static @Nullable AddressTemplate read(Node errorTopics, String groupId, KafkaChannel channel,
+			Placeholders placeholders) {
 		Node node = errorTopics.get("addressTemplate");
 		String template = node.text();
 		if (template == null) {
@@ -31,22 +31,21 @@ record AddressTemplate(Node node, String template, Map<String, String> values) {
 			}
 			return null;
 		}
-		List<String> used = VARIABLE.matcher(template).results().map((match) -> match.group(1)).toList();
-		used.stream()
-			.filter((name) -> !VARIABLES.contains(name))
-			.forEach((name) -> node.problem("Unknown variable " + Text.quote("${" + name + "}")
-					+ ". Use ${groupId}, ${channel.address}, ${channel.topic} or ${suffix}."));
-		if (!VARIABLES.containsAll(used) || channel.fault() != null) {
+		List<String> unknown = Placeholders.leftIn(placeholders.fill(template, ANY_VALUES, node));
+		unknown.forEach((variable) -> node.problem("Unknown variable " + Text.quote(variable)
+				+ ". Use ${groupId}, ${channel.address}, ${channel.topic} or ${suffix}, or set that property."));
+		if (!unknown.isEmpty() || channel.fault() != null) {
 			return null;
 		}
-		Address address = used.contains("channel.address") ? channel.address() : channel.topic();
+		Address address = template.contains("${channel.address") ? channel.address() : channel.topic();
 		if (address.fault() != null) {
 			node.problem("${channel.address} cannot be part of a topic's name, so use ${channel.topic}: "
-					+ (address.unfilled().isEmpty() ? TopicNames.fault(address.text()) : address.fault()));
+					+ (address.isComplete() ? TopicNames.fault(address.text()) : address.fault()));
 			return null;
 		}
 		return new AddressTemplate(node, template,
-				Map.of("groupId", groupId, "channel.address", address.text(), "channel.topic", channel.topic().text()));
+				Map.of("groupId", groupId, "channel.address", address.text(), "channel.topic", channel.topic().text()),
+				placeholders);
 	}
 
 	/**
@@ -55,8 +54,9 @@ record AddressTemplate(Node node, String template, Map<String, String> values) {
 	 * @return the name, or {@code null} when a problem has been reported
 	 */
 	@Nullable String name(String suffix) {
-		String name = VARIABLE.matcher(this.template)
-			.replaceAll((match) -> Matcher.quoteReplacement(this.values.getOrDefault(match.group(1), suffix)));
+		Map<String, String> variables = new HashMap<>(this.values);
+		variables.put("suffix", suffix);
+		String name = this.placeholders.fill(this.template, variables, this.node);
 		String fault = TopicNames.fault(name);
 		if (fault != null) {
 			this.node.problem(fault + " Change the template, the group or the suffix.");

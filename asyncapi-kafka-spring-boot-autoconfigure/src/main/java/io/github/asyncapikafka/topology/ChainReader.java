@@ -60,7 +60,7 @@ final class ChainReader {
 	 */
 	@Nullable Chain read(String id, Node node, String groupId, KafkaChannel channel) {
 		Keys.refuseUnknown(node, KEYS);
-		AddressTemplate template = AddressTemplate.read(node, groupId, channel);
+		AddressTemplate template = AddressTemplate.read(node, groupId, channel, this.overrides.placeholders());
 		Node retry = block(node.get("retry"), RETRY_KEYS);
 		Node dlq = block(node.get("dlq"), DLQ_KEYS);
 		Sizing retrySizing = Sizing.read(retry);
@@ -73,7 +73,7 @@ final class ChainReader {
 		delays.stream()
 			.max(Comparator.naturalOrder())
 			.ifPresent((delay) -> checkRetention(retry, retrySizing, retryClaim, delay));
-		String address = dlq.get("x-address").text();
+		String address = this.overrides.placeholders().require(dlq.get("x-address"));
 		String addressFault = (address != null) ? TopicNames.fault(address) : null;
 		if (addressFault != null) {
 			dlq.get("x-address").problem(addressFault);

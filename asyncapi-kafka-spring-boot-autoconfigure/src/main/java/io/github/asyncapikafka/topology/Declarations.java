@@ -86,6 +86,9 @@ final class Declarations {
 				continue;
 			}
 			Channel channel = addChannel(id, all.get(id), root, version2);
+			if (version2 && channel.node.isOwn()) {
+				Keys.warnOfMisspelt(channel.node, List.of("publish", "subscribe"));
+			}
 			for (String verb : List.of("publish", "subscribe")) {
 				if (version2 && channel.node.has(verb)) {
 					readVersion2Operation(channel, verb);
@@ -173,6 +176,11 @@ final class Declarations {
 	}
 
 	private void addUse(Use use) {
+		// For every protocol, since a typo here is what makes a channel seem not to be
+		// Kafka's.
+		Keys.warnOfMisspelt(use.node(), List.of("bindings", "traits"));
+		Keys.warnOfMisspelt(use.node().get("bindings"), List.of("kafka"));
+		ErrorTopicKeys.refuseIn(use.node(), use.node().get("bindings"));
 		this.uses.add(use);
 		use.channel().operations.add(use.node());
 		if (use.reply() != null) {

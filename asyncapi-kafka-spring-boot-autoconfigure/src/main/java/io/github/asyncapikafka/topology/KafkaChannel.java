@@ -31,7 +31,7 @@ final class KafkaChannel {
 		Node declared = channel.node.get("bindings").get("kafka");
 		if (channel.node.isOwn()) {
 			Keys.warnOfMisspelt(declared, KEYS);
-			Keys.refuseErrorTopics(channel.node, declared);
+			ErrorTopicKeys.refuseIn(channel.node, channel.node.get("bindings"), declared);
 			if (channel.node.has(Keys.OWNERSHIP)) {
 				channel.node.get(Keys.OWNERSHIP)
 					.problem("Has no effect here. Move it under the channel's bindings.kafka.");

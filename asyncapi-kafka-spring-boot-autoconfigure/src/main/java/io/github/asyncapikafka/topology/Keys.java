@@ -3,7 +3,6 @@ package io.github.asyncapikafka.topology;
 import java.util.List;
 import java.util.stream.Stream;
 
-import io.github.asyncapikafka.document.Documents;
 import io.github.asyncapikafka.document.Node;
 import io.github.asyncapikafka.document.Text;
 
@@ -22,6 +21,9 @@ final class Keys {
 	static final List<String> TOPIC = Stream.of(SIZING, SERVER_OVERRIDES, List.of(OWNERSHIP))
 		.flatMap(List::stream)
 		.toList();
+
+	private static final List<String> ABOVE_ERROR_TOPICS = List.of("channels", "publish", "operations", "traits",
+			"bindings", "kafka");
 
 	private Keys() {
 	}
@@ -43,7 +45,8 @@ final class Keys {
 	}
 
 	/**
-	 * Warn of keys that are ignored but look like known ones.
+	 * Warn of keys that are ignored but look like known ones, and refuse those that hide
+	 * error topics.
 	 * @param node a mapping that is open to other tools' keys
 	 * @param known the keys that are read from it
 	 */
@@ -52,23 +55,18 @@ final class Keys {
 	}
 
 	private static void warnIfMisspelt(Node node, String key, List<String> known) {
-		if (!known.contains(key) && known.stream().anyMatch((candidate) -> Text.resembles(key, candidate))) {
-			node.warn(Text.quote(key) + " is ignored. " + Text.suggest(key, known));
+		List<String> meant = known.stream().filter((candidate) -> Text.resembles(key, candidate)).toList();
+		if (known.contains(key) || meant.isEmpty()) {
+			return;
 		}
-	}
-
-	/**
-	 * Refuse error topics where they would have no effect, as failed records would be
-	 * dropped.
-	 * @param nodes mappings other than an operation's Kafka binding
-	 */
-	static void refuseErrorTopics(Node... nodes) {
-		for (Node node : nodes) {
-			Documents.ERROR_TOPICS.stream()
-				.filter(node::has)
-				.forEach((key) -> node.get(key)
-					.problem(
-							"Error topics have no effect here. Move them under bindings.kafka of a receive operation."));
+		if (meant.stream().anyMatch((each) -> ABOVE_ERROR_TOPICS.contains(each) && !node.has(each))
+				&& ErrorTopicKeys.areBelow(node.get(key))) {
+			node.get(key)
+				.problem(Text.quote(key) + " would be ignored, with the error topics below it. "
+						+ Text.suggest(key, known));
+		}
+		else {
+			node.warn(Text.quote(key) + " is ignored. " + Text.suggest(key, known));
 		}
 	}
 

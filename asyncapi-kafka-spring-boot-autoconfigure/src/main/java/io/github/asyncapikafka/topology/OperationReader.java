@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.document.Documents;
@@ -27,9 +28,7 @@ final class OperationReader {
 
 	private static final List<String> PRINCIPAL = List.of("principal", "x-principal");
 
-	private static final List<String> KEYS = Stream.of(GROUP, PRINCIPAL, Documents.ERROR_TOPICS)
-		.flatMap(List::stream)
-		.toList();
+	private static final List<String> KEYS = Stream.concat(GROUP.stream(), PRINCIPAL.stream()).toList();
 
 	private final Map<String, Use> byId = new HashMap<>();
 
@@ -56,14 +55,13 @@ final class OperationReader {
 	 */
 	List<Operation> read(Use use, KafkaChannel channel, @Nullable KafkaChannel reply) {
 		Node binding = use.binding();
-		Keys.warnOfMisspelt(use.node(), List.of("bindings", "traits"));
-		Keys.warnOfMisspelt(use.node().get("bindings"), List.of("kafka"));
 		Keys.warnOfMisspelt(binding, KEYS);
-		Keys.refuseErrorTopics(use.node(), use.node().get("bindings"));
+		ErrorTopicKeys.refuseMisspelt(binding);
+		ErrorTopicKeys.refuseIn(binding.get(GROUP));
 		String groupId = Overrides.find(this.overrides.operations(), use.id(), OperationOverrides::groupId)
 			.orElse(null);
-		groupId = (groupId != null) ? groupId : named(binding, GROUP);
-		String principal = named(binding, PRINCIPAL);
+		groupId = (groupId != null) ? groupId : named(binding, GROUP, this.overrides.placeholders()::require);
+		String principal = named(binding, PRINCIPAL, this.overrides.placeholders()::request);
 		Chain chain = chain(use, channel, groupId);
 		if (channel.fault() != null) {
 			return List.of();
@@ -157,11 +155,12 @@ final class OperationReader {
 		}
 	}
 
-	private static @Nullable String named(Node binding, List<String> spellings) {
+	private static @Nullable String named(Node binding, List<String> spellings,
+			Function<Node, @Nullable String> reader) {
 		// A schema that names no value must not hide the extension beside it.
-		String value = singleValue(binding.get(spellings));
+		String value = singleValue(binding.get(spellings), reader);
 		Node extension = binding.get(spellings.get(1));
-		String other = singleValue(extension);
+		String other = singleValue(extension, reader);
 		if (value != null && other != null && !value.equals(other)) {
 			extension.warn(Text.quote(other) + " is ignored in favour of " + spellings.get(0) + ", " + Text.quote(value)
 					+ ". Keep one of them.");
@@ -169,12 +168,12 @@ final class OperationReader {
 		return (value != null) ? value : other;
 	}
 
-	private static @Nullable String singleValue(Node node) {
+	private static @Nullable String singleValue(Node node, Function<Node, @Nullable String> reader) {
 		Stream<Node> candidates = node.isMapping()
 				? Stream.of(node.get("const").itemsOrSelf(), node.get("enum").items(), List.of(node.get("default")))
 					.flatMap(List::stream)
 				: Stream.of(node);
-		return candidates.map(Node::text).filter(StringUtils::hasText).findFirst().orElse(null);
+		return candidates.map(reader).filter(StringUtils::hasText).findFirst().orElse(null);
 	}
 
 }

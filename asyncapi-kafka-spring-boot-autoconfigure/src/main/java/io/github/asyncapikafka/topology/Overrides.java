@@ -23,10 +23,12 @@ import org.jspecify.annotations.Nullable;
  * @param channels the ownership of single channels
  * @param operations the settings of single operations
  * @param defaultGroupId the application's default consumer group
+ * @param properties finds any property by its name, for the placeholders in a document
  */
 public record Overrides(@Nullable String server, List<String> profiles, Map<String, String> parameters,
 		@Nullable Integer replicas, @Nullable Ownership ownership, Map<String, Ownership> channels,
-		Map<String, OperationOverrides> operations, @Nullable String defaultGroupId) {
+		Map<String, OperationOverrides> operations, @Nullable String defaultGroupId,
+		Function<String, @Nullable String> properties) {
 
 	static final String PREFIX = "asyncapi.kafka.";
 
@@ -80,6 +82,10 @@ public record Overrides(@Nullable String server, List<String> profiles, Map<Stri
 	 */
 	static String property(String map, String id) {
 		return PREFIX + map + (id.matches("[a-zA-Z0-9-]+") ? "." + id : "[" + id + "]");
+	}
+
+	Placeholders placeholders() {
+		return new Placeholders(this.properties);
 	}
 
 	void check(Set<String> channelIds, Set<String> operationIds, Problems problems) {

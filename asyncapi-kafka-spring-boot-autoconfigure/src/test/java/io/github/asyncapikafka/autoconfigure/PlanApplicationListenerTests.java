@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.OptionalInt;
 
+import io.github.asyncapikafka.topology.TestTopologies;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -80,6 +81,15 @@ class PlanApplicationListenerTests {
 		assertThat(run("asyncapi.kafka.plan.format", "strimzi")).hasValue(0);
 		assertThat(this.out.toString()).contains("type: \"scram-sha-512\"");
 		assertThat(this.err.toString()).isEmpty();
+	}
+
+	@Test
+	void placeholdersComeFromTheEnvironment(@TempDir Path directory) {
+		String document = new TestTopologies(directory).write("asyncapi.yml",
+				TestTopologies.receiving("groupId: '${app.group}'"));
+		this.environment.withProperty("app.group", "${app.name}-eu").withProperty("app.name", "billing");
+		assertThat(run("asyncapi.kafka.locations", document)).hasValue(0);
+		assertThat(this.out.toString()).contains("\"groupId\": \"billing-eu\"");
 	}
 
 	@Test

@@ -117,12 +117,13 @@ class PlanFormatTests {
 
 	@Test
 	void usersTextStaysText() {
-		Plan plan = plan("principal: p, groupId: &text " + JsonMapper.shared().writeValueAsString(HOSTILE)
-				+ ", errorTopics: { addressTemplate: a.__.b.__.c, dlq: { topicConfiguration: { k: *text } } }");
+		Plan plan = plan(
+				"groupId: \"g]\\n<i>`d` %{c}\", principal: &text " + JsonMapper.shared().writeValueAsString(HOSTILE)
+						+ ", errorTopics: { addressTemplate: a.__.b.__.c, dlq: { topicConfiguration: { k: *text } } }");
 		assertThat(write(PlanFormat.TERRAFORM, plan)).contains("= \"a\\\"]\\u000a$${b} %%{c} <i>`d`</i> \\\\\"\n");
 		assertThat(YAMLMapper.shared().readTree(write(PlanFormat.STRIMZI, plan)).at("/spec/config/k").asString())
 			.isEqualTo(HOSTILE);
-		assertThat(write(PlanFormat.TEXT, plan)).contains("a\"]<U+000A>${b}");
+		assertThat(write(PlanFormat.TEXT, plan)).contains("a\"]<U+000A>${b}", "g]<U+000A><i>");
 		assertThat(write(PlanFormat.MERMAID, plan)).containsPattern("group [\\w#;]+\"]\\)\n").contains("a.#95;#95;.b");
 	}
 

@@ -190,9 +190,9 @@ class ErrorTopicsTests {
 
 	@Test
 	void anIgnoredKeyThatLooksLikeOursIsAWarning() {
-		assertThat(this.documents.read(receiving("x-error-topic: {}")).warnings()).singleElement()
+		assertThat(this.documents.read(receiving("x-principle: a")).warnings()).singleElement()
 			.asString()
-			.contains("Did you mean 'x-error-topics'?");
+			.contains("Did you mean 'x-principal'?");
 		assertThat(this.documents.read(receiving("x-error-topics: ~")).warnings()).singleElement()
 			.asString()
 			.contains("Check the indentation");

@@ -32,6 +32,8 @@ public final class TestTopologies {
 
 	final Map<String, Overrides.OperationOverrides> operations = new HashMap<>();
 
+	final Map<String, String> properties = new HashMap<>();
+
 	List<String> profiles = List.of();
 
 	@Nullable String server;
@@ -89,8 +91,9 @@ public final class TestTopologies {
 	}
 
 	public Topology open(String... locations) {
-		return TopologyReader.read(Documents.open(List.of(locations)), new Overrides(this.server, this.profiles,
-				this.parameters, this.replicas, this.ownership, this.channels, this.operations, this.defaultGroupId));
+		return TopologyReader.read(Documents.open(List.of(locations)),
+				new Overrides(this.server, this.profiles, this.parameters, this.replicas, this.ownership, this.channels,
+						this.operations, this.defaultGroupId, this.properties::get));
 	}
 
 	/** The problems of a document that must have some, without the directory's name. */
