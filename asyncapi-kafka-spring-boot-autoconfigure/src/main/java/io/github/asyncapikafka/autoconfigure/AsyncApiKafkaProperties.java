@@ -10,6 +10,7 @@ import io.github.asyncapikafka.plan.PlanFormat;
 import io.github.asyncapikafka.plan.StrimziAuthentication;
 import io.github.asyncapikafka.topology.Overrides;
 import io.github.asyncapikafka.topology.Ownership;
+import io.github.asyncapikafka.topology.SubjectNaming;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.boot.context.properties.ConfigurationProperties;
@@ -303,6 +304,11 @@ public class AsyncApiKafkaProperties {
 		private @Nullable String output;
 
 		/**
+		 * How the plan names Schema Registry subjects.
+		 */
+		private SubjectNaming subjectNaming = SubjectNaming.STRATEGY;
+
+		/**
 		 * Name of the Kafka resource that the resources of a Strimzi plan belong to.
 		 */
 		private String strimziCluster = "my-cluster";
@@ -327,6 +333,14 @@ public class AsyncApiKafkaProperties {
 
 		public void setOutput(@Nullable String output) {
 			this.output = output;
+		}
+
+		public SubjectNaming getSubjectNaming() {
+			return this.subjectNaming;
+		}
+
+		public void setSubjectNaming(SubjectNaming subjectNaming) {
+			this.subjectNaming = subjectNaming;
 		}
 
 		public String getStrimziCluster() {

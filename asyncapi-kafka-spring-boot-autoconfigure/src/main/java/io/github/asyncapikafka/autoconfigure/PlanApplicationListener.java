@@ -12,7 +12,6 @@ import java.util.OptionalInt;
 
 import io.github.asyncapikafka.document.InvalidDocumentException;
 import io.github.asyncapikafka.document.Text;
-import io.github.asyncapikafka.plan.Plan;
 import io.github.asyncapikafka.plan.PlanFormat;
 import io.github.asyncapikafka.plan.StrimziOptions;
 import io.github.asyncapikafka.plan.WrittenPlan;
@@ -63,7 +62,7 @@ class PlanApplicationListener implements ApplicationListener<ApplicationEnvironm
 				return OptionalInt.empty();
 			}
 			if (loader.properties().isEnabled()) {
-				WrittenPlan plan = format.write(Plan.of(loader.load()),
+				WrittenPlan plan = format.write(loader.plan(),
 						new StrimziOptions(settings.getStrimziCluster(), settings.getStrimziAuthentication()));
 				write(plan.text(), settings.getOutput(), out);
 				err.print(plan.notes());

@@ -9,9 +9,11 @@ import java.util.stream.Stream;
 
 import io.github.asyncapikafka.document.Documents;
 import io.github.asyncapikafka.document.Problems;
+import io.github.asyncapikafka.plan.Plan;
 import io.github.asyncapikafka.topology.Overrides;
 import io.github.asyncapikafka.topology.Overrides.OperationOverrides;
 import io.github.asyncapikafka.topology.Ownership;
+import io.github.asyncapikafka.topology.SubjectReader;
 import io.github.asyncapikafka.topology.Topology;
 import io.github.asyncapikafka.topology.TopologyReader;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +56,13 @@ final class TopologyLoader {
 		refuseUnbound("channels", settingsOf(AsyncApiKafkaProperties.Channel.class), documents.problems());
 		refuseUnbound("operations", settingsOf(AsyncApiKafkaProperties.Operation.class), documents.problems());
 		return TopologyReader.read(documents, overrides());
+	}
+
+	Plan plan() {
+		Documents documents = Documents.open(this.properties.getLocations());
+		Topology topology = load(documents);
+		return Plan.of(topology,
+				SubjectReader.read(documents, overrides(), topology, this.properties.getPlan().getSubjectNaming()));
 	}
 
 	private Overrides overrides() {

@@ -12,6 +12,7 @@ import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.TokenStreamLocation;
 import tools.jackson.core.json.JsonFactory;
+import tools.jackson.core.json.JsonReadFeature;
 
 /**
  * Reads JSON into values that know their line.
@@ -22,13 +23,19 @@ final class JsonReader extends TreeReader {
 	private static final Pattern PARSER_ADVICE = Pattern
 		.compile(": enable `.*| \\(not recognized as one .*|Source: [^;]*; ");
 
+	private final JsonFactory factory;
+
 	JsonReader(String file, Limits limits, Problems problems) {
 		super(file, limits, problems);
+		// Avro's own parser allows comments.
+		this.factory = JsonFactory.builder()
+			.configure(JsonReadFeature.ALLOW_JAVA_COMMENTS, file.endsWith(".avsc"))
+			.build();
 	}
 
 	@Override
 	Value read(String text) {
-		try (JsonParser parser = new JsonFactory().createParser(ObjectReadContext.empty(), text)) {
+		try (JsonParser parser = this.factory.createParser(ObjectReadContext.empty(), text)) {
 			if (parser.nextToken() == null) {
 				return Value.scalar(1, null);
 			}
@@ -65,7 +72,8 @@ final class JsonReader extends TreeReader {
 			}
 			return Value.list(line, items);
 		}
-		return Value.scalar(line, parser.hasToken(JsonToken.VALUE_NULL) ? null : parser.getString());
+		return Value.scalar(line, parser.hasToken(JsonToken.VALUE_NULL) ? null : parser.getString(),
+				!parser.hasToken(JsonToken.VALUE_STRING));
 	}
 
 	private static int line(JsonParser parser) {

@@ -32,7 +32,7 @@ final class Limits {
 		byte[] content = input.readNBytes(left + 1);
 		if (content.length > left) {
 			throw new UnreadableException(0, "The documents are larger than the limit of " + MAX_MEGABYTES
-					+ " MB. Move schemas and examples into files of their own, which are never opened.");
+					+ " MB. Move schemas and examples into files of their own, which only a plan opens.");
 		}
 		this.bytes += content.length;
 		return content;
@@ -43,7 +43,7 @@ final class Limits {
 		countExpansion(line, count);
 		if (this.values > MAX_VALUES) {
 			throw new UnreadableException(line, "The documents hold more than the limit of " + MAX_VALUES
-					+ " values. Move schemas and examples into files of their own, which are never opened.");
+					+ " values. Move schemas and examples into files of their own, which only a plan opens.");
 		}
 	}
 

@@ -191,10 +191,18 @@ public final class Node {
 	}
 
 	public @Nullable String text() {
-		String text = expect(isPresent() && !isMapping() && !isList(), "text") ? this.place.value().text() : null;
+		String text = content();
 		// What is read this way is a name, where nobody means such a character.
 		Optional.ofNullable(text).flatMap(FalseSpaces::describe).ifPresent(this::problem);
 		return text;
+	}
+
+	/**
+	 * Return this value as text that is not a name, and so may have any character.
+	 * @return the text, or {@code null} when it is absent or not text
+	 */
+	public @Nullable String content() {
+		return expect(isPresent() && !isMapping() && !isList(), "text") ? this.place.value().text() : null;
 	}
 
 	/**
@@ -289,6 +297,26 @@ public final class Node {
 	 */
 	public void warn(String message) {
 		this.documents.problems().warn((this.place.parent() != null) ? this.place.path() + ": " + message : message);
+	}
+
+	/**
+	 * Return the file in which this value is defined.
+	 * @return its name, with its folders
+	 */
+	public String file() {
+		return definition().source().toString();
+	}
+
+	// Past any reference, also one that has keys beside it.
+	Layer definition() {
+		return this.layers.stream()
+			.filter((layer) -> !layer.value().entries().containsKey(References.KEY))
+			.findFirst()
+			.orElse(this.place);
+	}
+
+	References references() {
+		return this.documents.references();
 	}
 
 	List<Layer> layers() {

@@ -23,8 +23,11 @@ abstract sealed class TreeReader permits YamlReader, JsonReader {
 	}
 
 	static Value read(String file, String text, Limits limits, Problems problems) {
+		if (file.endsWith(".proto")) {
+			return Value.scalar(1, text);
+		}
 		// JSON has its own reader because tabs and some escapes are not YAML.
-		boolean json = file.endsWith(".json") || JSON_START.matcher(text).lookingAt();
+		boolean json = file.endsWith(".json") || file.endsWith(".avsc") || JSON_START.matcher(text).lookingAt();
 		return (json ? new JsonReader(file, limits, problems) : new YamlReader(file, limits, problems)).read(text);
 	}
 

@@ -15,26 +15,42 @@ final class Value {
 
 	private final @Nullable Object content;
 
-	private Value(int line, @Nullable Object content) {
+	private final boolean bare;
+
+	private Value(int line, @Nullable Object content, boolean bare) {
 		this.line = line;
 		this.content = content;
+		this.bare = bare;
 	}
 
 	static Value scalar(int line, @Nullable String text) {
-		return new Value(line, text);
+		return scalar(line, text, false);
+	}
+
+	static Value scalar(int line, @Nullable String text, boolean bare) {
+		return new Value(line, text, bare);
 	}
 
 	static Value list(int line, List<Value> items) {
-		return new Value(line, List.copyOf(items));
+		return new Value(line, List.copyOf(items), false);
 	}
 
 	static Value mapping(int line, Map<String, Value> entries) {
 		// Immutable maps are a third of the size, but slow when large.
-		return new Value(line, (entries.size() <= 16) ? Map.copyOf(entries) : entries);
+		return new Value(line, (entries.size() <= 16) ? Map.copyOf(entries) : entries, false);
 	}
 
 	Value at(int line) {
-		return new Value(line, this.content);
+		return new Value(line, this.content, this.bare);
+	}
+
+	/**
+	 * Return whether this scalar has no quotes, which in a schema tells {@code 1} from
+	 * {@code "1"}.
+	 * @return whether it may be a number or a boolean
+	 */
+	boolean isBare() {
+		return this.bare;
 	}
 
 	int line() {

@@ -103,7 +103,8 @@ final class YamlReader extends TreeReader {
 			boolean isNull = scalar.getTag()
 				.map(Tag.NULL.getValue()::equals)
 				.orElse(scalar.isPlain() && NULLS.contains(scalar.getValue()));
-			value = Value.scalar(line, isNull ? null : scalar.getValue());
+			value = Value.scalar(line, isNull ? null : scalar.getValue(),
+					scalar.getTag().map((tag) -> !tag.equals(Tag.STR.getValue())).orElse(scalar.isPlain()));
 		}
 		else {
 			checkTag(((CollectionStartEvent) event).getTag());

@@ -1,18 +1,23 @@
 package io.github.asyncapikafka.plan;
 
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import io.github.asyncapikafka.document.InvalidDocumentException;
 import io.github.asyncapikafka.document.Text;
 import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
 import io.github.asyncapikafka.topology.Ownership;
+import io.github.asyncapikafka.topology.Subject;
+import io.github.asyncapikafka.topology.Subjects;
 import io.github.asyncapikafka.topology.Topic;
 import io.github.asyncapikafka.topology.Topology;
 import org.apache.kafka.common.config.TopicConfig;
@@ -27,13 +32,20 @@ import org.springframework.format.datetime.standard.DurationFormatterUtils;
  * @param topics the topics, by name
  * @param operations the operations, by id
  * @param acls what the application needs when it creates no topics
+ * @param subjects the Schema Registry subjects of the owned topics, by name
  * @param skipped the Kafka channels that have no usable topic name
  * @param warnings what is allowed but probably not meant
+ * @param subjectProblems why subjects are missing or unfit to provision; they are among
+ * the warnings too
  */
-public record Plan(List<TopicEntry> topics, List<OperationEntry> operations, List<Acl> acls,
-		List<Topology.Skipped> skipped, List<String> warnings) {
+public record Plan(List<TopicEntry> topics, List<OperationEntry> operations, List<Acl> acls, List<Subject> subjects,
+		List<Topology.Skipped> skipped, List<String> warnings, @JsonIgnore List<String> subjectProblems) {
 
 	public static Plan of(Topology topology) {
+		return of(topology, Subjects.UNREAD);
+	}
+
+	public static Plan of(Topology topology, Subjects subjects) {
 		Map<String, String> replies = new HashMap<>();
 		topology.operations()
 			.stream()
@@ -45,19 +57,36 @@ public record Plan(List<TopicEntry> topics, List<OperationEntry> operations, Lis
 			.map((operation) -> OperationEntry.of(operation, replies.get(operation.id())))
 			.toList();
 		List<Acl> acls = Acl.neededBy(topology);
-		List<String> warnings = new ArrayList<>(topology.warnings());
+		Set<String> warnings = new LinkedHashSet<>(topology.warnings());
+		warnings.addAll(subjects.warnings());
+		warnings.addAll(subjects.problems());
 		if (!acls.isEmpty()) {
 			operations.stream()
 				.filter((operation) -> operation.principal() == null)
 				.forEach((operation) -> warnings.add("The operation " + Text.quote(operation.id())
 						+ " names no principal, so the ACLs leave it out. Add x-principal to its Kafka binding."));
 		}
-		return new Plan(topology.topics().stream().map(TopicEntry::of).toList(), operations, acls, topology.skipped(),
-				List.copyOf(warnings));
+		return new Plan(topology.topics().stream().map(TopicEntry::of).toList(), operations, acls, subjects.found(),
+				topology.skipped(), List.copyOf(warnings), subjects.problems());
 	}
 
 	List<TopicEntry> ownedTopics() {
 		return this.topics.stream().filter(TopicEntry::owned).toList();
+	}
+
+	/**
+	 * Return the subjects for a format that provisions them. It cannot do with a part,
+	 * since it would delete the rest.
+	 * @return each subject once, though several topics share it
+	 * @throws InvalidDocumentException if some could not be derived
+	 */
+	Collection<Subject> subjectsToProvision() {
+		if (!this.subjectProblems.isEmpty()) {
+			throw new InvalidDocumentException(this.subjectProblems);
+		}
+		Map<String, Subject> byName = new TreeMap<>();
+		this.subjects.forEach((subject) -> byName.putIfAbsent(subject.name(), subject));
+		return byName.values();
 	}
 
 	private static String lowerCase(Enum<?> value) {

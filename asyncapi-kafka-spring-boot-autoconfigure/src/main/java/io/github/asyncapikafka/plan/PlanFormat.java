@@ -1,5 +1,7 @@
 package io.github.asyncapikafka.plan;
 
+import io.github.asyncapikafka.document.InvalidDocumentException;
+
 /**
  * The formats in which a plan can be written.
  */
@@ -14,8 +16,13 @@ public enum PlanFormat {
 	/** A Mermaid flowchart. */
 	MERMAID,
 
-	/** Resources of the Mongey/kafka Terraform provider. */
+	/**
+	 * Resources of the Mongey/kafka and cultureamp/schemaregistry Terraform providers.
+	 */
 	TERRAFORM,
+
+	/** Resources of the confluentinc/confluent Terraform provider. */
+	TERRAFORM_CONFLUENT,
 
 	/** Strimzi's KafkaTopic and KafkaUser resources. */
 	STRIMZI;
@@ -25,6 +32,8 @@ public enum PlanFormat {
 	 * @param plan the plan
 	 * @param strimzi what only Strimzi's resources need
 	 * @return the text and its notes
+	 * @throws InvalidDocumentException if this format provisions subjects, and a schema
+	 * has a problem
 	 */
 	public WrittenPlan write(Plan plan, StrimziOptions strimzi) {
 		Notes notes = new Notes(plan);
@@ -33,6 +42,7 @@ public enum PlanFormat {
 			case JSON -> JsonPlan.write(plan);
 			case MERMAID -> MermaidPlan.write(plan);
 			case TERRAFORM -> TerraformPlan.write(plan, notes);
+			case TERRAFORM_CONFLUENT -> ConfluentPlan.write(plan, notes);
 			case STRIMZI -> StrimziPlan.write(plan, strimzi, notes);
 		};
 		return new WrittenPlan(text, notes.lines(""));

@@ -1,54 +1,27 @@
 package io.github.asyncapikafka.plan;
 
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Objects;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
+
+import io.github.asyncapikafka.document.Text;
+import io.github.asyncapikafka.topology.Subject;
+import io.github.asyncapikafka.topology.schema.SchemaType;
 
 import org.springframework.util.StringUtils;
 
 /**
- * Writes a plan's owned topics and ACLs as a module for the Mongey/kafka provider.
+ * Writes a plan as a module for the Mongey/kafka and cultureamp/schemaregistry providers.
  */
 final class TerraformPlan {
 
-	private static final String PROVIDER = """
-			terraform {
-			  required_providers {
-			    kafka = {
-			      source = "Mongey/kafka"
-			    }
-			  }
-			}
-			""";
-
-	private static final String VARIABLE = """
-
-			variable "%s" {
-			  description = "For topics whose document gives no %s."
-			  type        = number
-			}
-			""";
-
-	// The provider re-creates a topic to lower its partitions, which deletes its records.
 	private static final String TOPIC = """
 
 			resource "kafka_topic" "%s" {
 			  name               = %s
 			  partitions         = %s
 			  replication_factor = %s
-			%s
-			  lifecycle {
-			    prevent_destroy = true
-			%s  }
-			}
+			%s%s}
 			""";
-
-	// A guess is good enough to create a topic, but not to change one.
-	private static final String KEEP_SIZE = "    ignore_changes  = [config[\"max.message.bytes\"]]\n";
 
 	private static final String ACL = """
 
@@ -63,58 +36,60 @@ final class TerraformPlan {
 			}
 			""";
 
-	private static final Pattern SYNTAX = Pattern.compile("[\"\\\\\\p{Cc}]|[$%](?=\\{)");
+	private static final String SUBJECT = """
+
+			resource "schemaregistry_schema" "%s" {
+			  subject     = %s
+			  schema_type = "%s"
+			  schema      = %s
+			%s%s}
+			""";
+
+	private static final Pattern SUBJECT_NAME = Pattern.compile("[A-Za-z0-9._-]{1,249}");
 
 	private TerraformPlan() {
 	}
 
 	static String write(Plan plan, Notes notes) {
 		List<Plan.TopicEntry> topics = plan.ownedTopics();
-		StringBuilder module = new StringBuilder(notes.lines("# ")).append(PROVIDER);
-		// The provider requires both numbers, and a guess could not be taken back.
-		if (topics.stream().anyMatch((topic) -> topic.partitions() == null)) {
-			module.append(VARIABLE.formatted("default_partitions", "partitions"));
-		}
-		if (topics.stream().anyMatch((topic) -> topic.replicas() == null)) {
-			module.append(VARIABLE.formatted("default_replication_factor", "replicas"));
-		}
+		List<Subject> subjects = plan.subjectsToProvision()
+			.stream()
+			.filter((subject) -> fitsProvider(subject, notes))
+			.toList();
+		StringBuilder module = new StringBuilder(notes.lines("# "))
+			.append(Hcl.providers(subjects.isEmpty() ? List.of("Mongey/kafka")
+					: List.of("Mongey/kafka", "cultureamp/schemaregistry")))
+			.append(Hcl.partitionsVariable(topics))
+			.append(Hcl.replicasVariable(topics));
 		for (Plan.TopicEntry topic : topics) {
-			// Unique, since owned topics never differ in '.' and '_' alone.
-			module.append(TOPIC.formatted(identifier("topic_" + topic.name()), string(topic.name()),
-					Objects.toString(topic.partitions(), "var.default_partitions"),
-					Objects.toString(topic.replicas(), "var.default_replication_factor"), config(topic.config()),
-					topic.sizeGuessed() ? KEEP_SIZE : ""));
+			module.append(TOPIC.formatted(Hcl.name(topic), Hcl.string(topic.name()), Hcl.partitions(topic),
+					Hcl.replicas(topic), Hcl.config(topic.config()), Hcl.lifecycle(topic)));
 		}
 		for (Acl acl : plan.acls()) {
-			String name = String.join("_", acl.operation().toLowerCase(Locale.ROOT), acl.resourceType(), acl.name(),
-					Identifiers.fingerprint(acl.principal() + "\n" + acl.name()));
-			module.append(ACL.formatted(identifier(name), string(acl.name()),
-					StringUtils.capitalize(acl.resourceType()), string(acl.principal()), acl.operation()));
+			module.append(ACL.formatted(Hcl.name(acl), Hcl.string(acl.name()),
+					StringUtils.capitalize(acl.resourceType()), Hcl.string(acl.principal()), acl.operation()));
+		}
+		for (Subject subject : subjects) {
+			String compatibility = (subject.compatibility() != null)
+					? "\n  compatibility_level = " + Hcl.string(subject.compatibility()) + "\n" : "";
+			module.append(SUBJECT.formatted(Hcl.name(subject), Hcl.string(subject.name()), subject.schemaType(),
+					Hcl.string(subject.schema()), compatibility, Hcl.PROTECTED));
 		}
 		return module.toString();
 	}
 
-	private static String config(Map<String, String> config) {
-		if (config.isEmpty()) {
-			return "";
+	// One resource that fails the provider's validation would stop the whole module.
+	private static boolean fitsProvider(Subject subject, Notes notes) {
+		boolean json = subject.schemaType() != SchemaType.PROTOBUF;
+		boolean fits = json && SUBJECT_NAME.matcher(subject.name()).matches();
+		if (!fits) {
+			notes.warn("The subject " + Text.quote(subject.name())
+					+ " is left out, since the cultureamp/schemaregistry provider takes only "
+					+ (json ? "names of up to 249 letters, digits, '.', '_' and '-'"
+							: "schemas that are written in JSON")
+					+ ". Register it another way, or use terraform-confluent.");
 		}
-		int width = config.keySet().stream().mapToInt((key) -> string(key).length()).max().orElse(1);
-		return config.entrySet()
-			.stream()
-			.map((entry) -> ("    %-" + width + "s = %s").formatted(string(entry.getKey()), string(entry.getValue())))
-			.collect(Collectors.joining("\n", "\n  config = {\n", "\n  }\n"));
-	}
-
-	private static String identifier(String name) {
-		return name.replaceAll("[^a-zA-Z0-9-]", "_");
-	}
-
-	private static String string(String text) {
-		return '"' + SYNTAX.matcher(text).replaceAll((match) -> Matcher.quoteReplacement(switch (match.group()) {
-			case "$", "%" -> match.group().repeat(2);
-			case "\"", "\\" -> "\\" + match.group();
-			default -> "\\u%04x".formatted(match.group().codePointAt(0));
-		})) + '"';
+		return fits;
 	}
 
 }

@@ -48,6 +48,12 @@ final class TextPlan {
 					table(List.of("PRINCIPAL", "RIGHT", "TYPE", "NAME"), plan.acls()
 						.stream()
 						.map((acl) -> List.of(acl.principal(), acl.operation(), acl.resourceType(), acl.name())))));
+		sections.add(section("Subjects",
+				table(List.of("SUBJECT", "TYPE", "COMPATIBILITY", "MESSAGE", "TOPIC"),
+						plan.subjects()
+							.stream()
+							.map((subject) -> List.of(subject.name(), subject.schemaType().name(),
+									cell(subject.compatibility()), subject.message(), subject.topic())))));
 		sections.add(notes.lines(""));
 		return sections.stream().filter(StringUtils::hasLength).collect(Collectors.joining("\n"));
 	}

@@ -115,10 +115,7 @@ final class Declarations {
 	}
 
 	private void readVersion2Operation(Channel channel, String verb) {
-		Node operation = channel.node.get(verb);
-		for (Node trait : operation.get("traits").items()) {
-			operation = trait.over(operation);
-		}
+		Node operation = Traits.merge(channel.node.get(verb), true);
 		String id = Objects.requireNonNullElse(operation.get("operationId").text(), channel.id + "." + verb);
 		this.operationIds.add(id);
 		addUse(new Use(id, verb.equals("publish") ? Operation.Action.RECEIVE : Operation.Action.SEND, operation,
@@ -138,10 +135,7 @@ final class Declarations {
 				continue;
 			}
 			this.operationIds.add(id);
-			List<Node> traits = operation.get("traits").items();
-			for (int i = traits.size() - 1; i >= 0; i--) {
-				operation = operation.over(traits.get(i));
-			}
+			operation = Traits.merge(operation, false);
 			Operation.Action action = action(operation.get("action"));
 			Channel channel = channel(operation.get("channel"), root);
 			Node reply = operation.get("reply").get("channel");

@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.topology;
 
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -61,6 +62,26 @@ final class Servers {
 					(root) -> all.keys().stream().map(all::get).anyMatch(Servers::speaksKafka));
 		}
 		return bindings.stream().flatMap((node) -> node.keys().stream()).allMatch((key) -> key.startsWith("x-"));
+	}
+
+	/**
+	 * Return whether a channel's servers name a schema registry.
+	 * @param channel the channel
+	 * @return whether the selected server does or, when the channel has none of that
+	 * name, any
+	 */
+	boolean nameRegistry(Channel channel) {
+		Node all = channel.root.get("servers");
+		List<Node> listed = channel.node.get("servers").items();
+		List<Node> servers = listed.isEmpty() ? all.keys().stream().map(all::get).toList()
+				: listed.stream().map((server) -> server.isMapping() ? server : named(server, all)).toList();
+		List<Node> selected = servers.stream()
+			.filter((server) -> this.selected.stream()
+				.anyMatch((name) -> !Collections.disjoint(all.get(name).definitions(), server.definitions())))
+			.toList();
+		return (selected.isEmpty() ? servers : selected).stream()
+			.map((server) -> server.get("bindings").get("kafka"))
+			.anyMatch((binding) -> binding.has("schemaRegistryUrl") || binding.has("schemaRegistryVendor"));
 	}
 
 	private Node named(Node name, Node all) {

@@ -7,6 +7,7 @@ import io.github.asyncapikafka.topology.Topology;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -20,7 +21,8 @@ class AsyncApiEndpointTests {
 		shop.on(broker).withPropertyValues("management.endpoints.web.exposure.include=asyncapi").run((context) -> {
 			JsonNode body = JsonMapper.shared().valueToTree(context.getBean(AsyncApiEndpoint.class).describe());
 			JsonMapper.shared()
-				.valueToTree(Plan.of(context.getBean(Topology.class)))
+				.<ObjectNode>valueToTree(Plan.of(context.getBean(Topology.class)))
+				.without("subjects")
 				.forEachEntry((field, planned) -> assertThat(body.get(field)).isEqualTo(planned));
 			JsonNode orders = body.at("/live/topics/" + shop.orders);
 			assertThat(orders.get("state").asString()).isEqualTo("present");

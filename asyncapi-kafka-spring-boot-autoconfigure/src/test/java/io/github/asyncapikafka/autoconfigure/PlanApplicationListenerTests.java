@@ -54,14 +54,15 @@ class PlanApplicationListenerTests {
 	}
 
 	@ParameterizedTest
-	@CsvSource(delimiter = '|', textBlock = """
-			asyncapi.kafka.server      | prod  | is not among the documents' servers
-			asyncapi.kafka.plan.format | yaml  | Use one of [text, json, mermaid, terraform, strimzi]
-			asyncapi.kafka.plan.strimzi-authentication | scram | Use one of [scram-sha-512, tls, tls-external, none]
-			asyncapi.kafka.replicas    | many  | asyncapi.kafka.replicas has an invalid value
-			asyncapi.kafka.plan.output | .     | The plan cannot be written
-			asyncapi.kafka.enabled     | false | There is no plan
-			""")
+	@CsvSource(delimiter = '|',
+			textBlock = """
+					asyncapi.kafka.server      | prod  | is not among the documents' servers
+					asyncapi.kafka.plan.format | yaml  | Use one of [text, json, mermaid, terraform, terraform-confluent, strimzi]
+					asyncapi.kafka.plan.strimzi-authentication | scram | Use one of [scram-sha-512, tls, tls-external, none]
+					asyncapi.kafka.replicas    | many  | asyncapi.kafka.replicas has an invalid value
+					asyncapi.kafka.plan.output | .     | The plan cannot be written
+					asyncapi.kafka.enabled     | false | There is no plan
+					""")
 	void aProblemGoesToStandardErrorAndFails(String property, String value, String message) {
 		assertThat(run(property, value)).hasValue(1);
 		assertThat(this.err.toString()).contains(message).doesNotContain("\tat ");
@@ -90,6 +91,16 @@ class PlanApplicationListenerTests {
 		this.environment.withProperty("app.group", "${app.name}-eu").withProperty("app.name", "billing");
 		assertThat(run("asyncapi.kafka.locations", document)).hasValue(0);
 		assertThat(this.out.toString()).contains("\"groupId\": \"billing-eu\"");
+	}
+
+	@Test
+	void subjectsAreNamedAsAskedFor(@TempDir Path directory) {
+		String document = new TestTopologies(directory).write("asyncapi.yml", TestTopologies
+			.owning("Placed: { payload: { schemaFormat: application/vnd.apache.avro, schema: long } }"));
+		this.environment.withProperty("asyncapi.kafka.plan.format", "terraform-confluent")
+			.withProperty("asyncapi.kafka.plan.subject-naming", "zenwave");
+		assertThat(run("asyncapi.kafka.locations", document)).hasValue(0);
+		assertThat(this.out.toString()).contains("subject_name = \"shop.orders-Placed-value\"");
 	}
 
 	@Test

@@ -57,7 +57,8 @@ class PlanFormatTests {
 	@Test
 	void jsonKeepsNullsAndAFixedOrder() {
 		JsonNode json = JsonMapper.shared().readTree(write(PlanFormat.JSON, this.billing));
-		assertThat(json.propertyNames()).containsExactly("topics", "operations", "acls", "skipped", "warnings");
+		assertThat(json.propertyNames()).containsExactly("topics", "operations", "acls", "subjects", "skipped",
+				"warnings");
 		assertThat(json.at("/topics/1")).hasToString(
 				"""
 						{"name":"billing.shop.orders.retry-1m","role":"retry","ownership":"owned","ownershipReason":"has a retry block",\
@@ -95,10 +96,40 @@ class PlanFormatTests {
 	}
 
 	@Test
+	void confluentSpellsTopicsAndAclsAsItsProviderDoes() {
+		assertThat(write(PlanFormat.TERRAFORM_CONFLUENT, this.billing))
+			.contains("source = \"confluentinc/confluent\"", """
+					resource "confluent_kafka_topic" "topic_billing_invoices" {
+					  topic_name       = "billing.invoices"
+					  partitions_count = 6
+
+					  config = {
+					    "cleanup.policy" = "compact,delete"
+					  }
+
+					  lifecycle {
+					    prevent_destroy = true
+					  }
+					}
+					""", """
+					  resource_name = "shop.orders"
+					  resource_type = "TOPIC"
+					  pattern_type  = "LITERAL"
+					  principal     = "User:billing"
+					  host          = "*"
+					  operation     = "DESCRIBE_CONFIGS"
+					  permission    = "ALLOW"
+					""")
+			.doesNotContain("replication", "topic_shop_orders\"");
+	}
+
+	@Test
 	void aGuessedSizeNeverLowersAnExistingTopic() {
 		Plan plan = Plan.of(this.documents.read(TestTopologies.failing("dlq: {}")));
 		assertThat(write(PlanFormat.TERRAFORM, plan)).containsSubsequence("\"max.message.bytes\" = \"1114124\"",
 				"lifecycle {", "ignore_changes  = [config[\"max.message.bytes\"]]\n  }");
+		assertThat(write(PlanFormat.TERRAFORM_CONFLUENT, plan))
+			.containsSubsequence("\"max.message.bytes\" = \"2162700\"", "ignore_changes");
 		assertThat(write(PlanFormat.STRIMZI, plan)).contains("max.message.bytes: \"104857600\"");
 	}
 

@@ -60,7 +60,7 @@ class DocumentInvariantsTests {
 			Random random = new Random(seed);
 			String text = damaged(restyled(document(random), random), random);
 			Throwable thrown = catchThrowableOfType(Throwable.class, () -> {
-				Plan plan = Plan.of(this.documents.read(text));
+				Plan plan = this.documents.plan(text);
 				Stream.of(PlanFormat.values())
 					.forEach((format) -> format.write(plan, new StrimziOptions("kafka", StrimziAuthentication.TLS)));
 			});

@@ -12,6 +12,7 @@ import java.util.Map;
 
 import io.github.asyncapikafka.document.Documents;
 import io.github.asyncapikafka.document.InvalidDocumentException;
+import io.github.asyncapikafka.plan.Plan;
 import org.jspecify.annotations.Nullable;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -33,6 +34,8 @@ public final class TestTopologies {
 	final Map<String, Overrides.OperationOverrides> operations = new HashMap<>();
 
 	final Map<String, String> properties = new HashMap<>();
+
+	SubjectNaming naming = SubjectNaming.STRATEGY;
 
 	List<String> profiles = List.of();
 
@@ -91,9 +94,34 @@ public final class TestTopologies {
 	}
 
 	public Topology open(String... locations) {
-		return TopologyReader.read(Documents.open(List.of(locations)),
-				new Overrides(this.server, this.profiles, this.parameters, this.replicas, this.ownership, this.channels,
-						this.operations, this.defaultGroupId, this.properties::get));
+		return TopologyReader.read(Documents.open(List.of(locations)), overrides());
+	}
+
+	/** A document whose owned channel 'shop.orders' has the given messages. */
+	public static String owning(String messages) {
+		return """
+				asyncapi: 3.0.0
+				channels:
+				  orders:
+				    address: shop.orders
+				    bindings: { kafka: { partitions: 1, replicas: 1 } }
+				    messages: { %s }
+				""".formatted(messages);
+	}
+
+	public Plan plan(String text) {
+		return planAt(write("asyncapi.yml", text));
+	}
+
+	public Plan planAt(String location) {
+		Documents documents = Documents.open(List.of(location));
+		Topology topology = TopologyReader.read(documents, overrides());
+		return Plan.of(topology, SubjectReader.read(documents, overrides(), topology, this.naming));
+	}
+
+	private Overrides overrides() {
+		return new Overrides(this.server, this.profiles, this.parameters, this.replicas, this.ownership, this.channels,
+				this.operations, this.defaultGroupId, this.properties::get);
 	}
 
 	/** The problems of a document that must have some, without the directory's name. */
