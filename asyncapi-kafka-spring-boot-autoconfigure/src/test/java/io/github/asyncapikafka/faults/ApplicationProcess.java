@@ -1,50 +1,52 @@
 package io.github.asyncapikafka.faults;
 
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
-import io.github.asyncapikafka.testing.TestBroker;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
- * Runs {@link BillingApplication} in a JVM of its own.
+ * One instance of {@link BillingApplication}, in a JVM of its own.
  */
 final class ApplicationProcess implements AutoCloseable {
 
-	private final List<String> command = new ArrayList<>();
+	static final Duration MAX_POLL_INTERVAL = Duration.ofSeconds(6);
 
-	private final Path journal;
+	/** The beginning of its consumers' client ids. */
+	final String name;
+
+	private final List<String> command = new ArrayList<>();
 
 	private final Path log;
 
 	private Process process;
 
-	ApplicationProcess(TestBroker broker, Orders orders, String... arguments) throws IOException {
-		Path directory = Files.createDirectories(Path.of("target", "faults", orders.topic()));
-		this.journal = Files.createFile(directory.resolve("journal.txt"));
-		this.log = directory.resolve("application.log");
+	private boolean meantToRun;
+
+	ApplicationProcess(String name, String servers, Orders orders, List<String> arguments) {
+		this.name = name;
+		this.log = orders.directory().resolve(name + ".log");
 		this.command.addAll(List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-Xmx256m",
-				"-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", BillingApplication.class.getName(),
-				"--journal=" + this.journal, "--topic=" + orders.topic(),
+				"-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", BillingApplication.class.getName()));
+		this.command.addAll(arguments);
+		this.command.addAll(List.of("--directory=" + orders.directory(), "--topic=" + orders.topic(),
 				"--asyncapi.kafka.locations=classpath:documents/faults.yml",
 				"--asyncapi.kafka.parameters.run=" + orders.topic().replace(".orders", ""),
 				"--asyncapi.kafka.operations.bill.group-id=" + orders.group(),
-				"--spring.kafka.bootstrap-servers=" + broker.bootstrapServers(),
+				"--spring.kafka.bootstrap-servers=" + servers, "--spring.kafka.consumer.client-id=" + name,
 				"--spring.kafka.consumer.group-id=" + orders.group(),
 				"--spring.kafka.consumer.auto-offset-reset=earliest",
 				"--spring.kafka.consumer.key-deserializer=" + ByteArrayDeserializer.class.getName(),
 				"--spring.kafka.consumer.value-deserializer=" + BillingApplication.OrderDeserializer.class.getName(),
-				// Only so that the groups get over a killed member sooner
+				// Only so that the groups give up on a member sooner
+				"--spring.kafka.consumer.properties.max.poll.interval.ms=" + MAX_POLL_INTERVAL.toMillis(),
 				"--spring.kafka.consumer.properties.session.timeout.ms=4000",
 				"--spring.kafka.consumer.properties.heartbeat.interval.ms=300"));
-		this.command.addAll(List.of(arguments));
-		start();
 	}
 
 	void start() throws IOException {
@@ -52,35 +54,47 @@ final class ApplicationProcess implements AutoCloseable {
 			.redirectOutput(ProcessBuilder.Redirect.appendTo(this.log.toFile()));
 		builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
 		this.process = builder.start();
+		this.meantToRun = true;
+	}
+
+	/** Sends SIGTERM, and waits for the application to end by itself. */
+	void stop() {
+		this.meantToRun = false;
+		this.process.toHandle().destroy();
+		assertThat(this.process.onExit()).as("the shutdown; see %s", this.log.toAbsolutePath())
+			.succeedsWithin(Duration.ofMinutes(1));
 	}
 
 	/** Sends SIGKILL. */
 	void kill() {
+		this.meantToRun = false;
 		this.process.destroyForcibly().onExit().join();
 	}
 
+	void freeze() throws Exception {
+		signal("STOP");
+	}
+
+	void thaw() throws Exception {
+		signal("CONT");
+	}
+
+	private void signal(String name) throws Exception {
+		assertThat(new ProcessBuilder("sh", "-c", "kill -" + name + " " + this.process.pid()).start().waitFor())
+			.isZero();
+	}
+
 	void assertAlive() {
-		assertThat(this.process.isAlive()).as("the application runs; see %s", this.log.toAbsolutePath()).isTrue();
-	}
-
-	long journalSize() {
-		return this.journal.toFile().length();
-	}
-
-	List<String> journal() throws IOException {
-		return Files.readAllLines(this.journal);
-	}
-
-	long failedForwards() throws IOException {
-		return Files.readAllLines(this.log, StandardCharsets.ISO_8859_1)
-			.stream()
-			.filter((line) -> line.contains("is failing"))
-			.count();
+		if (this.meantToRun) {
+			assertThat(this.process.isAlive()).as("the application runs; see %s", this.log.toAbsolutePath()).isTrue();
+		}
 	}
 
 	@Override
 	public void close() {
-		kill();
+		if (this.process != null) {
+			kill();
+		}
 	}
 
 }

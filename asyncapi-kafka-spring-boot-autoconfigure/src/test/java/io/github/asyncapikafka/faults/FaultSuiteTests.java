@@ -4,25 +4,27 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalTime;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Random;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 import io.github.asyncapikafka.testing.TestBroker;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /**
  * Every produced record is handled or in the DLQ with its bytes intact, whatever fails.
- * The system properties {@code faults.records}, {@code faults.count} and
- * {@code faults.seed} make the run longer or different.
+ * docs/fault-suite.md has the system properties that make the run longer or different.
  */
 class FaultSuiteTests {
 
@@ -34,6 +36,7 @@ class FaultSuiteTests {
 	static void startBrokers() {
 		broker = TestBroker.builder()
 			.brokers(3)
+			.proxied()
 			.property("min.insync.replicas", "2")
 			// A stopped broker hands nothing over, as in a crash
 			.property("controlled.shutdown.enable", "false")
@@ -46,46 +49,55 @@ class FaultSuiteTests {
 		broker.close();
 	}
 
-	@Test
-	void nothingIsLostOrChanged() throws Exception {
-		int records = Integer.getInteger("faults.records", 9000);
-		List<FaultRun.Fault> faults = schedule(Integer.getInteger("faults.count", FaultRun.Fault.values().length));
+	@ParameterizedTest
+	@EnumSource
+	void nothingIsLostOrChanged(Mode mode) throws Exception {
+		List<Fault> faults = schedule();
+		int records = Integer.getInteger("faults.records", 700 * (faults.size() + 1));
 		int share = records / (faults.size() + 1);
-		try (FaultRun run = new FaultRun(broker, orders())) {
+		try (FaultRun run = new FaultRun(broker, orders(), mode)) {
 			run.flow(records - share * faults.size());
-			for (FaultRun.Fault fault : faults) {
+			for (Fault fault : faults) {
 				System.out.println(LocalTime.now() + " " + fault);
-				run.suffer(fault, share);
+				fault.script.play(run, share);
+				run.recover();
 			}
-			Audit audit = run.audit();
-			String report = "Seed " + SEED + ", " + faults.size() + " faults: " + audit + System.lineSeparator();
-			Files.writeString(Path.of("target", "faults", "report.txt"), report);
-			audit.assertPassed();
-			assertThat(audit.produced()).isEqualTo(records);
-			assertThat(audit.deadLettered()).isEqualTo(count(records, Orders.Fate.ALWAYS_FAILS, (number) -> true));
+			assertThat(run.produced()).isEqualTo(records);
+			Report report = Report.of(run.evidence(), records, faults, share);
+			String text = "Seed %d, %s, %d faults\n\n%s".formatted(SEED, mode, faults.size(), report.table());
+			System.out.println(text);
+			Files.writeString(Path.of("target", "faults", "report-" + mode.name().toLowerCase(Locale.ROOT) + ".md"),
+					text);
+			report.assertPassed();
+			assertThat(report.total().deadLettered())
+				.isEqualTo(count(records, Orders.Fate.ALWAYS_FAILS, (number) -> true));
 		}
 	}
 
 	@Test
 	void auditFailsWhenTheForwarderIsBroken() throws Exception {
-		try (FaultRun run = new FaultRun(broker, orders(), "--sabotage")) {
+		try (FaultRun run = new FaultRun(broker, orders(), Mode.RECORD, "sabotage")) {
 			run.flow(500);
-			Audit audit = run.audit();
+			Audit audit = run.evidence().audit(500);
 			int dropped = count(500, Orders.Fate.FAILS_ONCE, (number) -> number % 10 == 0);
 			int flipped = count(500, Orders.Fate.ALWAYS_FAILS, (number) -> number % 10 == 1);
 			assertThat(audit.changed()).isPositive().isGreaterThanOrEqualTo(flipped);
 			assertThat(audit.lost()).isGreaterThan(flipped).isEqualTo(dropped + flipped);
-			assertThat(audit.duplicates()).isPositive();
+			assertThat(audit.repeatedOutcomes()).isPositive();
 			assertThatThrownBy(audit::assertPassed).hasMessageContaining("lost records");
 		}
 	}
 
 	/** Every fault once before any comes again, in the seed's order. */
-	private static List<FaultRun.Fault> schedule(int count) {
+	private static List<Fault> schedule() {
+		String only = System.getProperty("faults.only");
+		List<Fault> kinds = (only != null) ? Stream.of(only.split(",")).map(Fault::valueOf).toList()
+				: List.of(Fault.values());
+		int count = Integer.getInteger("faults.count", kinds.size());
 		Random random = new Random(SEED);
-		List<FaultRun.Fault> faults = new ArrayList<>();
+		List<Fault> faults = new ArrayList<>();
 		while (faults.size() < count) {
-			List<FaultRun.Fault> round = Arrays.asList(FaultRun.Fault.values());
+			List<Fault> round = new ArrayList<>(kinds);
 			Collections.shuffle(round, random);
 			faults.addAll(round);
 		}

@@ -2,6 +2,7 @@ package io.github.asyncapikafka.faults;
 
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -24,6 +25,11 @@ import org.springframework.util.DigestUtils;
 record Orders(long seed, String topic) {
 
 	static final int PARTITIONS = 3;
+
+	/** Where the run keeps its journal, logs and conditions. */
+	Path directory() {
+		return Path.of("target", "faults", this.topic);
+	}
 
 	String dlq() {
 		return this.topic + ".dlq";

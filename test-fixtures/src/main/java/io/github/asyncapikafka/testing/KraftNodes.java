@@ -23,6 +23,7 @@ import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
 import org.apache.kafka.server.common.MetadataVersion;
 
+import org.springframework.util.Assert;
 import org.springframework.util.FileSystemUtils;
 
 /**
@@ -43,20 +44,28 @@ final class KraftNodes implements Nodes {
 
 	private final List<Addresses> brokers = new ArrayList<>();
 
+	private final List<LoopbackProxy> proxies = new ArrayList<>();
+
 	private final Map<Integer, KafkaRaftServer> running = new ConcurrentHashMap<>();
 
 	private final Map<String, String> common = new HashMap<>();
 
 	private final Security security;
 
-	KraftNodes(int count, Map<String, String> properties, List<String> users, boolean tls) throws Exception {
+	KraftNodes(int count, Map<String, String> properties, List<String> users, boolean tls, boolean proxied)
+			throws Exception {
 		this.security = new Security(users, tls, this.directory.resolve("broker.p12"));
 		this.common.putAll(defaults(count));
 		this.common.putAll(this.security.server());
 		this.common.putAll(properties);
 		format(CONTROLLER);
 		for (int node = 0; node < count; node++) {
-			this.brokers.add(new Addresses(freeAddress(), freeAddress()));
+			String client = freeAddress();
+			String advertised = proxied ? freeAddress() : client;
+			if (proxied) {
+				this.proxies.add(new LoopbackProxy(port(advertised), port(client)));
+			}
+			this.brokers.add(new Addresses(client, advertised, freeAddress()));
 			format(node);
 		}
 		start(CONTROLLER);
@@ -119,6 +128,8 @@ final class KraftNodes implements Nodes {
 			Addresses addresses = this.brokers.get(node);
 			properties.put("process.roles", "broker");
 			properties.put("listeners", "CLIENT://" + addresses.client() + ",INTERNAL://" + addresses.internal());
+			properties.put("advertised.listeners",
+					"CLIENT://" + addresses.advertised() + ",INTERNAL://" + addresses.internal());
 			properties.put("inter.broker.listener.name", "INTERNAL");
 		}
 		if (!this.running.containsKey(node)) {
@@ -138,8 +149,14 @@ final class KraftNodes implements Nodes {
 	}
 
 	@Override
+	public void blackHole(boolean on) {
+		Assert.state(!this.proxies.isEmpty(), "Start the brokers with TestBroker.builder().proxied()");
+		this.proxies.forEach((proxy) -> proxy.blackHole(on));
+	}
+
+	@Override
 	public String bootstrapServers() {
-		return this.brokers.stream().map(Addresses::client).collect(Collectors.joining(","));
+		return this.brokers.stream().map(Addresses::advertised).collect(Collectors.joining(","));
 	}
 
 	@Override
@@ -154,6 +171,7 @@ final class KraftNodes implements Nodes {
 
 	@Override
 	public void close() {
+		this.proxies.forEach(LoopbackProxy::close);
 		for (int node = 0; node < this.brokers.size(); node++) {
 			stop(node);
 		}
@@ -181,7 +199,11 @@ final class KraftNodes implements Nodes {
 		throw new IllegalStateException("Found no free port on 127.0.0.1", failure);
 	}
 
-	private record Addresses(String client, String internal) {
+	private static int port(String address) {
+		return Integer.parseInt(address.substring(address.indexOf(':') + 1));
+	}
+
+	private record Addresses(String client, String advertised, String internal) {
 	}
 
 }

@@ -26,6 +26,10 @@ interface Nodes extends AutoCloseable {
 		throw new UnsupportedOperationException("Start a broker from TestBroker.builder(), not the shared one");
 	}
 
+	default void blackHole(boolean on) {
+		throw new UnsupportedOperationException("Cut off brokers from TestBroker.builder(), not the shared one");
+	}
+
 	@Override
 	void close();
 

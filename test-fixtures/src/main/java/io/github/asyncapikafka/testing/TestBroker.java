@@ -155,6 +155,14 @@ public final class TestBroker implements AutoCloseable {
 		this.nodes.start(node);
 	}
 
+	/**
+	 * Begin or end a silence between applications and {@link Builder#proxied() proxied}
+	 * brokers. The fixture's own clients are not affected.
+	 */
+	public void blackHole(boolean on) {
+		this.nodes.blackHole(on);
+	}
+
 	public void createTopic(String name, int partitions) {
 		createTopic(name, partitions, Map.of());
 	}
@@ -335,6 +343,8 @@ public final class TestBroker implements AutoCloseable {
 
 		private boolean tls;
 
+		private boolean proxied;
+
 		private Builder() {
 		}
 
@@ -360,6 +370,12 @@ public final class TestBroker implements AutoCloseable {
 			return this;
 		}
 
+		/** Put a proxy on loopback between applications and each broker. */
+		public Builder proxied() {
+			this.proxied = true;
+			return this;
+		}
+
 		public TestBroker start() {
 			TestBroker broker = new TestBroker(startNodes());
 			await(() -> get(broker.admin.describeCluster().nodes()).size() == this.brokers);
@@ -368,7 +384,7 @@ public final class TestBroker implements AutoCloseable {
 
 		private Nodes startNodes() {
 			try {
-				return new KraftNodes(this.brokers, this.properties, this.users, this.tls);
+				return new KraftNodes(this.brokers, this.properties, this.users, this.tls, this.proxied);
 			}
 			catch (Exception ex) {
 				throw new IllegalStateException("The test broker did not start", ex);
