@@ -26,7 +26,10 @@ public final class Benchmark {
 		sections.put("replicated", Throughput::replicated);
 		sections.put("idle", Footprint::idle);
 		sections.put("startup", Footprint::startup);
-		sections.put("memory", Memory::run);
+		sections.put("memory", (brokers) -> {
+			Memory.run(brokers);
+			StuckBacklog.run(brokers);
+		});
 		sections.put("operating", Operating::run);
 		List<String> names = (args.length == 0 || args[0].equals("all")) ? List.copyOf(sections.keySet())
 				: List.of(args[0].split(","));

@@ -15,6 +15,7 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.TopicPartition;
@@ -78,6 +79,16 @@ final class Brokers implements AutoCloseable {
 		topics.forEach((topic) -> partitions(topic, partitions)
 			.forEach((partition) -> ends.put(partition, OffsetSpec.latest())));
 		return this.admin.listOffsets(ends).all().get().values().stream().mapToLong((end) -> end.offset()).sum();
+	}
+
+	static long committed(Admin admin, String group) throws Exception {
+		return admin.listConsumerGroupOffsets(group)
+			.partitionsToOffsetAndMetadata()
+			.get()
+			.values()
+			.stream()
+			.mapToLong(OffsetAndMetadata::offset)
+			.sum();
 	}
 
 	static List<TopicPartition> partitions(String topic, int count) {

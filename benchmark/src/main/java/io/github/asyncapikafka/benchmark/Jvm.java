@@ -68,9 +68,19 @@ final class Jvm implements AutoCloseable {
 		new ProcessBuilder("sh", "-c", "kill -" + name + " " + this.process.pid()).start().waitFor();
 	}
 
+	void assertAlive() {
+		if (!this.process.isAlive()) {
+			throw new AssertionError("The process has ended:\n" + readAll());
+		}
+	}
+
+	void closeInput() throws IOException {
+		this.process.getOutputStream().close();
+	}
+
 	@Override
 	public void close() throws IOException {
-		this.process.getOutputStream().close();
+		closeInput();
 		this.process.onExit().completeOnTimeout(this.process, 30, TimeUnit.SECONDS).join();
 		this.process.destroyForcibly().onExit().join();
 	}

@@ -1,14 +1,10 @@
 package io.github.asyncapikafka.benchmark;
 
-import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
 
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 
 import org.springframework.context.ConfigurableApplicationContext;
 
@@ -48,6 +44,7 @@ public final class Memory {
 			}
 		});
 		new Workload(COUNT, 1).audit(brokers, service.group(topic), List.of(retry), 1024);
+		brokers.admin.deleteTopics(List.of(topic, retry)).all().get();
 	}
 
 	private static Service service(String topic) {
@@ -56,22 +53,16 @@ public final class Memory {
 
 	public static void main(String[] args) throws Exception {
 		Service service = service(args[1]);
-		long peak = 0;
 		try (ConfigurableApplicationContext context = service.start(args[0], new Workload(COUNT, 1),
-				Listeners.Style.TEXT); Admin admin = Admin.create(Map.of("bootstrap.servers", args[0]))) {
-			Future<Long> committed = CompletableFuture.completedFuture(0L);
-			while (context.isRunning() && !(committed.isDone() && committed.get() == COUNT)) {
-				if (committed.isDone()) {
-					committed = admin.listConsumerGroupOffsets(service.group(args[1]))
-						.partitionsToOffsetAndMetadata()
-						.thenApply((offsets) -> offsets.values().stream().mapToLong(OffsetAndMetadata::offset).sum());
-				}
-				Thread.sleep(1000);
-				System.gc();
-				peak = Math.max(peak, ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed());
-			}
+				Listeners.Style.TEXT);
+				Admin admin = Admin.create(Map.of("bootstrap.servers", args[0]));
+				HeapSampler heap = new HeapSampler()) {
+			await().forever()
+				.pollInterval(Duration.ofSeconds(1))
+				.ignoreExceptions()
+				.until(() -> !context.isRunning() || Brokers.committed(admin, service.group(args[1])) == COUNT);
+			Jvm.report(heap.figures());
 		}
-		Jvm.report(Map.of("peak MB in use after a collection", peak / 1048576.0));
 		System.exit(0);
 	}
 

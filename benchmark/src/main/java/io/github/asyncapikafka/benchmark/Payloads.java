@@ -18,7 +18,11 @@ final class Payloads {
 	}
 
 	static ProducerRecord<byte[], byte[]> record(String topic, int id, int bytes) {
-		return new ProducerRecord<>(topic, id % Brokers.PARTITIONS, String.valueOf(id).getBytes(StandardCharsets.UTF_8),
+		return record(topic, id % Brokers.PARTITIONS, id, bytes);
+	}
+
+	static ProducerRecord<byte[], byte[]> record(String topic, int partition, int id, int bytes) {
+		return new ProducerRecord<>(topic, partition, String.valueOf(id).getBytes(StandardCharsets.UTF_8),
 				value(id, bytes));
 	}
 
