@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.event.ApplicationEnvironmentPreparedEvent;
 import org.springframework.boot.context.logging.LoggingApplicationListener;
 import org.springframework.boot.context.properties.bind.BindException;
+import org.springframework.boot.context.properties.bind.BindHandler;
 import org.springframework.context.ApplicationListener;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.Ordered;
@@ -32,7 +33,7 @@ import org.springframework.util.StringUtils;
  */
 class PlanApplicationListener implements ApplicationListener<ApplicationEnvironmentPreparedEvent>, Ordered {
 
-	private static final String FORMAT = AsyncApiKafkaProperties.PREFIX + ".plan.format";
+	static final String FORMAT = AsyncApiKafkaProperties.PREFIX + ".plan.format";
 
 	@Override
 	public int getOrder() {
@@ -42,20 +43,21 @@ class PlanApplicationListener implements ApplicationListener<ApplicationEnvironm
 	@Override
 	public void onApplicationEvent(ApplicationEnvironmentPreparedEvent event) {
 		if (event.getEnvironment().containsProperty(FORMAT)) {
-			run(event.getEnvironment(), System.out, System.err).ifPresent(System::exit);
+			run(event.getEnvironment(), BindHandler.DEFAULT, System.out, System.err).ifPresent(System::exit);
 		}
 	}
 
 	/**
 	 * Write the plan, if one is asked for.
 	 * @param environment the application's environment
+	 * @param binding chooses the properties to read from it
 	 * @param out the standard output
 	 * @param err where problems and warnings are reported
 	 * @return the exit code, or nothing when the application should start
 	 */
-	OptionalInt run(Environment environment, PrintStream out, PrintStream err) {
+	OptionalInt run(Environment environment, BindHandler binding, PrintStream out, PrintStream err) {
 		try {
-			TopologyLoader loader = new TopologyLoader(environment);
+			TopologyLoader loader = new TopologyLoader(environment, binding);
 			AsyncApiKafkaProperties.Plan settings = loader.properties().getPlan();
 			PlanFormat format = settings.getFormat();
 			if (format == null) {

@@ -19,6 +19,8 @@ import io.github.asyncapikafka.topology.TopologyReader;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.beans.BeanUtils;
+import org.springframework.boot.context.properties.bind.BindHandler;
+import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
@@ -39,9 +41,13 @@ final class TopologyLoader {
 	private final AsyncApiKafkaProperties properties;
 
 	TopologyLoader(Environment environment) {
+		this(environment, BindHandler.DEFAULT);
+	}
+
+	TopologyLoader(Environment environment, BindHandler binding) {
 		this.environment = environment;
 		this.properties = Binder.get(environment)
-			.bindOrCreate(AsyncApiKafkaProperties.PREFIX, AsyncApiKafkaProperties.class);
+			.bindOrCreate(AsyncApiKafkaProperties.PREFIX, Bindable.of(AsyncApiKafkaProperties.class), binding);
 	}
 
 	AsyncApiKafkaProperties properties() {

@@ -15,6 +15,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 import org.springframework.boot.SpringApplication;
+import org.springframework.boot.context.properties.bind.BindHandler;
 import org.springframework.mock.env.MockEnvironment;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -111,7 +112,7 @@ class PlanApplicationListenerTests {
 	private OptionalInt run(String property, String value) {
 		this.environment.setProperty(property, value);
 
-		return new PlanApplicationListener().run(this.environment, new PrintStream(this.out),
+		return new PlanApplicationListener().run(this.environment, BindHandler.DEFAULT, new PrintStream(this.out),
 				new PrintStream(this.err));
 	}
 
