@@ -174,7 +174,7 @@ final class Declarations {
 		// Kafka's.
 		Keys.warnOfMisspelt(use.node(), List.of("bindings", "traits"));
 		Keys.warnOfMisspelt(use.node().get("bindings"), List.of("kafka"));
-		ErrorTopicKeys.refuseIn(use.node(), use.node().get("bindings"));
+		ErrorTopicKeys.refuseIn(use.node().get("bindings"));
 		this.uses.add(use);
 		use.channel().operations.add(use.node());
 		if (use.reply() != null) {

@@ -57,7 +57,7 @@ final class OperationReader {
 		Node binding = use.binding();
 		Keys.warnOfMisspelt(binding, KEYS);
 		ErrorTopicKeys.refuseMisspelt(binding);
-		ErrorTopicKeys.refuseIn(binding.get(GROUP));
+		ErrorTopicKeys.refuseIn(use.node(), binding.get(GROUP));
 		String groupId = Overrides.find(this.overrides.operations(), use.id(), OperationOverrides::groupId)
 			.orElse(null);
 		groupId = (groupId != null) ? groupId : named(binding, GROUP, this.overrides.placeholders()::require);

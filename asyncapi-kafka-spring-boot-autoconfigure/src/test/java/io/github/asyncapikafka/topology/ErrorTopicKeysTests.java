@@ -64,6 +64,9 @@ class ErrorTopicKeysTests {
 
 	@Test
 	void otherToolsExtensionsAreLeftAlone() {
+		assertThat(
+				this.documents.read(receiving("").replace("kafka:", "sns:") + "    x-error-topic: alerts").operations())
+			.isEmpty();
 		assertThat(this.documents.read(receiving("x-topics: a, x-error-handler: { $ref: gone.yml }, x-retry-topics: 2"))
 			.warnings()).isEmpty();
 	}
