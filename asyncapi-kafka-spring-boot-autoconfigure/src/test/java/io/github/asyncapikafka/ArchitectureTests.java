@@ -1,5 +1,7 @@
 package io.github.asyncapikafka;
 
+import java.time.Clock;
+import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
@@ -7,10 +9,12 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.github.asyncapikafka.document.Documents;
 import io.github.asyncapikafka.document.Node;
+import org.apache.kafka.clients.consumer.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
@@ -32,10 +36,17 @@ class ArchitectureTests {
 			plan       | plan topology document
 			inspection | inspection topology document
 			migration  | migration inspection topology document
-			cluster    | cluster migration inspection topology document
-			retry      | retry topology document
-			deadletter | deadletter retry cluster inspection topology document
-			actuate    | actuate deadletter retry cluster inspection plan topology document
+			cluster    | cluster migration inspection timing topology document
+			retry      | retry wire
+			wire       | wire
+			timing     | timing
+			settle     | settle wire
+			forward    | forward settle retry wire timing topology document
+			consumer   | consumer forward settle retry wire timing topology document
+			container  | container consumer forward settle retry wire timing topology document
+			binding    | binding container consumer forward settle retry wire topology document
+			deadletter | deadletter binding consumer retry wire cluster inspection timing topology document
+			actuate    | actuate deadletter forward retry cluster inspection plan topology document
 			""")
 	void dataFlowsOneWay(String name, String allowed) {
 		noClasses().that()
@@ -48,8 +59,8 @@ class ArchitectureTests {
 	@Test
 	void everyPackageIsAccountedFor() {
 		classes().should()
-			.resideInAnyPackage(packages(
-					"document topology plan inspection migration cluster retry deadletter actuate autoconfigure"))
+			.resideInAnyPackage(packages("document topology plan inspection migration cluster retry wire timing "
+					+ "settle forward consumer container binding deadletter actuate autoconfigure"))
 			.check(PRODUCT);
 	}
 
@@ -75,9 +86,19 @@ class ArchitectureTests {
 	}
 
 	@Test
+	void settlingHasNoSpringNoThreadAndNoClock() {
+		noClasses().that()
+			.resideInAnyPackage(packages("settle wire"))
+			.should()
+			.dependOnClassesThat(resideInAPackage("org.springframework..")
+				.or(belongToAnyOf(Thread.class, Executor.class, System.class, Clock.class, Consumer.class)))
+			.check(PRODUCT);
+	}
+
+	@Test
 	void springKafkasRetryTopicsStayInOnePlace() {
 		noClasses().that()
-			.resideOutsideOfPackages(packages("retry deadletter autoconfigure"))
+			.resideOutsideOfPackages(packages("retry forward consumer binding autoconfigure"))
 			.should()
 			.dependOnClassesThat()
 			.resideInAPackage("org.springframework.kafka.retrytopic..")

@@ -4,12 +4,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
 
+import io.github.asyncapikafka.binding.ListenerBindings;
 import io.github.asyncapikafka.cluster.Clients;
 import io.github.asyncapikafka.cluster.ClusterAdmin;
 import io.github.asyncapikafka.cluster.ClusterMonitor;
 import io.github.asyncapikafka.cluster.NewTopicGuard;
 import io.github.asyncapikafka.cluster.StartupCheck;
-import io.github.asyncapikafka.retry.ListenerBindings;
 import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Topology;
 import org.apache.kafka.clients.admin.Admin;

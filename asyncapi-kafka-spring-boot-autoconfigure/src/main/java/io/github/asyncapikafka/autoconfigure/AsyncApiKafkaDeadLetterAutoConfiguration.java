@@ -4,10 +4,10 @@ import io.github.asyncapikafka.actuate.AsyncApiMeters;
 import io.github.asyncapikafka.actuate.DeadLetterHealthDetails;
 import io.github.asyncapikafka.actuate.DeadLettersEndpoint;
 import io.github.asyncapikafka.actuate.UnknownArgumentGuard;
+import io.github.asyncapikafka.binding.ListenerBindings;
 import io.github.asyncapikafka.cluster.ClusterAdmin;
 import io.github.asyncapikafka.deadletter.DeadLetterRuntime;
 import io.github.asyncapikafka.deadletter.DeadLetters;
-import io.github.asyncapikafka.retry.ListenerBindings;
 import io.github.asyncapikafka.topology.Topology;
 import io.micrometer.core.instrument.binder.MeterBinder;
 

@@ -4,8 +4,8 @@ import java.util.List;
 
 import io.github.asyncapikafka.actuate.AsyncApiHealthIndicator;
 import io.github.asyncapikafka.actuate.HealthDetails;
+import io.github.asyncapikafka.binding.ListenerBindings;
 import io.github.asyncapikafka.cluster.ClusterMonitor;
-import io.github.asyncapikafka.retry.ListenerBindings;
 
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;

@@ -1,15 +1,19 @@
 package io.github.asyncapikafka.autoconfigure;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
+import io.github.asyncapikafka.binding.EagerListeners;
+import io.github.asyncapikafka.binding.ListenerBindings;
+import io.github.asyncapikafka.binding.ListenerInterceptor;
 import io.github.asyncapikafka.cluster.ClusterAdmin;
-import io.github.asyncapikafka.retry.EagerListeners;
-import io.github.asyncapikafka.retry.Forwarder;
-import io.github.asyncapikafka.retry.ForwardingObserver;
-import io.github.asyncapikafka.retry.HiddenSettings;
-import io.github.asyncapikafka.retry.ListenerBindings;
-import io.github.asyncapikafka.retry.ListenerInterceptor;
+import io.github.asyncapikafka.container.HiddenSettings;
+import io.github.asyncapikafka.container.WholeListenerRegistry;
+import io.github.asyncapikafka.forward.FailurePolicy;
+import io.github.asyncapikafka.forward.Forwarder;
+import io.github.asyncapikafka.forward.ForwardingObserver;
 import io.github.asyncapikafka.topology.Topology;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 
@@ -17,6 +21,7 @@ import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -56,6 +61,11 @@ public final class AsyncApiKafkaRetryAutoConfiguration {
 	}
 
 	@Bean
+	static BeanFactoryPostProcessor asyncApiListenerRegistryInstaller() {
+		return WholeListenerRegistry::install;
+	}
+
+	@Bean
 	static EagerListeners asyncApiEagerListeners(ListableBeanFactory beanFactory, Environment environment) {
 		return new EagerListeners(beanFactory.getBean(Topology.class), environment);
 	}
@@ -70,14 +80,17 @@ public final class AsyncApiKafkaRetryAutoConfiguration {
 					.get()
 					.describeTopics(List.of(topic), new DescribeTopicsOptions().timeoutMs(LOOKUP_TIMEOUT_MILLIS))
 					.allTopicNames()
-					.toCompletionStage(),
+					.toCompletionStage()
+					.thenApply((topics) -> Objects.requireNonNull(topics.get(topic))),
 				() -> observer.getIfAvailable(() -> new ForwardingObserver() {
 				}));
 	}
 
 	@Bean
-	ListenerBindings asyncApiListenerBindings(Topology topology, Forwarder forwarder, ApplicationContext context) {
-		return new ListenerBindings(topology, forwarder, context);
+	ListenerBindings asyncApiListenerBindings(Topology topology, Forwarder forwarder,
+			ObjectProvider<AsyncApiKafkaProperties> properties, ApplicationContext context) {
+		return new ListenerBindings(topology, forwarder,
+				(operation) -> new FailurePolicy(List.of(), false, List.of(), 3, Duration.ofHours(1)), context);
 	}
 
 	/**

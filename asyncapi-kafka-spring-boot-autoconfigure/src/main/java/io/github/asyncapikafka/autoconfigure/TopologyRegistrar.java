@@ -2,8 +2,8 @@ package io.github.asyncapikafka.autoconfigure;
 
 import java.util.List;
 
+import io.github.asyncapikafka.binding.RetryConfigurations;
 import io.github.asyncapikafka.document.Text;
-import io.github.asyncapikafka.retry.RetryConfigurations;
 import io.github.asyncapikafka.topology.Operation;
 import io.github.asyncapikafka.topology.Topic;
 import io.github.asyncapikafka.topology.Topology;

@@ -6,6 +6,7 @@ import java.util.List;
 import io.github.asyncapikafka.inspection.Inspection;
 import io.github.asyncapikafka.inspection.UsedTopic;
 import io.github.asyncapikafka.migration.AbandonedRetryTopics;
+import io.github.asyncapikafka.timing.Schedulers;
 import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Topology;
 import org.jspecify.annotations.Nullable;

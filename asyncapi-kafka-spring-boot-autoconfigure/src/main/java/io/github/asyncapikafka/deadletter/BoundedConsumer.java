@@ -7,11 +7,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 
-import io.github.asyncapikafka.retry.DelegatingConsumer;
+import io.github.asyncapikafka.consumer.DelegatingConsumer;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 
@@ -19,7 +21,7 @@ import org.apache.kafka.common.errors.TimeoutException;
  * Reads a range of each partition and nothing after it, so that a dead letter which
  * returns to its DLQ is not met again.
  */
-class BoundedConsumer extends DelegatingConsumer<ByteBuffer, ByteBuffer> {
+class BoundedConsumer extends DelegatingConsumer<ByteBuffer, ByteBuffer, Consumer<ByteBuffer, ByteBuffer>> {
 
 	static final Duration POLL_TIMEOUT = Duration.ofMillis(50);
 
@@ -50,6 +52,7 @@ class BoundedConsumer extends DelegatingConsumer<ByteBuffer, ByteBuffer> {
 		this.delegate.pause(this.unread.keySet().stream().filter(this::isRead).toList());
 		ConsumerRecords<ByteBuffer, ByteBuffer> polled = this.delegate
 			.poll((timeout.compareTo(POLL_TIMEOUT) < 0) ? timeout : POLL_TIMEOUT);
+		Map<TopicPartition, Range> before = new HashMap<>(this.unread);
 		if (polled.isEmpty()) {
 			skipGaps();
 		}
@@ -64,7 +67,13 @@ class BoundedConsumer extends DelegatingConsumer<ByteBuffer, ByteBuffer> {
 			}
 			moveTo(partition, records.get(records.size() - 1).offset() + 1);
 		}
-		return new ConsumerRecords<>(accepted, Map.of());
+		Map<TopicPartition, OffsetAndMetadata> reached = new HashMap<>();
+		this.unread.forEach((partition, range) -> {
+			if (!range.equals(before.get(partition))) {
+				reached.put(partition, new OffsetAndMetadata(range.from()));
+			}
+		});
+		return new ConsumerRecords<>(accepted, reached);
 	}
 
 	/**
@@ -73,8 +82,9 @@ class BoundedConsumer extends DelegatingConsumer<ByteBuffer, ByteBuffer> {
 	 */
 	private void skipGaps() {
 		try {
+			Set<TopicPartition> paused = this.delegate.paused();
 			for (TopicPartition partition : this.unread.keySet()) {
-				if (!isRead(partition)) {
+				if (!paused.contains(partition)) {
 					moveTo(partition, this.delegate.position(partition, POLL_TIMEOUT));
 				}
 			}
@@ -89,6 +99,11 @@ class BoundedConsumer extends DelegatingConsumer<ByteBuffer, ByteBuffer> {
 		this.delegate.seek(partition, offset);
 		this.delegate.resume(List.of(partition));
 		moveTo(partition, offset);
+	}
+
+	@Override
+	public void seek(TopicPartition partition, OffsetAndMetadata offset) {
+		seek(partition, offset.offset());
 	}
 
 	private void moveTo(TopicPartition partition, long offset) {

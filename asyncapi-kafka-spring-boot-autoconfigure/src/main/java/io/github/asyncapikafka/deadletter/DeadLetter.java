@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.retry.FailureHeaders;
-import io.github.asyncapikafka.retry.WireRecords;
+import io.github.asyncapikafka.wire.WireRecords;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;

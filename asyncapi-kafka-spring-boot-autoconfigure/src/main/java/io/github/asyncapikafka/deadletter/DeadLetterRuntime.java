@@ -4,9 +4,9 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
+import io.github.asyncapikafka.binding.ListenerBindings;
 import io.github.asyncapikafka.cluster.ClusterAdmin;
-import io.github.asyncapikafka.cluster.Schedulers;
-import io.github.asyncapikafka.retry.ListenerBindings;
+import io.github.asyncapikafka.timing.Schedulers;
 import io.github.asyncapikafka.topology.Topology;
 import org.jspecify.annotations.Nullable;
 
@@ -78,7 +78,11 @@ public final class DeadLetterRuntime implements SmartLifecycle {
 		return this.actions;
 	}
 
-	Queues queues() {
+	synchronized Queues queues() {
+		if (this.queues != null && this.queues.isOutdated()) {
+			stopBackgroundWork();
+			start();
+		}
 		Queues queues = this.queues;
 		if (queues == null) {
 			throw new DeadLetterException(DeadLetterException.Reason.UNAVAILABLE,
@@ -115,6 +119,11 @@ public final class DeadLetterRuntime implements SmartLifecycle {
 	private synchronized CompletableFuture<?> shutDown() {
 		this.queues = null;
 		CompletableFuture<?> stopped = this.actions.close();
+		stopBackgroundWork();
+		return stopped;
+	}
+
+	private void stopBackgroundWork() {
 		if (this.scheduler != null) {
 			this.scheduler.shutdown();
 			this.scheduler = null;
@@ -123,7 +132,6 @@ public final class DeadLetterRuntime implements SmartLifecycle {
 			this.refresh.close();
 			this.refresh = null;
 		}
-		return stopped;
 	}
 
 	@Override

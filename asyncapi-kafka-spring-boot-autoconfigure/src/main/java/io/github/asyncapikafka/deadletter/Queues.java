@@ -1,12 +1,14 @@
 package io.github.asyncapikafka.deadletter;
 
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 
+import io.github.asyncapikafka.binding.ListenerBindings;
 import io.github.asyncapikafka.cluster.ClusterAdmin;
-import io.github.asyncapikafka.retry.ListenerBindings;
+import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Topology;
 import org.apache.kafka.common.KafkaException;
 
@@ -21,16 +23,26 @@ final class Queues {
 
 	final ListenerBindings bindings;
 
+	private final List<Binding> bound;
+
 	private final Map<String, OperationQueue> byOperation;
 
 	private final Supplier<Map<String, Object>> defaultConnection;
 
 	Queues(Topology topology, ListenerBindings bindings, ClusterAdmin admin,
 			Supplier<Map<String, Object>> defaultConnection) {
-		this.byOperation = OperationQueue.byOperation(topology, bindings.all());
+		this.bound = bindings.all();
+		this.byOperation = OperationQueue.byOperation(topology, this.bound);
 		this.counter = new BacklogCounter(all(), admin);
 		this.bindings = bindings;
 		this.defaultConnection = defaultConnection;
+	}
+
+	/**
+	 * Return whether listeners have come or gone since.
+	 */
+	boolean isOutdated() {
+		return !this.bound.equals(this.bindings.all());
 	}
 
 	Collection<OperationQueue> all() {

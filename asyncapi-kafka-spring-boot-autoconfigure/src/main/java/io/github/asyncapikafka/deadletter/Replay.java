@@ -9,13 +9,13 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
+import io.github.asyncapikafka.binding.ListenerBindings;
+import io.github.asyncapikafka.binding.ReplayContainer;
 import io.github.asyncapikafka.inspection.Deadline;
-import io.github.asyncapikafka.retry.ListenerBindings;
 import io.github.asyncapikafka.topology.Binding;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-import org.springframework.kafka.listener.MessageListenerContainer;
 import org.springframework.kafka.support.TopicPartitionOffset;
 
 /**
@@ -68,8 +68,7 @@ final class Replay {
 	 */
 	boolean run(Map<TopicPartition, Range> ranges) {
 		AtomicReference<@Nullable ReplayConsumer> created = new AtomicReference<>();
-		MessageListenerContainer container = this.bindings.createReplayContainer(
-				Objects.requireNonNull(this.queue.binding()),
+		ReplayContainer container = this.bindings.createReplayContainer(Objects.requireNonNull(this.queue.binding()),
 				ranges.entrySet()
 					.stream()
 					.map((entry) -> new TopicPartitionOffset(this.queue.dlq(), entry.getKey().partition(),
@@ -90,8 +89,7 @@ final class Replay {
 		}
 		finally {
 
-			container.stop(() -> {
-			});
+			container.close();
 			// The listener's current record, and the forwards in flight, may yet become
 			// safe
 			consumer.awaitClose(PATIENCE);
@@ -104,7 +102,7 @@ final class Replay {
 		return false;
 	}
 
-	private void follow(MessageListenerContainer container, ReplayConsumer consumer, Map<TopicPartition, Long> ends) {
+	private void follow(ReplayContainer container, ReplayConsumer consumer, Map<TopicPartition, Long> ends) {
 		Deadline nextLog = Deadline.in(LOG_INTERVAL);
 		while (!this.saved.equals(ends) && !this.action.isStopping() && container.isRunning()
 				&& consumer.failure() == null && !this.patience.hasPassed()) {
@@ -122,6 +120,10 @@ final class Replay {
 	}
 
 	private void checkAskedToStop(ReplayConsumer consumer) {
+		String obstacle = obstacle(this.bindings, this.queue);
+		if (obstacle != null) {
+			this.action.stop(obstacle);
+		}
 		RuntimeException failure = consumer.failure();
 		if (failure != null) {
 			throw DeadLetterException.unavailable(this.queue, failure);

@@ -49,11 +49,7 @@ final class ReplayConsumer extends BoundedConsumer {
 	@Override
 	public ConsumerRecords<ByteBuffer, ByteBuffer> poll(Duration timeout) {
 		try {
-			ConsumerRecords<ByteBuffer, ByteBuffer> records = super.poll(timeout);
-			synchronized (this) {
-				unread().forEach((partition, range) -> partition(partition).examine(range.from()));
-			}
-			return records;
+			return super.poll(timeout);
 		}
 		catch (RuntimeException ex) {
 			if (!(ex instanceof WakeupException)) {
@@ -66,12 +62,11 @@ final class ReplayConsumer extends BoundedConsumer {
 	@Override
 	synchronized boolean accepts(TopicPartition partition, ConsumerRecord<ByteBuffer, ByteBuffer> record) {
 		Partition state = partition(partition);
-		if (record.offset() >= state.examinedTo && this.queue.owns(record)) {
+		boolean accepted = record.offset() >= state.safe && this.queue.owns(record);
+		if (accepted) {
 			state.unsafe.add(record.offset());
-			return true;
 		}
-		// After a nack, the container seeks back
-		return state.unsafe.contains(record.offset());
+		return accepted;
 	}
 
 	@Override
@@ -80,6 +75,7 @@ final class ReplayConsumer extends BoundedConsumer {
 			SortedSet<Long> safe = partition(partition).unsafe.headSet(offset.offset());
 			safe.forEach((each) -> this.onSafe.accept(partition, each));
 			safe.clear();
+			partition(partition).safe = Math.max(partition(partition).safe, offset.offset());
 		});
 	}
 
@@ -101,8 +97,7 @@ final class ReplayConsumer extends BoundedConsumer {
 	 */
 	synchronized Map<TopicPartition, Long> safePositions() {
 		Map<TopicPartition, Long> positions = new HashMap<>();
-		this.partitions.forEach((partition, state) -> positions.put(partition,
-				state.unsafe.isEmpty() ? state.examinedTo : state.unsafe.first()));
+		this.partitions.forEach((partition, state) -> positions.put(partition, state.safe));
 		return positions;
 	}
 
@@ -132,14 +127,10 @@ final class ReplayConsumer extends BoundedConsumer {
 
 		private final SortedSet<Long> unsafe = new TreeSet<>();
 
-		private long examinedTo;
+		private long safe;
 
 		Partition(long start) {
-			this.examinedTo = start;
-		}
-
-		void examine(long offset) {
-			this.examinedTo = Math.max(this.examinedTo, offset);
+			this.safe = start;
 		}
 
 	}

@@ -9,7 +9,7 @@ public final class ListenerBindingException extends RuntimeException {
 
 	private final List<String> problems;
 
-	ListenerBindingException(List<String> problems) {
+	public ListenerBindingException(List<String> problems) {
 		super(String.join("\n", problems));
 		this.problems = List.copyOf(problems);
 	}

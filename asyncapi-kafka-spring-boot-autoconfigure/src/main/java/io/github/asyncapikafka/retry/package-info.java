@@ -1,5 +1,6 @@
 /**
- * Binds listeners to operations and forwards their failed records.
+ * What an application may import of retries: failure headers, events and the refusal of a
+ * listener.
  */
 @NullMarked
 package io.github.asyncapikafka.retry;

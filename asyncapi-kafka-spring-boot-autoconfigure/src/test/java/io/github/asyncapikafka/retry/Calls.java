@@ -1,7 +1,8 @@
 package io.github.asyncapikafka.retry;
 
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 
 /**
  * Records what listeners are given. A value that starts with "bad" always fails, and one
@@ -9,7 +10,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
  */
 public final class Calls {
 
-	private final List<Call> calls = new CopyOnWriteArrayList<>();
+	private final Queue<Call> calls = new ConcurrentLinkedQueue<>();
 
 	public void handle(String listener, String value) {
 		note(listener, value);

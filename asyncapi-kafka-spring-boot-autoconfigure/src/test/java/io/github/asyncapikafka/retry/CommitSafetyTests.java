@@ -4,7 +4,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 
 import io.micrometer.observation.ObservationRegistry;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -88,9 +87,7 @@ class CommitSafetyTests {
 		listener.results.get("first").completeExceptionally(new IllegalStateException());
 		CompletableFuture<Void> stopped = new CompletableFuture<>();
 		this.container.stop(() -> stopped.complete(null));
-		Scenario.eventually()
-			.until(() -> stopped.isDone() || Stream.of(listener.consumerThread.getStackTrace())
-				.anyMatch((frame) -> frame.getMethodName().equals("awaitAcknowledgment")));
+		Scenario.eventually().until(() -> !this.container.isRunning());
 		listener.results.get("second").completeExceptionally(new IllegalStateException());
 		stopped.join();
 		assertThat(this.app.committed("billing")).isZero();
@@ -108,11 +105,12 @@ class CommitSafetyTests {
 	}
 
 	@Test
-	void exceptionThatAbortsAPolledBatchStopsTheContainer() {
+	void observationThatCannotBeginHoldsItsRecordAndIsAProblem() {
 		this.app.with("spring.kafka.listener.observation-enabled=true");
 		start(Billing.class, ThrowingObservation.class);
 		consume("first", "unobservable", "last");
-		awaitStoppedAbnormally();
+		Scenario.eventually()
+			.untilAsserted(() -> assertThat(this.app.problems()).singleElement().asString().contains("Cannot observe"));
 		this.app.awaitCommitted("billing", 1);
 		assertThat(this.app.calls.of("billing")).containsExactly("first");
 	}
@@ -199,15 +197,13 @@ class CommitSafetyTests {
 
 		private final Calls calls;
 
-		volatile Thread consumerThread;
-
 		Pending(Calls calls) {
 			this.calls = calls;
 		}
 
 		@KafkaListener(id = "billing", topics = "${p}.orders", groupId = "${p}.billing", autoStartup = "false")
 		CompletableFuture<Void> bill(String order) {
-			this.consumerThread = Thread.currentThread();
+
 			this.calls.note("billing", order);
 			return this.results.get(order);
 		}

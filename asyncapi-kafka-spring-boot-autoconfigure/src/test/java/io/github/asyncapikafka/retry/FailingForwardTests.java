@@ -8,6 +8,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
+import io.github.asyncapikafka.forward.ForwardingObserver;
 import io.github.asyncapikafka.testing.TestBroker;
 import io.github.asyncapikafka.topology.Operation;
 import org.apache.kafka.clients.producer.ProducerRecord;

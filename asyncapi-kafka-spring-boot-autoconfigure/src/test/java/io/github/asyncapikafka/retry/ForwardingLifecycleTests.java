@@ -129,7 +129,7 @@ class ForwardingLifecycleTests {
 		@KafkaListener(topics = "${p}.orders", groupId = "${p}.billing")
 		void bill(String order) {
 			this.calls.handle("billing", order);
-			throw new StackOverflowError();
+			throw new NoClassDefFoundError("com/example/Missing");
 		}
 
 	}

@@ -2,6 +2,8 @@ package io.github.asyncapikafka.retry;
 
 import java.time.Duration;
 
+import io.github.asyncapikafka.binding.ListenerBindings;
+import io.github.asyncapikafka.wire.WireRecords;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;

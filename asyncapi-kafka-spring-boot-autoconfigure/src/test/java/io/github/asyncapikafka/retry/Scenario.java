@@ -11,10 +11,14 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
+import io.github.asyncapikafka.binding.ListenerBindings;
 import io.github.asyncapikafka.testing.TestBroker;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.GroupState;
 
 import org.springframework.boot.WebApplicationType;
@@ -22,6 +26,8 @@ import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
+import org.springframework.kafka.listener.MessageListenerContainer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -46,6 +52,9 @@ public final class Scenario implements AutoCloseable {
 	private final List<String> properties = new ArrayList<>();
 
 	private final List<ConfigurableApplicationContext> contexts = new ArrayList<>();
+
+	private Scripted.Script script = (record) -> {
+	};
 
 	private String errorTopicSettings = "{ partitions: 1 }";
 
@@ -100,7 +109,7 @@ public final class Scenario implements AutoCloseable {
 	}
 
 	/** Waits until a group has settled, with partitions for each member. */
-	void awaitMembers(String group, int count) {
+	public void awaitMembers(String group, int count) {
 		eventually().ignoreExceptions()
 			.until(() -> this.broker.admin().describeConsumerGroups(List.of(name(group))).all().get().get(name(group)),
 					(found) -> found.groupState() == GroupState.STABLE && found.members().size() == count
@@ -109,7 +118,7 @@ public final class Scenario implements AutoCloseable {
 								.noneMatch((member) -> member.assignment().topicPartitions().isEmpty()));
 	}
 
-	Scenario groupProtocol(String protocol) {
+	public Scenario groupProtocol(String protocol) {
 		// The consumer protocol refuses a heartbeat interval from the client
 		return protocol.equals("classic") ? this : with("spring.kafka.consumer.properties.group.protocol=" + protocol,
 				"spring.kafka.consumer.properties.heartbeat.interval.ms=");
@@ -125,7 +134,10 @@ public final class Scenario implements AutoCloseable {
 			.registerShutdownHook(false)
 			.logStartupInfo(false)
 			.properties(settings)
-			.initializers((created) -> created.getBeanFactory().registerSingleton("calls", this.calls))
+			.initializers((created) -> {
+				created.getBeanFactory().registerSingleton("calls", this.calls);
+				created.getBeanFactory().registerSingleton("script", this.script);
+			})
 			.run();
 		this.contexts.add(context);
 		return context;
@@ -151,6 +163,43 @@ public final class Scenario implements AutoCloseable {
 
 	public void send(String topic, String... values) {
 		Stream.of(values).forEach((value) -> this.broker.send(name(topic), bytes(value), bytes(value)));
+	}
+
+	/**
+	 * Send many records, each its own key, without waiting for one at a time.
+	 */
+	public void sendAll(String topic, int count, IntFunction<String> value) {
+		IntStream.range(0, count)
+			.mapToObj(value)
+			.forEach(
+					(each) -> this.broker.producer().send(new ProducerRecord<>(name(topic), bytes(each), bytes(each))));
+		this.broker.producer().flush();
+	}
+
+	public void sendTo(String topic, int partition, String key, String value) {
+		this.broker.producer()
+			.send(new ProducerRecord<>(name(topic), partition, (key != null) ? bytes(key) : null, bytes(value)));
+	}
+
+	public <T> T bean(Class<T> type) {
+		return this.contexts.get(this.contexts.size() - 1).getBean(type);
+	}
+
+	public MessageListenerContainer container(String id) {
+		return bean(KafkaListenerEndpointRegistry.class).getListenerContainer(id);
+	}
+
+	public void awaitProblem(String... parts) {
+		eventually()
+			.untilAsserted(() -> assertThat(problems()).anySatisfy((problem) -> assertThat(problem).contains(parts)));
+	}
+
+	/**
+	 * Start an application whose listener {@code billing} runs a script on each record.
+	 */
+	public ConfigurableApplicationContext start(Scripted.Script script, Class<?>... sources) {
+		this.script = script;
+		return start(Stream.concat(Stream.of(Scripted.class), Stream.of(sources)).toArray(Class<?>[]::new));
 	}
 
 	public List<ConsumerRecord<byte[], byte[]>> awaitRecords(String topic, int count) {

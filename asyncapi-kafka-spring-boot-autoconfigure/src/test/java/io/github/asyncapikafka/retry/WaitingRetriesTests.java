@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
+import io.github.asyncapikafka.wire.HeaderValues;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -63,7 +64,8 @@ class WaitingRetriesTests {
 			.filter((record) -> record.key() != null)
 			.findAny()
 			.orElseThrow();
-		assertThat(FailureHeaders.dueTime(waiting.headers())).isGreaterThan(now + Duration.ofHours(48).toMillis());
+		assertThat(HeaderValues.number(waiting.headers(), "retry_topic-backoff-timestamp"))
+			.isGreaterThan(now + Duration.ofHours(48).toMillis());
 		this.app.send("orders", "flaky");
 		this.app.awaitCommitted("billing.retry", 3);
 		assertThat(this.app.calls.of("billing")).containsExactly("due", "bad", "bad", "flaky", "flaky");

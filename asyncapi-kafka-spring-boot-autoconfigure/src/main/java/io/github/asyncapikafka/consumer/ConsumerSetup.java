@@ -1,0 +1,40 @@
+package io.github.asyncapikafka.consumer;
+
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+
+import io.github.asyncapikafka.forward.Hop;
+import io.github.asyncapikafka.forward.TopicLookup;
+import io.github.asyncapikafka.wire.MemoryBudget;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * What one consumer of a bound listener is for.
+ *
+ * @param name the listener and its group, for messages
+ * @param hops the attempt that each of its topics is
+ * @param commits how its container has offsets committed
+ * @param budget the memory of all consumers
+ * @param topics looks topics up
+ * @param filter decorates Kafka's consumer, to choose the records of a replay
+ */
+public record ConsumerSetup(String name, Map<String, Hop> hops, CommitPolicy commits, MemoryBudget budget,
+		TopicLookup topics, UnaryOperator<Consumer<ByteBuffer, ByteBuffer>> filter) {
+
+	Hop hop(TopicPartition partition) {
+		return Objects.requireNonNull(this.hops.get(partition.topic()));
+	}
+
+	/**
+	 * * Return whether topics are main topics, rather than hold copies of their records.
+	 * @param hops the attempt that each is
+	 * @return whether all are
+	 */
+	public static boolean isMain(Map<String, Hop> hops) {
+		return hops.entrySet().stream().allMatch((hop) -> hop.getKey().equals(hop.getValue().operation().topic()));
+	}
+
+}

@@ -1,0 +1,198 @@
+package io.github.asyncapikafka.consumer;
+
+import java.nio.ByteBuffer;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+
+import io.github.asyncapikafka.settle.Delivery;
+import io.github.asyncapikafka.settle.Intake;
+import io.github.asyncapikafka.settle.Outlook;
+import io.github.asyncapikafka.settle.Positions;
+import io.github.asyncapikafka.settle.Settlement;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.common.ClusterResourceListener;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.WakeupException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one consumer's thread does between calls of the listener: it sends the copies of
+ * failed records, commits, stays in its group, and fetches or waits until a record can
+ * run.
+ */
+public final class PollLoop {
+
+	/** How long a partition's copies are waited for before it is given up. */
+	private static final long COPY_HANDOVER_MILLIS = 4000;
+
+	private final Semaphore signal = new Semaphore(0);
+
+	final Fetcher fetcher;
+
+	final Committer committer;
+
+	private final Settlement settlement;
+
+	private final PollLimits limits;
+
+	private final long handoverMillis;
+
+	private LongSupplier chores = () -> Long.MAX_VALUE;
+
+	private boolean idle = true;
+
+	private volatile boolean woken;
+
+	PollLoop(Consumer<ByteBuffer, ByteBuffer> kafka, WireConsumer wire, ConsumerSetup setup) {
+		this.limits = PollLimits.of(wire.properties());
+		this.settlement = new Settlement(setup.budget(), this.limits.records());
+		TopicIds topicIds = new TopicIds(setup.hops().keySet(), setup.topics(), this.limits);
+		wire.relay().add((ClusterResourceListener) (cluster) -> topicIds.metadataUpdated());
+		this.fetcher = new Fetcher(kafka, this.settlement, topicIds, this.limits);
+		this.committer = new Committer(kafka, this.settlement, topicIds, setup, this.limits, wire.decoder()::committed);
+		this.handoverMillis = Math.min(setup.commits().handover().toMillis(), this.limits.patienceMillis());
+	}
+
+	public Settlement settlement() {
+		return this.settlement;
+	}
+
+	public PollLimits limits() {
+		return this.limits;
+	}
+
+	/**
+	 * Set what deals with failed records.
+	 * @param chores does so, and returns when it needs to run again
+	 */
+	public void setChores(LongSupplier chores) {
+		this.chores = chores;
+	}
+
+	public long lastPoll() {
+		return this.fetcher.lastPoll();
+	}
+
+	public @Nullable String commitProblem() {
+		return this.committer.problem();
+	}
+
+	/**
+	 * Return whether no record waited when the last poll ended.
+	 * @return whether the consumer is idle
+	 */
+	public boolean isIdle() {
+		return this.idle;
+	}
+
+	/**
+	 * Say, from any thread, that an outcome has been reported.
+	 */
+	public void signal() {
+		if (this.signal.availablePermits() == 0) {
+			this.signal.release();
+		}
+	}
+
+	void wakeUp() {
+		this.woken = true;
+		signal();
+	}
+
+	/**
+	 * Commit after a call, if the acknowledgment mode asks for that.
+	 * @param now the time
+	 */
+	public void afterCall(long now) {
+		if (this.committer.commitsBetweenCalls()) {
+			Wakeups.ignoring(() -> this.committer.commitIfDue(CommitPolicy.Load.MID_POLL, now));
+		}
+	}
+
+	/**
+	 * Wait until a record can run.
+	 * @return the records that have yet to be decoded for that
+	 */
+	List<Delivery> await(long timeoutMillis) {
+		long deadline = System.currentTimeMillis() + timeoutMillis;
+		while (true) {
+			if (this.woken) {
+				this.woken = false;
+				throw new WakeupException();
+			}
+			round(deadline);
+			long now = System.currentTimeMillis();
+			List<Delivery> offered = this.settlement.offer(this.limits.records(), now);
+			if (!offered.isEmpty() || this.settlement.canStart(now) || now >= deadline) {
+				return offered;
+			}
+		}
+	}
+
+	private void round(long deadline) {
+		// A long call has left no time for anything else
+		keepAliveAfter(2 * this.limits.patienceMillis());
+		Outlook outlook = this.settlement.outlook(System.currentTimeMillis());
+		this.idle = outlook.idle();
+		long until = Math.min(Math.min(deadline, outlook.until()), this.chores.getAsLong());
+		until = Math.min(until, this.committer.commitIfDue(load(outlook), System.currentTimeMillis()));
+		long now = System.currentTimeMillis();
+		Intake intake = outlook.busy() ? null : this.settlement.intake(now);
+		if (intake != null && !intake.congested()) {
+			this.fetcher.fetch(intake, Math.min(until, intake.until()) - now);
+			return;
+		}
+		if (!outlook.runnable()) {
+			awaitSignal(Math.min(until - now, this.limits.sliceMillis()));
+		}
+		keepAliveAfter(this.limits.sliceMillis() / 2);
+	}
+
+	private CommitPolicy.Load load(Outlook outlook) {
+		if (outlook.busy()) {
+			return CommitPolicy.Load.MID_POLL;
+		}
+		return this.fetcher.hasMore() ? CommitPolicy.Load.BACKLOG
+				: this.fetcher.wasEmpty() ? CommitPolicy.Load.IDLE : CommitPolicy.Load.CAUGHT_UP;
+	}
+
+	private void keepAliveAfter(long millis) {
+		if (System.currentTimeMillis() - lastPoll() >= millis) {
+			this.fetcher.keepAlive();
+		}
+	}
+
+	/**
+	 * Let what is under way end, and commit it, before partitions are given up.
+	 */
+	void handOver(Collection<TopicPartition> partitions) {
+		Positions positions = this.settlement.positions();
+		long start = System.currentTimeMillis();
+		for (long now = start; now < start + this.handoverMillis + COPY_HANDOVER_MILLIS; now = System
+			.currentTimeMillis()) {
+			this.settlement.outlook(now);
+			this.chores.getAsLong();
+			if (!positions.hasRecent(partitions, Delivery.State.PENDING, now - this.handoverMillis)
+					&& !positions.hasRecent(partitions, Delivery.State.FORWARDING, now - COPY_HANDOVER_MILLIS)) {
+				break;
+			}
+			awaitSignal(this.limits.sliceMillis());
+		}
+		this.fetcher.restartRecreated();
+		this.committer.commitLast();
+	}
+
+	private void awaitSignal(long millis) {
+		try {
+			this.signal.tryAcquire(millis, TimeUnit.MILLISECONDS);
+		}
+		catch (InterruptedException ex) {
+			throw new InterruptException(ex);
+		}
+	}
+
+}

@@ -1,0 +1,28 @@
+package io.github.asyncapikafka.container;
+
+import org.springframework.kafka.listener.ContainerProperties;
+import org.springframework.kafka.listener.ContainerProperties.AckMode;
+
+/**
+ * How a listener says that it is done with a record.
+ */
+enum Acknowledging {
+
+	/** By returning, or by completing its result. */
+	AUTOMATIC,
+
+	/** By an acknowledgment, which covers the partition's earlier records too. */
+	CUMULATIVE,
+
+	/** By an acknowledgment for each record, in any order. */
+	EACH;
+
+	static Acknowledging of(ContainerProperties properties) {
+		if (properties.isAsyncAcks()) {
+			return EACH;
+		}
+		return (properties.getAckMode() == AckMode.MANUAL || properties.getAckMode() == AckMode.MANUAL_IMMEDIATE)
+				? CUMULATIVE : AUTOMATIC;
+	}
+
+}

@@ -1,0 +1,131 @@
+package io.github.asyncapikafka.container;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+
+import io.github.asyncapikafka.consumer.DelegatingConsumer;
+import io.github.asyncapikafka.consumer.PollLoop;
+import io.github.asyncapikafka.consumer.RepeatingError;
+import io.github.asyncapikafka.consumer.SettlingConsumer;
+import io.github.asyncapikafka.settle.Delivery;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The consumer that a bound container polls. It lets the records run that have come out
+ * of the application's post-processors, and knows when it is stalled.
+ */
+final class BoundConsumer extends DelegatingConsumer<Object, Object, Consumer<Object, Object>> {
+
+	/**
+	 * A container calls its listener, and is not idle, only if a poll returns something.
+	 */
+	private static final TopicPartition NOWHERE = new TopicPartition("", 0);
+
+	private final String name;
+
+	private final SettlingConsumer settling;
+
+	private final PollLoop loop;
+
+	private final Dispatcher dispatcher;
+
+	private final java.util.function.Consumer<BoundConsumer> onClose;
+
+	private final RepeatingError error;
+
+	private boolean failedSincePoll;
+
+	BoundConsumer(String name, Consumer<Object, Object> processed, SettlingConsumer settling, Dispatcher dispatcher,
+			java.util.function.Consumer<BoundConsumer> onClose) {
+		super(processed);
+		this.name = name;
+		this.settling = settling;
+		this.loop = settling.loop();
+		this.dispatcher = dispatcher;
+		this.onClose = onClose;
+		this.error = new RepeatingError("The consumer of " + name + " fails");
+	}
+
+	@Override
+	public ConsumerRecords<Object, Object> poll(Duration timeout) {
+		if (!this.failedSincePoll) {
+			this.error.succeeded();
+		}
+		this.failedSincePoll = false;
+		ConsumerRecords<Object, Object> records = null;
+		try {
+			records = this.delegate.poll(timeout);
+		}
+		catch (AuthenticationException | AuthorizationException ex) {
+			// A container that is told to keep trying passes these to no handler
+			failed(ex);
+			throw ex;
+		}
+		finally {
+			this.settling.admit(records);
+		}
+		if (records.isEmpty() && (!this.loop.isIdle() || this.loop.settlement().canStart(System.currentTimeMillis()))) {
+			return new ConsumerRecords<>(Map.of(NOWHERE, List.of(new ConsumerRecord<>("", 0, 0, null, null))),
+					Map.of());
+		}
+		return records;
+	}
+
+	void dispatch() {
+		this.dispatcher.dispatch(this);
+	}
+
+	void failed(Exception exception) {
+		this.failedSincePoll = true;
+		this.error.failed(exception);
+		LockSupport.parkNanos(TimeUnit.MILLISECONDS
+			.toNanos(Math.min(this.error.retryAt() - System.currentTimeMillis(), this.loop.limits().patienceMillis())));
+	}
+
+	Stream<String> problems() {
+		return Stream
+			.<@Nullable String>of(stall(), this.error.problem(), this.loop.commitProblem(), this.dispatcher.problem())
+			.filter(Objects::nonNull);
+	}
+
+	private @Nullable String stall() {
+		long limit = this.loop.limits().intervalMillis();
+		long before = System.currentTimeMillis() - limit;
+		Delivery stalled = this.loop.settlement().stalled(before);
+		if (stalled == null && this.loop.lastPoll() >= before) {
+			return null;
+		}
+		String cause = (stalled == null) ? "its consumer has not polled" : switch (stalled.state()) {
+			case RUNNING -> "its call for " + stalled + " has not returned";
+			case PENDING -> "the result, reply or acknowledgment for " + stalled + " has been outstanding";
+			case UNACKNOWLEDGED -> "it has not acknowledged " + stalled;
+			default -> "no record has been settled while " + stalled + " has waited";
+		};
+		return "Listener %s is stalled: %s for more than %d ms, which is its max.poll.interval.ms. A thread dump shows where it waits."
+			.formatted(this.name, cause, limit);
+	}
+
+	@Override
+	public void close(CloseOptions options) {
+		try {
+			this.delegate.close(options);
+		}
+		finally {
+			this.onClose.accept(this);
+			this.dispatcher.close();
+		}
+	}
+
+}

@@ -1,0 +1,176 @@
+package io.github.asyncapikafka.forward;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+
+import io.github.asyncapikafka.settle.Delivery;
+import io.github.asyncapikafka.timing.Schedulers;
+import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.config.ConfigDef;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.context.SmartLifecycle;
+import org.springframework.kafka.retrytopic.DestinationTopic;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
+import org.springframework.util.function.SingletonSupplier;
+
+/**
+ * Sends failed records to their next topic, for all bound listeners. It has no thread and
+ * no producer until one of them starts, and stops after the last of them.
+ */
+public final class Forwarder implements SmartLifecycle {
+
+	private final FailureLog log = new FailureLog();
+
+	private final Map<Map<String, Object>, Sender> senders = new ConcurrentHashMap<>();
+
+	private final Supplier<Map<String, Object>> producerProperties;
+
+	private final TopicLookup topics;
+
+	private final Supplier<ForwardingObserver> observer;
+
+	private @Nullable ThreadPoolTaskScheduler scheduler;
+
+	private @Nullable ThreadPoolTaskScheduler compressor;
+
+	private volatile boolean running;
+
+	/**
+	 * Create a forwarder.
+	 * @param producerProperties the settings of the application's producer, or none
+	 * @param topics looks topics up
+	 * @param observer supplies the observer when the first listener starts
+	 */
+	public Forwarder(Supplier<Map<String, Object>> producerProperties, TopicLookup topics,
+			Supplier<ForwardingObserver> observer) {
+		this.producerProperties = producerProperties;
+		this.topics = topics;
+		this.observer = SingletonSupplier.of(observer);
+	}
+
+	public TopicLookup topics() {
+		return this.topics;
+	}
+
+	public ForwardingObserver observer() {
+		return this.observer.get();
+	}
+
+	public synchronized Sender senderFor(Map<String, Object> consumerProperties) {
+		if (this.scheduler == null || this.compressor == null) {
+			this.scheduler = Schedulers.start("asyncapi-forwarder");
+			this.scheduler.scheduleWithFixedDelay(this.log::flush, FailureLog.INTERVAL);
+			// Compressing one large record takes long enough to hold up every lane
+			this.compressor = Schedulers.start("asyncapi-forwarder-compression");
+		}
+		Lane.Context context = new Lane.Context(this.scheduler.getScheduledExecutor(), this.topics, observer());
+		Executor compressor = this.compressor;
+		return this.senders.computeIfAbsent(connection(consumerProperties),
+				(key) -> new Sender(new Producers(() -> connection(consumerProperties), compressor), context));
+	}
+
+	/**
+	 * Error topics are in the cluster that the consumer reads, so the application's
+	 * producer lends its credentials only when it writes to the same one.
+	 */
+	private Map<String, Object> connection(Map<String, Object> consumer) {
+		Map<String, Object> producer = this.producerProperties.get();
+		return Producers.inherit(servers(producer).equals(servers(consumer)) ? producer : consumer);
+	}
+
+	private static Object servers(Map<String, Object> properties) {
+		String name = CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG;
+		return ConfigDef.parseType(name, properties.getOrDefault(name, ""), ConfigDef.Type.LIST);
+	}
+
+	public List<String> problems() {
+		return this.senders.values()
+			.stream()
+			.flatMap((sender) -> sender.lanes.values().stream())
+			.map(Lane::problem)
+			.filter(Objects::nonNull)
+			.sorted()
+			.toList();
+	}
+
+	@Override
+	public void start() {
+		this.running = true;
+	}
+
+	@Override
+	public synchronized void stop() {
+		this.running = false;
+		if (this.scheduler != null && this.compressor != null) {
+			this.scheduler.shutdown();
+			this.compressor.shutdown();
+			this.scheduler = null;
+		}
+		this.senders.values().forEach((sender) -> sender.producers.close());
+		this.senders.clear();
+		this.log.flush();
+	}
+
+	@Override
+	public boolean isRunning() {
+		return this.running;
+	}
+
+	@Override
+	public int getPhase() {
+		return Integer.MIN_VALUE;
+	}
+
+	/**
+	 * Forwards to one cluster.
+	 */
+	public final class Sender {
+
+		private final Map<String, Lane> lanes = new ConcurrentHashMap<>();
+
+		private final Producers producers;
+
+		private final Lane.Context context;
+
+		private Sender(Producers producers, Lane.Context context) {
+			this.producers = producers;
+			this.context = context;
+		}
+
+		/**
+		 * Make a failed record's next copy.
+		 * @param delivery the failed record
+		 * @param onAcknowledged is called once the broker has the copy, on any thread
+		 * @return the copy, which has yet to be sent
+		 */
+		public Forward prepare(Delivery delivery, BiConsumer<Forward, @Nullable RecordMetadata> onAcknowledged) {
+			Hop hop = Hop.of(delivery);
+			Failure failure = Failure.of(delivery.cause());
+			DestinationTopic next = hop.next(delivery.blame());
+			Forwarder.this.log.failed(delivery.wire(), hop, failure, next);
+			ProducerRecord<byte[], byte[]> copy = Copies.of(delivery.wire(), hop, failure,
+					Objects.requireNonNull(next.getDestinationName()), Hop.dueTime(delivery.failedAt(), next));
+			delivery.copied();
+			return new Forward(delivery, copy, next.isDltTopic(), onAcknowledged);
+		}
+
+		/**
+		 * Send a copy until the broker has it, or its record is released.
+		 * @param forward the copy
+		 */
+		public void send(Forward forward) {
+			this.lanes.computeIfAbsent(forward.copy().topic(), (topic) -> new Lane(topic, this.producers, this.context))
+				.submit(forward);
+		}
+
+	}
+
+}
