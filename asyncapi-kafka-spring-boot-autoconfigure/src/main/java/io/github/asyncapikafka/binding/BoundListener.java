@@ -1,15 +1,14 @@
 package io.github.asyncapikafka.binding;
 
-import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
+import io.github.asyncapikafka.consumer.ReplayControl;
 import io.github.asyncapikafka.container.BoundContainer;
 import io.github.asyncapikafka.container.BoundContainers;
 import io.github.asyncapikafka.container.Role;
@@ -21,7 +20,6 @@ import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Operation;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.apache.kafka.clients.consumer.Consumer;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.kafka.config.ConcurrentKafkaListenerContainerFactory;
@@ -95,7 +93,7 @@ final class BoundListener {
 			endpoint.setConcurrency(concurrency);
 		}
 		Role role = new Role(retries, (concurrency != null) ? new Turns() : this.turns, concurrency != null,
-				UnaryOperator.identity());
+				ReplayControl.NONE);
 		register(endpoint, (containers) -> containers.retry(endpoint, role));
 	}
 
@@ -122,8 +120,8 @@ final class BoundListener {
 	}
 
 	private BoundContainer createMain(BoundContainers containers, MethodKafkaListenerEndpoint<?, ?> endpoint) {
-		BoundContainer container = containers.main(endpoint,
-				new Role(this.hops, this.turns, true, UnaryOperator.identity()), parts());
+		BoundContainer container = containers.main(endpoint, new Role(this.hops, this.turns, true, ReplayControl.NONE),
+				parts());
 		ListenerRules.check(this.listener, endpoint, container, this.groupId, this::refuse);
 		this.bindings.serving(bindings()).forEach(this::checkSharing);
 		CommonErrorHandler replaced = container.getCommonErrorHandler();
@@ -202,13 +200,13 @@ final class BoundListener {
 	}
 
 	synchronized ReplayContainer createReplay(Operation operation, TopicPartitionOffset[] partitions,
-			UnaryOperator<Consumer<ByteBuffer, ByteBuffer>> filter) {
+			ReplayControl control) {
 		Main main = Objects.requireNonNull(this.main);
 		Map<String, Hop> hops = Map.of(Objects.requireNonNull(operation.chain()).dlq(),
 				Objects.requireNonNull(this.hops.get(operation.topic())));
 		this.replayEndpoint.setTopicPartitions(partitions);
 		return new ReplayContainer(main.container(),
-				main.containers().replay(this.replayEndpoint, new Role(hops, this.turns, false, filter)));
+				main.containers().replay(this.replayEndpoint, new Role(hops, this.turns, false, control)));
 	}
 
 	private record Main(BoundContainers containers, BoundContainer container) {

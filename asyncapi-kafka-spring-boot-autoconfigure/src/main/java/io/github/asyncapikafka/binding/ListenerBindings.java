@@ -1,6 +1,5 @@
 package io.github.asyncapikafka.binding;
 
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -13,10 +12,10 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
+import io.github.asyncapikafka.consumer.ReplayControl;
 import io.github.asyncapikafka.container.BoundContainer;
 import io.github.asyncapikafka.container.BoundContainers;
 import io.github.asyncapikafka.container.ConsumerSettings;
@@ -32,7 +31,6 @@ import io.github.asyncapikafka.topology.Topology;
 import io.github.asyncapikafka.wire.MemoryBudget;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.apache.kafka.clients.consumer.Consumer;
 
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationListener;
@@ -128,15 +126,14 @@ public final class ListenerBindings implements SmartLifecycle, ApplicationListen
 	 * Create a container, not yet started, that gives dead letters to a bound listener as
 	 * first attempts. One that fails again enters the operation's chain.
 	 * @param binding the listener and an operation with error topics
-	 * @param partitions the DLQ's partitions, and where to start in each
-	 * @param cursor decorates the consumer of wire records, which belongs to the cursor's
-	 * group: it chooses the records, and is asked to commit only those that are safe
+	 * @param partitions the DLQ's partitions, and where to start in each * @param control
+	 * steers the replay
 	 * @return the container
 	 */
 	public ReplayContainer createReplayContainer(Binding binding, List<TopicPartitionOffset> partitions,
-			UnaryOperator<Consumer<ByteBuffer, ByteBuffer>> cursor) {
+			ReplayControl control) {
 		return listener(binding).createReplay(binding.operation(), partitions.toArray(TopicPartitionOffset[]::new),
-				cursor);
+				control);
 	}
 
 	/**

@@ -1,14 +1,11 @@
 package io.github.asyncapikafka.consumer;
 
-import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.UnaryOperator;
 
 import io.github.asyncapikafka.forward.Hop;
 import io.github.asyncapikafka.forward.TopicLookup;
 import io.github.asyncapikafka.wire.MemoryBudget;
-import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -18,11 +15,10 @@ import org.apache.kafka.common.TopicPartition;
  * @param hops the attempt that each of its topics is
  * @param commits how its container has offsets committed
  * @param budget the memory of all consumers
- * @param topics looks topics up
- * @param filter decorates Kafka's consumer, to choose the records of a replay
+ * @param topics looks topics up * @param replay steers a replay
  */
 public record ConsumerSetup(String name, Map<String, Hop> hops, CommitPolicy commits, MemoryBudget budget,
-		TopicLookup topics, UnaryOperator<Consumer<ByteBuffer, ByteBuffer>> filter) {
+		TopicLookup topics, ReplayControl replay) {
 
 	Hop hop(TopicPartition partition) {
 		return Objects.requireNonNull(this.hops.get(partition.topic()));

@@ -49,7 +49,7 @@ public final class PollLoop {
 
 	PollLoop(Consumer<ByteBuffer, ByteBuffer> kafka, WireConsumer wire, ConsumerSetup setup) {
 		this.limits = PollLimits.of(wire.properties());
-		this.settlement = new Settlement(setup.budget(), this.limits.records());
+		this.settlement = new Settlement(setup.budget(), this.limits.records(), setup.replay()::finished);
 		TopicIds topicIds = new TopicIds(setup.hops().keySet(), setup.topics(), this.limits);
 		wire.relay().add((ClusterResourceListener) (cluster) -> topicIds.metadataUpdated());
 		this.fetcher = new Fetcher(kafka, this.settlement, topicIds, this.limits);

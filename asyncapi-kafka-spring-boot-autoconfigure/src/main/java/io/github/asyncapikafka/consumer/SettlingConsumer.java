@@ -40,7 +40,7 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 	private boolean ignoringSeeks;
 
 	public SettlingConsumer(WireConsumer wire, ConsumerSetup setup) {
-		super(setup.filter().apply(wire.kafka()));
+		super(setup.replay().decorate(wire.kafka()));
 		this.setup = setup;
 		this.decoder = wire.decoder();
 		this.loop = new PollLoop(this.delegate, wire, setup);

@@ -59,7 +59,7 @@ final class BoundConsumerFactory implements ConsumerFactory<Object, Object> {
 		String name = "%s in group '%s'".formatted(this.containers.name(), groupId);
 		SettlingConsumer settling = new SettlingConsumer(wire,
 				new ConsumerSetup(name, this.role.hops(), CommitPolicy.of(settings.properties(), settings),
-						this.containers.budget(), forwarder.topics(), this.role.filter()));
+						this.containers.budget(), forwarder.topics(), this.role.replay()));
 		try {
 			Consumer<Object, Object> processed = settling;
 			for (ConsumerPostProcessor<Object, Object> postProcessor : source.getPostProcessors()) {
@@ -71,8 +71,7 @@ final class BoundConsumerFactory implements ConsumerFactory<Object, Object> {
 					settings.getListenerId() + (StringUtils.hasText(clientIdSuffix) ? clientIdSuffix : "-0"), wire,
 					forwarder.observer());
 			BoundConsumer consumer = new BoundConsumer(name, processed, settling,
-					new Dispatcher(name, settings, settling.loop(), this.role.turns(), outbox, meters),
-					this.open::remove);
+					new Dispatcher(name, settings, settling.loop(), this.role, outbox, meters), this.open::remove);
 			this.open.add(consumer);
 			return consumer;
 		}

@@ -1,7 +1,11 @@
 package io.github.asyncapikafka.container;
 
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
 import io.github.asyncapikafka.consumer.PollLoop;
 import io.github.asyncapikafka.consumer.RepeatingError;
+import io.github.asyncapikafka.consumer.ReplayControl;
 import io.github.asyncapikafka.settle.Delivery;
 import io.github.asyncapikafka.settle.Settlement;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -22,6 +26,8 @@ final class Dispatcher {
 
 	private final Turns turns;
 
+	private final ReplayControl replay;
+
 	private final Outbox outbox;
 
 	private final CallMeters meters;
@@ -32,10 +38,11 @@ final class Dispatcher {
 
 	private final RepeatingError error;
 
-	Dispatcher(String name, ListenerSettings settings, PollLoop loop, Turns turns, Outbox outbox, CallMeters meters) {
+	Dispatcher(String name, ListenerSettings settings, PollLoop loop, Role role, Outbox outbox, CallMeters meters) {
 		this.settings = settings;
 		this.loop = loop;
-		this.turns = turns;
+		this.turns = role.turns();
+		this.replay = role.replay();
 		this.outbox = outbox;
 		this.meters = meters;
 		this.invoker = new RecordInvoker(settings);
@@ -54,11 +61,13 @@ final class Dispatcher {
 		if (now > deadline || !settlement.canStart(now) || !this.turns.take(deadline - now)) {
 			return;
 		}
+		boolean permitted = true;
 		try {
 			now = System.currentTimeMillis();
 			long turnEnd = now + TURN_MILLIS;
 			Delivery delivery;
-			while (!this.settings.isHalted() && (delivery = settlement.start(now)) != null) {
+			while (!this.settings.isHalted() && (permitted = this.replay.permit(1) > 0)
+					&& (delivery = settlement.start(now)) != null) {
 				now = run(delivery, consumer, now);
 				this.outbox.flush();
 				if (now > deadline || (now >= turnEnd && this.turns.areAwaited())) {
@@ -69,6 +78,9 @@ final class Dispatcher {
 		}
 		finally {
 			this.turns.giveBack();
+		}
+		if (!permitted) {
+			LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
 		}
 	}
 

@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.deadletter;
 
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
@@ -11,6 +12,7 @@ import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.binding.ListenerBindings;
 import io.github.asyncapikafka.binding.ReplayContainer;
+import io.github.asyncapikafka.consumer.ReplayControl;
 import io.github.asyncapikafka.inspection.Deadline;
 import io.github.asyncapikafka.topology.Binding;
 import org.apache.kafka.common.TopicPartition;
@@ -74,10 +76,17 @@ final class Replay {
 					.map((entry) -> new TopicPartitionOffset(this.queue.dlq(), entry.getKey().partition(),
 							entry.getValue().from()))
 					.toList(),
-				(wire) -> {
-					ReplayConsumer consumer = new ReplayConsumer(wire, this.queue, ranges, this.action.done()::add);
-					created.set(consumer);
-					return consumer;
+				new ReplayControl() {
+
+					@Override
+					public org.apache.kafka.clients.consumer.Consumer<ByteBuffer, ByteBuffer> decorate(
+							org.apache.kafka.clients.consumer.Consumer<ByteBuffer, ByteBuffer> kafka) {
+						ReplayConsumer consumer = new ReplayConsumer(kafka, Replay.this.queue, ranges,
+								Replay.this.action.done()::add);
+						created.set(consumer);
+						return consumer;
+					}
+
 				});
 		// If the cursor cannot be written, the listener had better see no record
 		save(positions(ranges, Range::from));

@@ -55,6 +55,8 @@ final class Ledger {
 
 	private final StateCounts counts;
 
+	private final java.util.function.Consumer<Delivery> onFinished;
+
 	/** What an earlier owner finished, or {@code null} until that has been looked up. */
 	@Nullable DoneRanges done;
 
@@ -76,12 +78,13 @@ final class Ledger {
 
 	private Optional<Integer> doneEpoch = Optional.empty();
 
-	Ledger(TopicPartition partition, Source source, MemoryBudget.Account account, StateCounts totals) {
+	Ledger(TopicPartition partition, Source source, MemoryBudget.Account account, Ledgers all) {
 		this.partition = partition;
 		this.source = source;
 		this.outage = source.outage();
 		this.account = account;
-		this.counts = new StateCounts(totals);
+		this.counts = new StateCounts(all.totals);
+		this.onFinished = all.onFinished;
 	}
 
 	/**
@@ -150,6 +153,7 @@ final class Ledger {
 			case HANDLED, FORWARDED -> {
 				shrink(delivery, ENTRY_BYTES);
 				advance(delivery);
+				this.onFinished.accept(delivery);
 			}
 			case RELEASED -> charge(delivery, 0);
 			default -> {

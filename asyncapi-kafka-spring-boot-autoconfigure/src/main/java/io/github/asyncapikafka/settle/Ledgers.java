@@ -28,7 +28,10 @@ final class Ledgers {
 
 	private final MemoryBudget budget;
 
-	Ledgers(MemoryBudget budget) {
+	final java.util.function.Consumer<Delivery> onFinished;
+
+	Ledgers(MemoryBudget budget, java.util.function.Consumer<Delivery> onFinished) {
+		this.onFinished = onFinished;
 		this.budget = budget;
 	}
 
@@ -46,7 +49,7 @@ final class Ledgers {
 
 	Ledger open(TopicPartition partition, Source source) {
 		return this.byPartition.computeIfAbsent(partition, (key) -> new Ledger(partition, source,
-				this.accounts.computeIfAbsent(partition.topic(), (topic) -> this.budget.open()), this.totals));
+				this.accounts.computeIfAbsent(partition.topic(), (topic) -> this.budget.open()), this));
 	}
 
 	void close(Ledger ledger) {

@@ -51,11 +51,12 @@ public final class Settlement {
 	 * Create an instance.
 	 * @param budget the memory of all consumers
 	 * @param window the most records whose results may be outstanding
+	 * @param onFinished is told of each record that is handled or forwarded
 	 */
-	public Settlement(MemoryBudget budget, int window) {
+	public Settlement(MemoryBudget budget, int window, java.util.function.Consumer<Delivery> onFinished) {
 		this.budget = budget;
 		this.window = window;
-		this.ledgers = new Ledgers(budget);
+		this.ledgers = new Ledgers(budget, onFinished);
 		this.suspects = new Suspects(this.ledgers.all(), this.agenda, this::forward);
 		this.probes = new Probes(this.ledgers.all(), this.agenda, this.suspects);
 		this.positions = new Positions(this, this.ledgers, this.agenda);

@@ -351,7 +351,8 @@ public final class Simulation implements Source {
 
 	private void startInstance() {
 		this.outage = new Outage(3, MAX_HOLD);
-		this.settlement = new Settlement(this.budget, POLL);
+		this.settlement = new Settlement(this.budget, POLL, (delivery) -> {
+		});
 		this.positions = this.settlement.positions();
 		this.kafkaPositions.clear();
 		this.topic.partitions.forEach((partition) -> this.positions.assign(partition, this));
