@@ -46,7 +46,7 @@ class ArchitectureTests {
 			container  | container consumer forward settle retry wire timing topology document
 			binding    | binding container consumer forward settle retry wire topology document
 			deadletter | deadletter binding consumer retry wire cluster inspection timing topology document
-			actuate    | actuate deadletter forward retry cluster inspection plan topology document
+			actuate    | actuate deadletter binding settle forward retry cluster inspection plan topology document
 			""")
 	void dataFlowsOneWay(String name, String allowed) {
 		noClasses().that()

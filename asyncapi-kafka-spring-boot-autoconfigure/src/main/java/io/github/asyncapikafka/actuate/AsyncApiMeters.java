@@ -10,6 +10,7 @@ import java.util.function.LongSupplier;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 
+import io.github.asyncapikafka.binding.ListenerBindings;
 import io.github.asyncapikafka.deadletter.Backlog;
 import io.github.asyncapikafka.deadletter.DeadLetterRuntime;
 import io.github.asyncapikafka.forward.ForwardingObserver;
@@ -34,7 +35,10 @@ public final class AsyncApiMeters implements MeterBinder, ForwardingObserver {
 
 	private final DeadLetterRuntime runtime;
 
-	public AsyncApiMeters(Topology topology, DeadLetterRuntime runtime) {
+	private final ListenerBindings bindings;
+
+	public AsyncApiMeters(Topology topology, DeadLetterRuntime runtime, ListenerBindings bindings) {
+		this.bindings = bindings;
 		this.figures = topology.operations()
 			.stream()
 			.filter((operation) -> operation.chain() != null)
@@ -55,6 +59,12 @@ public final class AsyncApiMeters implements MeterBinder, ForwardingObserver {
 					"Dead letters that were given to the listener again");
 			counter(registry, "forward.failures", tags, figures.forwardFailures::sum,
 					"Attempts to write to a retry topic or DLQ that failed");
+			counter(registry, "dlt.handler.failures", tags, figures.handlerFailures::sum,
+					"Dead letters that a @DltHandler threw on, or could not be given");
+			Gauge.builder(PREFIX + "outage", () -> this.bindings.outages().containsKey(id) ? 1 : 0)
+				.tags(tags)
+				.description("Whether the operation holds its records because something cannot be reached")
+				.register(registry);
 			Gauge.builder(PREFIX + "dead.letters.pending", () -> measure(id, Backlog::pending))
 				.tags(tags)
 				.description("Dead letters that were neither replayed nor discarded")
@@ -101,6 +111,11 @@ public final class AsyncApiMeters implements MeterBinder, ForwardingObserver {
 	}
 
 	@Override
+	public void deadLetterHandlerFailed(Operation operation) {
+		figures(operation).handlerFailures.increment();
+	}
+
+	@Override
 	public void retryStarted(Operation operation, long lateMillis) {
 		for (Timer timer : figures(operation).lateness) {
 			timer.record(lateMillis, TimeUnit.MILLISECONDS);
@@ -118,6 +133,8 @@ public final class AsyncApiMeters implements MeterBinder, ForwardingObserver {
 		private final LongAdder deadLettered = new LongAdder();
 
 		private final LongAdder forwardFailures = new LongAdder();
+
+		private final LongAdder handlerFailures = new LongAdder();
 
 		private final Set<Timer> lateness = new CopyOnWriteArraySet<>();
 

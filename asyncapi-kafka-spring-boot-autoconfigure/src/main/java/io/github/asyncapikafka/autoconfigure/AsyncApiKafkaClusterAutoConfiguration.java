@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.ExecutableMode;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
@@ -57,8 +58,10 @@ public final class AsyncApiKafkaClusterAutoConfiguration {
 
 	@Bean
 	@ConditionalOnMissingBean
-	ClusterMonitor asyncApiClusterMonitor(Topology topology, ClusterAdmin admin, KafkaProperties kafka) {
-		return new ClusterMonitor(topology, admin, kafka.getAdmin().isAutoCreate(), INSPECTION_INTERVAL);
+	ClusterMonitor asyncApiClusterMonitor(Topology topology, ClusterAdmin admin, KafkaProperties kafka,
+			BeanFactory beans) {
+		return new ClusterMonitor(TopologyBeans.asTheBeansHaveIt(topology, beans), admin,
+				kafka.getAdmin().isAutoCreate(), INSPECTION_INTERVAL);
 	}
 
 	@Bean

@@ -84,8 +84,8 @@ public final class AsyncApiKafkaDeadLetterAutoConfiguration {
 
 		@Bean
 		@ConditionalOnMissingBean
-		AsyncApiMeters asyncApiMeters(Topology topology, DeadLetterRuntime runtime) {
-			return new AsyncApiMeters(topology, runtime);
+		AsyncApiMeters asyncApiMeters(Topology topology, DeadLetterRuntime runtime, ListenerBindings bindings) {
+			return new AsyncApiMeters(topology, runtime, bindings);
 		}
 
 	}

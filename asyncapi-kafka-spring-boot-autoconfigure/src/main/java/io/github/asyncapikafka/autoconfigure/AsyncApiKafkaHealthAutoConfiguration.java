@@ -1,9 +1,11 @@
 package io.github.asyncapikafka.autoconfigure;
 
 import java.util.List;
+import java.util.stream.Stream;
 
 import io.github.asyncapikafka.actuate.AsyncApiHealthIndicator;
 import io.github.asyncapikafka.actuate.HealthDetails;
+import io.github.asyncapikafka.actuate.OutageHealthDetails;
 import io.github.asyncapikafka.binding.ListenerBindings;
 import io.github.asyncapikafka.cluster.ClusterMonitor;
 
@@ -31,7 +33,8 @@ public final class AsyncApiKafkaHealthAutoConfiguration {
 			ObjectProvider<HealthDetails> details) {
 		ListenerBindings listeners = bindings.getIfAvailable();
 		return new AsyncApiHealthIndicator(monitor, (listeners != null) ? listeners::problems : List::of,
-				details.orderedStream().toList());
+				Stream.concat(Stream.ofNullable(listeners).map(OutageHealthDetails::new), details.orderedStream())
+					.toList());
 	}
 
 }

@@ -8,12 +8,12 @@ import java.util.Map;
 
 import io.github.asyncapikafka.plan.PlanFormat;
 import io.github.asyncapikafka.plan.StrimziAuthentication;
-import io.github.asyncapikafka.topology.Overrides;
 import io.github.asyncapikafka.topology.Ownership;
 import io.github.asyncapikafka.topology.SubjectNaming;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.NestedConfigurationProperty;
 
 /**
  * Configuration properties for Kafka topics that AsyncAPI documents describe.
@@ -65,6 +65,9 @@ public class AsyncApiKafkaProperties {
 	 * Settings of single operations, by operation id.
 	 */
 	private final Map<String, Operation> operations = new LinkedHashMap<>();
+
+	@NestedConfigurationProperty
+	private final OperationDefaults defaults = new OperationDefaults();
 
 	private final Startup startup = new Startup();
 
@@ -130,22 +133,8 @@ public class AsyncApiKafkaProperties {
 		return this.plan;
 	}
 
-	/**
-	 * Return the settings of an operation, however its id was spelled in the property's
-	 * name.
-	 * @param id the operation's id in the document
-	 * @return its settings, which are empty when it has none
-	 */
-	public Operation operation(String id) {
-		Operation merged = new Operation();
-		Overrides.find(this.operations, id, Operation::getGroupId).ifPresent(merged::setGroupId);
-		Overrides.find(this.operations, id, Operation::getRetryDelays).ifPresent(merged::setRetryDelays);
-		Overrides.find(this.operations, id, Operation::getRetryOwnership).ifPresent(merged::setRetryOwnership);
-		Overrides.find(this.operations, id, Operation::getDlqOwnership).ifPresent(merged::setDlqOwnership);
-		Overrides.find(this.operations, id, Operation::getRetryConcurrency).ifPresent(merged::setRetryConcurrency);
-		Overrides.find(this.operations, id, (given) -> given.nonRetryable.isEmpty() ? null : given.nonRetryable)
-			.ifPresent(merged::setNonRetryable);
-		return merged;
+	public OperationDefaults getDefaults() {
+		return this.defaults;
 	}
 
 	/**
@@ -171,7 +160,7 @@ public class AsyncApiKafkaProperties {
 	/**
 	 * Settings of one operation.
 	 */
-	public static class Operation {
+	public static class Operation extends OperationDefaults {
 
 		/**
 		 * Consumer group, in place of the one in the operation's Kafka binding.
@@ -192,16 +181,6 @@ public class AsyncApiKafkaProperties {
 		 * Who provisions the dead-letter topic, whatever the document says.
 		 */
 		private @Nullable Ownership dlqOwnership;
-
-		/**
-		 * Exceptions that send a record straight to the dead-letter topic.
-		 */
-		private List<Class<? extends Throwable>> nonRetryable = new ArrayList<>();
-
-		/**
-		 * Number of consumers that read the retry topics.
-		 */
-		private @Nullable Integer retryConcurrency;
 
 		public @Nullable String getGroupId() {
 			return this.groupId;
@@ -233,22 +212,6 @@ public class AsyncApiKafkaProperties {
 
 		public void setDlqOwnership(@Nullable Ownership dlqOwnership) {
 			this.dlqOwnership = dlqOwnership;
-		}
-
-		public List<Class<? extends Throwable>> getNonRetryable() {
-			return this.nonRetryable;
-		}
-
-		public void setNonRetryable(List<Class<? extends Throwable>> nonRetryable) {
-			this.nonRetryable = nonRetryable;
-		}
-
-		public @Nullable Integer getRetryConcurrency() {
-			return this.retryConcurrency;
-		}
-
-		public void setRetryConcurrency(@Nullable Integer retryConcurrency) {
-			this.retryConcurrency = retryConcurrency;
 		}
 
 	}

@@ -1,6 +1,5 @@
 package io.github.asyncapikafka.autoconfigure;
 
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -11,7 +10,6 @@ import io.github.asyncapikafka.binding.ListenerInterceptor;
 import io.github.asyncapikafka.cluster.ClusterAdmin;
 import io.github.asyncapikafka.container.HiddenSettings;
 import io.github.asyncapikafka.container.WholeListenerRegistry;
-import io.github.asyncapikafka.forward.FailurePolicy;
 import io.github.asyncapikafka.forward.Forwarder;
 import io.github.asyncapikafka.forward.ForwardingObserver;
 import io.github.asyncapikafka.topology.Topology;
@@ -90,7 +88,7 @@ public final class AsyncApiKafkaRetryAutoConfiguration {
 	ListenerBindings asyncApiListenerBindings(Topology topology, Forwarder forwarder,
 			ObjectProvider<AsyncApiKafkaProperties> properties, ApplicationContext context) {
 		return new ListenerBindings(topology, forwarder,
-				(operation) -> new FailurePolicy(List.of(), false, List.of(), 3, Duration.ofHours(1)), context);
+				(operation) -> new OperationSettings(properties.getObject(), operation.id()).failurePolicy(), context);
 	}
 
 	/**

@@ -59,8 +59,9 @@ final class TopologyLoader {
 	}
 
 	Topology load(Documents documents) {
-		refuseUnbound("channels", settingsOf(AsyncApiKafkaProperties.Channel.class), documents.problems());
-		refuseUnbound("operations", settingsOf(AsyncApiKafkaProperties.Operation.class), documents.problems());
+		refuseUnbound("channels", true, settingsOf(AsyncApiKafkaProperties.Channel.class), documents.problems());
+		refuseUnbound("operations", true, settingsOf(AsyncApiKafkaProperties.Operation.class), documents.problems());
+		refuseUnbound("defaults", false, settingsOf(OperationDefaults.class), documents.problems());
 		return TopologyReader.read(documents, overrides());
 	}
 
@@ -98,28 +99,31 @@ final class TopologyLoader {
 
 	// Boot ignores a dotted id that lacks its brackets, which would leave a topic owned
 	// that was meant to be external.
-	private void refuseUnbound(String map, List<String> settings, Problems problems) {
+	private void refuseUnbound(String map, boolean byId, List<String> settings, Problems problems) {
 		ConfigurationPropertyName prefix = ConfigurationPropertyName.of(AsyncApiKafkaProperties.PREFIX + "." + map);
-		List<String> known = settings.stream().map((setting) -> setting.replace("-", "")).toList();
+		List<String> known = settings.stream().map((setting) -> setting.replaceAll("[-.]", "")).toList();
 		for (ConfigurationPropertySource source : ConfigurationPropertySources.get(this.environment)) {
 			if (source instanceof IterableConfigurationPropertySource names) {
 				names.stream()
 					.filter((name) -> prefix.isAncestorOf(name)
-							&& !known.contains(setting(name, prefix.getNumberOfElements() + 1)))
+							&& !known.contains(setting(name, prefix.getNumberOfElements() + (byId ? 1 : 0))))
 					.forEach((name) -> problems.add(name.toString(),
-							"Unknown property. After the id comes " + String.join(" or ", settings)
-									+ ". An id with dots goes in brackets, as in " + prefix + "[shop.orders]."
-									+ settings.get(0)
-									+ ", and loses them in an environment variable, as in SHOPORDERS."));
+							!byId ? "Unknown property. The defaults are " + String.join(", ", settings) + "."
+									: "Unknown property. After the id comes " + String.join(" or ", settings)
+											+ ". An id with dots goes in brackets, as in " + prefix + "[shop.orders]."
+											+ settings.get(0)
+											+ ", and loses them in an environment variable, as in SHOPORDERS."));
 			}
 		}
 	}
 
 	static List<String> settingsOf(Class<?> type) {
-		return Stream.of(BeanUtils.getPropertyDescriptors(type))
-			.filter((property) -> property.getWriteMethod() != null)
-			.map((property) -> DataObjectPropertyName.toDashedForm(property.getName()))
-			.toList();
+		return Stream.of(BeanUtils.getPropertyDescriptors(type)).flatMap((property) -> {
+			String name = DataObjectPropertyName.toDashedForm(property.getName());
+			return (property.getPropertyType().getEnclosingClass() == OperationDefaults.class)
+					? settingsOf(property.getPropertyType()).stream().map((nested) -> name + "." + nested)
+					: Stream.of(name).filter((each) -> property.getWriteMethod() != null);
+		}).toList();
 	}
 
 	private static String setting(ConfigurationPropertyName name, int from) {

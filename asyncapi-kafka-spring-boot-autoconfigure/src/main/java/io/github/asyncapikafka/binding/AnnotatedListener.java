@@ -85,8 +85,8 @@ record AnnotatedListener(MethodKafkaListenerEndpoint<?, ?> endpoint, RetryTopicC
 	/**
 	 * Return a further endpoint for the same methods, whose records are settled.
 	 */
-	MethodKafkaListenerEndpoint<?, ?> bound(String idSuffix) {
-		return fill(BoundEndpoints.of(this.processor).like(this.endpoint), idSuffix);
+	MethodKafkaListenerEndpoint<?, ?> bound(BoundEndpoints endpoints, String idSuffix) {
+		return fill(endpoints.like(this.endpoint), idSuffix);
 	}
 
 	private MethodKafkaListenerEndpoint<?, ?> plain(String idSuffix) {

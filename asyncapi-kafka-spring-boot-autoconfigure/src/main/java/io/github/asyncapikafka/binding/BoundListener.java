@@ -11,6 +11,7 @@ import java.util.stream.Stream;
 import io.github.asyncapikafka.consumer.ReplayControl;
 import io.github.asyncapikafka.container.BoundContainer;
 import io.github.asyncapikafka.container.BoundContainers;
+import io.github.asyncapikafka.container.BoundEndpoints;
 import io.github.asyncapikafka.container.Role;
 import io.github.asyncapikafka.container.SingleContainerFactory;
 import io.github.asyncapikafka.container.Turns;
@@ -54,6 +55,8 @@ final class BoundListener {
 
 	private final MethodKafkaListenerEndpoint<?, ?> replayEndpoint;
 
+	private final BoundEndpoints endpoints;
+
 	private volatile @Nullable Main main;
 
 	BoundListener(AnnotatedListener listener, String groupId, Map<String, Hop> hops, Turns turns,
@@ -64,13 +67,14 @@ final class BoundListener {
 		this.turns = turns;
 		this.bindings = bindings;
 		// The annotation's expressions can be evaluated only now
+		this.endpoints = BoundEndpoints.of(listener.processor());
 		this.replayEndpoint = part(".replay", Operation.dlqGroup(groupId));
 	}
 
 	void register(@Nullable Integer retryConcurrency) {
 		Map<String, Hop> retries = new LinkedHashMap<>();
 		this.hops.values().forEach((hop) -> hop.retries().forEach((retry) -> retries.put(retry.topic(), retry)));
-		MethodKafkaListenerEndpoint<?, ?> endpoint = this.listener.bound("");
+		MethodKafkaListenerEndpoint<?, ?> endpoint = this.listener.bound(this.endpoints, "");
 		AnnotatedListener.keepOnly(endpoint, this.hops.keySet());
 		try {
 			if (!retries.isEmpty()) {
@@ -98,7 +102,7 @@ final class BoundListener {
 	}
 
 	private MethodKafkaListenerEndpoint<?, ?> part(String suffix, String groupId) {
-		MethodKafkaListenerEndpoint<?, ?> endpoint = this.listener.bound(suffix);
+		MethodKafkaListenerEndpoint<?, ?> endpoint = this.listener.bound(this.endpoints, suffix);
 		endpoint.setMainListenerId(this.listener.id());
 		endpoint.setTopics();
 		endpoint.setTopicPartitions();
@@ -115,7 +119,7 @@ final class BoundListener {
 			if (factory == null) {
 				throw this.bindings.refusal();
 			}
-			return creator.apply(this.bindings.containers(name(), factory));
+			return creator.apply(this.bindings.containers(name(), factory, this.endpoints, endpoint.getBean()));
 		}));
 	}
 

@@ -85,9 +85,18 @@ final class ListenerBinder {
 		BoundListener bound = new BoundListener(listener, groupId, hops, turns, bindings);
 		if (annotated != null) {
 			bound.refuse("has @RetryableTopic, which would send failures to other topics than the document's",
-					"Remove the annotation and any @DltHandler. To finish the records that wait in its retry topics, "
+					"Remove the annotation. To finish the records that wait in its retry topics, "
 							+ "name those topics in the document, with addressTemplate '${channel.topic}-${suffix}'.");
 		}
+		beans.forEach((name, configuration) -> hops.values()
+			.stream()
+			.filter((hop) -> RetryConfigurations.isTheApplications(name)
+					&& configuration.hasConfigurationForTopics(new String[] { hop.topic() }))
+			.forEach((hop) -> bound.refuse(
+					"the RetryTopicConfiguration '%s' matches %s too, and would not be applied".formatted(name,
+							hop.topic()),
+					"Exclude that topic from it. To have it govern the operation, name the bean '%s'."
+						.formatted(RetryConfigurations.beanName(hop.operation())))));
 		bound.register(retryConcurrency);
 	}
 

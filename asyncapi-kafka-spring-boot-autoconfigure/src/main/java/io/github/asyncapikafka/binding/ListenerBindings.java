@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
@@ -18,6 +19,7 @@ import java.util.stream.Stream;
 import io.github.asyncapikafka.consumer.ReplayControl;
 import io.github.asyncapikafka.container.BoundContainer;
 import io.github.asyncapikafka.container.BoundContainers;
+import io.github.asyncapikafka.container.BoundEndpoints;
 import io.github.asyncapikafka.container.ConsumerSettings;
 import io.github.asyncapikafka.forward.FailurePolicy;
 import io.github.asyncapikafka.forward.Forwarder;
@@ -123,6 +125,17 @@ public final class ListenerBindings implements SmartLifecycle, ApplicationListen
 	}
 
 	/**
+	 * Return the outages that hold records in this instance, without blocking.
+	 * @return each by its operation's id
+	 */
+	public Map<String, Outage.Status> outages() {
+		Map<String, Outage.Status> current = new TreeMap<>();
+		this.outages
+			.forEach((id, outage) -> Stream.ofNullable(outage.status()).forEach((status) -> current.put(id, status)));
+		return current;
+	}
+
+	/**
 	 * Create a container, not yet started, that gives dead letters to a bound listener as
 	 * first attempts. One that fails again enters the operation's chain.
 	 * @param binding the listener and an operation with error topics
@@ -175,13 +188,16 @@ public final class ListenerBindings implements SmartLifecycle, ApplicationListen
 	}
 
 	Hop firstHop(Operation operation, String groupId, RetryTopicConfiguration configuration) {
+		RetryConfigurations.check(operation, configuration);
 		FailurePolicy policy = this.policies.apply(operation);
 		return Hop.first(operation, groupId, configuration, policy, this.outages.computeIfAbsent(operation.id(),
 				(id) -> new Outage(policy.outageAfter(), policy.maxHold().toMillis())));
 	}
 
-	BoundContainers containers(String listener, ConcurrentKafkaListenerContainerFactory<?, ?> factory) {
-		return BoundContainers.of(listener, factory, this.forwarder, this.budget, this.context);
+	BoundContainers containers(String listener, ConcurrentKafkaListenerContainerFactory<?, ?> factory,
+			BoundEndpoints endpoints, Object bean) {
+		return BoundContainers.of(listener, factory, endpoints.deadLetterHandler(bean, factory), this.forwarder,
+				this.budget, this.context);
 	}
 
 	@Override

@@ -4,6 +4,8 @@ import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -26,11 +28,17 @@ import org.springframework.util.function.SingletonSupplier;
  */
 public final class NewTopicGuard implements BeanPostProcessor, PriorityOrdered {
 
+	/** What comes before an owned topic's name in that of its bean. */
+	public static final String BEAN_PREFIX = "asyncApiTopic.";
+
 	/** KafkaAdmin has no public way to add to the application's own predicate. */
 	private static final Method CURRENT_PREDICATE = Objects
 		.requireNonNull(ReflectionUtils.findMethod(KafkaAdmin.class, "getCreateOrModifyTopic"));
 
 	private final Supplier<Map<String, Topic>> topics;
+
+	/** The topics whose beans the startup check acts on, whoever has defined them. */
+	private final Set<String> checked = ConcurrentHashMap.newKeySet();
 
 	private final List<KafkaAdmin> admins = new CopyOnWriteArrayList<>();
 
@@ -50,6 +58,10 @@ public final class NewTopicGuard implements BeanPostProcessor, PriorityOrdered {
 	public Object postProcessAfterInitialization(Object bean, String beanName) {
 		if (bean instanceof NewTopic topic) {
 			refuseExternal(topic, "Bean '" + beanName + "'");
+			if (beanName.startsWith(BEAN_PREFIX)
+					&& this.topics.get().containsKey(beanName.substring(BEAN_PREFIX.length()))) {
+				this.checked.add(topic.name());
+			}
 		}
 		if (bean instanceof KafkaAdmin admin) {
 			this.admins.add(admin);
@@ -90,7 +102,7 @@ public final class NewTopicGuard implements BeanPostProcessor, PriorityOrdered {
 				return false;
 			}
 			refuseExternal(topic, "A NewTopic of the application");
-			return this.delegate.test(topic);
+			return !NewTopicGuard.this.checked.contains(topic.name()) && this.delegate.test(topic);
 		}
 
 	}

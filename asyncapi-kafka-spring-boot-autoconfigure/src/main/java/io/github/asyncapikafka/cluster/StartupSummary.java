@@ -50,7 +50,7 @@ final class StartupSummary {
 	private static String describe(Binding binding) {
 		Operation operation = binding.operation();
 		Chain chain = operation.chain();
-		String failures = "no error topics";
+		String failures = "no error topics, so Spring's default error handler drops a record that keeps failing";
 		if (chain != null) {
 			int retries = chain.retries().size();
 			failures = "%d %s, then %s".formatted(retries, (retries != 1) ? "retries" : "retry", chain.dlq());

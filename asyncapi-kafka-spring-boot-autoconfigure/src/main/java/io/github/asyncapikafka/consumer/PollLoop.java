@@ -3,9 +3,9 @@ package io.github.asyncapikafka.consumer;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.function.LongSupplier;
 
 import io.github.asyncapikafka.settle.Delivery;
 import io.github.asyncapikafka.settle.Intake;
@@ -41,7 +41,7 @@ public final class PollLoop {
 
 	private final long handoverMillis;
 
-	private LongSupplier chores = () -> Long.MAX_VALUE;
+	private @Nullable Chores chores;
 
 	private boolean idle = true;
 
@@ -65,12 +65,12 @@ public final class PollLoop {
 		return this.limits;
 	}
 
-	/**
-	 * Set what deals with failed records.
-	 * @param chores does so, and returns when it needs to run again
-	 */
-	public void setChores(LongSupplier chores) {
+	public void setChores(Chores chores) {
 		this.chores = chores;
+	}
+
+	private Chores chores() {
+		return Objects.requireNonNull(this.chores);
 	}
 
 	public long lastPoll() {
@@ -127,7 +127,7 @@ public final class PollLoop {
 			round(deadline);
 			long now = System.currentTimeMillis();
 			List<Delivery> offered = this.settlement.offer(this.limits.records(), now);
-			if (!offered.isEmpty() || this.settlement.canStart(now) || now >= deadline) {
+			if (!offered.isEmpty() || this.settlement.canStart(now) || chores().hasCalls() || now >= deadline) {
 				return offered;
 			}
 		}
@@ -138,15 +138,15 @@ public final class PollLoop {
 		keepAliveAfter(2 * this.limits.patienceMillis());
 		Outlook outlook = this.settlement.outlook(System.currentTimeMillis());
 		this.idle = outlook.idle();
-		long until = Math.min(Math.min(deadline, outlook.until()), this.chores.getAsLong());
+		long until = Math.min(Math.min(deadline, outlook.until()), chores().run());
 		until = Math.min(until, this.committer.commitIfDue(load(outlook), System.currentTimeMillis()));
 		long now = System.currentTimeMillis();
-		Intake intake = outlook.busy() ? null : this.settlement.intake(now);
+		Intake intake = (outlook.busy() || chores().hasCalls()) ? null : this.settlement.intake(now);
 		if (intake != null && !intake.congested()) {
 			this.fetcher.fetch(intake, Math.min(until, intake.until()) - now);
 			return;
 		}
-		if (!outlook.runnable()) {
+		if (!outlook.runnable() && !chores().hasCalls()) {
 			awaitSignal(Math.min(until - now, this.limits.sliceMillis()));
 		}
 		keepAliveAfter(this.limits.sliceMillis() / 2);
@@ -175,7 +175,8 @@ public final class PollLoop {
 		for (long now = start; now < start + this.handoverMillis + COPY_HANDOVER_MILLIS; now = System
 			.currentTimeMillis()) {
 			this.settlement.outlook(now);
-			this.chores.getAsLong();
+			chores().run();
+			chores().finishCalls();
 			if (!positions.hasRecent(partitions, Delivery.State.PENDING, now - this.handoverMillis)
 					&& !positions.hasRecent(partitions, Delivery.State.FORWARDING, now - COPY_HANDOVER_MILLIS)) {
 				break;

@@ -76,7 +76,8 @@ final class BoundConsumer extends DelegatingConsumer<Object, Object, Consumer<Ob
 		finally {
 			this.settling.admit(records);
 		}
-		if (records.isEmpty() && (!this.loop.isIdle() || this.loop.settlement().canStart(System.currentTimeMillis()))) {
+		if (records.isEmpty() && (!this.loop.isIdle() || this.dispatcher.hasCalls()
+				|| this.loop.settlement().canStart(System.currentTimeMillis()))) {
 			return new ConsumerRecords<>(Map.of(NOWHERE, List.of(new ConsumerRecord<>("", 0, 0, null, null))),
 					Map.of());
 		}
@@ -84,7 +85,7 @@ final class BoundConsumer extends DelegatingConsumer<Object, Object, Consumer<Ob
 	}
 
 	void dispatch() {
-		this.dispatcher.dispatch(this);
+		this.dispatcher.dispatch();
 	}
 
 	void failed(Exception exception) {

@@ -65,13 +65,11 @@ final class BoundConsumerFactory implements ConsumerFactory<Object, Object> {
 			for (ConsumerPostProcessor<Object, Object> postProcessor : source.getPostProcessors()) {
 				processed = postProcessor.apply(processed);
 			}
-			Outbox outbox = new Outbox(settling.loop(), forwarder.senderFor(wire.properties()));
-			settling.loop().setChores(outbox::flush);
-			CallMeters meters = new CallMeters(settings, this.containers.context(),
-					settings.getListenerId() + (StringUtils.hasText(clientIdSuffix) ? clientIdSuffix : "-0"), wire,
-					forwarder.observer());
-			BoundConsumer consumer = new BoundConsumer(name, processed, settling,
-					new Dispatcher(name, settings, settling.loop(), this.role, outbox, meters), this.open::remove);
+			Dispatcher dispatcher = new Dispatcher(name, settings, this.containers, this.role, settling.loop(), wire,
+					settings.getListenerId() + (StringUtils.hasText(clientIdSuffix) ? clientIdSuffix : "-0"));
+			BoundConsumer consumer = new BoundConsumer(name, processed, settling, dispatcher, this.open::remove);
+			dispatcher.setConsumer(consumer);
+			settling.loop().setChores(dispatcher);
 			this.open.add(consumer);
 			return consumer;
 		}

@@ -12,12 +12,14 @@ import io.github.asyncapikafka.wire.MemoryBudget;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.jspecify.annotations.Nullable;
 
 import org.springframework.context.ApplicationContext;
 import org.springframework.kafka.config.ConcurrentKafkaListenerContainerFactory;
 import org.springframework.kafka.config.MethodKafkaListenerEndpoint;
 import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
+import org.springframework.kafka.listener.AcknowledgingConsumerAwareMessageListener;
 import org.springframework.kafka.listener.ContainerProperties;
 import org.springframework.kafka.listener.MessageListenerContainer;
 import org.springframework.kafka.support.TopicPartitionOffset;
@@ -28,13 +30,15 @@ import org.springframework.util.ObjectUtils;
  * Builds the containers of one listener through the application's container factory.
  *
  * @param name the listener's name
- * @param factory the container factory
+ * @param factory the container factory * @param deadLetterHandler the bean's
+ * {@code @DltHandler}, if it has one
  * @param sourceName the bean name of that factory's consumer factory
  * @param forwarder sends the failed records
  * @param budget the memory of all consumers
  * @param context the application's context
  */
-public record BoundContainers(String name, ConcurrentKafkaListenerContainerFactory<?, ?> factory, String sourceName,
+public record BoundContainers(String name, ConcurrentKafkaListenerContainerFactory<?, ?> factory,
+		@Nullable AcknowledgingConsumerAwareMessageListener<Object, Object> deadLetterHandler, String sourceName,
 		Forwarder forwarder, MemoryBudget budget, ApplicationContext context) {
 
 	private static final Log logger = LogFactory.getLog(BoundContainers.class);
@@ -45,14 +49,15 @@ public record BoundContainers(String name, ConcurrentKafkaListenerContainerFacto
 			ConsumerConfig.METADATA_MAX_AGE_CONFIG, "5000", ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
 
 	public static BoundContainers of(String name, ConcurrentKafkaListenerContainerFactory<?, ?> factory,
-			Forwarder forwarder, MemoryBudget budget, ApplicationContext context) {
+			@Nullable AcknowledgingConsumerAwareMessageListener<Object, Object> deadLetterHandler, Forwarder forwarder,
+			MemoryBudget budget, ApplicationContext context) {
 		ConsumerFactory<?, ?> consumers = Objects.requireNonNull(factory.getConsumerFactory(),
 				"The container factory has no consumer factory. Call its setConsumerFactory.");
 		String sourceName = Stream.of(context.getBeanNamesForType(ConsumerFactory.class, false, false))
 			.filter((candidate) -> context.getBean(candidate) == consumers)
 			.findFirst()
 			.orElse("not.managed.by.Spring");
-		return new BoundContainers(name, factory, sourceName, forwarder, budget, context);
+		return new BoundContainers(name, factory, deadLetterHandler, sourceName, forwarder, budget, context);
 	}
 
 	@SuppressWarnings("unchecked")

@@ -1,11 +1,15 @@
 package io.github.asyncapikafka.container;
 
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
+import io.github.asyncapikafka.consumer.Chores;
 import io.github.asyncapikafka.consumer.PollLoop;
 import io.github.asyncapikafka.consumer.RepeatingError;
 import io.github.asyncapikafka.consumer.ReplayControl;
+import io.github.asyncapikafka.consumer.WireConsumer;
+import io.github.asyncapikafka.forward.Forwarder;
 import io.github.asyncapikafka.settle.Delivery;
 import io.github.asyncapikafka.settle.Settlement;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -15,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Runs one consumer's admitted records on its thread, for as long as that may stay away
  * from polling and it is this consumer's turn.
  */
-final class Dispatcher {
+final class Dispatcher implements Chores {
 
 	/** A turn that is passed on after every quick call would cost more than the calls. */
 	private static final long TURN_MILLIS = 2;
@@ -38,13 +42,24 @@ final class Dispatcher {
 
 	private final RepeatingError error;
 
-	Dispatcher(String name, ListenerSettings settings, PollLoop loop, Role role, Outbox outbox, CallMeters meters) {
+	private final DeadLetterHandling handling;
+
+	private final OutageEvents outages;
+
+	private @Nullable Consumer<Object, Object> consumer;
+
+	Dispatcher(String name, ListenerSettings settings, BoundContainers containers, Role role, PollLoop loop,
+			WireConsumer wire, String childId) {
+		Forwarder forwarder = containers.forwarder();
 		this.settings = settings;
 		this.loop = loop;
 		this.turns = role.turns();
 		this.replay = role.replay();
-		this.outbox = outbox;
-		this.meters = meters;
+		this.handling = new DeadLetterHandling(containers.deadLetterHandler(), loop, wire.decoder(),
+				forwarder.observer());
+		this.outbox = new Outbox(loop.settlement(), forwarder.senderFor(wire.properties()), this.handling);
+		this.outages = new OutageEvents(role.hops().values(), containers.context());
+		this.meters = new CallMeters(settings, containers.context(), childId, wire, forwarder.observer());
 		this.invoker = new RecordInvoker(settings);
 		this.acknowledging = Acknowledging.of(settings.properties());
 		this.error = new RepeatingError("No call of " + name + " can begin, as when an observation handler throws");
@@ -54,9 +69,46 @@ final class Dispatcher {
 		return this.error.problem();
 	}
 
-	void dispatch(Consumer<Object, Object> consumer) {
+	/**
+	 * Set the consumer that the application's code is given.
+	 */
+	void setConsumer(Consumer<Object, Object> consumer) {
+		this.consumer = consumer;
+	}
+
+	@Override
+	public long run() {
+		this.outbox.flush();
+		this.outages.publish();
+		return Long.MAX_VALUE;
+	}
+
+	@Override
+	public boolean hasCalls() {
+		return this.handling.isPending();
+	}
+
+	@Override
+	public void finishCalls() {
+		callDeadLetterHandler(System.currentTimeMillis() + this.loop.limits().sliceMillis());
+	}
+
+	private void callDeadLetterHandler(long deadline) {
+		if (this.handling.isPending() && this.turns.take(deadline - System.currentTimeMillis())) {
+			try {
+				this.handling.callUntil(deadline, Objects.requireNonNull(this.consumer));
+			}
+			finally {
+				this.turns.giveBack();
+			}
+		}
+	}
+
+	void dispatch() {
+		Consumer<Object, Object> consumer = Objects.requireNonNull(this.consumer);
 		Settlement settlement = this.loop.settlement();
 		long deadline = this.loop.lastPoll() + this.loop.limits().sliceMillis();
+		callDeadLetterHandler(deadline);
 		long now = System.currentTimeMillis();
 		if (now > deadline || !settlement.canStart(now) || !this.turns.take(deadline - now)) {
 			return;

@@ -19,6 +19,7 @@ import org.springframework.kafka.config.MethodKafkaListenerEndpoint;
 import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
+import org.springframework.kafka.support.converter.BatchMessageConverter;
 import org.springframework.kafka.support.converter.MessageConverter;
 import org.springframework.util.Assert;
 import org.springframework.util.ReflectionUtils;
@@ -67,6 +68,13 @@ public final class HiddenSettings implements RuntimeHintsRegistrar {
 			.getField(endpoint.isBatchListener() ? BATCH_CONVERTER : RECORD_CONVERTER, factory));
 		ReflectionUtils.invokeMethod(INITIALIZE, factory, container, endpoint);
 		ReflectionUtils.invokeMethod(CUSTOMIZE, factory, container, endpoint);
+	}
+
+	static @Nullable MessageConverter recordConverter(ConcurrentKafkaListenerContainerFactory<?, ?> factory) {
+		Object records = ReflectionUtils.getField(RECORD_CONVERTER, factory);
+		return (records == null
+				&& ReflectionUtils.getField(BATCH_CONVERTER, factory) instanceof BatchMessageConverter batches)
+						? batches.getRecordMessageConverter() : (MessageConverter) records;
 	}
 
 	private static Field field(Class<?> type, String name) {

@@ -30,6 +30,13 @@ public interface ForwardingObserver {
 	}
 
 	/**
+	 * A {@code @DltHandler} has thrown, or its argument could not be decoded.
+	 * @param operation the operation whose dead letter it was given
+	 */
+	default void deadLetterHandlerFailed(Operation operation) {
+	}
+
+	/**
 	 * A retry is handed to its listener's container.
 	 * @param operation the operation that tries the record again
 	 * @param lateMillis how long ago it was due

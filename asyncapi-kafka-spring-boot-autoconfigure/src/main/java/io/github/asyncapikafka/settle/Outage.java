@@ -2,7 +2,9 @@ package io.github.asyncapikafka.settle;
 
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +29,8 @@ public final class Outage {
 	private static final long COURTESY_MILLIS = 30;
 
 	private final Queue<Change> changes = new ConcurrentLinkedQueue<>();
+
+	private final AtomicBoolean reporting = new AtomicBoolean();
 
 	private final AtomicInteger waiting = new AtomicInteger();
 
@@ -68,11 +72,18 @@ public final class Outage {
 	}
 
 	/**
-	 * Take the oldest beginning or end that has not been reported.
-	 * @return the change, or {@code null}
+	 * * Pass on each beginning and end once, in order, unless another thread is doing so.
+	 * @param reporter is given them, under no lock that a record needs
 	 */
-	public @Nullable Change takeChange() {
-		return this.changes.poll();
+	public void report(java.util.function.Consumer<Change> reporter) {
+		while (!this.changes.isEmpty() && this.reporting.compareAndSet(false, true)) {
+			try {
+				Stream.ofNullable(this.changes.poll()).forEach(reporter);
+			}
+			finally {
+				this.reporting.set(false);
+			}
+		}
 	}
 
 	boolean holds() {

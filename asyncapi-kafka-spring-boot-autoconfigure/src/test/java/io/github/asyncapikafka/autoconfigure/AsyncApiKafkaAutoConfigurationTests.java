@@ -73,10 +73,11 @@ class AsyncApiKafkaAutoConfigurationTests {
 			.run((context) -> {
 				assertThat(context.getBeansOfType(NewTopic.class).values()).extracting(NewTopic::name)
 					.containsExactly("blue.shop.orders.retry-1m", "blue.shop.orders.retry-5s");
-				AsyncApiKafkaProperties.Operation operation = context.getBean(AsyncApiKafkaProperties.class)
-					.operation("billOrder");
-				assertThat(operation.getRetryDelays()).containsExactly(Duration.ofSeconds(1), Duration.ofSeconds(2));
-				assertThat(operation.getNonRetryable()).containsExactly(IllegalStateException.class);
+				assertThat(context.getBean(AsyncApiKafkaProperties.class).getOperations().values())
+					.anySatisfy((given) -> assertThat(given.getRetryDelays()).containsExactly(Duration.ofSeconds(1),
+							Duration.ofSeconds(2)))
+					.anySatisfy((given) -> assertThat(given.getNonRetryable())
+						.containsExactly(IllegalStateException.class));
 			});
 	}
 

@@ -39,11 +39,14 @@ class PropertyReferenceTests {
 				}
 			}
 		}
-		assertThat(documented.keySet()).isNotEmpty().containsExactlyInAnyOrderElementsOf(expected);
+		assertThat(documented.keySet()).isNotEmpty().hasSameElementsAs(expected);
 	}
 
 	// The metadata does not describe the values of a map.
 	private static List<String> rows(String name) {
+		if (name.startsWith("defaults.")) {
+			return List.of(name.replace("defaults.", "operations.<id>."));
+		}
 		return switch (name) {
 			case "parameters" -> List.of("parameters.<name>");
 			case "channels" -> rows(name, AsyncApiKafkaProperties.Channel.class);

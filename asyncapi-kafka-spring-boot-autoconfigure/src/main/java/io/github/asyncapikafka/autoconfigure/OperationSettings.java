@@ -1,0 +1,56 @@
+package io.github.asyncapikafka.autoconfigure;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+import io.github.asyncapikafka.binding.RetryConfigurations;
+import io.github.asyncapikafka.forward.FailurePolicy;
+import io.github.asyncapikafka.topology.Operation;
+import io.github.asyncapikafka.topology.Overrides;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.kafka.retrytopic.RetryTopicConfiguration;
+
+/**
+ * What holds for one operation: its own properties, however its id was spelled in their
+ * names, and otherwise the defaults.
+ *
+ * @param properties all properties
+ * @param id the operation's id in the document
+ */
+record OperationSettings(AsyncApiKafkaProperties properties, String id) {
+
+	RetryTopicConfiguration retryConfiguration(Operation operation) {
+		return RetryConfigurations.of(operation, get(OperationDefaults::getRetryable).orElse(List.of()), nonRetryable(),
+				get(OperationDefaults::getRetryConcurrency).orElse(null));
+	}
+
+	FailurePolicy failurePolicy() {
+		Function<OperationDefaults, @Nullable List<Class<? extends Throwable>>> exceptions = (
+				given) -> given.getOutage().getExceptions();
+		return new FailurePolicy(nonRetryable(), get((given) -> given.getOutage().getEnabled()).orElse(true),
+				Stream.concat(own(exceptions).stream(), shared(exceptions).stream()).flatMap(List::stream).toList(),
+				get((given) -> given.getOutage().getAfter()).orElse(3),
+				get((given) -> given.getOutage().getMaxHold()).orElse(Duration.ofHours(1)));
+	}
+
+	private List<Class<? extends Throwable>> nonRetryable() {
+		return get(OperationDefaults::getNonRetryable).orElse(List.of());
+	}
+
+	private <T> Optional<T> get(Function<OperationDefaults, @Nullable T> setting) {
+		return own(setting).or(() -> shared(setting));
+	}
+
+	private <T> Optional<T> own(Function<OperationDefaults, @Nullable T> setting) {
+		return Overrides.find(this.properties.getOperations(), this.id, setting::apply);
+	}
+
+	private <T> Optional<T> shared(Function<OperationDefaults, @Nullable T> setting) {
+		return Optional.ofNullable(setting.apply(this.properties.getDefaults()));
+	}
+
+}
