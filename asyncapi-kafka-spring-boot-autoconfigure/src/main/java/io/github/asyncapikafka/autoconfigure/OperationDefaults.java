@@ -3,6 +3,7 @@ package io.github.asyncapikafka.autoconfigure;
 import java.time.Duration;
 import java.util.List;
 
+import io.github.asyncapikafka.topology.Ordering;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.util.Assert;
@@ -28,7 +29,19 @@ public class OperationDefaults {
 	 */
 	private @Nullable Integer retryConcurrency;
 
+	/**
+	 * Whether later records of a key wait behind one that waits for a retry.
+	 */
+	private @Nullable Ordering ordering;
+
+	/**
+	 * Number of calls that each consumer runs at once, on different keys.
+	 */
+	private @Nullable Integer parallelism;
+
 	private final Outage outage = new Outage();
+
+	private final Batch batch = new Batch();
 
 	public @Nullable List<Class<? extends Throwable>> getRetryable() {
 		return this.retryable;
@@ -54,6 +67,26 @@ public class OperationDefaults {
 		this.retryConcurrency = positive(retryConcurrency);
 	}
 
+	public @Nullable Ordering getOrdering() {
+		return this.ordering;
+	}
+
+	public void setOrdering(@Nullable Ordering ordering) {
+		this.ordering = ordering;
+	}
+
+	public @Nullable Integer getParallelism() {
+		return this.parallelism;
+	}
+
+	public void setParallelism(@Nullable Integer parallelism) {
+		this.parallelism = positive(parallelism);
+	}
+
+	public Batch getBatch() {
+		return this.batch;
+	}
+
 	public Outage getOutage() {
 		return this.outage;
 	}
@@ -61,6 +94,27 @@ public class OperationDefaults {
 	private static @Nullable Integer positive(@Nullable Integer number) {
 		Assert.isTrue(number == null || number > 0, "It must be at least 1");
 		return number;
+	}
+
+	/**
+	 * What the failure of a batch means.
+	 */
+	public static class Batch {
+
+		/**
+		 * Whether the records before the one that a BatchListenerFailedException names
+		 * have succeeded.
+		 */
+		private @Nullable Boolean earlierRecordsDone;
+
+		public @Nullable Boolean getEarlierRecordsDone() {
+			return this.earlierRecordsDone;
+		}
+
+		public void setEarlierRecordsDone(@Nullable Boolean earlierRecordsDone) {
+			this.earlierRecordsDone = earlierRecordsDone;
+		}
+
 	}
 
 	/**

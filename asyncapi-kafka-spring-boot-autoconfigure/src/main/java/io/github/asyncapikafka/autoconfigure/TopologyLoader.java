@@ -3,6 +3,7 @@ package io.github.asyncapikafka.autoconfigure;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -10,6 +11,7 @@ import java.util.stream.Stream;
 import io.github.asyncapikafka.document.Documents;
 import io.github.asyncapikafka.document.Problems;
 import io.github.asyncapikafka.plan.Plan;
+import io.github.asyncapikafka.topology.Ordering;
 import io.github.asyncapikafka.topology.Overrides;
 import io.github.asyncapikafka.topology.Overrides.OperationOverrides;
 import io.github.asyncapikafka.topology.Ownership;
@@ -81,8 +83,9 @@ final class TopologyLoader {
 		});
 		Map<String, OperationOverrides> operations = new LinkedHashMap<>();
 		this.properties.getOperations()
-			.forEach((key, operation) -> operations.put(key, new OperationOverrides(textOrNull(operation.getGroupId()),
-					operation.getRetryDelays(), operation.getRetryOwnership(), operation.getDlqOwnership())));
+			.forEach((key, operation) -> operations.put(key,
+					new OperationOverrides(textOrNull(operation.getGroupId()), operation.getRetryDelays(),
+							operation.getRetryOwnership(), operation.getDlqOwnership(), operation.getOrdering())));
 		String[] active = this.environment.getActiveProfiles();
 		String defaultGroupId = Binder.get(this.environment)
 			.bind("spring.kafka.consumer.group-id", String.class)
@@ -90,7 +93,9 @@ final class TopologyLoader {
 		return new Overrides(textOrNull(this.properties.getServer()),
 				List.of((active.length > 0) ? active : this.environment.getDefaultProfiles()),
 				this.properties.getParameters(), this.properties.getReplicas(), this.properties.getOwnership(),
-				channels, operations, textOrNull(defaultGroupId), this.environment::getProperty);
+				channels, operations, textOrNull(defaultGroupId),
+				Objects.requireNonNullElse(this.properties.getDefaults().getOrdering(), Ordering.NONE),
+				this.environment::getProperty);
 	}
 
 	private static @Nullable String textOrNull(@Nullable String value) {

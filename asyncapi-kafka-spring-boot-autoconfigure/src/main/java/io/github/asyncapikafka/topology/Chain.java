@@ -9,8 +9,9 @@ import java.util.stream.Stream;
  *
  * @param retries the retry topics, in order
  * @param dlq the topic that every chain ends in
+ * @param ordering whether later records wait behind one that has failed
  */
-public record Chain(List<Retry> retries, String dlq) {
+public record Chain(List<Retry> retries, String dlq, Ordering ordering) {
 
 	public Chain {
 		retries = List.copyOf(retries);

@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -28,7 +29,7 @@ final class ChainReader {
 	private static final long KAFKA_RETENTION_MS = Duration.ofDays(7).toMillis();
 
 	private static final List<String> KEYS = List.of("addressTemplate", "retryTopics", "retrySuffixes", "retry", "dlq",
-			"extraHeaders", "x-retryDelays");
+			"extraHeaders", "x-retryDelays", "x-ordering");
 
 	private static final List<String> RETRY_KEYS = Stream.concat(Keys.TOPIC.stream(), Stream.of("extraHeaders"))
 		.toList();
@@ -96,7 +97,20 @@ final class ChainReader {
 			return null;
 		}
 		this.topics.add(new Mention(name, Topic.Role.DLQ, dlqClaim, dlqSizing, recordSize, node));
-		return new Chain(retries, name);
+		return new Chain(retries, name, ordering(id, node.get("x-ordering")));
+	}
+
+	private Ordering ordering(String id, Node node) {
+		String text = node.text();
+		Optional<Ordering> declared = Stream.of(Ordering.values())
+			.filter((each) -> each.name().equalsIgnoreCase(text))
+			.findFirst();
+		if (node.isPresent() && declared.isEmpty()) {
+			node.problem("Must be 'key' or 'none'.");
+		}
+		return Overrides.find(this.overrides.operations(), id, Overrides.OperationOverrides::ordering)
+			.or(() -> declared)
+			.orElse(this.overrides.defaultOrdering());
 	}
 
 	private Node block(Node declared, List<String> keys) {

@@ -22,12 +22,13 @@ import org.jspecify.annotations.Nullable;
  * @param ownership the ownership of every topic
  * @param channels the ownership of single channels
  * @param operations the settings of single operations
- * @param defaultGroupId the application's default consumer group
+ * @param defaultGroupId the application's default consumer group * @param defaultOrdering
+ * the ordering of operations for which nothing else gives one
  * @param properties finds any property by its name, for the placeholders in a document
  */
 public record Overrides(@Nullable String server, List<String> profiles, Map<String, String> parameters,
 		@Nullable Integer replicas, @Nullable Ownership ownership, Map<String, Ownership> channels,
-		Map<String, OperationOverrides> operations, @Nullable String defaultGroupId,
+		Map<String, OperationOverrides> operations, @Nullable String defaultGroupId, Ordering defaultOrdering,
 		Function<String, @Nullable String> properties) {
 
 	static final String PREFIX = "asyncapi.kafka.";
@@ -123,9 +124,10 @@ public record Overrides(@Nullable String server, List<String> profiles, Map<Stri
 	 * @param retryDelays the delay of each retry topic
 	 * @param retryOwnership the ownership of its retry topics
 	 * @param dlqOwnership the ownership of its DLQ
+	 * @param ordering its ordering
 	 */
 	public record OperationOverrides(@Nullable String groupId, @Nullable List<Duration> retryDelays,
-			@Nullable Ownership retryOwnership, @Nullable Ownership dlqOwnership) {
+			@Nullable Ownership retryOwnership, @Nullable Ownership dlqOwnership, @Nullable Ordering ordering) {
 	}
 
 }

@@ -62,7 +62,7 @@ class ErrorTopicsTests {
 		assertThat(chain(document).retries()).extracting((retry) -> retry.delay().toMillis())
 			.containsExactly(120_000L, 250L);
 		this.documents.operations.put("bill",
-				new Overrides.OperationOverrides(null, List.of(Duration.ZERO, Duration.ofDays(2)), null, null));
+				new Overrides.OperationOverrides(null, List.of(Duration.ZERO, Duration.ofDays(2)), null, null, null));
 		assertThat(chain(document).retries()).extracting(Chain.Retry::delay)
 			.containsExactly(Duration.ZERO, Duration.ofDays(2));
 		assertThat(this.documents.problem(failing("retryTopics: 1")))

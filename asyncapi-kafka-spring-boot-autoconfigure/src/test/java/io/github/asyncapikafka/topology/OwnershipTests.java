@@ -75,7 +75,7 @@ class OwnershipTests {
 	void propertiesWinAndTheGlobalOneWinsOverAll() {
 		String document = TestTopologies.failing("retryTopics: 1, retry: { x-ownership: owned }");
 		this.documents.operations.put("bill",
-				new Overrides.OperationOverrides(null, null, Ownership.EXTERNAL, Ownership.OWNED));
+				new Overrides.OperationOverrides(null, null, Ownership.EXTERNAL, Ownership.OWNED, null));
 		assertThat(owners(this.documents.read(document))).containsExactly(Ownership.OWNED, Ownership.EXTERNAL,
 				Ownership.EXTERNAL);
 		this.documents.ownership = Ownership.EXTERNAL;
