@@ -45,7 +45,10 @@ public final class AsyncApiHealthIndicator extends AbstractHealthIndicator {
 	protected void doHealthCheck(Health.Builder builder) {
 		ClusterStatus cluster = this.monitor.status();
 		if (cluster == null) {
-			builder.unknown().withDetail("reason", "The application is not running");
+			List<String> problems = this.listenerProblems.get();
+			builder.status(problems.isEmpty() ? Status.UNKNOWN : Status.DOWN)
+				.withDetail("reason", "The application is not running, or asyncapi.kafka.startup.enabled is false");
+			addLines(builder, "problems", problems);
 			return;
 		}
 		List<String> problems = new ArrayList<>(cluster.problems());

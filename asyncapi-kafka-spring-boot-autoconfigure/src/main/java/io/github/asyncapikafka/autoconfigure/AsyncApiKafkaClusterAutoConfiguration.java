@@ -72,8 +72,10 @@ public final class AsyncApiKafkaClusterAutoConfiguration {
 		Supplier<Clients> clients = () -> new Clients(listeners(bindings),
 				consumers.stream().map(ConsumerFactory::getConfigurationProperties).toList(),
 				producers.stream().map(ProducerFactory::getConfigurationProperties).toList());
-		return new StartupCheck(monitor, clients, properties.getStartup().getTimeout(),
+		StartupCheck check = new StartupCheck(monitor, clients, properties.getStartup().getTimeout(),
 				properties.getStartup().isAllowAutoCreate());
+		check.setEnabled(properties.getStartup().isEnabled());
+		return check;
 	}
 
 	private static List<Binding> listeners(ObjectProvider<ListenerBindings> bindings) {

@@ -222,6 +222,12 @@ public class AsyncApiKafkaProperties {
 	public static class Startup {
 
 		/**
+		 * Whether to check, create and watch the topics. Turn it off in tests that have
+		 * no broker.
+		 */
+		private boolean enabled = true;
+
+		/**
 		 * How long to wait for the broker before startup fails.
 		 */
 		private Duration timeout = Duration.ofSeconds(30);
@@ -231,6 +237,14 @@ public class AsyncApiKafkaProperties {
 		 * dead-letter topic.
 		 */
 		private boolean allowAutoCreate;
+
+		public boolean isEnabled() {
+			return this.enabled;
+		}
+
+		public void setEnabled(boolean enabled) {
+			this.enabled = enabled;
+		}
 
 		public Duration getTimeout() {
 			return this.timeout;

@@ -70,7 +70,7 @@ record TopologyBeans(Topology topology, Environment environment) implements Bean
 	static Topology asTheBeansHaveIt(Topology topology, BeanFactory beans) {
 		return new Topology(topology.topics().stream().map((topic) -> declared(topic, beans)).toList(),
 				topology.operations().stream().map((operation) -> configured(operation, beans)).toList(),
-				topology.skipped(), topology.warnings(), topology.defaultGroupId());
+				topology.skipped(), topology.warnings(), topology.defaultGroupId(), topology.transactionalIdPrefix());
 	}
 
 	private static Topic declared(Topic topic, BeanFactory beans) {

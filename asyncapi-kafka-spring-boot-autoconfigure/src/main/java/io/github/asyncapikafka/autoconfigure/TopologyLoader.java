@@ -93,9 +93,17 @@ final class TopologyLoader {
 		return new Overrides(textOrNull(this.properties.getServer()),
 				List.of((active.length > 0) ? active : this.environment.getDefaultProfiles()),
 				this.properties.getParameters(), this.properties.getReplicas(), this.properties.getOwnership(),
-				channels, operations, textOrNull(defaultGroupId),
+				channels, operations, textOrNull(defaultGroupId), transactionalIdPrefix(),
 				Objects.requireNonNullElse(this.properties.getDefaults().getOrdering(), Ordering.NONE),
 				this.environment::getProperty);
+	}
+
+	// A placeholder may differ between instances, and from where the plan is written.
+	private @Nullable String transactionalIdPrefix() {
+		String unresolved = textOrNull(new Binder(ConfigurationPropertySources.get(this.environment))
+			.bind("spring.kafka.producer.transaction-id-prefix", String.class)
+			.orElse(null));
+		return (unresolved != null) ? unresolved.split("\\$\\{", 2)[0] : null;
 	}
 
 	private static @Nullable String textOrNull(@Nullable String value) {

@@ -21,7 +21,7 @@ public final class BrokerUnreachableException extends StartupCheckException {
 						timeout.toMillis(), reason(cause)),
 				"Check that the brokers are running, and that spring.kafka.bootstrap-servers and"
 						+ " spring.kafka.security.protocol match their listener. To wait longer, raise"
-						+ " asyncapi.kafka.startup.timeout.",
+						+ " asyncapi.kafka.startup.timeout. In a test that has no broker, set asyncapi.kafka.startup.enabled=false.",
 				cause);
 	}
 

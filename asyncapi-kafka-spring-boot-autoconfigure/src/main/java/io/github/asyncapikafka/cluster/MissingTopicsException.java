@@ -14,6 +14,7 @@ public final class MissingTopicsException extends StartupCheckException {
 				"Check that spring.kafka.bootstrap-servers names the right cluster. "
 						+ (someOwned ? "Owned topics are not created while spring.kafka.admin.auto-create is false. "
 								: "A topic that is this application's to create needs 'x-ownership: owned'. ")
+						+ "On a throwaway broker, importing ExternalTopicProvisioner creates the external ones. "
 						+ "Otherwise have the topics' owner create them:");
 	}
 

@@ -35,6 +35,8 @@ public final class StartupCheck implements SmartLifecycle {
 
 	private final boolean allowAutoCreate;
 
+	private boolean enabled = true;
+
 	private volatile boolean running;
 
 	/**
@@ -52,8 +54,28 @@ public final class StartupCheck implements SmartLifecycle {
 		this.allowAutoCreate = allowAutoCreate;
 	}
 
+	/**
+	 * Set whether to go to the cluster at all. A check that is off creates nothing, and
+	 * does not start the monitor.
+	 * @param enabled {@code false} for an application that has no broker
+	 */
+	public void setEnabled(boolean enabled) {
+		this.enabled = enabled;
+	}
+
 	@Override
 	public void start() {
+		if (this.enabled) {
+			check();
+		}
+		else {
+			logger.info(
+					"Kafka topics are not checked, created or watched, since asyncapi.kafka.startup.enabled is false");
+		}
+		this.running = true;
+	}
+
+	private void check() {
 		long started = System.nanoTime();
 		Clients clients = this.clients.get();
 		Cluster cluster = this.monitor.cluster();
@@ -68,7 +90,6 @@ public final class StartupCheck implements SmartLifecycle {
 			}
 		}
 		this.monitor.start(inspection, clients.listeners());
-		this.running = true;
 	}
 
 	/**

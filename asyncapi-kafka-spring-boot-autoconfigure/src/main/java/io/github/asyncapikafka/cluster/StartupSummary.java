@@ -13,6 +13,7 @@ import io.github.asyncapikafka.inspection.UsedTopic;
 import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
+import io.github.asyncapikafka.topology.Ordering;
 
 /**
  * The one log message that says what startup created, verified and bound.
@@ -54,6 +55,7 @@ final class StartupSummary {
 		if (chain != null) {
 			int retries = chain.retries().size();
 			failures = "%d %s, then %s".formatted(retries, (retries != 1) ? "retries" : "retry", chain.dlq());
+			failures += (chain.ordering() == Ordering.KEY) ? "; in key order" : "";
 		}
 		return "Operation '%s': %s reads %s as group '%s'; %s".formatted(operation.id(), binding.listener(),
 				operation.topic(), binding.groupId(), failures);

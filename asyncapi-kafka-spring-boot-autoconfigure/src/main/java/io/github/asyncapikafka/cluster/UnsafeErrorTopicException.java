@@ -5,7 +5,7 @@ import java.util.List;
 import io.github.asyncapikafka.inspection.Finding;
 
 /**
- * Thrown when an existing retry topic or DLQ is set up to delete records that still wait.
+ * Thrown when an existing topic is set up to delete failed records that still wait.
  */
 public final class UnsafeErrorTopicException extends StartupCheckException {
 

@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.inspection;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -76,6 +77,15 @@ public final class ErrorTopicRules {
 							retention, topic.delay().toMillis()),
 					commands.configure(topic.name(), TopicConfig.RETENTION_MS_CONFIG,
 							topic.delay().plusDays(7).toMillis())));
+		}
+		Duration wait = topic.orderedWait();
+		if (!wait.isZero() && retention != null && retention >= 0 && retention <= wait.toMillis()
+				&& (policy == null || policy.contains(TopicConfig.CLEANUP_POLICY_DELETE))) {
+			findings.add(new Finding(
+					("%s has a retention.ms of %d, but with key order a record waits there through delays of %d ms in all."
+							+ " Shorter delays or the ordering 'none' would also do")
+						.formatted(topic.label(), retention, wait.toMillis()),
+					commands.configure(topic.name(), TopicConfig.RETENTION_MS_CONFIG, wait.plusDays(7).toMillis())));
 		}
 		return findings;
 	}

@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 import io.github.asyncapikafka.document.Text;
 import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
+import io.github.asyncapikafka.topology.Ordering;
 import io.github.asyncapikafka.topology.Topic;
 import io.github.asyncapikafka.topology.Topology;
 import org.apache.kafka.common.acl.AclOperation;
@@ -101,6 +102,17 @@ public record UsedTopic(Topic topic, List<Operation> operations, List<Topic> sou
 			.flatMap((operation) -> (operation.chain() != null) ? operation.chain().retries().stream() : Stream.empty())
 			.filter((retry) -> retry.topic().equals(name()))
 			.map(Chain.Retry::delay)
+			.max(Comparator.naturalOrder())
+			.orElse(Duration.ZERO);
+	}
+
+	/** How long key order may keep a record waiting in this main topic; else zero. */
+	Duration orderedWait() {
+		return this.operations.stream()
+			.filter((operation) -> operation.topic().equals(name()))
+			.flatMap((operation) -> Stream.ofNullable(operation.chain()))
+			.filter((chain) -> chain.ordering() == Ordering.KEY)
+			.map(Chain::totalDelay)
 			.max(Comparator.naturalOrder())
 			.orElse(Duration.ZERO);
 	}

@@ -6,25 +6,45 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
 import io.github.asyncapikafka.topology.Topology;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A right to allow on a literal resource, from any host.
+ * A right to allow on a resource, from any host.
  *
  * @param principal the principal with its type, such as {@code User:billing}
- * @param resourceType {@code topic} or {@code group}
- * @param name the resource's name
- * @param operation {@code Read} or {@code Write}, either of which implies Describe, or
- * {@code DescribeConfigs}
+ * @param resourceType {@code topic}, {@code group} or {@code transactionalId}
+ * @param name the resource's name, or the prefix of the transactional ids
+ * @param operation {@code Read} or {@code Write}, either of which implies Describe,
+ * {@code Describe} or {@code DescribeConfigs}
  */
 public record Acl(String principal, String resourceType, String name, String operation) {
 
 	static final String USER = "User:";
 
+	static final String TRANSACTIONAL_ID = "transactionalId";
+
 	private static final Pattern TYPED = Pattern.compile("[A-Z][a-zA-Z]*:");
+
+	/**
+	 * Return how the name is matched.
+	 * @return {@code literal} or {@code prefixed}
+	 */
+	@JsonProperty
+	public String patternType() {
+		return isPrefixed() ? "prefixed" : "literal";
+	}
+
+	boolean isPrefixed() {
+		return this.resourceType.equals(TRANSACTIONAL_ID);
+	}
+
+	String readableName() {
+		return isPrefixed() ? this.name + " (prefix)" : this.name;
+	}
 
 	static List<Acl> neededBy(Topology topology) {
 		Set<Acl> acls = new TreeSet<>(Comparator.comparing(Acl::principal)
@@ -36,6 +56,13 @@ public record Acl(String principal, String resourceType, String name, String ope
 			if (principal != null) {
 				add(acls, TYPED.matcher(principal).lookingAt() ? principal : USER + principal, operation,
 						(operation.groupId() != null) ? operation.groupId() : topology.defaultGroupId());
+			}
+		}
+		String prefix = topology.transactionalIdPrefix();
+		if (prefix != null && !prefix.isEmpty()) {
+			for (String principal : acls.stream().map(Acl::principal).distinct().toList()) {
+				acls.add(new Acl(principal, TRANSACTIONAL_ID, prefix, "Describe"));
+				acls.add(new Acl(principal, TRANSACTIONAL_ID, prefix, "Write"));
 			}
 		}
 		return List.copyOf(acls);

@@ -27,7 +27,7 @@ final class ConfluentPlan {
 			resource "confluent_kafka_acl" "%s" {
 			  resource_name = %s
 			  resource_type = "%s"
-			  pattern_type  = "LITERAL"
+			  pattern_type  = "%s"
 			  principal     = %s
 			  host          = "*"
 			  operation     = "%s"
@@ -67,7 +67,7 @@ final class ConfluentPlan {
 		}
 		for (Acl acl : plan.acls()) {
 			module.append(ACL.formatted(Hcl.name(acl), Hcl.string(acl.name()), constant(acl.resourceType()),
-					Hcl.string(acl.principal()), constant(acl.operation())));
+					constant(acl.patternType()), Hcl.string(acl.principal()), constant(acl.operation())));
 		}
 		plan.subjectsToProvision().forEach((subject) -> module.append(subject(subject)));
 		return module.toString();

@@ -50,7 +50,8 @@ final class MermaidPlan {
 
 	private void operation(String id, Plan.OperationEntry operation) {
 		line(id + "([\"" + label(operation.id())
-				+ ((operation.groupId() != null) ? "<br>group " + label(operation.groupId()) : "") + "\"])");
+				+ ((operation.groupId() != null) ? "<br>group " + label(operation.groupId()) : "")
+				+ (operation.keepsKeyOrder() ? "<br>key order" : "") + "\"])");
 		flow(id, operation.receives(), "-->", operation.topic());
 		if (operation.replyTopic() != null) {
 			flow(id, !operation.receives(), "-->|reply|", operation.replyTopic());

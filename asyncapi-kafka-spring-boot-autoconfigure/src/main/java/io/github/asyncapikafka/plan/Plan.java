@@ -15,6 +15,7 @@ import io.github.asyncapikafka.document.InvalidDocumentException;
 import io.github.asyncapikafka.document.Text;
 import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
+import io.github.asyncapikafka.topology.Ordering;
 import io.github.asyncapikafka.topology.Ownership;
 import io.github.asyncapikafka.topology.Subject;
 import io.github.asyncapikafka.topology.Subjects;
@@ -61,6 +62,11 @@ public record Plan(List<TopicEntry> topics, List<OperationEntry> operations, Lis
 		warnings.addAll(subjects.warnings());
 		warnings.addAll(subjects.problems());
 		if (!acls.isEmpty()) {
+			if ("".equals(topology.transactionalIdPrefix())) {
+				warnings
+					.add("spring.kafka.producer.transaction-id-prefix begins with a placeholder, so no ACL covers the"
+							+ " transactional ids. Begin it with fixed text, as in billing-${HOSTNAME}-.");
+			}
 			operations.stream()
 				.filter((operation) -> operation.principal() == null)
 				.forEach((operation) -> warnings.add("The operation " + Text.quote(operation.id())
@@ -145,9 +151,11 @@ public record Plan(List<TopicEntry> topics, List<OperationEntry> operations, Lis
 	 * @param retries its retry topics, in order
 	 * @param dlq its DLQ, when it has error topics
 	 * @param replyTopic the topic of its reply channel, when it has one
+	 * @param ordering {@code key} or {@code none}
 	 */
 	public record OperationEntry(String id, String action, String topic, @Nullable String groupId,
-			@Nullable String principal, List<RetryEntry> retries, @Nullable String dlq, @Nullable String replyTopic) {
+			@Nullable String principal, List<RetryEntry> retries, @Nullable String dlq, @Nullable String replyTopic,
+			String ordering) {
 
 		static OperationEntry of(Operation operation, @Nullable String replyTopic) {
 			Chain chain = operation.chain();
@@ -157,7 +165,11 @@ public record Plan(List<TopicEntry> topics, List<OperationEntry> operations, Lis
 				.toList() : List.of();
 			return new OperationEntry(operation.id(), lowerCase(operation.action()), operation.topic(),
 					operation.groupId(), operation.principal(), retries, (chain != null) ? chain.dlq() : null,
-					replyTopic);
+					replyTopic, lowerCase((chain != null) ? chain.ordering() : Ordering.NONE));
+		}
+
+		boolean keepsKeyOrder() {
+			return this.ordering.equals(lowerCase(Ordering.KEY));
 		}
 
 		boolean receives() {

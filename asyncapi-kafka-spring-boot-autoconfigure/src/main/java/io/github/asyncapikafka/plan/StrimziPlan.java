@@ -113,8 +113,8 @@ final class StrimziPlan {
 		this.notes.warn("No KafkaUser is written for " + Text.quote(principal)
 				+ ", so its ACLs are only listed in a comment. " + advice);
 		this.comments.append("# ACLs that " + Text.quote(principal) + " needs:\n");
-		acls.forEach((acl) -> this.comments
-			.append("#   " + acl.operation() + " " + acl.resourceType() + " " + Text.printable(acl.name()) + "\n"));
+		acls.forEach((acl) -> this.comments.append(
+				"#   " + acl.operation() + " " + acl.resourceType() + " " + Text.printable(acl.readableName()) + "\n"));
 		return "";
 	}
 
@@ -132,7 +132,7 @@ final class StrimziPlan {
 				rule.putObject("resource")
 					.put("type", acl.resourceType())
 					.put("name", acl.name())
-					.put("patternType", "literal");
+					.put("patternType", acl.isPrefixed() ? "prefix" : "literal");
 				return rule.putArray("operations");
 			}).add(acl.operation());
 		}

@@ -28,7 +28,7 @@ final class TerraformPlan {
 			resource "kafka_acl" "%s" {
 			  resource_name                = %s
 			  resource_type                = "%s"
-			  resource_pattern_type_filter = "Literal"
+			  resource_pattern_type_filter = "%s"
 			  acl_principal                = %s
 			  acl_host                     = "*"
 			  acl_operation                = "%s"
@@ -66,8 +66,8 @@ final class TerraformPlan {
 					Hcl.replicas(topic), Hcl.config(topic.config()), Hcl.lifecycle(topic)));
 		}
 		for (Acl acl : plan.acls()) {
-			module.append(ACL.formatted(Hcl.name(acl), Hcl.string(acl.name()),
-					StringUtils.capitalize(acl.resourceType()), Hcl.string(acl.principal()), acl.operation()));
+			module.append(ACL.formatted(Hcl.name(acl), Hcl.string(acl.name()), resourceType(acl),
+					StringUtils.capitalize(acl.patternType()), Hcl.string(acl.principal()), acl.operation()));
 		}
 		for (Subject subject : subjects) {
 			String compatibility = (subject.compatibility() != null)
@@ -76,6 +76,11 @@ final class TerraformPlan {
 					Hcl.string(subject.schema()), compatibility, Hcl.PROTECTED));
 		}
 		return module.toString();
+	}
+
+	private static String resourceType(Acl acl) {
+		return acl.resourceType().equals(Acl.TRANSACTIONAL_ID) ? "TransactionalID"
+				: StringUtils.capitalize(acl.resourceType());
 	}
 
 	// One resource that fails the provider's validation would stop the whole module.

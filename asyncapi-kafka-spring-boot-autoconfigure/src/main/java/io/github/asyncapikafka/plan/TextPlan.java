@@ -37,17 +37,18 @@ final class TextPlan {
 			.filter((topic) -> !topic.config().isEmpty())
 			.map((topic) -> List.of(topic.name(),
 					topic.config().entrySet().stream().map(Object::toString).collect(Collectors.joining(" ")))))));
-		sections.add(section("Operations", table(List.of("OPERATION", "ACTION", "GROUP", "TOPIC"), plan.operations()
+		sections.add(section("Operations", table(List.of("OPERATION", "ACTION", "GROUP", "ORDERING", "TOPIC"), plan
+			.operations()
 			.stream()
-			.map((operation) -> List.of(operation.id(), operation.action(), cell(operation.groupId()), operation.topic()
-					+ ((operation.replyTopic() != null) ? ", replies on " + operation.replyTopic() : ""))))));
+			.map((operation) -> List.of(operation.id(), operation.action(), cell(operation.groupId()),
+					operation.receives() ? operation.ordering() : "-", operation.topic()
+							+ ((operation.replyTopic() != null) ? ", replies on " + operation.replyTopic() : ""))))));
 		sections.add(section("Failed records", table(List.of("OPERATION", "STEP", "DELAY", "TOPIC"),
 				plan.operations().stream().flatMap(TextPlan::steps))));
-		sections
-			.add(section("ACLs",
-					table(List.of("PRINCIPAL", "RIGHT", "TYPE", "NAME"), plan.acls()
-						.stream()
-						.map((acl) -> List.of(acl.principal(), acl.operation(), acl.resourceType(), acl.name())))));
+		sections.add(section("ACLs",
+				table(List.of("PRINCIPAL", "RIGHT", "TYPE", "NAME"), plan.acls()
+					.stream()
+					.map((acl) -> List.of(acl.principal(), acl.operation(), acl.resourceType(), acl.readableName())))));
 		sections.add(section("Subjects",
 				table(List.of("SUBJECT", "TYPE", "COMPATIBILITY", "MESSAGE", "TOPIC"),
 						plan.subjects()

@@ -26,6 +26,14 @@ public record Chain(List<Retry> retries, String dlq, Ordering ordering) {
 	}
 
 	/**
+	 * Return how long a record that fails every attempt waits in all.
+	 * @return the sum of the delays
+	 */
+	public Duration totalDelay() {
+		return this.retries.stream().map(Retry::delay).reduce(Duration.ZERO, Duration::plus);
+	}
+
+	/**
 	 * One hop of a chain.
 	 *
 	 * @param topic the retry topic

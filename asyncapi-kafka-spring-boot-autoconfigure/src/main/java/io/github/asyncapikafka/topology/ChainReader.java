@@ -97,7 +97,9 @@ final class ChainReader {
 			return null;
 		}
 		this.topics.add(new Mention(name, Topic.Role.DLQ, dlqClaim, dlqSizing, recordSize, node));
-		return new Chain(retries, name, ordering(id, node.get("x-ordering")));
+		Chain chain = new Chain(retries, name, ordering(id, node.get("x-ordering")));
+		checkMainRetention(node, chain, channel.topic().text());
+		return chain;
 	}
 
 	private Ordering ordering(String id, Node node) {
@@ -163,6 +165,19 @@ final class ChainReader {
 					+ ". Give one suffix for each retry topic.");
 		}
 		return (suffixes.size() == count) ? List.copyOf(suffixes) : null;
+	}
+
+	private void checkMainRetention(Node node, Chain chain, String topic) {
+		Sizing main = this.topics.sizing(topic);
+		long retention = main.number("retention.ms", -1);
+		if (chain.ordering() == Ordering.KEY && !chain.retries().isEmpty() && retention >= 0
+				&& retention <= chain.totalDelay().toMillis()
+				&& main.config().getOrDefault("cleanup.policy", "delete").contains("delete")) {
+			node.problem("With key order a record waits for its retries in " + Text.quote(topic)
+					+ ", which keeps it for " + retention + " ms, so it could be deleted during delays of "
+					+ chain.totalDelay().toMillis()
+					+ " ms in all. Raise the channel's retention.ms, shorten the delays, or set the ordering to 'none'.");
+		}
 	}
 
 	private void checkRetention(Node retry, Sizing sizing, Claim claim, Duration delay) {

@@ -22,13 +22,15 @@ import org.jspecify.annotations.Nullable;
  * @param ownership the ownership of every topic
  * @param channels the ownership of single channels
  * @param operations the settings of single operations
- * @param defaultGroupId the application's default consumer group * @param defaultOrdering
- * the ordering of operations for which nothing else gives one
+ * @param defaultGroupId the application's default consumer group * @param
+ * transactionalIdPrefix what the transactional ids of every instance begin with
+ * @param defaultOrdering the ordering of operations for which nothing else gives one
  * @param properties finds any property by its name, for the placeholders in a document
  */
 public record Overrides(@Nullable String server, List<String> profiles, Map<String, String> parameters,
 		@Nullable Integer replicas, @Nullable Ownership ownership, Map<String, Ownership> channels,
-		Map<String, OperationOverrides> operations, @Nullable String defaultGroupId, Ordering defaultOrdering,
+		Map<String, OperationOverrides> operations, @Nullable String defaultGroupId,
+		@Nullable String transactionalIdPrefix, Ordering defaultOrdering,
 		Function<String, @Nullable String> properties) {
 
 	static final String PREFIX = "asyncapi.kafka.";

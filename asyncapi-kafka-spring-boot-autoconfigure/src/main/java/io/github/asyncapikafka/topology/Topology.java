@@ -12,9 +12,11 @@ import org.jspecify.annotations.Nullable;
  * @param skipped the Kafka channels that have no usable topic name
  * @param warnings what is allowed but probably not meant
  * @param defaultGroupId the consumer group that stands in when an operation names none
+ * @param transactionalIdPrefix what the transactional ids of every instance begin with,
+ * which may be nothing, or {@code null} without transactions
  */
 public record Topology(List<Topic> topics, List<Operation> operations, List<Skipped> skipped, List<String> warnings,
-		@Nullable String defaultGroupId) {
+		@Nullable String defaultGroupId, @Nullable String transactionalIdPrefix) {
 
 	public Topology {
 		topics = List.copyOf(topics);
@@ -24,7 +26,7 @@ public record Topology(List<Topic> topics, List<Operation> operations, List<Skip
 	}
 
 	public Topology(List<Topic> topics, List<Operation> operations, List<Skipped> skipped, List<String> warnings) {
-		this(topics, operations, skipped, warnings, null);
+		this(topics, operations, skipped, warnings, null, null);
 	}
 
 	/**

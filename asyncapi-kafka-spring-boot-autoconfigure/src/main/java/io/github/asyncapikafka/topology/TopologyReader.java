@@ -66,7 +66,8 @@ public final class TopologyReader {
 			problems.warn(
 					"The documents have no Kafka channel. Give a channel a Kafka binding, or a server the protocol 'kafka'.");
 		}
-		return new Topology(topics, operations, List.copyOf(skipped), problems.warnings(), overrides.defaultGroupId());
+		return new Topology(topics, operations, List.copyOf(skipped), problems.warnings(), overrides.defaultGroupId(),
+				overrides.transactionalIdPrefix());
 	}
 
 }

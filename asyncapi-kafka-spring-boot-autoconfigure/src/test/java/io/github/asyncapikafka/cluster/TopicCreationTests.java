@@ -62,6 +62,20 @@ class TopicCreationTests {
 	}
 
 	@Test
+	void keyOrderNeedsARealMainTopicThatOutlastsAllDelays(CapturedOutput output) {
+		this.broker.createTopic(this.shop.orders, 1, Map.of("retention.ms", "180000"));
+		ApplicationContextRunner runner = this.shop.errorTopics(
+				"retryTopics: 2, x-retryDelays: [1m, 2m], x-ordering: key, retry: {partitions: 1}, dlq: {partitions: 1}")
+			.on(this.broker)
+			.withBean(Shop.Billing.class);
+		assertThat(Shop.refusal(runner, UnsafeErrorTopicException.class)).hasMessageContainingAll("key order",
+				"--topic " + this.shop.orders + " --add-config retention.ms=604980000");
+		this.broker.configure(this.shop.orders, "retention.ms", "180001");
+		runner.run((context) -> assertThat(context).hasNotFailed());
+		assertThat(output).contains("then " + this.shop.dlq + "; in key order");
+	}
+
+	@Test
 	void aFailedCreationStopsStartup() {
 		assertThat(Shop.refusal(this.shop.channel("replicas: 2").on(this.broker), TopicCreationException.class))
 			.hasMessageContainingAll(this.shop.orders, "operation 'bill'", "asyncapi.kafka.replicas");

@@ -5,14 +5,19 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 
+import io.github.asyncapikafka.actuate.AsyncApiHealthIndicator;
+import io.github.asyncapikafka.deadletter.DeadLetters;
 import io.github.asyncapikafka.testing.TestBroker;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
+import org.springframework.boot.health.contributor.Status;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
+import org.springframework.kafka.listener.MessageListenerContainer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -29,10 +34,25 @@ class UnreachableBrokerTests {
 	void isNeverCalledAMissingTopic(CapturedOutput output) {
 		assertThat(Shop.refusal(this.runner.withPropertyValues("asyncapi.kafka.startup.timeout=1s"),
 				BrokerUnreachableException.class))
-			.hasMessageContainingAll(this.address, "asyncapi.kafka.startup.timeout")
+			.hasMessageContainingAll(this.address, "asyncapi.kafka.startup.timeout",
+					"asyncapi.kafka.startup.enabled=false")
 			.hasMessageNotContaining("missing")
 			.hasMessageNotContaining("provisioned");
 		assertThat(output).doesNotContain("Could not configure topics");
+	}
+
+	@Test
+	void withTheCheckOffAnApplicationStartsWithAllItsBeans() {
+		new Shop().errorTopics(Shop.OWNED_CHAIN)
+			.on("spring.kafka.bootstrap-servers=" + this.address, "asyncapi.kafka.startup.enabled=false")
+			.withBean(Shop.Billing.class)
+			.run((context) -> {
+				assertThat(context).hasSingleBean(DeadLetters.class).hasSingleBean(StartupCheck.class);
+				assertThat(context.getBean(KafkaListenerEndpointRegistry.class).getListenerContainers()).isNotEmpty()
+					.allMatch(MessageListenerContainer::isRunning);
+				assertThat(context.getBean(AsyncApiHealthIndicator.class).health().getStatus())
+					.isEqualTo(Status.UNKNOWN);
+			});
 	}
 
 	@Test

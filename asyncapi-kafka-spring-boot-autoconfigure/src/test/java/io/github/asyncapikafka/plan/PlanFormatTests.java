@@ -65,7 +65,7 @@ class PlanFormatTests {
 						"partitions":1,"replicas":null,"config":{"max.message.bytes":"1114124"}}""");
 		assertThat(json.at("/operations/1")).hasToString("""
 				{"id":"sendInvoice","action":"send","topic":"billing.invoices","groupId":null,"principal":"billing",\
-				"retries":[],"dlq":null,"replyTopic":null}""");
+				"retries":[],"dlq":null,"replyTopic":null,"ordering":"none"}""");
 		assertThat(json.at("/operations/0/retries/0/delayMs").asLong()).isEqualTo(5000);
 	}
 

@@ -121,7 +121,7 @@ public final class TestTopologies {
 
 	private Overrides overrides() {
 		return new Overrides(this.server, this.profiles, this.parameters, this.replicas, this.ownership, this.channels,
-				this.operations, this.defaultGroupId, Ordering.NONE, this.properties::get);
+				this.operations, this.defaultGroupId, null, Ordering.NONE, this.properties::get);
 	}
 
 	/** The problems of a document that must have some, without the directory's name. */
