@@ -20,6 +20,7 @@
 		<module>test-fixtures</module>
 		<module>asyncapi-kafka-spring-boot-autoconfigure</module>
 		<module>asyncapi-kafka-spring-boot-starter</module>
+		<module>kotlin-tests</module>
 		<module>example-app</module>
 		<module>benchmark</module>
 	</modules>
