@@ -9,10 +9,11 @@ import java.util.Objects;
 import java.util.function.Consumer;
 
 import io.github.asyncapikafka.inspection.Deadline;
-import io.github.asyncapikafka.inspection.ErrorTopicRules;
 import io.github.asyncapikafka.inspection.Finding;
 import io.github.asyncapikafka.inspection.Inspection;
 import io.github.asyncapikafka.inspection.UsedTopic;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.KafkaException;
@@ -27,6 +28,8 @@ import org.apache.kafka.common.errors.TopicExistsException;
  * Creates missing owned topics. It has no way to change one that exists.
  */
 final class TopicCreator {
+
+	private static final Log logger = LogFactory.getLog(StartupCheck.class);
 
 	/** A controller refuses a request that needs more than 10,000 metadata records. */
 	private static final int TOPICS_PER_REQUEST = 50;
@@ -58,34 +61,48 @@ final class TopicCreator {
 	 */
 	void create(List<UsedTopic> topics, Inspection inspection, Duration timeout, Consumer<String> created) {
 		Deadline deadline = Deadline.in(timeout);
+		List<Finding> refusals = new ArrayList<>();
+		List<TopicRequest> requests = topics.stream().map((topic) -> new TopicRequest(topic, inspection)).toList();
+		while (!requests.isEmpty()) {
+			Map<String, KafkaFuture<Void>> answers = send(requests, deadline);
+			List<TopicRequest> again = new ArrayList<>();
+			for (TopicRequest request : requests) {
+				try {
+					deadline.await(Objects.requireNonNull(answers.get(request.topic().name())));
+					created.accept(request.topic().name());
+					request.concessions().forEach(logger::warn);
+				}
+				catch (RetriableException ex) {
+					throw ex;
+				}
+				catch (KafkaException ex) {
+					if (request.giveWay(ex)) {
+						again.add(request);
+					}
+					else if (!(ex instanceof TopicExistsException)) {
+						refusals.add(refusal(request.topic(), ex));
+					}
+				}
+			}
+			requests = again;
+		}
+		if (!refusals.isEmpty()) {
+			throw new TopicCreationException(refusals);
+		}
+	}
+
+	private Map<String, KafkaFuture<Void>> send(List<TopicRequest> requests, Deadline deadline) {
 		Map<String, KafkaFuture<Void>> answers = new HashMap<>();
-		for (int from = 0; from < topics.size(); from += TOPICS_PER_REQUEST) {
-			List<NewTopic> batch = topics.subList(from, Math.min(topics.size(), from + TOPICS_PER_REQUEST))
+		for (int from = 0; from < requests.size(); from += TOPICS_PER_REQUEST) {
+			List<NewTopic> batch = requests.subList(from, Math.min(requests.size(), from + TOPICS_PER_REQUEST))
 				.stream()
-				.map((topic) -> ErrorTopicRules.expected(topic, inspection).toNewTopic())
+				.map(TopicRequest::toNewTopic)
 				.toList();
 			answers.putAll(this.admin.get()
 				.createTopics(batch, new CreateTopicsOptions().timeoutMs(deadline.remainingMillis()))
 				.values());
 		}
-		List<Finding> refusals = new ArrayList<>();
-		for (UsedTopic topic : topics) {
-			try {
-				deadline.await(Objects.requireNonNull(answers.get(topic.name())));
-				created.accept(topic.name());
-			}
-			catch (RetriableException ex) {
-				throw ex;
-			}
-			catch (KafkaException ex) {
-				if (!(ex instanceof TopicExistsException)) {
-					refusals.add(refusal(topic, ex));
-				}
-			}
-		}
-		if (!refusals.isEmpty()) {
-			throw new TopicCreationException(refusals);
-		}
+		return answers;
 	}
 
 	private Finding refusal(UsedTopic topic, KafkaException cause) {

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 import io.github.asyncapikafka.topology.Topic;
 import org.apache.kafka.common.config.TopicConfig;
@@ -45,6 +46,19 @@ public final class ErrorTopicRules {
 		config.put(SIZE, String.valueOf(Math.max(Long.parseLong(config.get(SIZE)), neededSize(used, inspection))));
 		return new Topic(topic.name(), topic.role(), topic.ownership(), topic.ownershipReason(), topic.partitions(),
 				topic.replicas(), config);
+	}
+
+	/**
+	 * Return the size of the largest record that the main topics take, unless one of them
+	 * is neither readable nor declared.
+	 */
+	public static OptionalLong mainSize(UsedTopic topic, Inspection inspection) {
+		List<@Nullable Long> sizes = new ArrayList<>();
+		for (Topic main : topic.sources()) {
+			String actual = inspection.of(main).setting(SIZE);
+			sizes.add(number((actual != null) ? actual : main.config().get(SIZE)));
+		}
+		return sizes.contains(null) ? OptionalLong.empty() : sizes.stream().mapToLong(Objects::requireNonNull).max();
 	}
 
 	public static Optional<Finding> tooSmall(UsedTopic topic, Inspection inspection, KafkaCommands commands) {
