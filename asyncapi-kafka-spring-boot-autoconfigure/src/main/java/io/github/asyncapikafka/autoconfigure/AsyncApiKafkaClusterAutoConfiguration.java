@@ -2,9 +2,12 @@ package io.github.asyncapikafka.autoconfigure;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 import io.github.asyncapikafka.binding.ListenerBindings;
+import io.github.asyncapikafka.cluster.AdminSettings;
 import io.github.asyncapikafka.cluster.Clients;
 import io.github.asyncapikafka.cluster.ClusterAdmin;
 import io.github.asyncapikafka.cluster.ClusterMonitor;
@@ -33,6 +36,8 @@ import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;
 import org.springframework.kafka.core.KafkaAdmin;
 import org.springframework.kafka.core.ProducerFactory;
+import org.springframework.kafka.listener.AbstractMessageListenerContainer;
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * Auto-configuration that creates, verifies and watches the topology's topics.
@@ -52,8 +57,14 @@ public final class AsyncApiKafkaClusterAutoConfiguration {
 
 	@Bean
 	@ConditionalOnMissingBean
-	ClusterAdmin asyncApiClusterAdmin(KafkaAdmin kafkaAdmin) {
-		return new ClusterAdmin(kafkaAdmin::getConfigurationProperties, Admin::create);
+	ClusterAdmin asyncApiClusterAdmin(KafkaAdmin kafkaAdmin,
+			ObjectProvider<DefaultKafkaConsumerFactory<?, ?>> consumers) {
+		Supplier<Optional<ConsumerFactory<?, ?>>> factory = SingletonSupplier
+			.of(() -> Optional.ofNullable(consumers.getIfUnique()));
+		return new ClusterAdmin(
+				new AdminSettings(kafkaAdmin::getConfigurationProperties,
+						() -> factory.get().map(ConsumerFactory::getConfigurationProperties).orElse(Map.of())),
+				Admin::create);
 	}
 
 	@Bean
@@ -71,7 +82,8 @@ public final class AsyncApiKafkaClusterAutoConfiguration {
 			ObjectProvider<DefaultKafkaProducerFactory<?, ?>> producers) {
 		Supplier<Clients> clients = () -> new Clients(listeners(bindings),
 				consumers.stream().map(ConsumerFactory::getConfigurationProperties).toList(),
-				producers.stream().map(ProducerFactory::getConfigurationProperties).toList());
+				producers.stream().map(ProducerFactory::getConfigurationProperties).toList(),
+				bindings.stream().findFirst().map(ListenerBindings::connections).orElse(Map.of()));
 		StartupCheck check = new StartupCheck(monitor, clients, properties.getStartup().getTimeout(),
 				properties.getStartup().isAllowAutoCreate());
 		check.setEnabled(properties.getStartup().isEnabled());
@@ -88,7 +100,8 @@ public final class AsyncApiKafkaClusterAutoConfiguration {
 		public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
 			hints.reflection()
 				.registerType(KafkaAdmin.class,
-						(type) -> type.withMethod("getCreateOrModifyTopic", List.of(), ExecutableMode.INVOKE));
+						(type) -> type.withMethod("getCreateOrModifyTopic", List.of(), ExecutableMode.INVOKE))
+				.registerType(AbstractMessageListenerContainer.class, (type) -> type.withField("consumerFactory"));
 		}
 
 	}

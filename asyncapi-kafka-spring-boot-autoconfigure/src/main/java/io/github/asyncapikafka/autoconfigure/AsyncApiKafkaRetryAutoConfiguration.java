@@ -74,7 +74,8 @@ public final class AsyncApiKafkaRetryAutoConfiguration {
 		return new Forwarder(
 				() -> (producers.getIfUnique() instanceof DefaultKafkaProducerFactory<?, ?> factory)
 						? factory.getConfigurationProperties() : Map.of(),
-				(topic) -> admin.getObject()
+				(consumer) -> (topic) -> admin.getObject()
+					.beside(consumer)
 					.get()
 					.describeTopics(List.of(topic), new DescribeTopicsOptions().timeoutMs(LOOKUP_TIMEOUT_MILLIS))
 					.allTopicNames()

@@ -13,6 +13,7 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -165,6 +166,18 @@ public final class ListenerBindings implements SmartLifecycle, ApplicationListen
 	 */
 	public Map<String, Object> consumerProperties(Binding binding) {
 		return listener(binding).consumerProperties();
+	}
+
+	/**
+	 * Return how each listener connects, with or without error topics.
+	 * @return a source of its current consumer settings, for each of {@link #all()}
+	 */
+	public Map<Binding, Supplier<Map<String, Object>>> connections() {
+		Map<Binding, Supplier<Map<String, Object>>> connections = new HashMap<>();
+		this.plain.forEach((binding, reader) -> connections.put(binding, reader::consumerProperties));
+		listeners().forEach((listener) -> listener.bindings()
+			.forEach((binding) -> connections.put(binding, listener::consumerProperties)));
+		return connections;
 	}
 
 	private BoundListener listener(Binding binding) {

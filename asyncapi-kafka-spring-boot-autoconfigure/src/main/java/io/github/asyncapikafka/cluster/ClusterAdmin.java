@@ -1,18 +1,19 @@
 package io.github.asyncapikafka.cluster;
 
 import java.time.Duration;
-import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.inspection.KafkaCommands;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.common.config.SaslConfigs;
 import org.apache.kafka.common.config.SslConfigs;
 import org.jspecify.annotations.Nullable;
@@ -21,15 +22,24 @@ import org.springframework.boot.ssl.SslBundle;
 
 /**
  * Holds the one {@link Admin} client that the startup check, health and dead-letter
- * operations share. The client is opened on first use.
+ * operations share. The client is opened on first use, and again when its address or
+ * credentials have changed.
  */
 public final class ClusterAdmin implements AutoCloseable {
+
+	private static final long IDLE_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+	private final Map<Connection, ClusterAdmin> others = new HashMap<>();
 
 	private final Supplier<Map<String, Object>> properties;
 
 	private final Function<Map<String, Object>, Admin> factory;
 
 	private @Nullable Admin admin;
+
+	private @Nullable Connection opened;
+
+	private volatile long lastUsed = System.nanoTime();
 
 	/**
 	 * Create an instance.
@@ -47,10 +57,47 @@ public final class ClusterAdmin implements AutoCloseable {
 	 * @return the client
 	 */
 	public synchronized Admin get() {
-		if (this.admin == null) {
-			this.admin = this.factory.apply(this.properties.get());
+		this.lastUsed = System.nanoTime();
+		closeIdleOthers();
+		Map<String, Object> settings = this.properties.get();
+		Connection current = Connection.of(settings);
+		if (this.admin == null || !current.equals(this.opened)) {
+			closeClient();
+			this.admin = this.factory.apply(settings);
+			this.opened = current;
 		}
 		return this.admin;
+	}
+
+	/**
+	 * Return the way to the cluster that a consumer reads. Callers neither close nor keep
+	 * it.
+	 * @param consumer the consumer's settings
+	 * @return this one if the two share a bootstrap server, or else one that connects as
+	 * the consumer does
+	 */
+	public synchronized ClusterAdmin beside(Map<String, Object> consumer) {
+		Connection wanted = Connection.of(consumer);
+		if (wanted.servers().isEmpty() || wanted.sharesAServerWith(connection())) {
+			return this;
+		}
+		closeIdleOthers();
+		return this.others.computeIfAbsent(wanted, (key) -> {
+			Map<String, Object> settings = new HashMap<>(consumer);
+			settings.keySet()
+				.removeIf((name) -> ConsumerConfig.configNames().contains(name)
+						&& !AdminClientConfig.configNames().contains(name));
+			settings.remove(AdminClientConfig.CLIENT_ID_CONFIG);
+			return new ClusterAdmin(() -> settings, this.factory);
+		});
+	}
+
+	/** After a failover, a client would go on calling the cluster that was left. */
+	private void closeIdleOthers() {
+		this.others.values()
+			.stream()
+			.filter((other) -> System.nanoTime() - other.lastUsed > IDLE_NANOS)
+			.forEach(ClusterAdmin::close);
 	}
 
 	/**
@@ -66,10 +113,12 @@ public final class ClusterAdmin implements AutoCloseable {
 			.allMatch((key) -> clients.stream().allMatch((client) -> Objects.equals(own.get(key), client.get(key))));
 	}
 
+	Connection connection() {
+		return Connection.of(this.properties.get());
+	}
+
 	String bootstrapServers() {
-		Object servers = this.properties.get().get(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG);
-		return (servers instanceof Collection<?> list)
-				? list.stream().map(String::valueOf).collect(Collectors.joining(",")) : String.valueOf(servers);
+		return connection().servers();
 	}
 
 	KafkaCommands commands() {
@@ -78,6 +127,11 @@ public final class ClusterAdmin implements AutoCloseable {
 
 	@Override
 	public synchronized void close() {
+		this.others.values().forEach(ClusterAdmin::close);
+		closeClient();
+	}
+
+	private void closeClient() {
 		if (this.admin != null) {
 			// Calls to an unreachable broker would otherwise hold up shutdown.
 			this.admin.close(Duration.ofMillis(1));

@@ -1,33 +1,34 @@
 package io.github.asyncapikafka.cluster;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 
 import io.github.asyncapikafka.inspection.Inspection;
-import io.github.asyncapikafka.inspection.UsedTopic;
 import io.github.asyncapikafka.migration.AbandonedRetryTopics;
 import io.github.asyncapikafka.timing.Schedulers;
-import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Topology;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
 /**
- * Inspects the application's topics every few seconds on one thread, and answers from the
- * latest inspection without ever waiting for a broker.
+ * Inspects the application's topics every few seconds on one thread for each cluster, and
+ * answers from the latest inspection without ever waiting for a broker.
  */
 public final class ClusterMonitor {
 
-	private final Cluster cluster;
+	private final List<ThreadPoolTaskScheduler> schedulers = new ArrayList<>();
+
+	private final ClusterAdmin admin;
+
+	private final boolean createTopics;
 
 	private final Topology topology;
 
 	private final Duration interval;
 
-	private volatile @Nullable PeriodicInspection rounds;
-
-	private @Nullable ThreadPoolTaskScheduler scheduler;
+	private volatile List<PeriodicInspection> rounds = List.of();
 
 	/**
 	 * Create an instance, which a {@link StartupCheck} starts and stops.
@@ -37,7 +38,8 @@ public final class ClusterMonitor {
 	 * @param interval the time between inspections
 	 */
 	public ClusterMonitor(Topology topology, ClusterAdmin admin, boolean createTopics, Duration interval) {
-		this.cluster = new Cluster(admin, UsedTopic.in(topology), createTopics);
+		this.admin = admin;
+		this.createTopics = createTopics;
 		this.topology = topology;
 		this.interval = interval;
 	}
@@ -47,28 +49,32 @@ public final class ClusterMonitor {
 	 * @return the status, or {@code null} while the application is not running
 	 */
 	public @Nullable ClusterStatus status() {
-		PeriodicInspection rounds = this.rounds;
-		return (rounds != null) ? rounds.status() : null;
+		return this.rounds.stream().map(PeriodicInspection::status).reduce(ClusterStatus::and).orElse(null);
 	}
 
-	Cluster cluster() {
-		return this.cluster;
+	List<Cluster> clusters(Clients clients) {
+		return Cluster.of(this.topology, this.admin, clients, this.createTopics);
 	}
 
-	synchronized void start(Inspection first, List<Binding> listeners) {
-		PeriodicInspection rounds = new PeriodicInspection(this.cluster, first, this.interval,
-				new AbandonedRetryTopics(this.cluster.admin()::get, this.topology, listeners));
-		this.rounds = rounds;
-		this.scheduler = Schedulers.start("asyncapi-kafka-monitor");
-		this.scheduler.schedule(rounds, rounds);
+	synchronized void start(List<Cluster> clusters, List<Inspection> first) {
+		List<PeriodicInspection> started = new ArrayList<>();
+		for (int i = 0; i < clusters.size(); i++) {
+			Cluster cluster = clusters.get(i);
+			PeriodicInspection rounds = new PeriodicInspection(cluster, first.get(i), this.interval,
+					new AbandonedRetryTopics(() -> cluster.admin().get(), this.topology, cluster.listeners()));
+			ThreadPoolTaskScheduler scheduler = Schedulers.start("asyncapi-kafka-monitor");
+			scheduler.schedule(rounds, rounds);
+			this.schedulers.add(scheduler);
+			started.add(rounds);
+		}
+		this.rounds = started;
 	}
 
 	synchronized void stop() {
-		this.rounds = null;
-		if (this.scheduler != null) {
-			this.scheduler.shutdown();
-			this.scheduler = null;
-		}
+		this.rounds = List.of();
+		this.schedulers.forEach(ThreadPoolTaskScheduler::shutdown);
+		this.schedulers.clear();
+		this.admin.close();
 	}
 
 }

@@ -3,10 +3,13 @@ package io.github.asyncapikafka.cluster;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 import io.github.asyncapikafka.inspection.Drift;
 import io.github.asyncapikafka.inspection.ErrorTopicRules;
@@ -36,7 +39,8 @@ public record ClusterStatus(Instant inspectedAt, Map<String, TopicState> topics,
 		for (UsedTopic topic : topics) {
 			TopicState state = inspection.of(topic.topic());
 			if (topic.isUsed() && state.isMissing()) {
-				problems.add("Topic " + topic.label() + " is missing. Provision it again");
+				problems.add(
+						"Topic " + topic.label() + " is missing. Provision it again at " + commands.bootstrapServers());
 			}
 			if (topic.isUsed() && state.isDenied()) {
 				problems
@@ -57,6 +61,21 @@ public record ClusterStatus(Instant inspectedAt, Map<String, TopicState> topics,
 		}
 		return new ClusterStatus(Instant.now(), inspection.topics(), List.copyOf(problems), List.copyOf(warnings),
 				List.copyOf(drift), List.copyOf(recreated));
+	}
+
+	/**
+	 * Add what another cluster says. Of a topic that both have, this one's state is kept.
+	 */
+	ClusterStatus and(ClusterStatus other) {
+		Map<String, TopicState> all = new HashMap<>(other.topics);
+		all.putAll(this.topics);
+		return new ClusterStatus(Collections.min(List.of(this.inspectedAt, other.inspectedAt)), all,
+				both(this.problems, other.problems), both(this.warnings, other.warnings), both(this.drift, other.drift),
+				both(this.recreated, other.recreated));
+	}
+
+	private static <T> List<T> both(List<T> first, List<T> second) {
+		return Stream.concat(first.stream(), second.stream()).toList();
 	}
 
 	ClusterStatus withProblems(List<String> problems) {

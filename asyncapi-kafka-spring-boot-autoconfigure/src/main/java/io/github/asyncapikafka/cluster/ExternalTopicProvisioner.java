@@ -3,6 +3,7 @@ package io.github.asyncapikafka.cluster;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 
 import io.github.asyncapikafka.inspection.Deadline;
 import io.github.asyncapikafka.inspection.Inspection;
@@ -11,6 +12,7 @@ import io.github.asyncapikafka.topology.Topology;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.SmartLifecycle;
 
 /**
@@ -24,34 +26,39 @@ public final class ExternalTopicProvisioner implements SmartLifecycle {
 
 	private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
-	private final Cluster cluster;
+	private final Supplier<List<Cluster>> clusters;
 
 	private volatile boolean running;
 
-	public ExternalTopicProvisioner(Topology topology, ClusterAdmin admin) {
-		this.cluster = new Cluster(admin, UsedTopic.in(topology), true);
+	public ExternalTopicProvisioner(Topology topology, ClusterAdmin admin, ObjectProvider<StartupCheck> check) {
+		// A bean that this one depended on would be started first
+		this.clusters = () -> Cluster.of(topology, admin, check.getObject().clients(), true);
 	}
 
 	@Override
 	public void start() {
-		Inspection inspection = this.cluster.inspect(Inspection.NONE, TIMEOUT);
+		this.clusters.get().forEach(ExternalTopicProvisioner::provision);
+		this.running = true;
+	}
+
+	private static void provision(Cluster cluster) {
+		Inspection inspection = cluster.inspect(Inspection.NONE, TIMEOUT);
 		List<String> created = new ArrayList<>();
-		new TopicCreator(this.cluster.admin()).create(missing(inspection), inspection, TIMEOUT, created::add);
+		new TopicCreator(cluster.admin()).create(missing(cluster, inspection), inspection, TIMEOUT, created::add);
 		if (!created.isEmpty()) {
 			logger.info("Created the external topics " + created + " for a test");
 		}
 		// The startup check would take a topic that not every broker knows yet for
 		// missing
 		Deadline deadline = Deadline.in(TIMEOUT);
-		while (!missing(inspection).isEmpty() && !deadline.hasPassed()) {
+		while (!missing(cluster, inspection).isEmpty() && !deadline.hasPassed()) {
 			deadline.pause(Duration.ofMillis(20));
-			inspection = this.cluster.inspect(inspection, TIMEOUT);
+			inspection = cluster.inspect(inspection, TIMEOUT);
 		}
-		this.running = true;
 	}
 
-	private List<UsedTopic> missing(Inspection inspection) {
-		return this.cluster.topics()
+	private static List<UsedTopic> missing(Cluster cluster, Inspection inspection) {
+		return cluster.topics()
 			.stream()
 			.filter((used) -> !used.topic().isOwned() && inspection.of(used.topic()).isMissing())
 			.toList();

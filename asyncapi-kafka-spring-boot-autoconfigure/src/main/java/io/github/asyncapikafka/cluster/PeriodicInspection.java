@@ -50,6 +50,8 @@ final class PeriodicInspection implements Runnable, Trigger {
 
 	private Inspection inspection;
 
+	private String servers = "";
+
 	private long round;
 
 	private int troubledRounds;
@@ -119,6 +121,12 @@ final class PeriodicInspection implements Runnable, Trigger {
 	}
 
 	private ClusterStatus assess() {
+		String servers = this.cluster.admin().bootstrapServers();
+		if (!servers.equals(this.servers)) {
+			// Another cluster has other ids
+			this.servers = servers;
+			this.ids.clear();
+		}
 		for (UsedTopic topic : this.cluster.topics()) {
 			Uuid id = this.inspection.of(topic.topic()).id();
 			Uuid before = (id != null && !Uuid.ZERO_UUID.equals(id)) ? this.ids.put(topic.name(), id) : null;

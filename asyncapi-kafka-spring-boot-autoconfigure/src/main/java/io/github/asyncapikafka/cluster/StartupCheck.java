@@ -1,6 +1,7 @@
 package io.github.asyncapikafka.cluster;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -76,12 +77,21 @@ public final class StartupCheck implements SmartLifecycle {
 	}
 
 	private void check() {
+		Clients clients = clients();
+		List<Cluster> clusters = this.monitor.clusters(clients);
+		this.monitor.start(clusters,
+				clusters.stream().map((cluster) -> check(cluster, clients.on(cluster), clusters.size() > 1)).toList());
+	}
+
+	Clients clients() {
+		return this.clients.get();
+	}
+
+	private Inspection check(Cluster cluster, Clients clients, boolean oneOfSeveral) {
 		long started = System.nanoTime();
-		Clients clients = this.clients.get();
-		Cluster cluster = this.monitor.cluster();
 		StartupRun run = new StartupRun(cluster, clients, this.timeout, this.allowAutoCreate);
 		Inspection inspection = runInterruptibly(run);
-		logger.info(StartupSummary.of(cluster, inspection, run.created(), clients.listeners(),
+		logger.info(StartupSummary.of(cluster, inspection, run.created(), oneOfSeveral,
 				Duration.ofNanos(System.nanoTime() - started)));
 		for (UsedTopic topic : cluster.topics()) {
 			if (inspection.of(topic.topic()).isMissing()) {
@@ -89,7 +99,7 @@ public final class StartupCheck implements SmartLifecycle {
 						+ " Starting anyway, since another process may still create it. If none does, provision it");
 			}
 		}
-		this.monitor.start(inspection, clients.listeners());
+		return inspection;
 	}
 
 	/**
@@ -119,7 +129,6 @@ public final class StartupCheck implements SmartLifecycle {
 	public void stop() {
 		this.running = false;
 		this.monitor.stop();
-		this.monitor.cluster().admin().close();
 	}
 
 	@Override

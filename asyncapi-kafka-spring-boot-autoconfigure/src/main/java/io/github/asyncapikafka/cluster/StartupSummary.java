@@ -25,19 +25,19 @@ final class StartupSummary {
 	private StartupSummary() {
 	}
 
-	static String of(Cluster cluster, Inspection inspection, Set<String> created, List<Binding> listeners,
-			Duration took) {
+	static String of(Cluster cluster, Inspection inspection, Set<String> created, boolean oneOfSeveral, Duration took) {
 		List<String> verified = cluster.topics()
 			.stream()
 			.filter((topic) -> inspection.of(topic.topic()).isPresent() && !created.contains(topic.name()))
 			.map(UsedTopic::name)
 			.toList();
 		List<String> lines = new ArrayList<>();
-		lines.add("Kafka topics are ready after %d ms: %d created, %d verified".formatted(took.toMillis(),
-				created.size(), verified.size()));
+		lines.add("Kafka topics%s are ready after %d ms: %d created, %d verified".formatted(
+				oneOfSeveral ? " at " + cluster.admin().bootstrapServers() : "", took.toMillis(), created.size(),
+				verified.size()));
 		addNames(lines, "Created", created);
 		addNames(lines, "Verified", verified);
-		listeners.forEach((binding) -> lines.add(Text.printable(describe(binding))));
+		cluster.listeners().forEach((binding) -> lines.add(Text.printable(describe(binding))));
 		return String.join("\n    ", lines);
 	}
 

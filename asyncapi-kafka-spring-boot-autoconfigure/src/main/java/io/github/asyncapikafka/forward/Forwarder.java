@@ -6,6 +6,7 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 import io.github.asyncapikafka.settle.Delivery;
@@ -33,7 +34,7 @@ public final class Forwarder implements SmartLifecycle {
 
 	private final Supplier<Map<String, Object>> producerProperties;
 
-	private final TopicLookup topics;
+	private final Function<Map<String, Object>, TopicLookup> topics;
 
 	private final Supplier<ForwardingObserver> observer;
 
@@ -46,18 +47,22 @@ public final class Forwarder implements SmartLifecycle {
 	/**
 	 * Create a forwarder.
 	 * @param producerProperties the settings of the application's producer, or none
-	 * @param topics looks topics up
+	 * @param topics looks topics up in the cluster of a consumer with the given settings
 	 * @param observer supplies the observer when the first listener starts
 	 */
-	public Forwarder(Supplier<Map<String, Object>> producerProperties, TopicLookup topics,
-			Supplier<ForwardingObserver> observer) {
+	public Forwarder(Supplier<Map<String, Object>> producerProperties,
+			Function<Map<String, Object>, TopicLookup> topics, Supplier<ForwardingObserver> observer) {
 		this.producerProperties = producerProperties;
 		this.topics = topics;
 		this.observer = SingletonSupplier.of(observer);
 	}
 
 	public TopicLookup topics() {
-		return this.topics;
+		return topics(Map.of());
+	}
+
+	public TopicLookup topics(Map<String, Object> consumerProperties) {
+		return this.topics.apply(consumerProperties);
 	}
 
 	public ForwardingObserver observer() {
@@ -71,7 +76,8 @@ public final class Forwarder implements SmartLifecycle {
 			// Compressing one large record takes long enough to hold up every lane
 			this.compressor = Schedulers.start("asyncapi-forwarder-compression");
 		}
-		Lane.Context context = new Lane.Context(this.scheduler.getScheduledExecutor(), this.topics, observer());
+		Lane.Context context = new Lane.Context(this.scheduler.getScheduledExecutor(), topics(consumerProperties),
+				observer());
 		Executor compressor = this.compressor;
 		return this.senders.computeIfAbsent(connection(consumerProperties),
 				(key) -> new Sender(new Producers(() -> connection(consumerProperties), compressor), context));
