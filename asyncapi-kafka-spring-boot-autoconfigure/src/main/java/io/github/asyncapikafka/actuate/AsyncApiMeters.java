@@ -14,6 +14,7 @@ import io.github.asyncapikafka.binding.ListenerBindings;
 import io.github.asyncapikafka.deadletter.Backlog;
 import io.github.asyncapikafka.deadletter.DeadLetterRuntime;
 import io.github.asyncapikafka.forward.ForwardingObserver;
+import io.github.asyncapikafka.settle.Delivery;
 import io.github.asyncapikafka.topology.Operation;
 import io.github.asyncapikafka.topology.Topology;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -42,28 +43,35 @@ public final class AsyncApiMeters implements MeterBinder, ForwardingObserver {
 		this.figures = topology.operations()
 			.stream()
 			.filter((operation) -> operation.chain() != null)
-			.collect(Collectors.toMap(Operation::id, (operation) -> new Figures()));
+			.collect(Collectors.toMap(Operation::id, Figures::new));
 		this.runtime = runtime;
 	}
 
 	@Override
 	public void bindTo(MeterRegistry registry) {
 		this.runtime.watch();
-		this.figures.forEach((id, figures) -> {
+		this.figures.forEach((id, own) -> {
 			Tags tags = Tags.of("operation", id);
-			counter(registry, "retried", tags, figures.retried::sum,
-					"Failed records that were written to a retry topic");
-			counter(registry, "dead.lettered", tags, figures.deadLettered::sum,
+			counter(registry, "retried", tags, own.retried::sum, "Failed records that were written to a retry topic");
+			counter(registry, "dead.lettered", tags, own.deadLettered::sum,
 					"Failed records that were written to the DLQ");
 			counter(registry, "replayed", tags, () -> this.runtime.replayed(id),
 					"Dead letters that were given to the listener again");
-			counter(registry, "forward.failures", tags, figures.forwardFailures::sum,
+			counter(registry, "forward.failures", tags, own.forwardFailures::sum,
 					"Attempts to write to a retry topic or DLQ that failed");
-			counter(registry, "dlt.handler.failures", tags, figures.handlerFailures::sum,
+			counter(registry, "dlt.handler.failures", tags, own.handlerFailures::sum,
 					"Dead letters that a @DltHandler threw on, or could not be given");
 			Gauge.builder(PREFIX + "outage", () -> this.bindings.outages().containsKey(id) ? 1 : 0)
 				.tags(tags)
 				.description("Whether the operation holds its records because something cannot be reached")
+				.register(registry);
+			Gauge.builder(PREFIX + "blocked.keys", () -> this.bindings.count(own.operation, Delivery.State.PARKED))
+				.tags(tags)
+				.description("Keys whose first record waits for a retry")
+				.register(registry);
+			Gauge.builder(PREFIX + "blocked.records", () -> this.bindings.count(own.operation, Delivery.State.BEHIND))
+				.tags(tags)
+				.description("Records that wait behind an earlier one of their key")
 				.register(registry);
 			Gauge.builder(PREFIX + "dead.letters.pending", () -> measure(id, Backlog::pending))
 				.tags(tags)
@@ -75,7 +83,7 @@ public final class AsyncApiMeters implements MeterBinder, ForwardingObserver {
 				.tags(tags)
 				.description("How long the oldest pending dead letter has waited")
 				.register(registry);
-			figures.lateness.add(Timer.builder(PREFIX + "retry.lateness")
+			own.lateness.add(Timer.builder(PREFIX + "retry.lateness")
 				.tags(tags)
 				.description("How long after its due time a retry started")
 				.register(registry));
@@ -137,6 +145,12 @@ public final class AsyncApiMeters implements MeterBinder, ForwardingObserver {
 		private final LongAdder handlerFailures = new LongAdder();
 
 		private final Set<Timer> lateness = new CopyOnWriteArraySet<>();
+
+		private final Operation operation;
+
+		Figures(Operation operation) {
+			this.operation = operation;
+		}
 
 	}
 

@@ -9,6 +9,7 @@ import io.github.asyncapikafka.binding.ListenerBindings;
 import io.github.asyncapikafka.binding.ListenerInterceptor;
 import io.github.asyncapikafka.cluster.ClusterAdmin;
 import io.github.asyncapikafka.container.HiddenSettings;
+import io.github.asyncapikafka.container.Parallelism;
 import io.github.asyncapikafka.container.WholeListenerRegistry;
 import io.github.asyncapikafka.forward.Forwarder;
 import io.github.asyncapikafka.forward.ForwardingObserver;
@@ -24,6 +25,7 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.kafka.autoconfigure.KafkaAutoConfiguration;
+import org.springframework.boot.thread.Threading;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -89,7 +91,11 @@ public final class AsyncApiKafkaRetryAutoConfiguration {
 	ListenerBindings asyncApiListenerBindings(Topology topology, Forwarder forwarder,
 			ObjectProvider<AsyncApiKafkaProperties> properties, ApplicationContext context) {
 		return new ListenerBindings(topology, forwarder,
-				(operation) -> new OperationSettings(properties.getObject(), operation.id()).failurePolicy(), context);
+				(operation) -> new OperationSettings(properties.getObject(), operation.id()).failurePolicy(),
+				(operation) -> new Parallelism(
+						new OperationSettings(properties.getObject(), operation.id()).parallelism(),
+						Threading.VIRTUAL.isActive(context.getEnvironment())),
+				context);
 	}
 
 	/**

@@ -34,7 +34,12 @@ record OperationSettings(AsyncApiKafkaProperties properties, String id) {
 		return new FailurePolicy(nonRetryable(), get((given) -> given.getOutage().getEnabled()).orElse(true),
 				Stream.concat(own(exceptions).stream(), shared(exceptions).stream()).flatMap(List::stream).toList(),
 				get((given) -> given.getOutage().getAfter()).orElse(3),
-				get((given) -> given.getOutage().getMaxHold()).orElse(Duration.ofHours(1)));
+				get((given) -> given.getOutage().getMaxHold()).orElse(Duration.ofHours(1)),
+				get((given) -> given.getBatch().getEarlierRecordsDone()).orElse(false));
+	}
+
+	int parallelism() {
+		return get(OperationDefaults::getParallelism).orElse(1);
 	}
 
 	private List<Class<? extends Throwable>> nonRetryable() {

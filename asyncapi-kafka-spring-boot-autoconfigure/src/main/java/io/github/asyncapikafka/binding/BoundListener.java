@@ -12,6 +12,7 @@ import io.github.asyncapikafka.consumer.ReplayControl;
 import io.github.asyncapikafka.container.BoundContainer;
 import io.github.asyncapikafka.container.BoundContainers;
 import io.github.asyncapikafka.container.BoundEndpoints;
+import io.github.asyncapikafka.container.Parallelism;
 import io.github.asyncapikafka.container.Role;
 import io.github.asyncapikafka.container.SingleContainerFactory;
 import io.github.asyncapikafka.container.Turns;
@@ -51,6 +52,8 @@ final class BoundListener {
 
 	private final Turns turns;
 
+	private final Parallelism parallelism;
+
 	private final ListenerBindings bindings;
 
 	private final MethodKafkaListenerEndpoint<?, ?> replayEndpoint;
@@ -66,6 +69,7 @@ final class BoundListener {
 		this.hops = hops;
 		this.turns = turns;
 		this.bindings = bindings;
+		this.parallelism = bindings.parallelism(hops.values().iterator().next().operation());
 		// The annotation's expressions can be evaluated only now
 		this.endpoints = BoundEndpoints.of(listener.processor());
 		this.replayEndpoint = part(".replay", Operation.dlqGroup(groupId));
@@ -97,7 +101,7 @@ final class BoundListener {
 			endpoint.setConcurrency(concurrency);
 		}
 		Role role = new Role(retries, (concurrency != null) ? new Turns() : this.turns, concurrency != null,
-				ReplayControl.NONE);
+				ReplayControl.NONE, this.parallelism);
 		register(endpoint, (containers) -> containers.retry(endpoint, role));
 	}
 
@@ -124,9 +128,16 @@ final class BoundListener {
 	}
 
 	private BoundContainer createMain(BoundContainers containers, MethodKafkaListenerEndpoint<?, ?> endpoint) {
-		BoundContainer container = containers.main(endpoint, new Role(this.hops, this.turns, true, ReplayControl.NONE),
-				parts());
+		BoundContainer container = containers.main(endpoint,
+				new Role(this.hops, this.turns, true, ReplayControl.NONE, this.parallelism), parts());
 		ListenerRules.check(this.listener, endpoint, container, this.groupId, this::refuse);
+		ListenerRules.checkModes(this.listener, endpoint.isBatchListener(), container,
+				this.hops.values().stream().anyMatch(Hop::isOrdered),
+				this.hops.values()
+					.stream()
+					.map((hop) -> this.bindings.parallelism(hop.operation()).limit())
+					.collect(Collectors.toSet()),
+				this::refuse);
 		this.bindings.serving(bindings()).forEach(this::checkSharing);
 		CommonErrorHandler replaced = container.getCommonErrorHandler();
 		if (replaced != null) {
@@ -209,8 +220,8 @@ final class BoundListener {
 		Map<String, Hop> hops = Map.of(Objects.requireNonNull(operation.chain()).dlq(),
 				Objects.requireNonNull(this.hops.get(operation.topic())));
 		this.replayEndpoint.setTopicPartitions(partitions);
-		return new ReplayContainer(main.container(),
-				main.containers().replay(this.replayEndpoint, new Role(hops, this.turns, false, control)));
+		return new ReplayContainer(main.container(), main.containers()
+			.replay(this.replayEndpoint, new Role(hops, this.turns, false, control, this.parallelism)));
 	}
 
 	private record Main(BoundContainers containers, BoundContainer container) {

@@ -22,10 +22,12 @@ import io.github.asyncapikafka.container.BoundContainer;
 import io.github.asyncapikafka.container.BoundContainers;
 import io.github.asyncapikafka.container.BoundEndpoints;
 import io.github.asyncapikafka.container.ConsumerSettings;
+import io.github.asyncapikafka.container.Parallelism;
 import io.github.asyncapikafka.forward.FailurePolicy;
 import io.github.asyncapikafka.forward.Forwarder;
 import io.github.asyncapikafka.forward.Hop;
 import io.github.asyncapikafka.retry.ListenerBindingException;
+import io.github.asyncapikafka.settle.Delivery;
 import io.github.asyncapikafka.settle.Outage;
 import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Operation;
@@ -63,6 +65,8 @@ public final class ListenerBindings implements SmartLifecycle, ApplicationListen
 
 	private final Function<Operation, FailurePolicy> policies;
 
+	private final Function<Operation, Parallelism> parallelisms;
+
 	private final List<BoundListener> listeners = new CopyOnWriteArrayList<>();
 
 	private final List<String> refusals = new CopyOnWriteArrayList<>();
@@ -82,7 +86,8 @@ public final class ListenerBindings implements SmartLifecycle, ApplicationListen
 	private volatile boolean running;
 
 	public ListenerBindings(Topology topology, Forwarder forwarder, Function<Operation, FailurePolicy> policies,
-			ApplicationContext context) {
+			Function<Operation, Parallelism> parallelisms, ApplicationContext context) {
+		this.parallelisms = parallelisms;
 		this.policies = policies;
 		this.topics = topology.topics().stream().map(Topic::name).collect(Collectors.toSet());
 		this.operations = new ReceiveOperations(topology);
@@ -224,6 +229,26 @@ public final class ListenerBindings implements SmartLifecycle, ApplicationListen
 					logger.error(refusal + " The container was stopped.");
 				}
 			});
+	}
+
+	/**
+	 * Count the records of an operation's main topic that this instance has in a state.
+	 * @param operation the operation
+	 * @param state the state
+	 * @return the count
+	 */
+	public int count(Operation operation, Delivery.State state) {
+		return listeners()
+			.filter((listener) -> listener.bindings()
+				.stream()
+				.anyMatch((own) -> own.operation().id().equals(operation.id())))
+			.flatMap((listener) -> Stream.ofNullable(listener.container()))
+			.mapToInt((container) -> container.count(operation.topic(), state))
+			.sum();
+	}
+
+	Parallelism parallelism(Operation operation) {
+		return this.parallelisms.apply(operation);
 	}
 
 	ReceiveOperations operations() {

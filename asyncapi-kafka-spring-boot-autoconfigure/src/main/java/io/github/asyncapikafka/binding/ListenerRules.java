@@ -1,11 +1,15 @@
 package io.github.asyncapikafka.binding;
 
 import java.lang.reflect.Method;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
 
+import io.github.asyncapikafka.container.BoundContainer;
+import io.github.asyncapikafka.container.HiddenSettings;
+import org.apache.kafka.clients.consumer.Consumer;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.aop.framework.AopProxyUtils;
@@ -14,9 +18,8 @@ import org.springframework.kafka.config.ConcurrentKafkaListenerContainerFactory;
 import org.springframework.kafka.config.KafkaListenerContainerFactory;
 import org.springframework.kafka.config.KafkaListenerEndpoint;
 import org.springframework.kafka.config.MethodKafkaListenerEndpoint;
-import org.springframework.kafka.listener.AbstractMessageListenerContainer;
 import org.springframework.kafka.listener.AcknowledgingConsumerAwareMessageListener;
-import org.springframework.kafka.listener.ContainerProperties;
+import org.springframework.kafka.listener.BatchAcknowledgingConsumerAwareMessageListener;
 import org.springframework.kafka.support.Acknowledgment;
 import org.springframework.util.ReflectionUtils;
 
@@ -59,21 +62,23 @@ final class ListenerRules {
 	 * Check a listener and its main container.
 	 * @param refusals takes the reason and the way out of each refusal
 	 */
-	static void check(AnnotatedListener listener, MethodKafkaListenerEndpoint<?, ?> endpoint,
-			AbstractMessageListenerContainer<?, ?> container, String groupId, BiConsumer<String, String> refusals) {
-		ContainerProperties properties = container.getContainerProperties();
-		if (endpoint.isBatchListener()) {
-			refusals.accept("is a batch listener, where a failure does not say which record to forward",
-					"Take one record at a time, with batch = \"false\" if its container factory batches.");
-		}
-		else if (!(properties.getMessageListener() instanceof AcknowledgingConsumerAwareMessageListener)) {
+	static void check(AnnotatedListener listener, MethodKafkaListenerEndpoint<?, ?> endpoint, BoundContainer container,
+			String groupId, BiConsumer<String, String> refusals) {
+		Object adapter = container.getContainerProperties().getMessageListener();
+		if (!(endpoint.isBatchListener() ? BatchAcknowledgingConsumerAwareMessageListener.class
+				: AcknowledgingConsumerAwareMessageListener.class)
+			.isInstance(adapter)) {
 			refusals.accept("a customizer has replaced its container's message listener",
-					"Use a RecordInterceptor instead.");
+					"Use a RecordInterceptor or a BatchInterceptor instead.");
 		}
-		if (isTransactional(properties)) {
-			refusals.accept("runs in container transactions, which would commit the sends of every failed attempt",
-					"Give it a container factory without a transaction manager (Spring Boot adds one for "
-							+ "spring.kafka.producer.transaction-id-prefix), and use @Transactional on the method.");
+		if (HiddenSettings.adaptsBatchesToRecords(endpoint)) {
+			refusals.accept(
+					"its container factory has a BatchToRecordAdapter, which would keep failed records from the error topics",
+					"Remove that, and take a List, or one record at a time with batch = \"false\".");
+		}
+		if (container.isTransactional() && listener.isAsync()) {
+			refusals.accept("returns an asynchronous result, which would complete outside its container's transaction",
+					"Wait for the result in the method, and return its value.");
 		}
 		if (!groupId.equals(container.getGroupId())) {
 			refusals.accept(
@@ -99,9 +104,38 @@ final class ListenerRules {
 		}
 	}
 
-	@SuppressWarnings("removal")
-	private static boolean isTransactional(ContainerProperties properties) {
-		return properties.getKafkaAwareTransactionManager() != null || properties.getTransactionManager() != null;
+	/**
+	 * Check that a listener's modes go together.
+	 * @param ordered whether one of its operations keeps key order
+	 * @param parallelisms the parallelism of each
+	 */
+	static void checkModes(AnnotatedListener listener, boolean batch, BoundContainer container, boolean ordered,
+			Set<Integer> parallelisms, BiConsumer<String, String> refusals) {
+		boolean parallel = Collections.max(parallelisms) > 1;
+		String mode = ordered ? "ordering=key" : "parallelism";
+		if (parallelisms.size() > 1) {
+			refusals.accept("they differ in parallelism, which is a matter of the consumer that they share",
+					"Give them the same, or a listener each.");
+		}
+		if ((ordered || parallel) && (batch || container.isTransactional())) {
+			refusals.accept(
+					"%s, which %s does not support"
+						.formatted(batch ? "is a batch listener" : "runs in container transactions", mode),
+					(batch ? "Take one record at a time"
+							: "Make the listener idempotent and give it a container factory without a transaction manager")
+							+ ", or do without " + mode + ".");
+		}
+		if (parallel && listener.methods()
+			.stream()
+			.anyMatch((method) -> List.of(method.getParameterTypes()).contains(Consumer.class))) {
+			refusals.accept("takes the Consumer, which only its own thread may use and which parallelism leaves",
+					"Remove that parameter, and pause through the container or seek through ConsumerSeekAware.");
+		}
+		if ((ordered || container.isTransactional())
+				&& container.getContainerProperties().getOffsetAndMetadataProvider() != null) {
+			refusals.accept("has an OffsetAndMetadataProvider, which would overwrite the metadata that %s needs"
+				.formatted(ordered ? mode : "exactly-once"), "Remove the provider.");
+		}
 	}
 
 }

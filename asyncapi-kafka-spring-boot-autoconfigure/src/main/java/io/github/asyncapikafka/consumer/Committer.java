@@ -80,6 +80,14 @@ final class Committer {
 		return this.error.problem();
 	}
 
+	int metadataLimit() {
+		return this.metadataLimit;
+	}
+
+	void lowerMetadataLimit() {
+		this.metadataLimit /= 4;
+	}
+
 	boolean commitsBetweenCalls() {
 		return this.policy.commitsBetweenCalls();
 	}
@@ -171,7 +179,7 @@ final class Committer {
 	private boolean failed(Map<TopicPartition, OffsetAndMetadata> offsets, Exception failure) {
 		this.positions.committed(offsets, false);
 		if (failure instanceof OffsetMetadataTooLarge && this.metadataLimit > 0) {
-			this.metadataLimit /= 4;
+			lowerMetadataLimit();
 			return true;
 		}
 		if (!(failure instanceof RebalanceInProgressException)) {
@@ -200,7 +208,7 @@ final class Committer {
 		return permitted;
 	}
 
-	void committedByApplication(Map<TopicPartition, OffsetAndMetadata> offsets) {
+	void committedElsewhere(Map<TopicPartition, OffsetAndMetadata> offsets) {
 		this.positions.committed(offsets, true);
 		this.onCommit.accept(offsets);
 	}

@@ -5,6 +5,7 @@ import java.util.Objects;
 
 import io.github.asyncapikafka.forward.Hop;
 import io.github.asyncapikafka.forward.TopicLookup;
+import io.github.asyncapikafka.settle.Mode;
 import io.github.asyncapikafka.wire.MemoryBudget;
 import org.apache.kafka.common.TopicPartition;
 
@@ -16,9 +17,11 @@ import org.apache.kafka.common.TopicPartition;
  * @param commits how its container has offsets committed
  * @param budget the memory of all consumers
  * @param topics looks topics up * @param replay steers a replay
+ * @param parallelism the most calls at once
+ * @param batching which records may share a call
  */
 public record ConsumerSetup(String name, Map<String, Hop> hops, CommitPolicy commits, MemoryBudget budget,
-		TopicLookup topics, ReplayControl replay) {
+		TopicLookup topics, ReplayControl replay, int parallelism, Mode.Batching batching) {
 
 	Hop hop(TopicPartition partition) {
 		return Objects.requireNonNull(this.hops.get(partition.topic()));

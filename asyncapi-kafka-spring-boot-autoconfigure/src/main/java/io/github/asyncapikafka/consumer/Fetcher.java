@@ -22,9 +22,11 @@ import io.github.asyncapikafka.settle.Source;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Polls Kafka's consumer for the partitions that the {@link Intake} leaves open, and
@@ -39,6 +41,8 @@ import org.apache.kafka.common.TopicPartition;
 final class Fetcher {
 
 	private static final Log logger = LogFactory.getLog(Fetcher.class);
+
+	private static final long LONGEST_QUERY_MILLIS = 5000;
 
 	private final Set<TopicPartition> paused = new HashSet<>();
 
@@ -63,18 +67,30 @@ final class Fetcher {
 
 	private final PollLimits limits;
 
+	private final Primer primer;
+
+	private final Refiller refiller;
+
 	private int lastCount;
 
 	private volatile long lastPoll = System.currentTimeMillis();
 
 	private volatile boolean polling;
 
-	Fetcher(Consumer<ByteBuffer, ByteBuffer> kafka, Settlement settlement, TopicIds topicIds, PollLimits limits) {
+	Fetcher(Consumer<ByteBuffer, ByteBuffer> kafka, Settlement settlement, TopicIds topicIds, PollLimits limits,
+			String name) {
 		this.kafka = kafka;
 		this.settlement = settlement;
 		this.positions = settlement.positions();
 		this.topicIds = topicIds;
 		this.limits = limits;
+		Duration timeout = Duration.ofMillis(Math.min(limits.patienceMillis(), LONGEST_QUERY_MILLIS));
+		this.primer = new Primer(kafka, this.positions, timeout, name);
+		this.refiller = new Refiller(kafka, this.positions, timeout);
+	}
+
+	@Nullable String problem() {
+		return this.primer.problem();
 	}
 
 	long lastPoll() {
@@ -103,11 +119,14 @@ final class Fetcher {
 	void fetch(Intake intake, long millis) {
 		this.settlement.detach(this.fetched);
 		this.fetched.clear();
-		List.copyOf(this.displaced).stream().filter(Predicate.not(intake.closed()::contains)).forEach(this::restore);
+		this.primer.prime().forEach(this::moved);
+		Set<TopicPartition> closed = new HashSet<>(intake.closed());
+		closed.removeAll(lendToRefiller());
+		List.copyOf(this.displaced).stream().filter(Predicate.not(closed::contains)).forEach(this::restore);
 		Set<TopicPartition> toPause = this.positions.paused();
-		toPause.addAll(intake.closed());
-		List<TopicPartition> emptying = intake.closed()
-			.stream()
+		toPause.addAll(closed);
+		toPause.addAll(this.primer.suspended());
+		List<TopicPartition> emptying = closed.stream()
 			.filter((partition) -> this.fetchedTo.getOrDefault(partition, 0L) > 0 && !this.emptied.contains(partition))
 			.toList();
 		for (TopicPartition partition : emptying) {
@@ -126,6 +145,22 @@ final class Fetcher {
 		}
 	}
 
+	private Set<TopicPartition> lendToRefiller() {
+		Map<TopicPartition, Long> wanted = this.positions.wanted();
+		for (TopicPartition partition : List.copyOf(this.refiller.borrowed())) {
+			if (!wanted.containsKey(partition)) {
+				this.refiller.borrowed().remove(partition);
+				this.displaced.add(partition);
+			}
+		}
+		wanted.forEach((partition, offset) -> {
+			this.refiller.aim(partition, offset);
+			this.displaced.remove(partition);
+			this.emptied.remove(partition);
+		});
+		return wanted.keySet();
+	}
+
 	private ConsumerRecords<ByteBuffer, ByteBuffer> poll(long millis) {
 		this.polling = true;
 		try {
@@ -138,42 +173,49 @@ final class Fetcher {
 	}
 
 	private void register(ConsumerRecords<ByteBuffer, ByteBuffer> records) {
-		Set<TopicPartition> discarded = Set.copyOf(this.displaced);
+		Set<TopicPartition> discarded = new HashSet<>(this.displaced);
 		records.nextOffsets().forEach((partition, end) -> this.fetchedTo.put(partition, end.offset()));
 		Set<String> recreated = restartRecreated();
-		if (!records.nextOffsets().isEmpty()) {
-			prime();
+		if (records.nextOffsets().isEmpty()) {
+			return;
 		}
+		for (TopicPartition partition : this.primer.prime()) {
+			moved(partition);
+			discarded.add(partition);
+		}
+		Set<TopicPartition> unprimed = this.positions.unprimed();
 		long now = System.currentTimeMillis();
+		List<Runnable> refills = new ArrayList<>();
 		records.nextOffsets().forEach((partition, end) -> {
-			if (!discarded.contains(partition) && !recreated.contains(partition.topic())
-					&& !this.positions.register(partition, records.records(partition), end, now, this.fetched)) {
+			List<ConsumerRecord<ByteBuffer, ByteBuffer>> own = records.records(partition);
+			if (discarded.contains(partition) || recreated.contains(partition.topic())) {
+				return;
+			}
+			if (unprimed.contains(partition)) {
+				suspend(partition, own.isEmpty() ? end.offset() : own.get(0).offset());
+			}
+			else if (this.refiller.borrowed().contains(partition)) {
+				refills.add(() -> this.refiller.accept(partition, own, end.offset()));
+			}
+			else if (!this.positions.register(partition, own, end, now, this.fetched)) {
 				this.displaced.add(partition);
 			}
 		});
-	}
-
-	private void prime() {
-		Set<TopicPartition> unprimed = this.positions.unprimed();
-		if (!unprimed.isEmpty()) {
-			Map<TopicPartition, OffsetAndMetadata> committed = committed(unprimed);
-			unprimed.forEach((partition) -> this.positions.prime(partition, committed.get(partition)));
-		}
+		// These may throw, which must not keep other records from being registered
+		refills.forEach(Runnable::run);
 	}
 
 	/**
-	 * It must not throw, since records have been polled and are not registered yet.
+	 * Read a partition on from its commit, since it is not known what that is.
 	 */
-	private Map<TopicPartition, OffsetAndMetadata> committed(Set<TopicPartition> partitions) {
-		try {
-			return Wakeups
-				.ignoring(() -> this.kafka.committed(partitions, Duration.ofMillis(this.limits.patienceMillis())));
-		}
-		catch (RuntimeException ex) {
-			logger.warn("The offsets of " + partitions + " cannot be read, so records that were finished beyond them"
-					+ " may run again: " + ex);
-			return Map.of();
-		}
+	void resynchronize(TopicPartition partition) {
+		long first = this.positions.forget(partition);
+		suspend(partition, Math.max(0, first));
+	}
+
+	private void suspend(TopicPartition partition, long offset) {
+		moved(partition);
+		this.primer.suspend(partition, offset);
 	}
 
 	/**
@@ -229,6 +271,8 @@ final class Fetcher {
 	 * Note that Kafka's consumer was put where reading is to go on.
 	 */
 	void moved(TopicPartition partition) {
+		this.primer.suspended().remove(partition);
+		this.refiller.borrowed().remove(partition);
 		this.fetchedTo.remove(partition);
 		this.displaced.remove(partition);
 		this.emptied.remove(partition);

@@ -12,6 +12,7 @@ import java.util.Map;
 import io.github.asyncapikafka.forward.Hop;
 import io.github.asyncapikafka.settle.Delivery;
 import io.github.asyncapikafka.settle.Settlement;
+import io.github.asyncapikafka.wire.RecordPlace;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.common.TopicPartition;
@@ -88,31 +89,24 @@ final class Handout {
 			}
 		}
 		finally {
-			settlement.admit(this.offered);
+			settlement.admit();
 		}
 	}
 
 	private List<@Nullable ConsumerRecord<Object, Object>> match(ConsumerRecords<Object, Object> result) {
 		// An error topic may hold a record twice
-		Map<Place, Deque<ConsumerRecord<Object, Object>>> byPlace = new HashMap<>();
-		result.forEach((record) -> byPlace.computeIfAbsent(Place.of(record), (key) -> new ArrayDeque<>(1)).add(record));
+		Map<RecordPlace, Deque<ConsumerRecord<Object, Object>>> byPlace = new HashMap<>();
+		result.forEach(
+				(record) -> byPlace.computeIfAbsent(RecordPlace.of(record), (key) -> new ArrayDeque<>(1)).add(record));
 		List<@Nullable ConsumerRecord<Object, Object>> survivors = new ArrayList<>();
 		for (ConsumerRecord<Object, Object> record : this.decoded) {
-			Deque<ConsumerRecord<Object, Object>> found = byPlace.get(Place.of(record));
+			Deque<ConsumerRecord<Object, Object>> found = byPlace.get(RecordPlace.of(record));
 			survivors.add((found != null) ? found.poll() : null);
 		}
 		byPlace.forEach((place, left) -> Assert.state(left.isEmpty(),
 				() -> "Record " + place.topic() + "-" + place.partition() + "@" + place.offset()
 						+ " was not polled. Interceptors must keep a record's topic, partition and offset"));
 		return survivors;
-	}
-
-	private record Place(String topic, int partition, long offset) {
-
-		static Place of(ConsumerRecord<?, ?> record) {
-			return new Place(record.topic(), record.partition(), record.offset());
-		}
-
 	}
 
 }

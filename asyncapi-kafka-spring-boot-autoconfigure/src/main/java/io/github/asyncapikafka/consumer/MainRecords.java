@@ -37,7 +37,7 @@ final class MainRecords {
 				headers.add(header.key(), (value != null) ? value.clone() : null);
 			}
 		}
-		if (!isOriginal(wire, hop)) {
+		if (hop.attempt() > 1 || !isOriginal(wire, hop)) {
 			headers.add(HeaderValues.of(ATTEMPTS, hop.attempt()));
 		}
 		return headers.add(HeaderValues.of(KafkaHeaders.DELIVERY_ATTEMPT, hop.attempt()));

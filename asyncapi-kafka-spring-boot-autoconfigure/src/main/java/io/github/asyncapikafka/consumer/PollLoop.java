@@ -9,6 +9,7 @@ import java.util.concurrent.TimeUnit;
 
 import io.github.asyncapikafka.settle.Delivery;
 import io.github.asyncapikafka.settle.Intake;
+import io.github.asyncapikafka.settle.Mode;
 import io.github.asyncapikafka.settle.Outlook;
 import io.github.asyncapikafka.settle.Positions;
 import io.github.asyncapikafka.settle.Settlement;
@@ -37,6 +38,8 @@ public final class PollLoop {
 
 	private final Settlement settlement;
 
+	private final TransactionOffsets transactionOffsets;
+
 	private final PollLimits limits;
 
 	private final long handoverMillis;
@@ -49,11 +52,14 @@ public final class PollLoop {
 
 	PollLoop(Consumer<ByteBuffer, ByteBuffer> kafka, WireConsumer wire, ConsumerSetup setup) {
 		this.limits = PollLimits.of(wire.properties());
-		this.settlement = new Settlement(setup.budget(), this.limits.records(), setup.replay()::finished);
+		this.settlement = new Settlement(setup.budget(),
+				new Mode(this.limits.records(), setup.parallelism(), setup.batching()), setup.replay()::finished);
 		TopicIds topicIds = new TopicIds(setup.hops().keySet(), setup.topics(), this.limits);
 		wire.relay().add((ClusterResourceListener) (cluster) -> topicIds.metadataUpdated());
-		this.fetcher = new Fetcher(kafka, this.settlement, topicIds, this.limits);
+		this.fetcher = new Fetcher(kafka, this.settlement, topicIds, this.limits, setup.name());
 		this.committer = new Committer(kafka, this.settlement, topicIds, setup, this.limits, wire.decoder()::committed);
+		this.transactionOffsets = new TransactionOffsets(kafka, this.settlement.positions(), this.fetcher,
+				this.committer, setup.replay());
 		this.handoverMillis = Math.min(setup.commits().handover().toMillis(), this.limits.patienceMillis());
 	}
 
@@ -77,8 +83,23 @@ public final class PollLoop {
 		return this.fetcher.lastPoll();
 	}
 
-	public @Nullable String commitProblem() {
-		return this.committer.problem();
+	public TransactionOffsets transactionOffsets() {
+		return this.transactionOffsets;
+	}
+
+	public @Nullable String offsetProblem() {
+		String problem = this.committer.problem();
+		return (problem != null) ? problem : this.fetcher.problem();
+	}
+
+	/**
+	 * Return whether this thread has the application's code to call, so that a poll
+	 * should return.
+	 * @param now the time
+	 * @return whether it has
+	 */
+	public boolean hasCalls(long now) {
+		return chores().hasCalls() || (!this.settlement.mode().isParallel() && this.settlement.canStart(now));
 	}
 
 	/**
@@ -126,8 +147,8 @@ public final class PollLoop {
 			}
 			round(deadline);
 			long now = System.currentTimeMillis();
-			List<Delivery> offered = this.settlement.offer(this.limits.records(), now);
-			if (!offered.isEmpty() || this.settlement.canStart(now) || chores().hasCalls() || now >= deadline) {
+			List<Delivery> offered = this.settlement.offer(now);
+			if (!offered.isEmpty() || hasCalls(now) || now >= deadline) {
 				return offered;
 			}
 		}
@@ -167,13 +188,29 @@ public final class PollLoop {
 	}
 
 	/**
+	 * Let no further call of some partitions begin, and wait for those on other threads.
+	 */
+	void pause(Collection<TopicPartition> partitions) {
+		Positions positions = this.settlement.positions();
+		partitions.forEach((partition) -> positions.setPaused(partition, true));
+		long deadline = System.currentTimeMillis() + this.handoverMillis;
+		while (this.settlement.mode().isParallel() && System.currentTimeMillis() < deadline
+				&& positions.hasRecent(partitions, Delivery.State.RUNNING, 0)) {
+			awaitSignal(this.limits.sliceMillis());
+		}
+	}
+
+	/**
 	 * Let what is under way end, and commit it, before partitions are given up.
 	 */
 	void handOver(Collection<TopicPartition> partitions) {
 		Positions positions = this.settlement.positions();
 		long start = System.currentTimeMillis();
-		for (long now = start; now < start + this.handoverMillis + COPY_HANDOVER_MILLIS; now = System
-			.currentTimeMillis()) {
+		if (this.settlement.mode().isParallel()) {
+			pause(partitions.stream().filter(positions.assigned()::contains).toList());
+		}
+		for (long now = System.currentTimeMillis(); now < start + this.handoverMillis
+				+ COPY_HANDOVER_MILLIS; now = System.currentTimeMillis()) {
 			this.settlement.outlook(now);
 			chores().run();
 			chores().finishCalls();

@@ -129,7 +129,7 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 	public void pause(Collection<TopicPartition> partitions) {
 		List<TopicPartition> own = own(partitions);
 		this.loop.fetcher.pause(own);
-		own.forEach((partition) -> this.positions.setPaused(partition, true));
+		this.loop.pause(own);
 	}
 
 	@Override
@@ -210,7 +210,7 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 				this.delegate.commitSync(permitted, timeout);
 				return permitted;
 			});
-			this.loop.committer.committedByApplication(permitted);
+			this.loop.committer.committedElsewhere(permitted);
 		}
 	}
 
@@ -229,7 +229,7 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 		Map<TopicPartition, OffsetAndMetadata> permitted = this.loop.committer.permit(offsets);
 		this.delegate.commitAsync(permitted, (result, failure) -> {
 			if (failure == null) {
-				this.loop.committer.committedByApplication(permitted);
+				this.loop.committer.committedElsewhere(permitted);
 			}
 			if (callback != null) {
 				callback.onComplete(result, failure);

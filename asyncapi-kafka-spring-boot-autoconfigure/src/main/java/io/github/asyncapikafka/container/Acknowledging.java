@@ -2,6 +2,7 @@ package io.github.asyncapikafka.container;
 
 import org.springframework.kafka.listener.ContainerProperties;
 import org.springframework.kafka.listener.ContainerProperties.AckMode;
+import org.springframework.kafka.transaction.KafkaAwareTransactionManager;
 
 /**
  * How a listener says that it is done with a record.
@@ -18,6 +19,10 @@ enum Acknowledging {
 	EACH;
 
 	static Acknowledging of(ContainerProperties properties) {
+		if (Transactions.manager(properties) instanceof KafkaAwareTransactionManager) {
+			// Output that is committed without its record's offset would be sent again
+			return AUTOMATIC;
+		}
 		if (properties.isAsyncAcks()) {
 			return EACH;
 		}

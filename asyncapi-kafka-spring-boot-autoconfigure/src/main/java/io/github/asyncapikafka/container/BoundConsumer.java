@@ -13,6 +13,7 @@ import io.github.asyncapikafka.consumer.PollLoop;
 import io.github.asyncapikafka.consumer.RepeatingError;
 import io.github.asyncapikafka.consumer.SettlingConsumer;
 import io.github.asyncapikafka.settle.Delivery;
+import io.github.asyncapikafka.settle.Settlement;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -76,12 +77,15 @@ final class BoundConsumer extends DelegatingConsumer<Object, Object, Consumer<Ob
 		finally {
 			this.settling.admit(records);
 		}
-		if (records.isEmpty() && (!this.loop.isIdle() || this.dispatcher.hasCalls()
-				|| this.loop.settlement().canStart(System.currentTimeMillis()))) {
+		if (records.isEmpty() && (!this.loop.isIdle() || this.loop.hasCalls(System.currentTimeMillis()))) {
 			return new ConsumerRecords<>(Map.of(NOWHERE, List.of(new ConsumerRecord<>("", 0, 0, null, null))),
 					Map.of());
 		}
 		return records;
+	}
+
+	Settlement settlement() {
+		return this.loop.settlement();
 	}
 
 	void dispatch() {
@@ -97,7 +101,8 @@ final class BoundConsumer extends DelegatingConsumer<Object, Object, Consumer<Ob
 
 	Stream<String> problems() {
 		return Stream
-			.<@Nullable String>of(stall(), this.error.problem(), this.loop.commitProblem(), this.dispatcher.problem())
+			.concat(Stream.<@Nullable String>of(stall(), this.error.problem(), this.loop.offsetProblem()),
+					this.dispatcher.problems())
 			.filter(Objects::nonNull);
 	}
 
@@ -112,6 +117,7 @@ final class BoundConsumer extends DelegatingConsumer<Object, Object, Consumer<Ob
 			case RUNNING -> "its call for " + stalled + " has not returned";
 			case PENDING -> "the result, reply or acknowledgment for " + stalled + " has been outstanding";
 			case UNACKNOWLEDGED -> "it has not acknowledged " + stalled;
+			case PARKED -> "so many records wait behind " + stalled + " and other retries that no more have been read";
 			default -> "no record has been settled while " + stalled + " has waited";
 		};
 		return "Listener %s is stalled: %s for more than %d ms, which is its max.poll.interval.ms. A thread dump shows where it waits."

@@ -12,6 +12,7 @@ import io.github.asyncapikafka.consumer.ConsumerSetup;
 import io.github.asyncapikafka.consumer.SettlingConsumer;
 import io.github.asyncapikafka.consumer.WireConsumer;
 import io.github.asyncapikafka.forward.Forwarder;
+import io.github.asyncapikafka.settle.Delivery;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +44,10 @@ final class BoundConsumerFactory implements ConsumerFactory<Object, Object> {
 		this.settings = settings;
 	}
 
+	int count(String topic, Delivery.State state) {
+		return this.open.stream().mapToInt((consumer) -> consumer.settlement().count(topic, state)).sum();
+	}
+
 	List<String> problems() {
 		return this.open.stream().flatMap(BoundConsumer::problems).distinct().toList();
 	}
@@ -59,7 +64,8 @@ final class BoundConsumerFactory implements ConsumerFactory<Object, Object> {
 		String name = "%s in group '%s'".formatted(this.containers.name(), groupId);
 		SettlingConsumer settling = new SettlingConsumer(wire,
 				new ConsumerSetup(name, this.role.hops(), CommitPolicy.of(settings.properties(), settings),
-						this.containers.budget(), forwarder.topics(), this.role.replay()));
+						this.containers.budget(), forwarder.topics(), this.role.replay(),
+						this.role.parallelism().limit(), settings.batching()));
 		try {
 			Consumer<Object, Object> processed = settling;
 			for (ConsumerPostProcessor<Object, Object> postProcessor : source.getPostProcessors()) {

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 
+import io.github.asyncapikafka.settle.Delivery;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -68,10 +69,28 @@ public final class BoundContainer extends ConcurrentMessageListenerContainer<Obj
 		return this.consumers.problems();
 	}
 
+	/**
+	 * Count the records of a topic that this container's own consumers have in a state.
+	 * @param topic the topic
+	 * @param state the state
+	 * @return the count
+	 */
+	public int count(String topic, Delivery.State state) {
+		return this.consumers.count(topic, state);
+	}
+
+	public boolean isTransactional() {
+		return Transactions.manager(getContainerProperties()) != null;
+	}
+
+	boolean interceptsBeforeTransactions() {
+		return isInterceptBeforeTx();
+	}
+
 	@Override
 	protected void doStart() {
 		if (this.role.setsLimit()) {
-			this.role.turns().setLimit(getConcurrency());
+			this.role.turns().setLimit(getConcurrency() * this.role.parallelism().limit());
 		}
 		ListenerSettings settings = ListenerSettings.of(this);
 		this.consumers.use(settings);

@@ -17,6 +17,7 @@ import org.springframework.kafka.listener.KafkaListenerErrorHandler;
 import org.springframework.kafka.listener.adapter.HandlerAdapter;
 import org.springframework.kafka.listener.adapter.MessagingMessageListenerAdapter;
 import org.springframework.kafka.listener.adapter.RecordMessagingMessageListenerAdapter;
+import org.springframework.kafka.support.converter.BatchMessageConverter;
 import org.springframework.kafka.support.converter.MessageConverter;
 import org.springframework.kafka.support.converter.RecordMessageConverter;
 import org.springframework.messaging.converter.SmartMessageConverter;
@@ -94,7 +95,9 @@ public record BoundEndpoints(@Nullable KafkaListenerErrorHandler errorHandler,
 
 	private MessagingMessageListenerAdapter<Object, Object> adapter(MethodKafkaListenerEndpoint<?, ?> endpoint,
 			@Nullable MessageConverter converter, @Nullable BeanResolver resolver) {
-		RecordAdapter adapter = new RecordAdapter(endpoint.getBean(), endpoint.getMethod(), this.errorHandler);
+		MessagingMessageListenerAdapter<Object, Object> adapter = endpoint.isBatchListener()
+				? new BatchAdapter(endpoint.getBean(), endpoint.getMethod(), this.errorHandler)
+				: new RecordAdapter(endpoint.getBean(), endpoint.getMethod(), this.errorHandler);
 		convertWith(adapter, converter);
 		if (resolver != null) {
 			adapter.setBeanResolver(resolver);
@@ -103,7 +106,12 @@ public record BoundEndpoints(@Nullable KafkaListenerErrorHandler errorHandler,
 	}
 
 	private void convertWith(MessagingMessageListenerAdapter<?, ?> adapter, @Nullable MessageConverter converter) {
-		if (converter instanceof RecordMessageConverter records) {
+		if (adapter instanceof BatchAdapter batch) {
+			if (converter instanceof BatchMessageConverter batches) {
+				batch.setBatchMessageConverter(batches);
+			}
+		}
+		else if (converter instanceof RecordMessageConverter records) {
 			adapter.setMessageConverter(records);
 		}
 		if (this.contentTypeConverter != null) {

@@ -1,6 +1,9 @@
 package io.github.asyncapikafka.container;
 
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 
 import io.github.asyncapikafka.consumer.PollLoop;
 import io.github.asyncapikafka.forward.Failure;
@@ -17,15 +20,26 @@ import org.springframework.util.Assert;
  * One call of a listener, and the acknowledgment that it is given. It reports an outcome
  * once the listener has returned and nothing that it has set going is outstanding.
  */
-final class Call implements Acknowledgment {
+class Call implements Acknowledgment {
 
-	private final Delivery delivery;
+	final PollLoop loop;
 
-	private final PollLoop loop;
+	final Acknowledging acknowledging;
 
-	private final Acknowledging acknowledging;
+	/** The records that this call has to settle. */
+	List<Delivery> deliveries;
+
+	/**
+	 * Those that have got past the interceptors and filters, as the listener has them.
+	 */
+	List<Delivery> given = List.of();
+
+	/** How many of those come before one that the listener has asked for again. */
+	int beforeNack;
 
 	private final CallMeters.Measurement measurement;
+
+	private boolean reached;
 
 	private boolean running = true;
 
@@ -33,20 +47,19 @@ final class Call implements Acknowledgment {
 
 	private boolean concluded;
 
-	/** Whether the record has got past the interceptors and filters. */
-	private boolean reached;
-
 	private boolean acknowledged;
 
-	/** Whether something other than an acknowledgment says that the record is done. */
+	/** Whether something other than an acknowledgment says that the records are done. */
 	private boolean complete;
 
 	private long nackMillis = -1;
 
+	private @Nullable Runnable onConcluded;
+
 	private volatile @Nullable RuntimeException failure;
 
-	Call(Delivery delivery, PollLoop loop, Acknowledging acknowledging, CallMeters.Measurement measurement) {
-		this.delivery = delivery;
+	Call(List<Delivery> deliveries, PollLoop loop, Acknowledging acknowledging, CallMeters.Measurement measurement) {
+		this.deliveries = deliveries;
 		this.loop = loop;
 		this.acknowledging = acknowledging;
 		this.measurement = measurement;
@@ -69,13 +82,35 @@ final class Call implements Acknowledgment {
 		return this.failure;
 	}
 
-	void reached() {
+	/**
+	 * Note that the listener method is about to be called with some of the records.
+	 */
+	void reached(List<Delivery> given) {
 		this.reached = true;
+		this.given = given;
 	}
 
 	/**
-	 * Note that the record needs no acknowledgment, since its result has completed or the
-	 * listener's error handler has accepted it.
+	 * Return the records that are done if the call ends well now.
+	 */
+	synchronized List<Delivery> finishing() {
+		return (this.nackMillis < 0) ? this.deliveries : this.given.subList(0, this.beforeNack);
+	}
+
+	void whenConcluded(Runnable action) {
+		this.onConcluded = action;
+	}
+
+	/**
+	 * Return whether the listener may still be at work on its records.
+	 */
+	synchronized boolean isOpen() {
+		return this.running || (!this.concluded && this.deliveries.get(0).state() != Delivery.State.RELEASED);
+	}
+
+	/**
+	 * Note that the records need no acknowledgment, since the result has completed or the
+	 * listener's error handler has accepted them.
 	 */
 	synchronized void complete() {
 		this.complete = true;
@@ -86,6 +121,10 @@ final class Call implements Acknowledgment {
 	 */
 	synchronized void expect() {
 		this.outstanding++;
+	}
+
+	synchronized boolean expectsMore() {
+		return this.outstanding > 0;
 	}
 
 	void arrived(@Nullable RuntimeException failure) {
@@ -102,7 +141,7 @@ final class Call implements Acknowledgment {
 			this.failure = failure;
 		}
 		if (!conclude(now)) {
-			this.loop.settlement().pending(this.delivery);
+			this.loop.settlement().pending(this.deliveries);
 		}
 	}
 
@@ -110,7 +149,7 @@ final class Call implements Acknowledgment {
 	public void acknowledge() {
 		synchronized (this) {
 			if (this.concluded) {
-				this.loop.settlement().acknowledged(this.delivery, this.acknowledging == Acknowledging.CUMULATIVE);
+				this.loop.settlement().acknowledged(this.given, this.acknowledging == Acknowledging.CUMULATIVE);
 			}
 			this.acknowledged = true;
 		}
@@ -139,30 +178,53 @@ final class Call implements Acknowledgment {
 	private boolean conclude(long now) {
 		RuntimeException failure = this.failure;
 		boolean done = this.acknowledging == Acknowledging.AUTOMATIC || this.acknowledged || this.complete;
-		boolean awaitsAcknowledgment = !done && this.reached && this.nackMillis < 0
+		boolean awaitsAcknowledgment = !done && !this.given.isEmpty() && this.nackMillis < 0
 				&& this.acknowledging == Acknowledging.EACH;
 		if (this.concluded || (failure == null && (this.outstanding > 0 || awaitsAcknowledgment))) {
 			return this.concluded;
 		}
 		this.concluded = true;
+		if (this.onConcluded != null) {
+			this.onConcluded.run();
+		}
 		this.measurement.ended(failure);
 		Settlement settlement = this.loop.settlement();
+		if (failure != null && !this.reached) {
+			this.given = this.deliveries;
+		}
+		if (this.given.size() < this.deliveries.size()) {
+			Set<Delivery> kept = new HashSet<>(this.given);
+			this.deliveries.stream().filter((delivery) -> !kept.contains(delivery)).forEach(settlement::dropped);
+		}
 		if (failure != null) {
-			settlement.failed(this.delivery, failure, Hop.of(this.delivery).blame(failure), now);
+			fail(failure, now);
 		}
 		else if (this.nackMillis >= 0) {
-			settlement.giveBack(this.delivery, now + this.nackMillis);
+			succeed(this.given.subList(0, this.beforeNack), now);
+			settlement.giveBack(this.given.subList(this.beforeNack, this.given.size()), now + this.nackMillis);
 		}
-		else if (!this.reached) {
-			settlement.dropped(this.delivery);
+		else if (this.acknowledged && !this.complete) {
+			succeed(this.given, now);
 		}
 		else {
-			settlement.succeeded(this.delivery, done, now);
-			if (this.acknowledged && !this.complete && this.acknowledging == Acknowledging.CUMULATIVE) {
-				settlement.acknowledged(this.delivery, true);
-			}
+			settlement.succeeded(this.given, done, now);
 		}
 		return true;
+	}
+
+	/**
+	 * Settle records that the listener has acknowledged.
+	 */
+	void succeed(List<Delivery> acknowledged, long now) {
+		this.loop.settlement().succeeded(acknowledged, true, now);
+		if (this.acknowledging == Acknowledging.CUMULATIVE) {
+			this.loop.settlement().acknowledged(acknowledged, true);
+		}
+	}
+
+	void fail(RuntimeException failure, long now) {
+		Delivery delivery = this.deliveries.get(0);
+		this.loop.settlement().failed(delivery, failure, Hop.of(delivery).blame(failure), now);
 	}
 
 }

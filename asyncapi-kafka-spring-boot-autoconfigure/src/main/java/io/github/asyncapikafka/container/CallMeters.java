@@ -1,6 +1,7 @@
 package io.github.asyncapikafka.container;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
@@ -49,6 +50,8 @@ final class CallMeters {
 
 	private final @Nullable MicrometerHolder timers;
 
+	private final boolean batch;
+
 	private final Measurement none = new Measurement(null, null, null);
 
 	CallMeters(ListenerSettings settings, ApplicationContext context, String listenerId, WireConsumer wire,
@@ -59,11 +62,13 @@ final class CallMeters {
 		this.groupId = settings.getGroupId();
 		this.clusterId = wire::clusterId;
 		this.observer = observer;
+		this.batch = settings.isBatch();
 		ObservationRegistry given = this.properties.getObservationRegistry();
-		this.registry = (given.isNoop() && this.properties.isObservationEnabled())
-				? context.getBeanProvider(ObservationRegistry.class).getIfUnique(() -> given) : given;
+		this.registry = (given.isNoop()
+				&& (this.properties.isObservationEnabled() || this.properties.isRecordObservationsInBatch()))
+						? context.getBeanProvider(ObservationRegistry.class).getIfUnique(() -> given) : given;
 		this.timers = (KafkaUtils.MICROMETER_PRESENT && this.properties.isMicrometerEnabled()
-				&& !this.properties.isObservationEnabled()) ? timers(context) : null;
+				&& (this.batch || !this.properties.isObservationEnabled())) ? timers(context) : null;
 	}
 
 	/**
@@ -104,15 +109,23 @@ final class CallMeters {
 	/**
 	 * Begin to measure a call, and open its observation's scope on this thread.
 	 */
-	Measurement begin(Delivery delivery, long now) {
-		Hop hop = Hop.of(delivery);
-		if (hop.attempt() > 1) {
-			this.observer.retryStarted(hop.operation(), now - delivery.due());
+	Measurement begin(List<Delivery> deliveries, long now) {
+		for (Delivery delivery : deliveries) {
+			Hop hop = Hop.of(delivery);
+			if (hop.attempt() > 1) {
+				this.observer.retryStarted(hop.operation(), now - delivery.due());
+			}
+			if (this.batch && this.properties.isRecordObservationsInBatch()) {
+				observe(delivery.decoded()).stop();
+			}
 		}
-		if (this.timers == null && this.registry.isNoop()) {
+		if (this.timers == null && (this.batch || this.registry.isNoop())) {
 			return this.none;
 		}
-		ConsumerRecord<?, ?> record = delivery.decoded();
+		if (this.batch) {
+			return new Measurement(null, Objects.requireNonNull(this.timers).start(), null);
+		}
+		ConsumerRecord<?, ?> record = deliveries.get(0).decoded();
 		return new Measurement(this.registry.isNoop() ? null : observe(record),
 				(this.timers != null) ? this.timers.start() : null,
 				(this.properties.getMicrometerTagsProvider() != null) ? record : null);
@@ -171,10 +184,10 @@ final class CallMeters {
 			MicrometerHolder timers = CallMeters.this.timers;
 			Object sample = this.sample;
 			if (timers != null && sample != null) {
-				RecordInvoker.notify(timers, () -> time(timers, sample, failure));
+				Plugins.notify(timers, () -> time(timers, sample, failure));
 			}
 			if (this.scope != null) {
-				RecordInvoker.notify(this.scope, this.scope::close);
+				Plugins.notify(this.scope, this.scope::close);
 			}
 		}
 
@@ -197,9 +210,9 @@ final class CallMeters {
 			Observation observation = this.observation;
 			if (observation != null) {
 				if (failure != null) {
-					RecordInvoker.notify(observation, () -> observation.error(cause(failure)));
+					Plugins.notify(observation, () -> observation.error(cause(failure)));
 				}
-				RecordInvoker.notify(observation, observation::stop);
+				Plugins.notify(observation, observation::stop);
 			}
 		}
 

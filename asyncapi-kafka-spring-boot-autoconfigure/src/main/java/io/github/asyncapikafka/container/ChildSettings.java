@@ -42,7 +42,7 @@ record ChildSettings(ContainerProperties properties, CommonErrorHandler errorHan
 		properties.setTransactionManager(null);
 		ConsumerSettings.override(properties, Map.of(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, "false"));
 		return new ChildSettings(properties, new ConsumerErrors(settings.errorHandler()),
-				new ThreadState(settings.recordInterceptor()));
+				new ThreadState(settings.threadState()));
 	}
 
 	private record ThreadState(@Nullable ThreadStateProcessor delegate) implements BatchInterceptor<Object, Object> {

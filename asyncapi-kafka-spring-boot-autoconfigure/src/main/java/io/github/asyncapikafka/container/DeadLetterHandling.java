@@ -5,6 +5,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
 
 import io.github.asyncapikafka.consumer.PollLoop;
 import io.github.asyncapikafka.consumer.RecordDecoder;
@@ -77,12 +78,13 @@ final class DeadLetterHandling {
 	/**
 	 * Call the handler for the letters that wait, at least once and until a deadline.
 	 */
-	void callUntil(long deadline, Consumer<?, ?> consumer) {
-		for (Letter letter = this.letters.poll(); letter != null; letter = (System.currentTimeMillis() <= deadline)
+	void callUntil(long deadline, Consumer<?, ?> consumer, Executor boundary) {
+		for (Letter next = this.letters.poll(); next != null; next = (System.currentTimeMillis() <= deadline)
 				? this.letters.poll() : null) {
+			Letter letter = next;
 			try {
-				Objects.requireNonNull(this.handler).onMessage(decode(letter), () -> {
-				}, consumer);
+				boundary.execute(() -> Objects.requireNonNull(this.handler).onMessage(decode(letter), () -> {
+				}, consumer));
 			}
 			catch (Exception | Error ex) {
 				Failure.rethrowIfFatal(ex);

@@ -1,12 +1,13 @@
 package io.github.asyncapikafka.container;
 
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 
 import io.github.asyncapikafka.consumer.Chores;
 import io.github.asyncapikafka.consumer.PollLoop;
-import io.github.asyncapikafka.consumer.RepeatingError;
 import io.github.asyncapikafka.consumer.ReplayControl;
 import io.github.asyncapikafka.consumer.WireConsumer;
 import io.github.asyncapikafka.forward.Forwarder;
@@ -15,9 +16,13 @@ import io.github.asyncapikafka.settle.Settlement;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.kafka.listener.ThreadStateProcessor;
+import org.springframework.kafka.support.KafkaUtils;
+import org.springframework.transaction.PlatformTransactionManager;
+
 /**
- * Runs one consumer's admitted records on its thread, for as long as that may stay away
- * from polling and it is this consumer's turn.
+ * Runs one consumer's admitted records when it is their turn: on its own thread, for as
+ * long as that may stay away from polling, or on its {@link Workers}.
  */
 final class Dispatcher implements Chores {
 
@@ -28,45 +33,57 @@ final class Dispatcher implements Chores {
 
 	private final PollLoop loop;
 
+	private final Settlement settlement;
+
 	private final Turns turns;
 
 	private final ReplayControl replay;
 
-	private final Outbox outbox;
-
-	private final CallMeters meters;
-
-	private final RecordInvoker invoker;
-
-	private final Acknowledging acknowledging;
-
-	private final RepeatingError error;
-
 	private final DeadLetterHandling handling;
+
+	private final @Nullable Transactions transactions;
+
+	private final Outbox outbox;
 
 	private final OutageEvents outages;
 
+	private final Caller caller;
+
+	private final @Nullable Workers workers;
+
 	private @Nullable Consumer<Object, Object> consumer;
+
+	private @Nullable ConsumerView view;
 
 	Dispatcher(String name, ListenerSettings settings, BoundContainers containers, Role role, PollLoop loop,
 			WireConsumer wire, String childId) {
 		Forwarder forwarder = containers.forwarder();
 		this.settings = settings;
 		this.loop = loop;
+		this.settlement = loop.settlement();
 		this.turns = role.turns();
 		this.replay = role.replay();
 		this.handling = new DeadLetterHandling(containers.deadLetterHandler(), loop, wire.decoder(),
 				forwarder.observer());
-		this.outbox = new Outbox(loop.settlement(), forwarder.senderFor(wire.properties()), this.handling);
+		PlatformTransactionManager manager = Transactions.manager(settings.properties());
+		this.transactions = (manager != null) ? new Transactions(name, settings, manager, loop) : null;
+		String idPrefix = (this.transactions != null) ? this.transactions.idPrefix() : null;
+		Forwarder.Sender sender = forwarder.senderFor(wire.properties());
+		this.outbox = (idPrefix != null) ? new TransactionalOutbox(name, loop, sender, idPrefix, this.handling)
+				: new Outbox(this.settlement, sender, this.handling::acknowledged);
 		this.outages = new OutageEvents(role.hops().values(), containers.context());
-		this.meters = new CallMeters(settings, containers.context(), childId, wire, forwarder.observer());
-		this.invoker = new RecordInvoker(settings);
-		this.acknowledging = Acknowledging.of(settings.properties());
-		this.error = new RepeatingError("No call of " + name + " can begin, as when an observation handler throws");
+		this.caller = new Caller(name, settings, loop,
+				new CallMeters(settings, containers.context(), childId, wire, forwarder.observer()),
+				Objects.requireNonNullElse(this.transactions, Boundary.NONE), role.parallelism());
+		this.workers = this.settlement.mode().isParallel()
+				? new Workers(childId, role.parallelism(),
+						() -> !settings.isHalted() && this.settlement.canStart(System.currentTimeMillis()), this::work)
+				: null;
 	}
 
-	@Nullable String problem() {
-		return this.error.problem();
+	Stream<@Nullable String> problems() {
+		return Stream.of(this.caller.problem(), this.outbox.problem(),
+				(this.transactions != null) ? this.transactions.problem() : null);
 	}
 
 	/**
@@ -74,29 +91,36 @@ final class Dispatcher implements Chores {
 	 */
 	void setConsumer(Consumer<Object, Object> consumer) {
 		this.consumer = consumer;
+		this.view = (this.workers != null) ? new ConsumerView(consumer) : null;
 	}
 
 	@Override
 	public long run() {
-		this.outbox.flush();
+		long until = this.outbox.flush(false);
 		this.outages.publish();
-		return Long.MAX_VALUE;
+		if (this.workers != null) {
+			Objects.requireNonNull(this.view).refresh();
+			this.workers.wake();
+		}
+		return until;
 	}
 
 	@Override
 	public boolean hasCalls() {
-		return this.handling.isPending();
+		return this.handling.isPending() || (this.workers != null && this.workers.fatal() != null);
 	}
 
 	@Override
 	public void finishCalls() {
+		this.outbox.flush(true);
 		callDeadLetterHandler(System.currentTimeMillis() + this.loop.limits().sliceMillis());
 	}
 
 	private void callDeadLetterHandler(long deadline) {
 		if (this.handling.isPending() && this.turns.take(deadline - System.currentTimeMillis())) {
 			try {
-				this.handling.callUntil(deadline, Objects.requireNonNull(this.consumer));
+				this.handling.callUntil(deadline, Objects.requireNonNull(this.consumer),
+						(this.transactions != null) ? this.transactions::run : Runnable::run);
 			}
 			finally {
 				this.turns.giveBack();
@@ -104,69 +128,113 @@ final class Dispatcher implements Chores {
 		}
 	}
 
+	/**
+	 * Do what a poll has returned for.
+	 */
 	void dispatch() {
-		Consumer<Object, Object> consumer = Objects.requireNonNull(this.consumer);
-		Settlement settlement = this.loop.settlement();
 		long deadline = this.loop.lastPoll() + this.loop.limits().sliceMillis();
 		callDeadLetterHandler(deadline);
-		long now = System.currentTimeMillis();
-		if (now > deadline || !settlement.canStart(now) || !this.turns.take(deadline - now)) {
+		if (this.workers == null) {
+			takeTurn(Objects.requireNonNull(this.consumer), deadline, null);
 			return;
 		}
-		boolean permitted = true;
+		Error fatal = this.workers.fatal();
+		if (fatal != null) {
+			throw fatal;
+		}
+		Objects.requireNonNull(this.view).refresh();
+		this.workers.wake();
+	}
+
+	/**
+	 * Run calls on a worker's thread, with what a container would have set up on its own.
+	 */
+	private void work(Runnable callBegins) {
+		Consumer<Object, Object> consumer = Objects.requireNonNull(this.view).asConsumer();
+		ThreadStateProcessor state = this.settings.threadState();
+		KafkaUtils.setConsumerGroupId(Objects.requireNonNull(this.settings.getGroupId()));
+		try {
+			if (state != null) {
+				Plugins.notify(state, () -> state.setupThreadState(consumer));
+			}
+			boolean more = true;
+			while (more) {
+				more = takeTurn(consumer, System.currentTimeMillis() + this.loop.limits().sliceMillis(), callBegins);
+			}
+		}
+		finally {
+			if (state != null) {
+				Plugins.notify(state, () -> state.clearThreadState(consumer));
+			}
+			KafkaUtils.clearConsumerGroupId();
+			this.loop.signal();
+		}
+	}
+
+	/**
+	 * Run calls until a deadline, or until another container waits for its turn.
+	 * @param callBegins is run as each begins, or is {@code null} on the consumer's
+	 * thread
+	 * @return whether there may be more to run
+	 */
+	private boolean takeTurn(Consumer<Object, Object> consumer, long deadline, @Nullable Runnable callBegins) {
+		long now = System.currentTimeMillis();
+		if (now > deadline || this.settings.isHalted() || !this.settlement.canStart(now)) {
+			return false;
+		}
+		if (!this.turns.take(deadline - now)) {
+			return true;
+		}
+		int permitted;
 		try {
 			now = System.currentTimeMillis();
 			long turnEnd = now + TURN_MILLIS;
-			Delivery delivery;
-			while (!this.settings.isHalted() && (permitted = this.replay.permit(1) > 0)
-					&& (delivery = settlement.start(now)) != null) {
-				now = run(delivery, consumer, now);
-				this.outbox.flush();
-				if (now > deadline || (now >= turnEnd && this.turns.areAwaited())) {
-					break;
+			while ((permitted = permit()) > 0) {
+				List<Delivery> deliveries = this.settings.isHalted() ? List.of()
+						: this.settlement.start(permitted, now);
+				if (deliveries.isEmpty()) {
+					return false;
 				}
-				this.loop.afterCall(now);
+				now = call(deliveries, consumer, now, callBegins);
+				if (now > deadline || (now >= turnEnd && this.turns.areAwaited())) {
+					return true;
+				}
 			}
 		}
 		finally {
 			this.turns.giveBack();
 		}
-		if (!permitted) {
-			LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
-		}
+		LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+		return true;
 	}
 
-	/**
-	 * Return the time at which the call has ended.
-	 */
-	private long run(Delivery delivery, Consumer<Object, Object> consumer, long now) {
-		CallMeters.Measurement measurement;
-		try {
-			measurement = this.meters.begin(delivery, now);
+	private int permit() {
+		return (this.replay != ReplayControl.NONE) ? this.replay.permit(Math.max(1, this.settlement.ready()))
+				: Integer.MAX_VALUE;
+	}
+
+	private long call(List<Delivery> deliveries, Consumer<Object, Object> consumer, long now,
+			@Nullable Runnable callBegins) {
+		if (callBegins != null) {
+			callBegins.run();
+			if (this.settlement.runsLow()) {
+				this.loop.signal();
+			}
 		}
-		catch (RuntimeException ex) {
-			this.error.failed(ex);
-			this.loop.settlement().giveBack(delivery, this.error.retryAt());
-			return System.currentTimeMillis();
+		long end = this.caller.call(deliveries, consumer, now);
+		this.outbox.collect();
+		if (callBegins == null) {
+			this.loop.afterCall(end);
 		}
-		this.error.succeeded();
-		Call call = new Call(delivery, this.loop, this.acknowledging, measurement);
-		RuntimeException failure = null;
-		try {
-			failure = this.invoker.invoke(delivery.decoded(), call, consumer);
-		}
-		finally {
-			// A listener may restore the flag, and Kafka's clients would throw for ever
-			Thread.interrupted();
-			measurement.returned(failure);
-		}
-		long end = System.currentTimeMillis();
-		call.returned(failure, end);
 		return end;
 	}
 
 	void close() {
-		this.meters.close();
+		if (this.workers != null) {
+			this.workers.close();
+		}
+		this.outbox.close();
+		this.caller.close();
 	}
 
 }

@@ -4,6 +4,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.stream.Stream;
 
+import org.apache.kafka.clients.consumer.Consumer;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.aot.hint.ExecutableMode;
@@ -41,6 +42,8 @@ public final class HiddenSettings implements RuntimeHintsRegistrar {
 
 	private static final Field BATCH_CONVERTER = field(FACTORY, "batchMessageConverter");
 
+	private static final Field BATCH_TO_RECORD = field(AbstractKafkaListenerEndpoint.class, "batchToRecordAdapter");
+
 	private static final Method CONFIGURE_ENDPOINT = method("configureEndpoint", AbstractKafkaListenerEndpoint.class);
 
 	private static final Method INITIALIZE = method("initializeContainer", AbstractMessageListenerContainer.class,
@@ -77,6 +80,10 @@ public final class HiddenSettings implements RuntimeHintsRegistrar {
 						? batches.getRecordMessageConverter() : (MessageConverter) records;
 	}
 
+	public static boolean adaptsBatchesToRecords(MethodKafkaListenerEndpoint<?, ?> endpoint) {
+		return endpoint.isBatchListener() && ReflectionUtils.getField(BATCH_TO_RECORD, endpoint) != null;
+	}
+
 	private static Field field(Class<?> type, String name) {
 		Field field = found(ReflectionUtils.findField(type, name), type, name);
 		ReflectionUtils.makeAccessible(field);
@@ -97,7 +104,8 @@ public final class HiddenSettings implements RuntimeHintsRegistrar {
 
 	@Override
 	public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
-		Stream.of(CONFIGURE_DESERIALIZERS, DEFAULT_FACTORY, RECORD_CONVERTER, BATCH_CONVERTER)
+		hints.proxies().registerJdkProxy(Consumer.class);
+		Stream.of(CONFIGURE_DESERIALIZERS, DEFAULT_FACTORY, RECORD_CONVERTER, BATCH_CONVERTER, BATCH_TO_RECORD)
 			.forEach(hints.reflection()::registerField);
 		Stream.of(CONFIGURE_ENDPOINT, INITIALIZE, CUSTOMIZE)
 			.forEach((method) -> hints.reflection().registerMethod(method, ExecutableMode.INVOKE));

@@ -2,12 +2,16 @@ package io.github.asyncapikafka.container;
 
 import java.util.Objects;
 
+import io.github.asyncapikafka.settle.Mode;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.kafka.listener.BatchInterceptor;
+import org.springframework.kafka.listener.BatchMessageListener;
 import org.springframework.kafka.listener.CommonErrorHandler;
 import org.springframework.kafka.listener.ContainerProperties;
 import org.springframework.kafka.listener.ListenerMetadata;
 import org.springframework.kafka.listener.RecordInterceptor;
+import org.springframework.kafka.listener.ThreadStateProcessor;
 
 /**
  * What the application has set on a container, as it is when that starts.
@@ -16,11 +20,13 @@ import org.springframework.kafka.listener.RecordInterceptor;
  * @param properties its properties
  * @param listener Spring Kafka's adapter for the listener method, with its filter and
  * advice
- * @param recordInterceptor its record interceptor
+ * @param recordInterceptor its record interceptor * @param batchInterceptor its batch
+ * interceptor
  * @param errorHandler its error handler, which keeps the errors that concern no record
  */
 record ListenerSettings(BoundContainer container, ContainerProperties properties, Object listener,
 		@Nullable RecordInterceptor<Object, Object> recordInterceptor,
+		@Nullable BatchInterceptor<Object, Object> batchInterceptor,
 		@Nullable CommonErrorHandler errorHandler) implements ListenerMetadata {
 
 	static ListenerSettings of(BoundContainer container) {
@@ -28,7 +34,20 @@ record ListenerSettings(BoundContainer container, ContainerProperties properties
 		Object listener = Objects.requireNonNull(properties.getMessageListener());
 		CallMeters.keepFromAdapters(listener);
 		return new ListenerSettings(container, properties, listener, container.getRecordInterceptor(),
-				container.getCommonErrorHandler());
+				container.getBatchInterceptor(), container.getCommonErrorHandler());
+	}
+
+	boolean isBatch() {
+		return this.listener instanceof BatchMessageListener;
+	}
+
+	Mode.Batching batching() {
+		return !isBatch() ? Mode.Batching.NONE : Boolean.TRUE.equals(this.properties.getSubBatchPerPartition())
+				? Mode.Batching.BY_PARTITION : Mode.Batching.BY_OPERATION;
+	}
+
+	@Nullable ThreadStateProcessor threadState() {
+		return isBatch() ? this.batchInterceptor : this.recordInterceptor;
 	}
 
 	/**

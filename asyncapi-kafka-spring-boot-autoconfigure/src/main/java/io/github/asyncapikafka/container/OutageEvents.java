@@ -26,8 +26,7 @@ record OutageEvents(Collection<Hop> hops, ApplicationEventPublisher events) {
 
 	void publish() {
 		for (Hop hop : this.hops) {
-			hop.outage()
-				.report((change) -> RecordInvoker.notify(this.events, () -> publish(hop.operation().id(), change)));
+			hop.outage().report((change) -> Plugins.notify(this.events, () -> publish(hop.operation().id(), change)));
 		}
 	}
 

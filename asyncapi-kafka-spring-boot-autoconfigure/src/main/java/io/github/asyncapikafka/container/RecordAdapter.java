@@ -28,7 +28,7 @@ final class RecordAdapter extends RecordMessagingMessageListenerAdapter<Object, 
 	public void onMessage(ConsumerRecord<Object, Object> record, @Nullable Acknowledgment acknowledgment,
 			@Nullable Consumer<?, ?> consumer) {
 		if (acknowledgment instanceof Call call) {
-			call.reached();
+			call.reached(call.deliveries);
 		}
 		super.onMessage(record, acknowledgment, consumer);
 	}

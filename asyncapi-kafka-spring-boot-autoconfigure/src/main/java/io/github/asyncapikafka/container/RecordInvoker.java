@@ -1,9 +1,10 @@
 package io.github.asyncapikafka.container;
 
-import io.github.asyncapikafka.forward.Failure;
+import java.util.List;
+
+import io.github.asyncapikafka.consumer.PollLoop;
+import io.github.asyncapikafka.settle.Delivery;
 import io.github.asyncapikafka.wire.WireRecords;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
@@ -13,12 +14,9 @@ import org.springframework.kafka.listener.RecordInterceptor;
 import org.springframework.kafka.support.serializer.DeserializationException;
 
 /**
- * Gives one record to the application's interceptor and to Spring Kafka's adapter for the
- * listener method.
+ * Invokes a listener that takes one record.
  */
-final class RecordInvoker {
-
-	private static final Log logger = LogFactory.getLog(RecordInvoker.class);
+final class RecordInvoker implements Invoker {
 
 	private final AcknowledgingConsumerAwareMessageListener<Object, Object> listener;
 
@@ -26,17 +24,30 @@ final class RecordInvoker {
 
 	private final @Nullable String groupId;
 
+	private final PollLoop loop;
+
+	private final Acknowledging acknowledging;
+
+	private final Boundary boundary;
+
 	@SuppressWarnings("unchecked")
-	RecordInvoker(ListenerSettings settings) {
+	RecordInvoker(ListenerSettings settings, PollLoop loop, Boundary boundary) {
 		this.listener = (AcknowledgingConsumerAwareMessageListener<Object, Object>) settings.listener();
 		this.interceptor = settings.recordInterceptor();
 		this.groupId = settings.getGroupId();
+		this.loop = loop;
+		this.acknowledging = Acknowledging.of(settings.properties());
+		this.boundary = boundary;
 	}
 
-	/**
-	 * Return why the record has failed, or {@code null}.
-	 */
-	@Nullable RuntimeException invoke(ConsumerRecord<Object, Object> record, Call call, Consumer<Object, Object> consumer) {
+	@Override
+	public Call call(List<Delivery> deliveries, CallMeters.Measurement measurement) {
+		return new Call(deliveries, this.loop, this.acknowledging, measurement);
+	}
+
+	@Override
+	public @Nullable RuntimeException invoke(Call call, Consumer<Object, Object> consumer) {
+		ConsumerRecord<Object, Object> record = call.deliveries.get(0).decoded();
 		if (record.value() instanceof DeserializationException failure) {
 			// Its value is not of the type that an interceptor declares
 			return finish(WireRecords.with(record, null, null, record.headers()), failure, consumer);
@@ -45,10 +56,8 @@ final class RecordInvoker {
 		try {
 			ConsumerRecord<Object, Object> intercepted = (this.interceptor != null)
 					? this.interceptor.intercept(record, consumer) : record;
-			if (intercepted != null) {
-				this.listener.onMessage(intercepted, call, consumer);
-			}
-			failure = call.failure();
+			failure = (intercepted != null) ? this.boundary.around(call, () -> listen(intercepted, call, consumer))
+					: null;
 		}
 		catch (Exception | Error ex) {
 			failure = Call.wrap(ex, this.groupId);
@@ -56,29 +65,26 @@ final class RecordInvoker {
 		return finish(record, failure, consumer);
 	}
 
+	private @Nullable RuntimeException listen(ConsumerRecord<Object, Object> record, Call call,
+			Consumer<Object, Object> consumer) {
+		try {
+			this.listener.onMessage(record, call, consumer);
+			return call.failure();
+		}
+		catch (Exception | Error ex) {
+			return Call.wrap(ex, this.groupId);
+		}
+	}
+
 	private @Nullable RuntimeException finish(ConsumerRecord<Object, Object> record, @Nullable RuntimeException failure,
 			Consumer<Object, Object> consumer) {
 		RecordInterceptor<Object, Object> interceptor = this.interceptor;
 		if (interceptor != null) {
-			notify(interceptor, (failure != null) ? () -> interceptor.failure(record, failure, consumer)
+			Plugins.notify(interceptor, (failure != null) ? () -> interceptor.failure(record, failure, consumer)
 					: () -> interceptor.success(record, consumer));
-			notify(interceptor, () -> interceptor.afterRecord(record, consumer));
+			Plugins.notify(interceptor, () -> interceptor.afterRecord(record, consumer));
 		}
 		return failure;
-	}
-
-	/**
-	 * Tell a plugin of an outcome, which it cannot change.
-	 */
-	static void notify(Object plugin, Runnable notification) {
-		try {
-			notification.run();
-		}
-		catch (Exception | Error ex) {
-			Failure.rethrowIfFatal(ex);
-			logger.error(plugin.getClass().getName() + " failed after a call, whose outcome stands: "
-					+ Failure.of(ex).summary());
-		}
 	}
 
 }

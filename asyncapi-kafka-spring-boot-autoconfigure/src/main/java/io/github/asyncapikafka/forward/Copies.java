@@ -24,7 +24,7 @@ final class Copies {
 	}
 
 	static ProducerRecord<byte[], byte[]> of(ConsumerRecord<ByteBuffer, ByteBuffer> record, Hop hop, Failure failure,
-			String topic, long dueTime) {
+			String topic, long dueTime, boolean trace) {
 		// On a main topic these headers describe some other failure
 		boolean keepOrigin = !record.topic().equals(hop.operation().topic())
 				&& record.headers().lastHeader(KafkaHeaders.ORIGINAL_TOPIC) != null;
@@ -53,6 +53,9 @@ final class Copies {
 		headers.add(HeaderValues.of(KafkaHeaders.EXCEPTION_STACKTRACE, failure.shortTrace()));
 		headers.add(HeaderValues.of(RetryTopicHeaders.DEFAULT_HEADER_ATTEMPTS, hop.attempt() + 1));
 		headers.add(HeaderValues.ofTime(RetryTopicHeaders.DEFAULT_HEADER_BACKOFF_TIMESTAMP, dueTime));
+		if (trace) {
+			headers.add(HeaderValues.of(FailureHeaders.TRACE, "key"));
+		}
 		return new ProducerRecord<>(topic, null, WireRecords.copy(record.key()), WireRecords.copy(record.value()),
 				headers);
 	}

@@ -20,9 +20,12 @@ import org.springframework.kafka.retrytopic.DestinationTopic;
  * @param outageExceptions further exceptions that are such failures
  * @param outageAfter how many of them in a row begin an outage
  * @param maxHold how long an outage holds records
+ * @param earlierRecordsDone whether those before the record that a batch's failure names
+ * have succeeded
  */
 public record FailurePolicy(List<Class<? extends Throwable>> nonRetryable, boolean outages,
-		List<Class<? extends Throwable>> outageExceptions, int outageAfter, Duration maxHold) {
+		List<Class<? extends Throwable>> outageExceptions, int outageAfter, Duration maxHold,
+		boolean earlierRecordsDone) {
 
 	private static final List<Class<? extends Throwable>> FATAL = List
 		.copyOf(ExceptionClassifier.defaultFatalExceptionsList());

@@ -25,8 +25,9 @@ public record Forward(Delivery delivery, ProducerRecord<byte[], byte[]> copy, bo
 
 	/**
 	 * Return whether the record was released, so that its next owner deals with it.
+	 * @return whether it was
 	 */
-	boolean isAbandoned() {
+	public boolean isAbandoned() {
 		return this.delivery.state() == Delivery.State.RELEASED;
 	}
 

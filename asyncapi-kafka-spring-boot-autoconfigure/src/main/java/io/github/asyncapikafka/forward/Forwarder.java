@@ -3,11 +3,13 @@ package io.github.asyncapikafka.forward;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 import io.github.asyncapikafka.settle.Delivery;
 import io.github.asyncapikafka.timing.Schedulers;
@@ -142,6 +144,8 @@ public final class Forwarder implements SmartLifecycle {
 
 		private final Map<String, Lane> lanes = new ConcurrentHashMap<>();
 
+		private final Set<String> transactionalIds = ConcurrentHashMap.newKeySet();
+
 		private final Producers producers;
 
 		private final Lane.Context context;
@@ -163,7 +167,8 @@ public final class Forwarder implements SmartLifecycle {
 			DestinationTopic next = hop.next(delivery.blame());
 			Forwarder.this.log.failed(delivery.wire(), hop, failure, next);
 			ProducerRecord<byte[], byte[]> copy = Copies.of(delivery.wire(), hop, failure,
-					Objects.requireNonNull(next.getDestinationName()), Hop.dueTime(delivery.failedAt(), next));
+					Objects.requireNonNull(next.getDestinationName()), Hop.dueTime(delivery.failedAt(), next),
+					delivery.stays());
 			delivery.copied();
 			return new Forward(delivery, copy, next.isDltTopic(), onAcknowledged);
 		}
@@ -175,6 +180,21 @@ public final class Forwarder implements SmartLifecycle {
 		public void send(Forward forward) {
 			this.lanes.computeIfAbsent(forward.copy().topic(), (topic) -> new Lane(topic, this.producers, this.context))
 				.submit(forward);
+		}
+
+		/**
+		 * Return a sender of one consumer's own, which writes copies in transactions.
+		 * @param prefix what the application's transactional ids begin with
+		 * @return the sender
+		 */
+		public TransactionalSender transactional(String prefix) {
+			// The same ids after a restart, since a broker remembers each for days
+			String id = Stream.iterate(0, (n) -> n + 1)
+				.map((n) -> prefix + "forwarder-" + n)
+				.filter(this.transactionalIds::add)
+				.findFirst()
+				.orElseThrow();
+			return new TransactionalSender(this.producers, this.context, id, () -> this.transactionalIds.remove(id));
 		}
 
 	}

@@ -5,11 +5,13 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
 
+import io.github.asyncapikafka.retry.FailureHeaders;
 import io.github.asyncapikafka.settle.Blame;
 import io.github.asyncapikafka.settle.Delivery;
 import io.github.asyncapikafka.settle.Outage;
 import io.github.asyncapikafka.settle.Source;
 import io.github.asyncapikafka.topology.Operation;
+import io.github.asyncapikafka.topology.Ordering;
 import io.github.asyncapikafka.wire.HeaderValues;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
@@ -49,10 +51,33 @@ public record Hop(Operation operation, String groupId, int attempt, List<Destina
 	}
 
 	public List<Hop> retries() {
-		return IntStream.range(2, this.destinations.size())
-			.mapToObj((attempt) -> new Hop(this.operation, this.groupId, attempt, this.destinations, this.policy,
-					this.outage))
-			.toList();
+		return IntStream.range(2, this.destinations.size()).mapToObj(this::forAttempt).toList();
+	}
+
+	@Override
+	public Hop forAttempt(int attempt) {
+		return new Hop(this.operation, this.groupId, Math.min(attempt, this.destinations.size() - 1), this.destinations,
+				this.policy, this.outage);
+	}
+
+	@Override
+	public long delay() {
+		return destination().getDestinationDelay();
+	}
+
+	@Override
+	public boolean isMain(String topic) {
+		return topic.equals(this.operation.topic());
+	}
+
+	@Override
+	public boolean isOrdered() {
+		return Objects.requireNonNull(this.operation.chain()).ordering() == Ordering.KEY;
+	}
+
+	@Override
+	public boolean isTrace(ConsumerRecord<?, ?> record) {
+		return this.attempt > 1 && record.headers().lastHeader(FailureHeaders.TRACE) != null;
 	}
 
 	public String topic() {
@@ -83,7 +108,7 @@ public record Hop(Operation operation, String groupId, int attempt, List<Destina
 		}
 		// A header that is missing, or that was written for a much longer delay, must not
 		// hold up the records behind it
-		long byDelay = record.timestamp() + destination().getDestinationDelay();
+		long byDelay = record.timestamp() + delay();
 		Long byHeader = HeaderValues.number(record.headers(), RetryTopicHeaders.DEFAULT_HEADER_BACKOFF_TIMESTAMP);
 		return (byHeader != null && byHeader <= byDelay + CLOCK_SKEW_MILLIS) ? byHeader : byDelay;
 	}

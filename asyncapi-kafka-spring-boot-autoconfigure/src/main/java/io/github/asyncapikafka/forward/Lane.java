@@ -14,11 +14,8 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
-import org.apache.kafka.common.errors.TimeoutException;
-import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
-import org.springframework.core.NestedExceptionUtils;
 import org.springframework.util.backoff.BackOff;
 import org.springframework.util.backoff.BackOffExecution;
 
@@ -175,13 +172,11 @@ final class Lane {
 	}
 
 	private void lookedUp(@Nullable Throwable failure) {
-		Throwable cause = (failure != null) ? NestedExceptionUtils.getMostSpecificCause(failure) : null;
+
 		Forward probe;
 		synchronized (this) {
-			// Any other answer says nothing about the topic, and the producer may do
-			// better
-			if (cause instanceof UnknownTopicOrPartitionException || cause instanceof TimeoutException) {
-				fail(this.waiting.element(), cause);
+			if (failure != null && TopicLookup.forbidsSending(failure)) {
+				fail(this.waiting.element(), failure);
 				lookUpAfter(this.backOff.nextBackOff());
 				return;
 			}

@@ -129,6 +129,10 @@ final class Producers {
 			this.unbatchedTopics.add(record.topic());
 			return true;
 		}
+		return mayFitCompressed(record, tier, failure);
+	}
+
+	static boolean mayFitCompressed(ProducerRecord<byte[], byte[]> record, int tier, @Nullable Throwable failure) {
 		// The strongest compression is too slow for a storm of small records, which any
 		// error topic of the proper size takes as they are
 		return failure instanceof RecordTooLargeException
@@ -145,13 +149,14 @@ final class Producers {
 	private Producer<byte[], byte[]> producer(int tier) {
 		Assert.state(!this.closed, "The application has stopped");
 		Producer<byte[], byte[]> producer = this.producers.get(tier);
-		return (producer != null) ? producer : this.producers.computeIfAbsent(tier, this::create);
+		return (producer != null) ? producer : this.producers.computeIfAbsent(tier, (key) -> create(tier, Map.of()));
 	}
 
-	private Producer<byte[], byte[]> create(int tier) {
+	Producer<byte[], byte[]> create(int tier, Map<String, Object> further) {
 		Map<String, Object> properties = new HashMap<>(this.connection.get());
 		properties.putAll(FIXED);
 		properties.putAll(TIERS.get(tier));
+		properties.putAll(further);
 		properties.put(ProducerConfig.CLIENT_ID_CONFIG, "asyncapi-forwarder-" + clientIds.incrementAndGet());
 		return new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
 	}

@@ -34,11 +34,17 @@ public record FailureHeaders(@Nullable String topic, @Nullable Integer partition
 	 */
 	public static final String LISTENER_EXCEPTION = "kafka_exception-listener-fqcn";
 
+	/**
+	 * Marks a copy in a retry topic that only shows a failure: its record keeps its key's
+	 * order, and is tried again from the main topic.
+	 */
+	public static final String TRACE = "asyncapi_ordered";
+
 	private static final Set<String> ORIGIN = Set.of(KafkaHeaders.ORIGINAL_TOPIC, KafkaHeaders.ORIGINAL_PARTITION,
 			KafkaHeaders.ORIGINAL_OFFSET, KafkaHeaders.ORIGINAL_TIMESTAMP, KafkaHeaders.ORIGINAL_TIMESTAMP_TYPE,
 			KafkaHeaders.ORIGINAL_CONSUMER_GROUP, RetryTopicHeaders.DEFAULT_HEADER_ORIGINAL_TIMESTAMP);
 
-	private static final Set<String> ATTEMPT = Set.of(LISTENER_EXCEPTION, KafkaHeaders.EXCEPTION_FQCN,
+	private static final Set<String> ATTEMPT = Set.of(LISTENER_EXCEPTION, TRACE, KafkaHeaders.EXCEPTION_FQCN,
 			KafkaHeaders.EXCEPTION_CAUSE_FQCN, KafkaHeaders.EXCEPTION_MESSAGE, KafkaHeaders.EXCEPTION_STACKTRACE,
 			RetryTopicHeaders.DEFAULT_HEADER_ATTEMPTS, RetryTopicHeaders.DEFAULT_HEADER_BACKOFF_TIMESTAMP);
 

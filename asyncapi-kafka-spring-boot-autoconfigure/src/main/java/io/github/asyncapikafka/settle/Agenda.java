@@ -9,7 +9,10 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.settle.Delivery.State;
@@ -24,6 +27,11 @@ final class Agenda {
 	private final Set<Ledger> turns = new LinkedHashSet<>();
 
 	private final Deque<Delivery> ready = new ArrayDeque<>();
+
+	private final Queue<Delivery> parked = new PriorityQueue<>(Comparator.comparingLong((delivery) -> delivery.due));
+
+	/** Those that are being decoded. */
+	private List<Delivery> offered = List.of();
 
 	void add(Ledger ledger) {
 		if (!ledger.waiting.isEmpty()) {
@@ -63,15 +71,58 @@ final class Agenda {
 			}
 		}
 		served.forEach(this::add);
+		this.offered = offered;
 		return offered;
 	}
 
-	private static boolean isOpen(Ledger ledger) {
+	/**
+	 * Offer waiting records out of turn.
+	 */
+	List<Delivery> offer(List<Delivery> chosen) {
+		for (Delivery delivery : chosen) {
+			delivery.ledger.waiting.remove(delivery);
+			delivery.ledger.move(delivery, State.OFFERED);
+		}
+		this.offered = List.copyOf(chosen);
+		return this.offered;
+	}
+
+	static boolean isOpen(Ledger ledger) {
 		return !ledger.paused && !ledger.outage.holds();
 	}
 
-	void admit(Delivery delivery) {
-		this.ready.add(delivery);
+	/**
+	 * Let the offered records that were decoded run, and the others wait again.
+	 */
+	void admit() {
+		for (Delivery delivery : this.offered) {
+			if (delivery.state == State.OFFERED && delivery.decoded != null) {
+				this.ready.add(delivery);
+			}
+		}
+		putBackOffered((delivery) -> delivery.decoded == null);
+		this.offered = List.of();
+	}
+
+	private void putBackOffered(Predicate<Delivery> which) {
+		for (int i = this.offered.size() - 1; i >= 0; i--) {
+			Delivery delivery = this.offered.get(i);
+			if (delivery.state == State.OFFERED && which.test(delivery)) {
+				prepend(delivery);
+			}
+		}
+	}
+
+	/**
+	 * Let a decoded record run next, now that its key is free.
+	 */
+	void readmit(Delivery delivery) {
+		delivery.ledger.move(delivery, State.OFFERED);
+		this.ready.addFirst(delivery);
+	}
+
+	int ready() {
+		return this.ready.size();
 	}
 
 	boolean hasReady() {
@@ -80,16 +131,51 @@ final class Agenda {
 
 	/**
 	 * Take the next admitted record that may still run.
+	 * @param first the first record of its call, or {@code null} if it is to be that
 	 */
-	@Nullable Delivery take() {
-		for (Delivery first = this.ready.peekFirst(); first != null; first = this.ready.peekFirst()) {
-			Ledger ledger = first.ledger;
-			if (isOpen(ledger) || (!ledger.paused && ledger.outage.isProbe(first))) {
-				return this.ready.removeFirst();
+	@Nullable Delivery take(@Nullable Delivery first, Mode mode, long now) {
+		for (Delivery next = this.ready.peekFirst(); next != null; next = this.ready.peekFirst()) {
+			Ledger ledger = next.ledger;
+			if (first != null && first.ledger != ledger
+					&& (mode.batching() == Mode.Batching.BY_PARTITION || first.ledger.outage != ledger.outage)) {
+				break;
 			}
-			rewind(ledger);
+			if (!isOpen(ledger) && (ledger.paused || !ledger.outage.isProbe(next))) {
+				rewind(ledger);
+			}
+			else if (this.ready.remove(next)
+					&& (ledger.keys == null || ledger.keys.enter(next, mode.isParallel() || mode.isBatch(), now))) {
+				return next;
+			}
 		}
 		return null;
+	}
+
+	/**
+	 * Let a record wait for its next attempt, ahead of the others of its key.
+	 */
+	void park(Delivery delivery, long now) {
+		if (delivery.ledger.orphaned) {
+			delivery.ledger.dropStraggler(delivery);
+			return;
+		}
+		delivery.ledger.move(delivery, State.PARKED);
+		KeyQueues.KeyQueue queue = Objects.requireNonNull(delivery.queue);
+		queue.blockedSince = (queue.blockedSince > 0) ? queue.blockedSince : now;
+		this.parked.add(delivery);
+	}
+
+	/**
+	 * Resume the parked records that are due.
+	 * @return when the next is due, or {@link Long#MAX_VALUE}
+	 */
+	long unpark(long now) {
+		Deque<Delivery> due = new ArrayDeque<>(0);
+		while (!this.parked.isEmpty() && this.parked.element().due <= now) {
+			due.push(this.parked.remove());
+		}
+		due.forEach((delivery) -> Objects.requireNonNull(delivery.ledger.keys).resume(delivery));
+		return this.parked.isEmpty() ? Long.MAX_VALUE : this.parked.element().due;
 	}
 
 	/**
@@ -106,10 +192,22 @@ final class Agenda {
 	}
 
 	/**
+	 * Let the records of a call wait again, as far as they are still in it.
+	 */
+	void putBack(List<Delivery> call) {
+		for (int i = call.size() - 1; i >= 0; i--) {
+			if (call.get(i).state.isInCall()) {
+				putBack(call.get(i));
+			}
+		}
+	}
+
+	/**
 	 * Let a partition's admitted records wait again.
 	 */
 	void rewind(Ledger ledger) {
-		if (ledger.count(State.OFFERED) > 0 && !this.ready.isEmpty()) {
+		if (ledger.count(State.OFFERED) > 0) {
+			putBackOffered((delivery) -> delivery.ledger == ledger);
 			this.ready.descendingIterator().forEachRemaining((delivery) -> {
 				if (delivery.ledger == ledger) {
 					prepend(delivery);
@@ -145,6 +243,9 @@ final class Agenda {
 
 	void remove(Ledger ledger) {
 		this.turns.remove(ledger);
+		if (ledger.count(State.PARKED) > 0) {
+			this.parked.removeIf((delivery) -> delivery.ledger == ledger);
+		}
 		this.ready.removeIf((delivery) -> delivery.ledger == ledger);
 	}
 

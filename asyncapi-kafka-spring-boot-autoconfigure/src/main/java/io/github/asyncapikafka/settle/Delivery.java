@@ -5,6 +5,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.zip.CRC32C;
 
+import io.github.asyncapikafka.wire.RecordPlace;
+import io.github.asyncapikafka.wire.WireRecords;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +23,12 @@ public final class Delivery {
 
 	final Optional<Integer> epoch;
 
-	final long due;
+	/** The size of its wire record. */
+	final int bytes;
+
+	Source source;
+
+	long due;
 
 	volatile State state = State.WAITING;
 
@@ -58,12 +65,31 @@ public final class Delivery {
 	/** Whether the application has committed past it during its call. */
 	boolean declaredDone;
 
-	private int keyHash;
+	/**
+	 * Whether it counts as done in the checkpoint that is being made for a transaction.
+	 */
+	boolean finishing;
+
+	/** The queue of its key, once it has a place there. */
+	KeyQueues.@Nullable KeyQueue queue;
+
+	/** When it got that place. */
+	long joined;
+
+	/** How much of its delays it has served while it waited behind others. */
+	long credit;
+
+	/** Whether it is tried again from its own partition, once the broker has its copy. */
+	boolean stays;
+
+	private int keyHash = -1;
 
 	Delivery(Ledger ledger, ConsumerRecord<ByteBuffer, ByteBuffer> wire, long due) {
 		this.ledger = ledger;
 		this.offset = wire.offset();
 		this.epoch = wire.leaderEpoch();
+		this.bytes = WireRecords.memorySize(wire);
+		this.source = ledger.source;
 		this.wire = wire;
 		this.due = due;
 	}
@@ -77,7 +103,7 @@ public final class Delivery {
 	}
 
 	public Source source() {
-		return this.ledger.source;
+		return this.source;
 	}
 
 	public State state() {
@@ -105,6 +131,16 @@ public final class Delivery {
 		return Objects.requireNonNull(this.decoded);
 	}
 
+	/**
+	 * Return whether it is in a call, in which a record shows it.
+	 * @param record a record that the listener was given, or a copy of it
+	 * @return whether that has its place
+	 */
+	public boolean isAt(ConsumerRecord<?, ?> record) {
+		ConsumerRecord<Object, Object> decoded = this.decoded;
+		return decoded != null && RecordPlace.of(decoded).equals(RecordPlace.of(record));
+	}
+
 	public void setDecoded(ConsumerRecord<Object, Object> decoded) {
 		this.decoded = decoded;
 	}
@@ -122,25 +158,44 @@ public final class Delivery {
 	}
 
 	/**
-	 * Let go of a failed record's bytes and exception, which its next copy now has.
+	 * Return whether a failed record's next attempt runs from its own partition, so that
+	 * its copy is only a trace.
+	 * @return whether it stays
+	 */
+	public boolean stays() {
+		return this.stays;
+	}
+
+	/**
+	 * Let go of what a failed record's next copy now has, unless it is needed again.
 	 */
 	public void copied() {
-		this.wire = null;
+		this.wire = this.stays ? this.wire : null;
 		this.cause = null;
+	}
+
+	boolean isDone() {
+		return this.finishing || this.state.isDone();
 	}
 
 	/**
 	 * Return a hash of the key, or 0 if there is none. Keys that share a hash are taken
-	 * for one, which can only make them wait for each other.
+	 * for one, which can only make them wait for each other. It is part of a stored
+	 * format.
+	 * @return the low 31 bits of the key's CRC-32C, or 1 if they are 0
 	 */
-	int keyHash() {
-		ByteBuffer key = (this.keyHash == 0) ? wire().key() : null;
-		if (key != null) {
-			CRC32C checksum = new CRC32C();
-			checksum.update(key.duplicate());
-			this.keyHash = (checksum.getValue() != 0) ? (int) checksum.getValue() : 1;
+	public int keyHash() {
+		if (this.keyHash < 0) {
+			ByteBuffer key = wire().key();
+			this.keyHash = (key != null) ? hash(key) : 0;
 		}
 		return this.keyHash;
+	}
+
+	private static int hash(ByteBuffer key) {
+		CRC32C checksum = new CRC32C();
+		checksum.update(key.duplicate());
+		return Math.max(1, (int) checksum.getValue() & Integer.MAX_VALUE);
 	}
 
 	@Override
@@ -158,6 +213,17 @@ public final class Delivery {
 
 		/** It is being decoded, or is ready for its call. */
 		OFFERED,
+
+		/** It waits behind an earlier record of its key. */
+		BEHIND,
+
+		/**
+		 * It has failed and waits for its next attempt, ahead of its key's later records.
+		 */
+		PARKED,
+
+		/** Its bytes were let go of while it waited, and are being read again. */
+		FETCHING,
 
 		/** The listener has it. */
 		RUNNING,

@@ -31,10 +31,10 @@ public record Intake(Set<TopicPartition> closed, boolean congested, long until) 
 		boolean congested = false;
 		long until = Long.MAX_VALUE;
 		for (Ledger ledger : ledgers) {
+			boolean room = hasRoom(ledger, now);
 			Delivery copy = ledger.oldest(State.FORWARDING);
 			long age = (copy != null) ? now - copy.since : 0;
-			boolean full = ledger.forwardingBytes > budget.limit() / PARTITION_SHARE
-					|| !ledger.account.hasRoom(ledger.isEmpty());
+			boolean full = ledger.forwardingBytes > budget.limit() / PARTITION_SHARE || !room;
 			congested |= full && copy != null && age < JUST_SENT_MILLIS;
 			if (full || age > STUCK_MILLIS || ledger.wakeAt > now) {
 				closed.add(ledger.partition);
@@ -42,6 +42,17 @@ public record Intake(Set<TopicPartition> closed, boolean congested, long until) 
 			}
 		}
 		return new Intake(closed, congested, until);
+	}
+
+	private static boolean hasRoom(Ledger ledger, long now) {
+		boolean room = ledger.account.hasRoom(ledger.isEmpty());
+		if (!room && ledger.keys != null && !ledger.hasStragglers() && ledger.source.isMain(ledger.partition.topic())) {
+			ledger.keys.evict(now);
+			room = ledger.account.hasRoom(false);
+		}
+		ledger.fullSince = (room || ledger.count(State.PARKED) == 0) ? 0
+				: (ledger.fullSince > 0) ? ledger.fullSince : now;
+		return room;
 	}
 
 }

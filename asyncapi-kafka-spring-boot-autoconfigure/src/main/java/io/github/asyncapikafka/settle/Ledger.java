@@ -4,7 +4,6 @@ import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -12,29 +11,30 @@ import java.util.stream.Stream;
 
 import io.github.asyncapikafka.settle.Delivery.State;
 import io.github.asyncapikafka.wire.MemoryBudget;
-import io.github.asyncapikafka.wire.WireRecords;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The records of one assignment of one partition, in the order of their offsets, and how
- * far they may be committed.
+ * The records of one assignment of one partition, in the order of their offsets.
  */
 final class Ledger {
-
-	/** What a record costs once its bytes are gone. */
-	private static final int ENTRY_BYTES = 120;
-
-	/** What a copy's failure headers cost. */
-	private static final int FAILURE_BYTES = 2500;
 
 	/**
 	 * A record that is due later than this is fetched again when its time comes near, so
 	 * a long delay takes no memory.
 	 */
-	private static final long HORIZON_MILLIS = 6000;
+	static final long HORIZON_MILLIS = 6000;
+
+	/** Reading through this many records that are not needed is quicker than a seek. */
+	static final long NEAR_RECORDS = 2000;
+
+	/** What a record costs once its bytes are gone. */
+	private static final int ENTRY_BYTES = 160;
+
+	/** What a copy's failure headers cost. */
+	private static final int FAILURE_BYTES = 2500;
 
 	final TopicPartition partition;
 
@@ -44,28 +44,48 @@ final class Ledger {
 
 	final MemoryBudget.Account account;
 
+	/** Whether a record that fails stays here, and the later ones of its key wait. */
+	final boolean ordered;
+
 	/** The records that wait, in the order in which they are to run. */
 	final Deque<Delivery> waiting = new ArrayDeque<>();
 
-	/** Every record from the first that is not done. */
-	private final Deque<Delivery> entries = new ArrayDeque<>();
+	/**
+	 * The records from the first that is not done. With key queues, those that are done
+	 * may be missing.
+	 */
+	final Deque<Delivery> entries = new ArrayDeque<>();
 
 	/** Records from before a seek that are still in flight, and hold commits back. */
 	private final List<Delivery> stragglers = new ArrayList<>();
 
 	private final StateCounts counts;
 
-	private final java.util.function.Consumer<Delivery> onFinished;
+	private final Ledgers all;
+
+	/** Is {@code null} where records need not wait for those of their key. */
+	@Nullable KeyQueues keys;
 
 	/** What an earlier owner finished, or {@code null} until that has been looked up. */
 	@Nullable DoneRanges done;
+
+	/** The same from an owner that had key queues, until it has been read past. */
+	@Nullable KeyTable table;
 
 	/** Where reading goes on, or {@code null} while only Kafka's consumer knows. */
 	@Nullable OffsetAndMetadata next;
 
 	@Nullable OffsetAndMetadata committed;
 
+	/** The offset after the last record that is done or has spent an attempt. */
+	long reached;
+
+	Optional<Integer> doneEpoch = Optional.empty();
+
 	long wakeAt;
+
+	/** Since when its parked records have left no room for others, or 0. */
+	long fullSince;
 
 	long forwardingBytes;
 
@@ -76,7 +96,7 @@ final class Ledger {
 
 	private long endBeforeSeek = -1;
 
-	private Optional<Integer> doneEpoch = Optional.empty();
+	private int doneEntries;
 
 	Ledger(TopicPartition partition, Source source, MemoryBudget.Account account, Ledgers all) {
 		this.partition = partition;
@@ -84,7 +104,22 @@ final class Ledger {
 		this.outage = source.outage();
 		this.account = account;
 		this.counts = new StateCounts(all.totals);
-		this.onFinished = all.onFinished;
+		this.all = all;
+		this.ordered = source.isOrdered() && source.isMain(partition.topic());
+		this.keys = (this.ordered || all.mode.isParallel()) ? all.keyQueues(this) : null;
+	}
+
+	/**
+	 * Learn what an earlier owner finished beyond its commit.
+	 */
+	void prime(@Nullable OffsetAndMetadata committed) {
+		this.done = DoneRanges.read(committed);
+		this.table = KeyTable.read(committed);
+		if (this.table != null && this.keys == null) {
+			// The operation was in key order, and its parked records are finished that
+			// way
+			this.keys = this.all.keyQueues(this);
+		}
 	}
 
 	/**
@@ -108,31 +143,49 @@ final class Ledger {
 		}
 		OffsetAndMetadata next = end;
 		for (ConsumerRecord<ByteBuffer, ByteBuffer> record : records) {
-			boolean finished = done.contains(record.offset());
+			boolean finished = done.contains(record.offset()) || this.source.isTrace(record);
 			long due = finished ? 0 : this.source.dueTime(record);
 			if (due > now + HORIZON_MILLIS) {
 				next = new OffsetAndMetadata(record.offset());
 				this.wakeAt = due - HORIZON_MILLIS / 2;
 				break;
 			}
-			Delivery delivery = new Delivery(this, record, due);
-			this.entries.add(delivery);
-			this.counts.add(State.WAITING, 1);
-			charge(delivery, ENTRY_BYTES + WireRecords.memorySize(record));
-			if (finished) {
-				move(delivery, State.HANDLED);
-			}
-			else {
-				this.waiting.add(delivery);
-				registered.add(delivery);
-			}
+			register(new Delivery(this, record, due), finished, now, registered);
 		}
-		this.next = next;
+		this.next = skipFinished(next);
 		done.forgetBefore(next.offset());
 	}
 
+	private void register(Delivery delivery, boolean finished, long now, List<Delivery> registered) {
+		this.entries.add(delivery);
+		this.counts.add(State.WAITING, 1);
+		charge(delivery, ENTRY_BYTES + delivery.bytes);
+		if (finished || (this.table != null && !this.table.restore(delivery, now))) {
+			move(delivery, State.HANDLED);
+			return;
+		}
+		registered.add(delivery);
+		if (delivery.source != this.source) {
+			this.all.agenda.park(delivery, now);
+		}
+		else {
+			this.waiting.add(delivery);
+		}
+	}
+
+	private OffsetAndMetadata skipFinished(OffsetAndMetadata next) {
+		KeyTable table = this.table;
+		if (table == null || next.offset() >= table.end()) {
+			this.table = null;
+			return next;
+		}
+		long unfinished = table.nextUnfinished(next.offset());
+		return (unfinished - next.offset() > NEAR_RECORDS) ? new OffsetAndMetadata(unfinished) : next;
+	}
+
 	/**
-	 * Change a record's state. The caller takes it out of the queue that it was in.
+	 * Change a record's state. The caller takes it out of the queue that it was in, other
+	 * than its key's.
 	 */
 	void move(Delivery delivery, State state) {
 		State before = delivery.state;
@@ -142,18 +195,25 @@ final class Ledger {
 		if (before == State.FORWARDING) {
 			this.forwardingBytes -= delivery.size;
 		}
+		if (this.keys != null) {
+			holdOrFreeKey(this.keys, delivery);
+		}
 		switch (state) {
 			case WAITING, HELD -> delivery.decoded = null;
+			case PARKED -> {
+				this.reached = Math.max(this.reached, delivery.offset + 1);
+				setWire(delivery, delivery.wire);
+			}
 			case FORWARDING -> {
 				delivery.decoded = null;
-				charge(delivery, delivery.size + FAILURE_BYTES);
+				charge(delivery, delivery.size + FAILURE_BYTES + (delivery.stays ? delivery.bytes : 0));
 				this.forwardingBytes += delivery.size;
 			}
-			case UNACKNOWLEDGED -> shrink(delivery, ENTRY_BYTES);
+			case UNACKNOWLEDGED -> setWire(delivery, null);
 			case HANDLED, FORWARDED -> {
-				shrink(delivery, ENTRY_BYTES);
+				setWire(delivery, null);
 				advance(delivery);
-				this.onFinished.accept(delivery);
+				this.all.onFinished.accept(delivery);
 			}
 			case RELEASED -> charge(delivery, 0);
 			default -> {
@@ -161,11 +221,31 @@ final class Ledger {
 		}
 	}
 
-	private void shrink(Delivery delivery, int size) {
-		delivery.wire = null;
+	private void holdOrFreeKey(KeyQueues keys, Delivery delivery) {
+		switch (delivery.state) {
+			case PENDING, HELD, PARKED -> keys.join(delivery);
+			case FORWARDING, UNACKNOWLEDGED -> {
+				// Joining takes the key's hash, which a checkpoint needs once the bytes
+				// are gone
+				keys.join(delivery);
+				if (!this.ordered || delivery.state == State.UNACKNOWLEDGED) {
+					keys.leave(delivery);
+				}
+			}
+			case HANDLED, FORWARDED, RELEASED -> keys.leave(delivery);
+			default -> {
+			}
+		}
+	}
+
+	/**
+	 * Let a record that is not in a call keep these bytes, and nothing else.
+	 */
+	void setWire(Delivery delivery, @Nullable ConsumerRecord<ByteBuffer, ByteBuffer> wire) {
+		delivery.wire = wire;
 		delivery.decoded = null;
 		delivery.cause = null;
-		charge(delivery, size);
+		charge(delivery, ENTRY_BYTES + ((wire != null) ? delivery.bytes : 0));
 	}
 
 	private void charge(Delivery delivery, int size) {
@@ -176,11 +256,21 @@ final class Ledger {
 	private void advance(Delivery finished) {
 		if (!this.stragglers.isEmpty() && this.stragglers.remove(finished)) {
 			charge(finished, 0);
+			return;
 		}
+		this.reached = Math.max(this.reached, finished.offset + 1);
+		this.doneEntries++;
 		while (!this.entries.isEmpty() && this.entries.getFirst().state.isDone()) {
 			Delivery first = this.entries.removeFirst();
 			this.doneEpoch = first.epoch;
+			this.doneEntries--;
 			charge(first, 0);
+		}
+		if (this.keys != null && this.doneEntries > this.entries.size() / 4) {
+			// A blocked key must not make the records that pass it take memory
+			this.entries.stream().filter((entry) -> entry.state.isDone()).forEach((entry) -> charge(entry, 0));
+			this.entries.removeIf((entry) -> entry.state.isDone());
+			this.doneEntries = 0;
 		}
 	}
 
@@ -203,57 +293,34 @@ final class Ledger {
 		return this.entries.isEmpty() && this.stragglers.isEmpty();
 	}
 
+	boolean hasStragglers() {
+		return !this.stragglers.isEmpty();
+	}
+
 	/**
 	 * Return the offset of the first record that is not done, or -1 if none was read.
 	 */
 	long firstUnfinished() {
-		long first = !this.entries.isEmpty() ? this.entries.getFirst().offset
-				: (this.next != null) ? this.next.offset() : this.endBeforeSeek;
+		long first = (this.next != null) ? this.next.offset() : this.endBeforeSeek;
+		for (Delivery entry : this.entries) {
+			if (!entry.isDone()) {
+				first = entry.offset;
+				break;
+			}
+		}
 		for (Delivery straggler : this.stragglers) {
-			first = Math.min(first, straggler.offset);
+			first = straggler.finishing ? first : Math.min(first, straggler.offset);
 		}
 		return first;
 	}
 
 	@Nullable OffsetAndMetadata uncommitted(int metadataLimit, boolean onlyAdvanced) {
 		OffsetAndMetadata committed = this.committed;
-		if (committed == null || committed.offset() != firstUnfinished()) {
-			return checkpoint(metadataLimit);
-		}
-		OffsetAndMetadata checkpoint = (onlyAdvanced || isEmpty()) ? null : checkpoint(metadataLimit);
-		return (checkpoint != null && !checkpoint.metadata().equals(committed.metadata())) ? checkpoint : null;
-	}
-
-	/**
-	 * Return what may be committed, or {@code null} if nothing was read.
-	 * @param metadataLimit the characters that there are for finished records beyond it
-	 */
-	@Nullable OffsetAndMetadata checkpoint(int metadataLimit) {
-		long offset = firstUnfinished();
-		if (offset < 0) {
-			return null;
-		}
-		if (!this.stragglers.isEmpty()) {
-			return new OffsetAndMetadata(offset);
-		}
-		DoneRanges.Writer writer = new DoneRanges.Writer(offset, metadataLimit);
-		long start = -1;
-		long end = -1;
-		for (Iterator<Delivery> entries = this.entries.iterator(); entries.hasNext() && !writer.isFull();) {
-			Delivery entry = entries.next();
-			if (entry.state.isDone()) {
-				start = (start < 0) ? entry.offset : start;
-				end = entry.offset + 1;
-			}
-			if (start >= 0 && !(entry.state.isDone() && entries.hasNext())) {
-				writer.add(start, end);
-				start = -1;
-			}
-		}
-		if (this.done != null) {
-			this.done.writeTo(writer);
-		}
-		return new OffsetAndMetadata(offset, this.doneEpoch, writer.toString());
+		boolean stands = committed != null && committed.offset() == firstUnfinished();
+		Checkpoint checkpoint = (stands && (onlyAdvanced || isEmpty())) ? null : Checkpoint.of(this, metadataLimit);
+		return (checkpoint == null
+				|| (stands && committed != null && checkpoint.offset().metadata().equals(committed.metadata()))) ? null
+						: checkpoint.offset();
 	}
 
 	/**
@@ -261,6 +328,9 @@ final class Ledger {
 	 * released.
 	 */
 	void seek() {
+		if (this.keys != null) {
+			this.keys.retain((member) -> member.state.isInFlight());
+		}
 		this.endBeforeSeek = this.entries.stream()
 			.filter((entry) -> !entry.state.isDone() && !entry.state.isInFlight())
 			.mapToLong((entry) -> entry.offset)
@@ -278,7 +348,10 @@ final class Ledger {
 		this.entries.clear();
 		this.waiting.clear();
 		this.done = new DoneRanges();
+		this.table = null;
 		this.doneEpoch = Optional.empty();
+		this.doneEntries = 0;
+		this.reached = 0;
 		this.next = null;
 		this.wakeAt = 0;
 	}
@@ -287,6 +360,9 @@ final class Ledger {
 	 * Release everything. Whatever is reported of these records from now on is ignored.
 	 */
 	void close() {
+		if (this.keys != null) {
+			this.keys.retain((member) -> false);
+		}
 		deliveries().toList().forEach(this::release);
 		this.stragglers.clear();
 		this.entries.clear();
@@ -303,7 +379,7 @@ final class Ledger {
 	}
 
 	/**
-	 * * Give up a record from before a seek.
+	 * Give up a record from before a seek.
 	 */
 	void dropStraggler(Delivery delivery) {
 		this.stragglers.remove(delivery);

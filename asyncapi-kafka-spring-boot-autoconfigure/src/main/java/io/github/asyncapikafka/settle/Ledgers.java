@@ -30,9 +30,19 @@ final class Ledgers {
 
 	final java.util.function.Consumer<Delivery> onFinished;
 
-	Ledgers(MemoryBudget budget, java.util.function.Consumer<Delivery> onFinished) {
+	final Mode mode;
+
+	final Agenda agenda;
+
+	Ledgers(MemoryBudget budget, Mode mode, Agenda agenda, java.util.function.Consumer<Delivery> onFinished) {
+		this.mode = mode;
+		this.agenda = agenda;
 		this.onFinished = onFinished;
 		this.budget = budget;
+	}
+
+	KeyQueues keyQueues(Ledger ledger) {
+		return new KeyQueues(ledger, this.agenda, this.budget.limit());
 	}
 
 	Collection<Ledger> all() {

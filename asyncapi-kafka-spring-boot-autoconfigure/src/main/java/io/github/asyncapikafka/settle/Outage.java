@@ -97,7 +97,8 @@ public final class Outage {
 
 	void started(Delivery delivery, long now) {
 		delivery.since = now;
-		delivery.hasSuccessSincePreviousAttempt = this.lastSuccess > delivery.source().previousFailure(delivery.due);
+		delivery.hasSuccessSincePreviousAttempt = this.lastSuccess > Math
+			.max(delivery.source().previousFailure(delivery.due), delivery.failedAt);
 		Streak streak = this.streak;
 		delivery.start = (streak != null) ? new Mark(streak, streak.length) : null;
 	}

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -95,7 +96,79 @@ public final class Positions {
 	 */
 	public void prime(TopicPartition partition, @Nullable OffsetAndMetadata committed) {
 		synchronized (this.lock) {
-			this.ledgers.get(partition).done = DoneRanges.read(committed);
+			this.ledgers.get(partition).prime(committed);
+		}
+	}
+
+	/**
+	 * Return whether a commit has records wait in its partition while later ones are
+	 * finished.
+	 * @param committed the commit
+	 * @return whether it names keys
+	 */
+	public static boolean namesKeys(@Nullable OffsetAndMetadata committed) {
+		return KeyTable.read(committed) != null;
+	}
+
+	/**
+	 * Release a partition's records, since it is not known which of them a transaction
+	 * has finished. It has to be primed again.
+	 * @param partition the partition
+	 * @return the offset of the first record that was not known to be finished, or -1
+	 */
+	public long forget(TopicPartition partition) {
+		synchronized (this.lock) {
+			Ledger old = this.ledgers.get(partition);
+			long first = revoke(partition);
+			this.ledgers.open(partition, old.source).paused = old.paused;
+			return first;
+		}
+	}
+
+	/**
+	 * Return the partitions in which records have to be read again.
+	 * @return the first such offset of each
+	 */
+	public Map<TopicPartition, Long> wanted() {
+		synchronized (this.lock) {
+			Map<TopicPartition, Long> wanted = new HashMap<>();
+			for (Ledger ledger : this.ledgers.all()) {
+				if (ledger.keys != null && !ledger.keys.wanted.isEmpty() && !ledger.paused
+						&& ledger.account.hasReserve()) {
+					wanted.put(ledger.partition, ledger.keys.wanted.firstKey());
+				}
+			}
+			return wanted;
+		}
+	}
+
+	/**
+	 * Take the wanted ones of some records that were read again.
+	 * @param partition their partition
+	 * @param records the records
+	 * @param from where reading them began
+	 * @param to where it ended
+	 * @return whether a wanted record was missing among them
+	 */
+	public boolean refill(TopicPartition partition, List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, long from,
+			long to) {
+		synchronized (this.lock) {
+			KeyQueues keys = Objects.requireNonNull(this.ledgers.get(partition).keys);
+			keys.refill(records);
+			return from < to && !keys.wanted.subMap(from, to).isEmpty();
+		}
+	}
+
+	/**
+	 * Give up on the wanted records of a range, which the topic no longer has.
+	 * @param partition the partition
+	 * @param from the first offset
+	 * @param to the offset after the last
+	 * @return how many there were
+	 */
+	public int lose(TopicPartition partition, long from, long to) {
+		synchronized (this.lock) {
+			return Objects.requireNonNull(this.ledgers.get(partition).keys).lose(from, to);
 		}
 	}
 
@@ -214,6 +287,33 @@ public final class Positions {
 	}
 
 	/**
+	 * Return what a transaction has to commit if it finishes some records.
+	 * @param finishing the records
+	 * @param metadataLimit the most characters of metadata
+	 * @return their partitions' offsets, or {@code null} if these cannot show all that
+	 * would be finished
+	 */
+	public @Nullable Map<TopicPartition, OffsetAndMetadata> including(List<Delivery> finishing, int metadataLimit) {
+		synchronized (this.lock) {
+			Set<Ledger> ledgers = new HashSet<>();
+			for (Delivery delivery : finishing) {
+				delivery.finishing = true;
+				ledgers.add(delivery.ledger);
+			}
+			ledgers.removeIf((ledger) -> this.ledgers.find(ledger.partition) != ledger);
+			Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
+			boolean whole = true;
+			for (Ledger ledger : ledgers) {
+				Checkpoint checkpoint = Objects.requireNonNull(Checkpoint.of(ledger, metadataLimit));
+				whole &= checkpoint.whole();
+				offsets.put(ledger.partition, checkpoint.offset());
+			}
+			finishing.forEach((delivery) -> delivery.finishing = false);
+			return whole ? offsets : null;
+		}
+	}
+
+	/**
 	 * Note what the broker now has.
 	 * @param offsets what {@link #uncommitted} has returned
 	 * @param stored {@code false} if a commit that was taken for stored has failed
@@ -243,6 +343,12 @@ public final class Positions {
 			ledger.deliveries()
 				.filter((each) -> each.state == State.RUNNING && each.offset < offset)
 				.forEach((each) -> each.declaredDone = true);
+			if (ledger.keys != null) {
+				return ledger.deliveries()
+					.filter((each) -> !each.state.isDone() && !each.declaredDone)
+					.mapToLong((each) -> each.offset)
+					.reduce(offset, Math::min);
+			}
 			return first(partition, offset,
 					(state) -> state == State.PENDING || state == State.HELD || state == State.FORWARDING);
 		}

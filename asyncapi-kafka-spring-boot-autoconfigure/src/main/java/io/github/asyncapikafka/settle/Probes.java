@@ -83,13 +83,8 @@ final class Probes {
 	}
 
 	private void take(Delivery probe) {
-		if (probe.state == State.HELD) {
-			this.suspects.remove(probe);
-		}
-		else {
-			probe.ledger.waiting.remove(probe);
-		}
-		probe.ledger.move(probe, State.OFFERED);
+		this.suspects.remove(probe);
+		this.agenda.offer(List.of(probe));
 	}
 
 	private @Nullable Delivery choose(Outage outage, long now) {
@@ -127,7 +122,8 @@ final class Probes {
 		return ledger.deliveries()
 			.filter((each) -> each.state == State.WAITING || each.state == State.HELD || each.state.isInCall())
 			.filter((each) -> each.keyHash() == 0 || keys.add(each.keyHash()))
-			.filter((each) -> !each.state.isInCall() && each.due <= now)
+			.filter((each) -> !each.state.isInCall() && each.due <= now
+					&& (ledger.keys == null || !ledger.keys.isBlocked(each)))
 			.toList();
 	}
 

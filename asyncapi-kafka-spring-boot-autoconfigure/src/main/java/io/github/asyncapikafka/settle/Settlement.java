@@ -1,6 +1,10 @@
 package io.github.asyncapikafka.settle;
 
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
@@ -37,7 +41,13 @@ public final class Settlement {
 
 	private final MemoryBudget budget;
 
-	private final int window;
+	private final Mode mode;
+
+	private final @Nullable Batches batches;
+
+	private int parkings;
+
+	private volatile boolean runsLow = true;
 
 	private long sleepUntil;
 
@@ -50,13 +60,14 @@ public final class Settlement {
 	/**
 	 * Create an instance.
 	 * @param budget the memory of all consumers
-	 * @param window the most records whose results may be outstanding
+	 * @param mode how records are given to the listener
 	 * @param onFinished is told of each record that is handled or forwarded
 	 */
-	public Settlement(MemoryBudget budget, int window, java.util.function.Consumer<Delivery> onFinished) {
+	public Settlement(MemoryBudget budget, Mode mode, java.util.function.Consumer<Delivery> onFinished) {
 		this.budget = budget;
-		this.window = window;
-		this.ledgers = new Ledgers(budget, onFinished);
+		this.mode = mode;
+		this.batches = mode.isBatch() ? new Batches(this.agenda, mode.records()) : null;
+		this.ledgers = new Ledgers(budget, mode, this.agenda, onFinished);
 		this.suspects = new Suspects(this.ledgers.all(), this.agenda, this::forward);
 		this.probes = new Probes(this.ledgers.all(), this.agenda, this.suspects);
 		this.positions = new Positions(this, this.ledgers, this.agenda);
@@ -70,6 +81,10 @@ public final class Settlement {
 		return this.positions;
 	}
 
+	public Mode mode() {
+		return this.mode;
+	}
+
 	public synchronized Intake intake(long now) {
 		return Intake.of(this.ledgers.all(), this.budget, now);
 	}
@@ -80,11 +95,14 @@ public final class Settlement {
 	 * @return the outlook
 	 */
 	public synchronized Outlook outlook(long now) {
+		long unparking = this.agenda.unpark(now);
 		boolean outage = this.probes.survey(now);
 		this.suspects.review(!this.agenda.hasReady() && this.agenda.nextDue() > now && inCall() == 0, now);
-		long due = this.agenda.hasReady() ? now : this.agenda.nextDue();
+		boolean parallel = this.mode.isParallel();
+		long due = (this.agenda.hasReady() && !parallel) ? now : this.agenda.nextDue();
+		boolean waits = due <= now || this.agenda.hasReady() || count(State.FETCHING) > 0;
 		int finished = finished();
-		if (finished != this.finished || due > now || this.sleepUntil > now) {
+		if (finished != this.finished || !waits || this.sleepUntil > now) {
 			this.lastProgress = now;
 		}
 		if (finished != this.finished) {
@@ -95,43 +113,61 @@ public final class Settlement {
 		if (outage || !this.suspects.isEmpty()) {
 			until = Math.min(until, now + OUTAGE_LOOK_MILLIS);
 		}
-		if (inCall() + count(State.FORWARDING) + count(State.UNACKNOWLEDGED) > 0) {
+		if (inCall() + count(State.FORWARDING) + count(State.UNACKNOWLEDGED) > 0
+				|| (parallel && this.agenda.hasReady())) {
 			// Their outcomes come from other threads, and are committed from this one
 			until = Math.min(until,
 					now + Math.min(SHORTEST_LOOK_MILLIS + (now - this.lastActive) / 16, LONGEST_LOOK_MILLIS));
 		}
-		return new Outlook(due <= now && mayStart(now), due <= now, due > now && !outage, until);
+		return new Outlook(due <= now && (parallel ? mayOffer(now) : mayStart(now)), due <= now, !waits && !outage,
+				Math.min(until, unparking));
 	}
 
 	/**
-	 * Choose records to decode. All of them must be passed to {@link #admit} next.
-	 * @param most the most to choose
-	 * @param now the time
-	 * @return records that are due, or a probe, or none while admitted ones are left
+	 * Choose records to decode. {@link #admit} must be called next. * @param now the time
+	 * @return records that are due, or a probe, or none while enough admitted ones are
+	 * left
 	 */
-	public synchronized List<Delivery> offer(int most, long now) {
-		if (!mayStart(now) || this.agenda.hasReady()) {
+	public synchronized List<Delivery> offer(long now) {
+		if (!mayOffer(now)) {
 			return List.of();
 		}
 		Delivery probe = this.probes.offer(now);
-		return (probe != null) ? List.of(probe) : this.agenda.offer(most, now);
+		if (probe != null) {
+			return List.of(probe);
+		}
+		return (this.batches != null) ? this.batches.offer(now) : this.agenda.offer(this.mode.records(), now);
+	}
+
+	private boolean mayOffer(long now) {
+		return this.mode.isParallel() ? isLow() && now >= this.sleepUntil : mayStart(now) && !this.agenda.hasReady();
+	}
+
+	private boolean isLow() {
+		return this.agenda.ready() < Math.max(this.mode.records(), this.mode.parallelism());
 	}
 
 	/**
-	 * Let offered records run. Those that were not decoded wait again.
-	 * @param offered what {@link #offer} has returned
+	 * Return whether the calls on other threads will soon need further records.
+	 * @return whether more should be offered
 	 */
-	public synchronized void admit(List<Delivery> offered) {
-		for (Delivery delivery : offered) {
-			if (delivery.state == State.OFFERED && delivery.decoded != null) {
-				this.agenda.admit(delivery);
-			}
-		}
-		for (int i = offered.size() - 1; i >= 0; i--) {
-			if (offered.get(i).state == State.OFFERED && offered.get(i).decoded == null) {
-				this.agenda.prepend(offered.get(i));
-			}
-		}
+	public boolean runsLow() {
+		return this.runsLow;
+	}
+
+	/**
+	 * Let the offered records run. Those that were not decoded wait again.
+	 */
+	public synchronized void admit() {
+		this.agenda.admit();
+	}
+
+	/**
+	 * Return how many records the next call could be given.
+	 * @return the count
+	 */
+	public synchronized int ready() {
+		return this.mode.isBatch() ? this.agenda.ready() : Math.min(1, this.agenda.ready());
 	}
 
 	public synchronized boolean canStart(long now) {
@@ -139,46 +175,73 @@ public final class Settlement {
 	}
 
 	/**
-	 * Begin the call of the next record.
+	 * * Begin the next call.
+	 * @param most the most records that it may take
 	 * @param now the time
-	 * @return the record, or {@code null} if none may run
+	 * @return its records, or none if it may not begin
 	 */
-	public synchronized @Nullable Delivery start(long now) {
+	public synchronized List<Delivery> start(int most, long now) {
 		this.suspects.review(false, now);
-		Delivery delivery = mayStart(now) ? this.agenda.take() : null;
-		if (delivery != null) {
-			delivery.ledger.move(delivery, State.RUNNING);
-			delivery.ledger.outage.started(delivery, now);
-			this.lastActive = now;
+		Delivery first = mayStart(now) ? this.agenda.take(null, this.mode, now) : null;
+		if (this.mode.isParallel() && this.runsLow != isLow()) {
+			this.runsLow = isLow();
 		}
-		return delivery;
+		if (first == null) {
+			return List.of();
+		}
+		this.lastActive = now;
+		begin(first, now);
+		if (!this.mode.isBatch()) {
+			return List.of(first);
+		}
+		List<Delivery> batch = new ArrayList<>(this.agenda.ready() + 1);
+		batch.add(first);
+		Delivery next;
+		while (batch.size() < most && (next = this.agenda.take(first, this.mode, now)) != null) {
+			begin(next, now);
+			batch.add(next);
+		}
+		return batch;
+	}
+
+	private static void begin(Delivery delivery, long now) {
+		delivery.ledger.move(delivery, State.RUNNING);
+		delivery.ledger.outage.started(delivery, now);
 	}
 
 	private boolean mayStart(long now) {
-		return inCall() < this.window && now >= this.sleepUntil;
+		int window = this.mode.isBatch() ? 1 : Math.max(this.mode.records(), this.mode.parallelism());
+		return inCall() < window && now >= this.sleepUntil;
 	}
 
 	/**
 	 * The listener has returned, and its result or reply is outstanding.
-	 * @param delivery the record
+	 * @param call the records
 	 */
-	public synchronized void pending(Delivery delivery) {
-		if (delivery.state == State.RUNNING) {
-			delivery.ledger.move(delivery, State.PENDING);
+	public synchronized void pending(List<Delivery> call) {
+		for (Delivery delivery : call) {
+			if (delivery.state == State.RUNNING) {
+				delivery.ledger.move(delivery, State.PENDING);
+			}
 		}
 	}
 
 	/**
 	 * The listener has succeeded.
-	 * @param delivery the record
-	 * @param acknowledged {@code false} if the listener has yet to acknowledge it
+	 * @param call the records
+	 * @param acknowledged {@code false} if the listener has yet to acknowledge them
 	 * @param now the time
 	 */
-	public synchronized void succeeded(Delivery delivery, boolean acknowledged, long now) {
-		if (delivery.state.isInCall()) {
-			delivery.ledger.outage.succeeded(delivery, now);
-			delivery.ledger.move(delivery,
-					(acknowledged || delivery.declaredDone) ? State.HANDLED : State.UNACKNOWLEDGED);
+	public synchronized void succeeded(List<Delivery> call, boolean acknowledged, long now) {
+		for (Delivery delivery : call) {
+			if (delivery.state.isInCall()) {
+				delivery.ledger.outage.succeeded(delivery, now);
+				delivery.ledger.move(delivery,
+						(acknowledged || delivery.declaredDone) ? State.HANDLED : State.UNACKNOWLEDGED);
+				if (this.batches != null) {
+					this.batches.succeeded();
+				}
+			}
 		}
 	}
 
@@ -194,17 +257,41 @@ public final class Settlement {
 	}
 
 	/**
-	 * The listener has acknowledged a record.
-	 * @param delivery the record
-	 * @param andEarlier whether that holds for its partition's earlier records too, as
+	 * * The listener has acknowledged records.
+	 * @param call the records
+	 * @param andEarlier whether that holds for their partitions' earlier records too, as
 	 * far as the listener has returned from them
 	 */
-	public synchronized void acknowledged(Delivery delivery, boolean andEarlier) {
-		if (delivery.state == State.UNACKNOWLEDGED) {
-			delivery.ledger.move(delivery, State.HANDLED);
+	public synchronized void acknowledged(List<Delivery> call, boolean andEarlier) {
+		Map<Ledger, Long> last = new HashMap<>();
+		for (Delivery delivery : call) {
+			if (delivery.state == State.UNACKNOWLEDGED) {
+				delivery.ledger.move(delivery, State.HANDLED);
+			}
+			if (andEarlier && delivery.state == State.HANDLED && delivery.ledger.count(State.UNACKNOWLEDGED) > 0) {
+				last.merge(delivery.ledger, delivery.offset, Math::max);
+			}
 		}
-		if (andEarlier && delivery.state == State.HANDLED) {
-			this.positions.acknowledgeBefore(delivery.ledger, delivery.offset);
+		last.forEach(this.positions::acknowledgeBefore);
+	}
+
+	/**
+	 * The call of a batch has failed. Only a record that is known to be the cause spends
+	 * an attempt, and the others run again.
+	 * @param batch the records that are not known to be done
+	 * @param index the place of the one that has failed, or -1 if it is not known
+	 * @param cause the exception
+	 * @param blame what that says about the record
+	 * @param now the time
+	 */
+	public synchronized void failed(List<Delivery> batch, int index, Throwable cause, Blame blame, long now) {
+		Batches batches = Objects.requireNonNull(this.batches);
+		if (index >= 0 && batch.get(index).state.isInCall()) {
+			failed(batch.get(index), cause, blame, now);
+			batches.without(batch, index);
+		}
+		else if (batch.stream().anyMatch((delivery) -> delivery.state.isInCall())) {
+			batches.split(batch, cause, blame, now);
 		}
 	}
 
@@ -232,6 +319,12 @@ public final class Settlement {
 	}
 
 	private void forward(Delivery delivery, long now) {
+		KeyQueues.KeyQueue queue = delivery.queue;
+		if (queue != null && queue.blockedSince > 0 && delivery.joined > 0 && delivery.source.attempt() == 1) {
+			delivery.credit = Math.max(0, delivery.since - Math.max(delivery.joined, queue.blockedSince));
+		}
+		delivery.stays = delivery.ledger.ordered && !delivery.ledger.orphaned && delivery.blame.retryable()
+				&& !delivery.source.isLastAttempt() && delivery.keyHash() != 0;
 		delivery.since = now;
 		delivery.ledger.move(delivery, State.FORWARDING);
 		this.failed.add(delivery);
@@ -254,19 +347,30 @@ public final class Settlement {
 	 * @param delivery the record
 	 */
 	public synchronized void forwarded(Delivery delivery) {
-		if (delivery.state == State.FORWARDING) {
+		if (delivery.state == State.FORWARDING && delivery.stays) {
+			delivery.source = delivery.source.forAttempt(delivery.source.attempt() + 1);
+			// Or a key that keeps failing would fall behind by every record's delays
+			long served = Math.min(delivery.credit, delivery.source.delay());
+			delivery.credit -= served;
+			delivery.due = delivery.failedAt + 1 + delivery.source.delay() - served;
+			delivery.failure = null;
+			delivery.strikes = 0;
+			this.parkings++;
+			this.agenda.park(delivery, delivery.failedAt);
+		}
+		else if (delivery.state == State.FORWARDING) {
 			delivery.ledger.move(delivery, State.FORWARDED);
 		}
 	}
 
 	/**
-	 * Let a record run again, with no attempt spent.
-	 * @param delivery the record
+	 * * Let records run again, with no attempt spent.
+	 * @param call the records
 	 * @param notBefore until when no record is to run
 	 */
-	public synchronized void giveBack(Delivery delivery, long notBefore) {
-		if (delivery.state.isInCall()) {
-			this.agenda.putBack(delivery);
+	public synchronized void giveBack(List<Delivery> call, long notBefore) {
+		if (call.stream().anyMatch((delivery) -> delivery.state.isInCall())) {
+			this.agenda.putBack(call);
 			this.sleepUntil = Math.max(this.sleepUntil, notBefore);
 		}
 	}
@@ -285,33 +389,35 @@ public final class Settlement {
 	}
 
 	/**
-	 * Return a record that should have been settled by now. A pause, a retry's delay and
-	 * an outage are no stalls, and a copy that cannot be written is reported by its
-	 * sender.
+	 * * Return a record that should have been settled by now.
 	 * @param before the time before which a wait must have begun
 	 * @return the record, or {@code null}
 	 */
 	public synchronized @Nullable Delivery stalled(long before) {
-		for (Ledger ledger : this.ledgers.all()) {
-			for (State state : List.of(State.RUNNING, State.PENDING, State.UNACKNOWLEDGED, State.OFFERED,
-					State.WAITING)) {
-				Delivery oldest = ledger.oldest(state);
-				boolean excused = !state.isInCall() && (ledger.paused || ledger.outage.holds());
-				if (oldest != null && !excused && ((state.isInCall() || state == State.UNACKNOWLEDGED) ? oldest.since
-						: Math.max(oldest.due, this.lastProgress)) < before) {
-					return oldest;
-				}
-			}
-		}
-		return null;
+		return Stalls.find(this.ledgers.all(), this.lastProgress, before);
 	}
 
 	/**
-	 * Return how many records were handled or forwarded. The number wraps around.
+	 * Count the records of a topic that are in a state.
+	 * @param topic the topic
+	 * @param state the state
+	 * @return the count
+	 */
+	public synchronized int count(String topic, State state) {
+		return this.ledgers.all()
+			.stream()
+			.filter((ledger) -> ledger.partition.topic().equals(topic))
+			.mapToInt((ledger) -> ledger.count(state))
+			.sum();
+	}
+
+	/**
+	 * Return how often a record was handled, forwarded or parked. The number wraps
+	 * around.
 	 * @return the count
 	 */
 	public synchronized int finished() {
-		return count(State.HANDLED) + count(State.FORWARDED);
+		return count(State.HANDLED) + count(State.FORWARDED) + this.parkings;
 	}
 
 	public synchronized long heldBytes() {

@@ -9,6 +9,46 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 public interface Source {
 
 	/**
+	 * Return which attempt this is.
+	 * @return the number, from 1
+	 */
+	int attempt();
+
+	/**
+	 * Return another attempt of the same operation.
+	 * @param attempt its number, which is lowered if the chain is shorter
+	 * @return the attempt
+	 */
+	Source forAttempt(int attempt);
+
+	/**
+	 * Return how long after the previous attempt this one is due.
+	 * @return the delay in milliseconds
+	 */
+	long delay();
+
+	/**
+	 * Return whether a topic is the operation's main topic.
+	 * @param topic the topic's name
+	 * @return whether it is
+	 */
+	boolean isMain(String topic);
+
+	/**
+	 * Return whether the main topic's records keep their key's order through retries.
+	 * @return whether they do
+	 */
+	boolean isOrdered();
+
+	/**
+	 * Return whether a record only shows a failure, since it is tried again from the main
+	 * topic.
+	 * @param record a record of this topic
+	 * @return whether it must not run
+	 */
+	boolean isTrace(ConsumerRecord<?, ?> record);
+
+	/**
 	 * Return when a record may be tried.
 	 * @param record a record of this topic
 	 * @return the time in milliseconds, or 0 for at once

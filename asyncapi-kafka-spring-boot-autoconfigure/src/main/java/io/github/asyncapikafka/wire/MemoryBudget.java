@@ -66,9 +66,21 @@ public final class MemoryBudget {
 		 * @return whether there is room
 		 */
 		public boolean hasRoom(boolean holdsNothing) {
+			return isWithin(holdsNothing ? 3 : 2);
+		}
+
+		/**
+		 * Return whether records may be read that others wait for, and that so make room.
+		 * @return whether they may
+		 */
+		public boolean hasReserve() {
+			return isWithin(4);
+		}
+
+		private boolean isWithin(int quarters) {
 			report();
 			long quarter = MemoryBudget.this.limit / 4;
-			return MemoryBudget.this.used.get() < (holdsNothing ? 3 : 2) * quarter
+			return MemoryBudget.this.used.get() < quarters * quarter
 					|| this.held <= quarter / Math.max(1, MemoryBudget.this.accounts.get());
 		}
 

@@ -4,10 +4,14 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
+import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Bean;
@@ -15,10 +19,14 @@ import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.env.Environment;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.annotation.RetryableTopic;
+import org.springframework.kafka.config.ConcurrentKafkaListenerContainerFactory;
+import org.springframework.kafka.config.ContainerCustomizer;
 import org.springframework.kafka.core.ConsumerFactory;
+import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
 import org.springframework.kafka.listener.ContainerProperties;
 import org.springframework.kafka.listener.KafkaMessageListenerContainer;
 import org.springframework.kafka.listener.MessageListenerContainer;
+import org.springframework.kafka.listener.adapter.DefaultBatchToRecordAdapter;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -28,25 +36,45 @@ class ListenerRefusalTests {
 	@AutoClose
 	private final Scenario app = new Scenario().billing("1s");
 
+	@ParameterizedTest
+	@CsvSource(delimiter = '|',
+			textBlock = """
+					ordering=key  | spring.kafka.listener.type=batch                | is a batch listener, which ordering=key does not support
+					parallelism=2 | spring.kafka.listener.type=batch                | is a batch listener, which parallelism does not support
+					ordering=key  | spring.kafka.producer.transaction-id-prefix=tx- | container transactions, which ordering=key does not support
+					parallelism=2 | spring.kafka.producer.transaction-id-prefix=tx- | container transactions, which parallelism does not support
+					""")
+	void modesThatDoNotGoTogetherAreRefused(String setting, String mode, String reason) {
+		this.app.with("asyncapi.kafka.defaults." + setting, mode);
+		assertThat(problems(Billing.class)).singleElement().asString().contains("Billing.bill", "'bill'", reason);
+	}
+
 	@Test
-	void batchListenerIsRefused() {
-		assertThat(problems(Batch.class)).singleElement()
+	void consumerParameterIsRefusedWithParallelism() {
+		this.app.with("asyncapi.kafka.operations.bill.parallelism=2");
+		assertThat(problems(WithConsumer.class)).singleElement().asString().contains("takes the Consumer");
+	}
+
+	@Test
+	void metadataProviderIsRefusedWithKeyOrder() {
+		this.app.with("asyncapi.kafka.operations.bill.ordering=key");
+		assertThat(problems(Billing.class, OwnMetadata.class)).singleElement()
 			.asString()
-			.contains("Batch.bill", "'bill'", "batch listener", "one record at a time");
+			.contains("OffsetAndMetadataProvider");
 	}
 
 	@Test
-	void batchingFactoryIsRefused() {
-		this.app.with("spring.kafka.listener.type=batch");
-		assertThat(problems(Billing.class)).singleElement().asString().contains("Billing.bill", "batch listener");
-	}
-
-	@Test
-	void containerTransactionsAreRefused() {
+	void asynchronousResultIsRefusedInTransactions() {
 		this.app.with("spring.kafka.producer.transaction-id-prefix=tx-");
-		assertThat(problems(Billing.class)).singleElement()
+		assertThat(problems(Deferred.class)).singleElement().asString().contains("outside its container's transaction");
+	}
+
+	@Test
+	void batchToRecordAdapterIsRefused() {
+		this.app.with("spring.kafka.listener.type=batch");
+		assertThat(problems(Billing.class, Unbatching.class)).singleElement()
 			.asString()
-			.contains("Billing.bill", "container transactions", "without a transaction manager");
+			.contains("BatchToRecordAdapter");
 	}
 
 	@Test
@@ -94,7 +122,8 @@ class ListenerRefusalTests {
 
 	@Test
 	void allRefusalsAreReportedTogether(CapturedOutput output) {
-		assertThat(problems(Batch.class, ByPattern.class, Annotated.class)).hasSize(3);
+		this.app.with("asyncapi.kafka.operations.bill.parallelism=2");
+		assertThat(problems(WithConsumer.class, ByPattern.class, Annotated.class)).hasSize(3);
 		assertThat(output).contains("APPLICATION FAILED TO START", "Change each listener as described");
 	}
 
@@ -104,10 +133,48 @@ class ListenerRefusalTests {
 		return ((ListenerBindingException) NestedExceptionUtils.getRootCause(failure)).getProblems();
 	}
 
-	static class Batch {
+	static class OwnMetadata {
 
-		@KafkaListener(topics = "${p}.orders", groupId = "${p}.billing", batch = "true")
-		void bill(List<String> orders) {
+		@Bean
+		ContainerCustomizer<Object, Object, ConcurrentMessageListenerContainer<Object, Object>> customizer() {
+			return (container) -> container.getContainerProperties()
+				.setOffsetAndMetadataProvider((listener, offset) -> new OffsetAndMetadata(offset, "own"));
+		}
+
+	}
+
+	static class Unbatching {
+
+		@Bean
+		static BeanPostProcessor unbatch() {
+			return new BeanPostProcessor() {
+
+				@Override
+				public Object postProcessAfterInitialization(Object bean, String name) {
+					if (bean instanceof ConcurrentKafkaListenerContainerFactory<?, ?> factory) {
+						factory.setBatchToRecordAdapter(new DefaultBatchToRecordAdapter<>());
+					}
+					return bean;
+				}
+
+			};
+		}
+
+	}
+
+	static class Deferred {
+
+		@KafkaListener(topics = "${p}.orders", groupId = "${p}.billing")
+		CompletableFuture<Void> bill(String order) {
+			return CompletableFuture.completedFuture(null);
+		}
+
+	}
+
+	static class WithConsumer {
+
+		@KafkaListener(topics = "${p}.orders", groupId = "${p}.billing")
+		void bill(String order, org.apache.kafka.clients.consumer.Consumer<?, ?> consumer) {
 		}
 
 	}

@@ -70,7 +70,11 @@ final class SimulatedTopic {
 		/** Whether a fault or a seek has struck since it was last run. */
 		boolean mayRepeat;
 
-		boolean forwarded;
+		/**
+		 * Whether the listener has returned from it, though it may not have acknowledged
+		 * it.
+		 */
+		boolean succeeded;
 
 		Order(TopicPartition partition, long offset, Kind kind, int key, int size, long due) {
 			this.partition = partition;

@@ -9,6 +9,8 @@ import java.util.Random;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 import io.github.asyncapikafka.settle.SimulatedTopic.Kind;
 import io.github.asyncapikafka.settle.SimulatedTopic.Order;
@@ -22,7 +24,7 @@ import org.apache.kafka.common.TopicPartition;
  * the listener and the consumer's thread, and checks the core against its own record of
  * the truth.
  */
-public final class Simulation implements Source {
+public final class Simulation {
 
 	private static final int BUDGET = 120_000;
 
@@ -57,7 +59,21 @@ public final class Simulation implements Source {
 
 	private final boolean lastAttempt;
 
-	private Outage outage;
+	private final Mode mode;
+
+	private final boolean ordered;
+
+	private final int metadataLimit;
+
+	private final KeyWatch keys = new KeyWatch();
+
+	/** Whether a seek or a new topic has voided the order of what ran before. */
+	private boolean moved;
+
+	/** Whether the schedule has neither, so that order is checked to its end. */
+	private final boolean spared;
+
+	private Source source;
 
 	private Settlement settlement;
 
@@ -79,6 +95,13 @@ public final class Simulation implements Source {
 		this.delay = new long[] { 0, 0, 300, 20_000 }[this.random.nextInt(4)];
 		this.manual = this.random.nextInt(4) == 0;
 		this.lastAttempt = this.random.nextBoolean();
+		this.mode = any(List.of(new Mode(POLL, 1, Mode.Batching.NONE), new Mode(POLL, 1, Mode.Batching.NONE),
+				new Mode(POLL, 4, Mode.Batching.NONE), new Mode(POLL, 4, Mode.Batching.NONE),
+				new Mode(POLL, 1, Mode.Batching.BY_OPERATION), new Mode(POLL, 1, Mode.Batching.BY_PARTITION)));
+		this.ordered = this.delay == 0 && !this.mode.isBatch() && this.random.nextInt(3) > 0;
+		this.spared = this.random.nextInt(4) > 0;
+		// Room for two keys or a few ranges
+		this.metadataLimit = (this.random.nextInt(4) == 0) ? 45 : 4000;
 		startInstance();
 	}
 
@@ -110,6 +133,7 @@ public final class Simulation implements Source {
 			this.now += step / 10;
 			work();
 		}
+		this.topic.all().forEach((order) -> check(order.finished, () -> "Committed past the unsettled " + order));
 
 	}
 
@@ -148,7 +172,10 @@ public final class Simulation implements Source {
 		}
 		decode();
 		for (int calls = this.random.nextInt(POLL + 2); calls > 0; calls--) {
-			call(this.settlement.start(this.now));
+			List<Delivery> call = this.settlement.start(POLL, this.now);
+			if (!call.isEmpty()) {
+				call(call);
+			}
 		}
 		for (int events = this.random.nextInt(4); events > 0; events--) {
 			completeOne();
@@ -159,6 +186,14 @@ public final class Simulation implements Source {
 
 	private void fetch(Intake intake) {
 		TopicPartition partition = any(this.topic.partitions);
+		Long wanted = this.positions.wanted().get(partition);
+		if (wanted != null) {
+			List<Order> log = this.topic.log(partition);
+			int to = (int) Math.min(log.size(), wanted + POLL);
+			this.positions.refill(partition,
+					log.subList((int) (long) wanted, to).stream().map(Order::toRecord).toList(), wanted, to);
+			return;
+		}
 		if (intake.closed().contains(partition) || this.positions.paused().contains(partition)) {
 			return;
 		}
@@ -177,56 +212,84 @@ public final class Simulation implements Source {
 	}
 
 	private void decode() {
-		List<Delivery> offered = this.settlement.offer(POLL, this.now);
+		List<Delivery> offered = this.settlement.offer(this.now);
 		offered.stream()
 			.limit((this.random.nextInt(5) == 0) ? 1 : POLL)
 			.forEach((delivery) -> delivery.setDecoded(new ConsumerRecord<>("", 0, 0, null, null)));
-		this.settlement.admit(offered);
+		if (this.mode.isParallel() && this.random.nextBoolean()) {
+			// Other threads go on while records are decoded
+			Stream.of(this.settlement.start(1, this.now)).filter((call) -> !call.isEmpty()).forEach(this::call);
+		}
+		this.settlement.admit();
 	}
 
-	private void call(Delivery delivery) {
-		if (delivery == null) {
-			return;
+	private void call(List<Delivery> call) {
+		for (Delivery delivery : call) {
+			Order order = this.orders.get(delivery);
+			check(this.topic.log(order.partition).contains(order), () -> order + " ran after its topic was deleted");
+			check(!order.finished || order.mayRepeat || this.metadataLimit < 4000,
+					() -> order + " ran again without a fault");
+			check(order.due <= this.now && delivery.due() <= this.now, () -> order + " ran early");
+			check(!this.positions.paused().contains(order.partition), () -> order + " ran while paused");
+			check(delivery.wire().offset() == order.offset, () -> order + " ran without its bytes");
+			if ((this.ordered || this.mode.isParallel()) && !this.moved) {
+				this.keys.runs(delivery, order, this.topic.log(order.partition), this.ordered);
+			}
 		}
-		Order order = this.orders.get(delivery);
-		check(this.topic.log(order.partition).contains(order), () -> order + " ran after its topic was deleted");
-		check(!order.finished || order.mayRepeat, () -> order + " ran again without a fault");
-		check(order.due <= this.now, () -> order + " ran early");
-		check(!this.positions.paused().contains(order.partition), () -> order + " ran while paused");
 		boolean down = this.now < this.downUntil;
 		if (!this.calm && this.random.nextInt(30) == 0) {
-			this.settlement.giveBack(delivery, this.now + this.random.nextInt(50));
+			this.settlement.giveBack(call, this.now + this.random.nextInt(50));
 		}
 		else if (this.random.nextInt(4) == 0) {
-			this.settlement.pending(delivery);
-			this.results.add(() -> conclude(delivery, order, down));
+			this.settlement.pending(call);
+			this.results.add(() -> conclude(call, down));
+		}
+		else if (this.mode.isParallel()) {
+			this.results.add(() -> conclude(call, down));
 		}
 		else {
-			conclude(delivery, order, down);
+			conclude(call, down);
 		}
 	}
 
-	private void conclude(Delivery delivery, Order order, boolean down) {
-		if (order.kind == Kind.FILTERED) {
-			finish(delivery, order);
-			this.settlement.dropped(delivery);
+	private void conclude(List<Delivery> call, boolean down) {
+		List<Delivery> given = new ArrayList<>();
+		for (Delivery delivery : call) {
+			if (this.orders.get(delivery).kind == Kind.FILTERED) {
+				finish(delivery, this.orders.get(delivery));
+				this.settlement.dropped(delivery);
+			}
+			else {
+				given.add(delivery);
+			}
 		}
-		else if (order.kind == Kind.BAD) {
-			this.settlement.failed(delivery, FAILURE, Blame.RETRYABLE, this.now);
+		int culprit = IntStream.range(0, given.size())
+			.filter((i) -> down || this.orders.get(given.get(i)).kind != Kind.HEALTHY)
+			.findFirst()
+			.orElse(-1);
+		if (culprit >= 0) {
+			Blame blame = new Blame(true, this.orders.get(given.get(culprit)).kind != Kind.BAD);
+			if (this.mode.isBatch()) {
+				this.settlement.failed(given, (given.size() == 1 || this.random.nextInt(3) == 0) ? culprit : -1,
+						FAILURE, blame, this.now);
+			}
+			else {
+				this.settlement.failed(given.get(0), FAILURE, blame, this.now);
+			}
+			return;
 		}
-		else if (down || order.kind == Kind.UNREACHABLE) {
-			this.settlement.failed(delivery, FAILURE, new Blame(true, true), this.now);
-		}
-		else if (this.manual) {
-			this.settlement.succeeded(delivery, false, this.now);
+		given.forEach((delivery) -> this.orders.get(delivery).succeeded = true);
+		Runnable finish = () -> given.forEach((delivery) -> finish(delivery, this.orders.get(delivery)));
+		if (this.manual) {
+			this.settlement.succeeded(given, false, this.now);
 			this.results.add(() -> {
-				finish(delivery, order);
-				this.settlement.acknowledged(delivery, false);
+				finish.run();
+				this.settlement.acknowledged(given, false);
 			});
 		}
 		else {
-			finish(delivery, order);
-			this.settlement.succeeded(delivery, true, this.now);
+			finish.run();
+			this.settlement.succeeded(given, true, this.now);
 		}
 	}
 
@@ -242,7 +305,9 @@ public final class Simulation implements Source {
 		if (!this.copies.isEmpty() && !this.copiesRejected) {
 			Delivery delivery = any(this.copies);
 			Order order = this.orders.get(delivery);
-			finish(delivery, order);
+			if (!delivery.stays()) {
+				finish(delivery, order);
+			}
 			check(order.kind != Kind.HEALTHY || !this.lastAttempt || this.delay > 0 || this.outages > 1
 					|| delivery.ledger.orphaned, () -> order + " was dead-lettered by an outage");
 			// The acknowledgment may be lost, and the copy is then sent again
@@ -254,9 +319,10 @@ public final class Simulation implements Source {
 	}
 
 	private void commit() {
-		Map<TopicPartition, OffsetAndMetadata> offsets = this.positions.uncommitted(4000, false);
+		Map<TopicPartition, OffsetAndMetadata> offsets = this.positions.uncommitted(this.metadataLimit, false);
 		offsets.forEach((partition, offset) -> {
 			DoneRanges done = DoneRanges.read(offset);
+			check(offset.metadata().length() <= this.metadataLimit, () -> "The metadata is too long");
 			check(offset.offset() <= this.topic.log(partition).size(), () -> "Committed past the end of " + partition);
 			for (Order order : this.topic.log(partition)) {
 				check(order.finished || (order.offset >= offset.offset() && !done.contains(order.offset)),
@@ -272,7 +338,11 @@ public final class Simulation implements Source {
 
 	private void disturb() {
 		TopicPartition partition = any(this.topic.partitions);
-		switch (this.random.nextInt(12)) {
+		int kind = this.random.nextInt(12);
+		if (this.ordered && this.spared && (kind == 4 || kind == 7)) {
+			return;
+		}
+		switch (kind) {
 			case 0 -> {
 				this.settlement.close(this.now);
 				this.topic.all().forEach((order) -> order.mayRepeat |= order.finished);
@@ -289,6 +359,7 @@ public final class Simulation implements Source {
 			case 5, 6 -> this.positions.setPaused(partition, this.random.nextBoolean());
 			case 7 -> {
 				if (this.random.nextInt(3) == 0) {
+					this.moved = true;
 					this.topic.recreate();
 					this.kafkaPositions.clear();
 					this.topic.partitions.forEach(this.positions::recreated);
@@ -328,15 +399,16 @@ public final class Simulation implements Source {
 	private void reassign(TopicPartition partition) {
 		this.positions.revoke(partition);
 		this.kafkaPositions.remove(partition);
-		this.positions.assign(partition, this);
+		this.positions.assign(partition, this.source);
 	}
 
 	private void seek(TopicPartition partition) {
 		List<Order> log = this.topic.log(partition);
 		if (!log.isEmpty()) {
+			this.moved = true;
 			int target = this.random.nextInt(log.size());
 			Set<Order> failed = this.copies.stream()
-				.filter((delivery) -> delivery.state() != Delivery.State.RELEASED)
+				.filter((delivery) -> delivery.state() != Delivery.State.RELEASED && !delivery.stays())
 				.map(this.orders::get)
 				.collect(Collectors.toSet());
 			for (Order order : log) {
@@ -350,42 +422,23 @@ public final class Simulation implements Source {
 	}
 
 	private void startInstance() {
-		this.outage = new Outage(3, MAX_HOLD);
-		this.settlement = new Settlement(this.budget, POLL, (delivery) -> {
+		this.source = new SimulatedAttempt(1, this.lastAttempt ? 1 : 3, this.delay, this.ordered,
+				new Outage(3, MAX_HOLD));
+		this.settlement = new Settlement(this.budget, this.mode, (delivery) -> {
 		});
 		this.positions = this.settlement.positions();
 		this.kafkaPositions.clear();
-		this.topic.partitions.forEach((partition) -> this.positions.assign(partition, this));
+		this.topic.partitions.forEach((partition) -> this.positions.assign(partition, this.source));
 	}
 
 	private <T> T any(List<T> list) {
 		return list.get(this.random.nextInt(list.size()));
 	}
 
-	private static void check(boolean condition, Supplier<String> problem) {
+	static void check(boolean condition, Supplier<String> problem) {
 		if (!condition) {
 			throw new AssertionError(problem.get());
 		}
-	}
-
-	@Override
-	public long dueTime(ConsumerRecord<?, ?> record) {
-		return (this.delay > 0) ? record.timestamp() : 0;
-	}
-
-	@Override
-	public long previousFailure(long dueTime) {
-		return (this.delay > 0) ? dueTime - this.delay : Long.MAX_VALUE;
-	}
-
-	@Override
-	public boolean isLastAttempt() {
-		return this.lastAttempt;
-	}
-
-	@Override
-	public Outage outage() {
-		return this.outage;
 	}
 
 }

@@ -237,7 +237,7 @@ public final class TestBroker implements AutoCloseable {
 	public List<ConsumerRecord<byte[], byte[]>> records(String topic) {
 		Map<String, Object> properties = superuser();
 		properties.putAll(Map.of("allow.auto.create.topics", false, "auto.offset.reset", "earliest",
-				"fetch.max.wait.ms", 10, "enable.metrics.push", false));
+				"fetch.max.wait.ms", 10, "enable.metrics.push", false, "isolation.level", "read_committed"));
 		List<TopicPartition> partitions = partitions(describe(topic));
 		List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
 		try (var consumer = new KafkaConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {

@@ -1,0 +1,242 @@
+package io.github.asyncapikafka.retry;
+
+import java.util.List;
+import java.util.UUID;
+
+import javax.sql.DataSource;
+
+import io.github.asyncapikafka.testing.TestBroker;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.kafka.annotation.DltHandler;
+import org.springframework.kafka.annotation.KafkaListener;
+import org.springframework.kafka.core.KafkaTemplate;
+import org.springframework.kafka.support.serializer.JacksonJsonDeserializer;
+import org.springframework.messaging.handler.annotation.SendTo;
+import org.springframework.transaction.support.TransactionTemplate;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+/**
+ * Container transactions. What the topics hold is read with {@code read_committed}.
+ */
+class TransactionTests {
+
+	@AutoClose
+	private final Scenario app = new Scenario().channel("invoices", "{ partitions: 1 }");
+
+	@BeforeEach
+	void useTransactions() {
+		this.app.with("spring.kafka.producer.transaction-id-prefix=" + this.app.name("tx-")).broker
+			.createTopic(this.app.name("out"), 1);
+	}
+
+	@ParameterizedTest
+	@ValueSource(classes = { Sending.class, Replying.class, SendingBatches.class })
+	void failedAttemptLeavesNoOutput(Class<?> listener) {
+		this.app.billing("10ms").start(listener);
+		this.app.send("orders", "a", "bad", "flaky", "b");
+		assertThat(committed("bill.dlq", 1)).containsExactly("bad");
+		assertThat(committed("out", 3)).containsExactlyInAnyOrder("a", "flaky", "b");
+		this.app.awaitCommitted("billing", 4);
+		assertThat(this.app.problems()).isEmpty();
+	}
+
+	@Test
+	void databaseTransactionInsideRollsBackWithTheAttempt() {
+		this.app.billing("10ms").start(Storing.class);
+		this.app.send("orders", "a", "bad", "flaky");
+		assertThat(committed("bill.dlq", 1)).containsExactly("bad");
+		assertThat(committed("out", 2)).containsExactlyInAnyOrder("a", "flaky");
+		assertThat(this.app.bean(Storing.class).jdbc.queryForList("select name from orders", String.class))
+			.containsExactlyInAnyOrder("a", "flaky");
+	}
+
+	@Test
+	void copyThatCannotBeWrittenHoldsTheOffsetAndARestartRepeatsNoOutput() {
+		ConfigurableApplicationContext first = this.app.billing().start(Sending.class);
+		this.app.broker.deleteTopic(this.app.name("bill.dlq"));
+		this.app.send("orders", "a", "bad", "b");
+		this.app.awaitProblem(this.app.name("bill.dlq"), "the topic is missing");
+		assertThat(committed("out", 2)).containsExactly("a", "b");
+		assertThat(this.app.committed("billing")).isOne();
+		first.close();
+		this.app.start(Sending.class);
+		this.app.awaitCommitted("billing", 3);
+		assertThat(committed("bill.dlq", 1)).containsExactly("bad");
+		assertThat(committed("out", 2)).containsExactly("a", "b");
+	}
+
+	@Test
+	void fencedTransactionSpendsNoAttempt() {
+		this.app.billing().start(Fenced.class);
+		this.app.send("orders", "a", "b");
+		this.app.awaitCommitted("billing", 2);
+		assertThat(committed("out", 2)).containsExactly("a", "b");
+		assertThat(this.app.calls.of("billing")).containsExactly("a", "a", "b");
+		assertThat(this.app.values("bill.dlq")).isEmpty();
+	}
+
+	@Test
+	void outputThatTheBrokerRefusesIsTheRecordsFailure() {
+		this.app.billing().with("spring.kafka.producer.properties.max.request.size=5000000").start(Sending.class);
+		this.app.send("orders", "huge", "a");
+		assertThat(committed("bill.dlq", 1)).containsExactly("huge");
+		assertThat(committed("out", 1)).containsExactly("a");
+	}
+
+	@Test
+	void undecodableRecordGoesToTheDlqAndItsHandlerMaySend() {
+		this.app.billing("10ms")
+			.with("spring.kafka.consumer.value-deserializer=" + JacksonJsonDeserializer.class.getName(),
+					"spring.kafka.consumer.properties.spring.json.value.default.type=java.lang.String")
+			.start(Notifying.class);
+		this.app.send("orders", "{", "\"bad\"");
+		assertThat(committed("bill.dlq", 2)).containsExactly("{", "\"bad\"");
+		assertThat(committed("out", 1)).containsExactly("gave up on bad");
+	}
+
+	@Test
+	void outageLeavesNoOutputAndNoLetter() {
+		SimulatedDependency dependency = this.app.billing("10ms")
+			.start(Dependent.class, SimulatedDependency.class)
+			.getBean(SimulatedDependency.class);
+		dependency.down = true;
+		this.app.sendAll("orders", 20, (i) -> "order " + i);
+		Scenario.eventually().until(() -> dependency.refusals.get() > 5);
+		dependency.down = false;
+		this.app.awaitCommitted("billing", 20);
+		assertThat(committed("out", 20)).hasSize(20).doesNotHaveDuplicates();
+		assertThat(this.app.values("bill.dlq")).isEmpty();
+	}
+
+	private List<String> committed(String topic, int count) {
+		return Scenario.eventually()
+			.until(() -> this.app.broker.records(this.app.name(topic))
+				.stream()
+				.map((record) -> Scenario.text(record.value()))
+				.toList(), (values) -> values.size() >= count);
+	}
+
+	record Out(KafkaTemplate<String, String> template, String topic) {
+
+		static Out of(ApplicationContext context) {
+			@SuppressWarnings("unchecked")
+			KafkaTemplate<String, String> template = context.getBean(KafkaTemplate.class);
+			return new Out(template, context.getEnvironment().getProperty("p") + ".out");
+		}
+
+		void send(String value) {
+			this.template.send(this.topic, value);
+			// So that an aborted attempt has really written something
+			this.template.flush();
+		}
+
+	}
+
+	record Sending(Calls calls, ApplicationContext context) {
+
+		@KafkaListener(topics = "${p}.orders", groupId = "${p}.billing")
+		void bill(String order) {
+			Out.of(this.context).send(order.equals("huge") ? "x".repeat(2_000_000) : order);
+			this.calls.handle("billing", order);
+		}
+
+	}
+
+	record Replying(Calls calls) {
+
+		@KafkaListener(topics = "${p}.orders", groupId = "${p}.billing")
+		@SendTo("${p}.out")
+		String bill(String order) {
+			this.calls.handle("billing", order);
+			return order;
+		}
+
+	}
+
+	record SendingBatches(Calls calls, ApplicationContext context) {
+
+		@KafkaListener(topics = "${p}.orders", groupId = "${p}.billing", batch = "true")
+		void bill(List<String> orders) {
+			orders.forEach(Out.of(this.context)::send);
+			orders.forEach((order) -> this.calls.handle("billing", order));
+		}
+
+	}
+
+	record Notifying(Calls calls, ApplicationContext context) {
+
+		@KafkaListener(topics = "${p}.orders", groupId = "${p}.billing")
+		void bill(String order) {
+			this.calls.handle("billing", order);
+		}
+
+		@DltHandler
+		void giveUp(String order) {
+			Out.of(this.context).send("gave up on " + order);
+		}
+
+	}
+
+	record Dependent(SimulatedDependency dependency, ApplicationContext context) {
+
+		@KafkaListener(topics = "${p}.orders", groupId = "${p}.billing")
+		void bill(String order) throws Exception {
+			Out.of(this.context).send(order);
+			this.dependency.call(order);
+		}
+
+	}
+
+	record Fenced(Calls calls, ApplicationContext context) {
+
+		@KafkaListener(topics = "${p}.orders", groupId = "${p}.billing")
+		void bill(String order) throws Exception {
+			this.calls.note("billing", order);
+			Out.of(this.context).send(order);
+			if (this.calls.of("billing").size() == 1) {
+				TestBroker.shared()
+					.admin()
+					.fenceProducers(List.of(this.context.getEnvironment().getProperty("p") + ".tx-0"))
+					.all()
+					.get();
+			}
+		}
+
+	}
+
+	static class Storing {
+
+		private final DataSource database = new DriverManagerDataSource(
+				"jdbc:h2:mem:" + UUID.randomUUID() + ";DB_CLOSE_DELAY=-1");
+
+		private final JdbcTemplate jdbc = new JdbcTemplate(this.database);
+
+		private final Sending sending;
+
+		Storing(Calls calls, ApplicationContext context) {
+			this.sending = new Sending(calls, context);
+			this.jdbc.execute("create table orders (name varchar(20))");
+		}
+
+		@KafkaListener(topics = "${p}.orders", groupId = "${p}.billing")
+		void bill(String order) {
+			new TransactionTemplate(new DataSourceTransactionManager(this.database)).executeWithoutResult((status) -> {
+				this.jdbc.update("insert into orders values (?)", order);
+				this.sending.bill(order);
+			});
+		}
+
+	}
+
+}
