@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.autoconfigure;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -13,8 +14,11 @@ import io.github.asyncapikafka.container.Parallelism;
 import io.github.asyncapikafka.container.WholeListenerRegistry;
 import io.github.asyncapikafka.forward.Forwarder;
 import io.github.asyncapikafka.forward.ForwardingObserver;
+import io.github.asyncapikafka.retry.ForwardingProducerCustomizer;
 import io.github.asyncapikafka.topology.Topology;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.jspecify.annotations.Nullable;
 
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ListableBeanFactory;
@@ -72,10 +76,12 @@ public final class AsyncApiKafkaRetryAutoConfiguration {
 
 	@Bean
 	Forwarder asyncApiForwarder(ObjectProvider<ProducerFactory<?, ?>> producers, ObjectProvider<ClusterAdmin> admin,
-			ObjectProvider<ForwardingObserver> observer) {
-		return new Forwarder(
-				() -> (producers.getIfUnique() instanceof DefaultKafkaProducerFactory<?, ?> factory)
-						? factory.getConfigurationProperties() : Map.of(),
+			ObjectProvider<ForwardingObserver> observer, ObjectProvider<ForwardingProducerCustomizer> customizers,
+			Environment environment) {
+		// Producers are created on threads that must not wait for a bean
+		List<ForwardingProducerCustomizer> ordered = customizers.orderedStream().toList();
+		return new Forwarder(() -> producerProperties(producers.getIfUnique(), environment),
+				(properties) -> ordered.forEach((customizer) -> customizer.customize(properties)),
 				(consumer) -> (topic) -> admin.getObject()
 					.beside(consumer)
 					.get()
@@ -85,6 +91,15 @@ public final class AsyncApiKafkaRetryAutoConfiguration {
 					.thenApply((topics) -> Objects.requireNonNull(topics.get(topic))),
 				() -> observer.getIfAvailable(() -> new ForwardingObserver() {
 				}));
+	}
+
+	private static Map<String, Object> producerProperties(@Nullable ProducerFactory<?, ?> factory,
+			Environment environment) {
+		Map<String, Object> properties = new HashMap<>(
+				(factory instanceof DefaultKafkaProducerFactory) ? factory.getConfigurationProperties() : Map.of());
+		properties.computeIfAbsent(ProducerConfig.CLIENT_ID_CONFIG,
+				(key) -> environment.getProperty("spring.application.name"));
+		return properties;
 	}
 
 	@Bean

@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.forward;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -11,6 +12,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
+import io.github.asyncapikafka.retry.ForwardingProducerCustomizer;
 import io.github.asyncapikafka.settle.Delivery;
 import io.github.asyncapikafka.timing.Schedulers;
 import org.apache.kafka.clients.CommonClientConfigs;
@@ -25,8 +27,8 @@ import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
- * Sends failed records to their next topic, for all bound listeners. It has no thread and
- * no producer until one of them starts, and stops after the last of them.
+ * Sends failed records to their next topic, for all bound listeners. It has no thread
+ * until one of them starts, and stops after the last of them.
  */
 public final class Forwarder implements SmartLifecycle {
 
@@ -34,7 +36,11 @@ public final class Forwarder implements SmartLifecycle {
 
 	private final Map<Map<String, Object>, Sender> senders = new ConcurrentHashMap<>();
 
+	private final Map<Object, Sender> sendersByGroup = new HashMap<>();
+
 	private final Supplier<Map<String, Object>> producerProperties;
+
+	private final ForwardingProducerCustomizer customizer;
 
 	private final Function<Map<String, Object>, TopicLookup> topics;
 
@@ -49,12 +55,14 @@ public final class Forwarder implements SmartLifecycle {
 	/**
 	 * Create a forwarder.
 	 * @param producerProperties the settings of the application's producer, or none
+	 * @param customizer has the last word on each producer
 	 * @param topics looks topics up in the cluster of a consumer with the given settings
 	 * @param observer supplies the observer when the first listener starts
 	 */
-	public Forwarder(Supplier<Map<String, Object>> producerProperties,
+	public Forwarder(Supplier<Map<String, Object>> producerProperties, ForwardingProducerCustomizer customizer,
 			Function<Map<String, Object>, TopicLookup> topics, Supplier<ForwardingObserver> observer) {
 		this.producerProperties = producerProperties;
+		this.customizer = customizer;
 		this.topics = topics;
 		this.observer = SingletonSupplier.of(observer);
 	}
@@ -81,8 +89,20 @@ public final class Forwarder implements SmartLifecycle {
 		Lane.Context context = new Lane.Context(this.scheduler.getScheduledExecutor(), topics(consumerProperties),
 				observer());
 		Executor compressor = this.compressor;
-		return this.senders.computeIfAbsent(connection(consumerProperties),
-				(key) -> new Sender(new Producers(() -> connection(consumerProperties), compressor), context));
+		String clientId = CommonClientConfigs.CLIENT_ID_CONFIG;
+		String owner = String
+			.valueOf(this.producerProperties.get().getOrDefault(clientId, consumerProperties.get(clientId)));
+		Sender sender = this.senders.computeIfAbsent(connection(consumerProperties),
+				(key) -> new Sender(
+						new Producers(() -> connection(consumerProperties), owner, this.customizer, compressor),
+						context));
+		Sender former = this.sendersByGroup.put(consumerProperties.get(CommonClientConfigs.GROUP_ID_CONFIG), sender);
+		if (former != null && !this.sendersByGroup.containsValue(former)) {
+			// Its producers would go on calling a cluster that was left, or with old
+			// credentials
+			former.producers.release();
+		}
+		return sender;
 	}
 
 	/**
@@ -124,6 +144,7 @@ public final class Forwarder implements SmartLifecycle {
 		}
 		this.senders.values().forEach((sender) -> sender.producers.close());
 		this.senders.clear();
+		this.sendersByGroup.clear();
 		this.log.flush();
 	}
 

@@ -8,12 +8,16 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
+import io.github.asyncapikafka.retry.ForwardingProducerCustomizer;
 import io.github.asyncapikafka.topology.Topic;
 import io.github.asyncapikafka.wire.WireRecords;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -21,17 +25,20 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.ClusterAuthorizationException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.util.Assert;
 
 /**
  * The byte producers for one cluster. Records are sent as they are. One that is too large
  * that way may have arrived compressed, so it is tried again with ever stronger
- * compression, by producers that are only created then.
+ * compression, by further producers. None is created before it has a record, since one
+ * whose idempotence is denied would ask for it without pause.
  */
 final class Producers {
 
@@ -39,7 +46,7 @@ final class Producers {
 			"none", ProducerConfig.BATCH_SIZE_CONFIG, 64 * 1024, ProducerConfig.MAX_REQUEST_SIZE_CONFIG,
 			2 * 1024 * 1024, ProducerConfig.BUFFER_MEMORY_CONFIG, 32L * 1024 * 1024), compressing(3), compressing(19));
 
-	private static final Map<String, Object> FIXED = Map.ofEntries(Map.entry(ProducerConfig.ACKS_CONFIG, "all"),
+	private static final Map<String, Object> FIXED = Map.ofEntries(
 			Map.entry(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, true),
 			Map.entry(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 5),
 			Map.entry(ProducerConfig.LINGER_MS_CONFIG, 5),
@@ -56,6 +63,8 @@ final class Producers {
 			ProducerConfig.PARTITIONER_CLASS_CONFIG, ProducerConfig.PARTITIONER_IGNORE_KEYS_CONFIG,
 			ProducerConfig.TRANSACTIONAL_ID_CONFIG, ProducerConfig.CLIENT_ID_CONFIG);
 
+	private static final Log logger = LogFactory.getLog(Forwarder.class);
+
 	private static final AtomicInteger clientIds = new AtomicInteger();
 
 	private final Map<Integer, Producer<byte[], byte[]>> producers = new ConcurrentHashMap<>();
@@ -64,14 +73,25 @@ final class Producers {
 
 	private final Supplier<Map<String, Object>> connection;
 
+	private final String owner;
+
+	private final ForwardingProducerCustomizer customizer;
+
 	private final Executor executor;
+
+	private final AtomicBoolean idempotenceDenied = new AtomicBoolean();
+
+	/** The connection of the oldest producer that is open. */
+	private volatile Map<String, Object> opened = Map.of();
 
 	private volatile boolean closed;
 
-	Producers(Supplier<Map<String, Object>> connection, Executor executor) {
+	Producers(Supplier<Map<String, Object>> connection, String owner, ForwardingProducerCustomizer customizer,
+			Executor executor) {
 		this.connection = connection;
+		this.owner = owner;
+		this.customizer = customizer;
 		this.executor = executor;
-		producer(0);
 	}
 
 	private static Map<String, Object> compressing(int level) {
@@ -102,17 +122,29 @@ final class Producers {
 	private void send(ProducerRecord<byte[], byte[]> record, int tier, Callback callback) {
 		Producer<byte[], byte[]> producer = null;
 		try {
+			boolean idempotent = !this.idempotenceDenied.get();
 			producer = producer(tier);
 			producer.send(record, (metadata, failure) -> {
 				if (deservesNextTier(record, tier, failure)) {
 					this.executor.execute(() -> send(record, tier + 1, callback));
 				}
+				else if (idempotent && failure instanceof ClusterAuthorizationException) {
+					giveUpIdempotence();
+					this.executor.execute(() -> send(record, tier, callback));
+				}
 				else {
 					callback.onCompletion(metadata, failure);
+					if (failure != null && !this.opened.equals(this.connection.get())) {
+						// The application has rotated its credentials
+						release();
+					}
 				}
 			});
 		}
 		catch (RuntimeException | LinkageError ex) {
+			if (NestedExceptionUtils.getMostSpecificCause(ex) instanceof ClusterAuthorizationException) {
+				giveUpIdempotence();
+			}
 			// A producer that throws, rather than fail the one record, never recovers
 			if (producer != null && this.producers.remove(tier, producer)) {
 				Producer<?, ?> broken = producer;
@@ -120,6 +152,26 @@ final class Producers {
 			}
 			callback.onCompletion(null, new KafkaException(ex));
 		}
+	}
+
+	private void giveUpIdempotence() {
+		if (this.idempotenceDenied.compareAndSet(false, true)) {
+			logger.warn("The cluster denies idempotent writes, so failed records are forwarded without them, and a lost"
+					+ " answer can double a copy. Grant IdempotentWrite on the cluster, which Amazon MSK calls"
+					+ " kafka-cluster:WriteDataIdempotently, and restart the application.");
+			release();
+		}
+	}
+
+	/**
+	 * Close the producers, which fails what they hold. The next record gets a new one.
+	 */
+	void release() {
+		this.producers.forEach((tier, producer) -> {
+			if (this.producers.remove(tier, producer)) {
+				this.executor.execute(() -> producer.close(Duration.ZERO));
+			}
+		});
 	}
 
 	private boolean deservesNextTier(ProducerRecord<byte[], byte[]> record, int tier, @Nullable Exception failure) {
@@ -153,11 +205,26 @@ final class Producers {
 	}
 
 	Producer<byte[], byte[]> create(int tier, Map<String, Object> further) {
-		Map<String, Object> properties = new HashMap<>(this.connection.get());
+		Map<String, Object> application = this.connection.get();
+		if (this.producers.isEmpty()) {
+			this.opened = application;
+		}
+		Map<String, Object> properties = new HashMap<>(application);
 		properties.putAll(FIXED);
 		properties.putAll(TIERS.get(tier));
 		properties.putAll(further);
-		properties.put(ProducerConfig.CLIENT_ID_CONFIG, "asyncapi-forwarder-" + clientIds.incrementAndGet());
+		ProducerLimits.keep(application, tier, properties);
+		if (this.idempotenceDenied.get() && !properties.containsKey(ProducerConfig.TRANSACTIONAL_ID_CONFIG)) {
+			properties.put(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, false);
+			// Only this now keeps a request that is sent again in its place
+			properties.put(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
+		}
+		// Quotas and the broker's logs tell services apart by it
+		properties.put(ProducerConfig.CLIENT_ID_CONFIG,
+				this.owner + "-asyncapi-forwarder-" + clientIds.incrementAndGet());
+		this.customizer.customize(properties);
+		// A commit rests on the acknowledgement
+		properties.put(ProducerConfig.ACKS_CONFIG, "all");
 		return new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
 	}
 

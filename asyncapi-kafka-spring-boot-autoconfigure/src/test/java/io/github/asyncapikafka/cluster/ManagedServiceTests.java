@@ -1,7 +1,11 @@
 package io.github.asyncapikafka.cluster;
 
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 
+import io.github.asyncapikafka.retry.Billing;
+import io.github.asyncapikafka.retry.ForwardingProducerCustomizer;
 import io.github.asyncapikafka.retry.Scenario;
 import io.github.asyncapikafka.testing.TestBroker;
 import org.apache.kafka.common.acl.AclOperation;
@@ -96,6 +100,76 @@ class ManagedServiceTests {
 			.contains("was created without confluent.value.schema.validation",
 					"was created without confluent.key.subject.name.strategy")
 			.doesNotContain("Drift");
+	}
+
+	@Test
+	void deniedIdempotenceIsGivenUpWithAWarning(CapturedOutput output) {
+		this.app.billing().start(Billing.class, Recording.class);
+		this.app.send("orders", "good");
+		this.app.awaitCommitted("billing", 1);
+		assertThat(producers(this.app)).as("an idle producer would keep asking").isEmpty();
+		this.app.send("orders", "bad 1", "bad 2");
+		this.app.awaitCommitted("billing", 3);
+		assertThat(this.app.values("bill.dlq")).containsExactlyInAnyOrder("bad 1", "bad 2");
+		assertThat(output).containsOnlyOnce("Grant IdempotentWrite on the cluster");
+	}
+
+	@Test
+	void aCustomizerHasTheLastWordExceptOnAcks(CapturedOutput output) {
+		this.app.billing().start(Billing.class, Recording.class, Lax.class);
+		this.app.send("orders", "bad");
+		this.app.awaitCommitted("billing", 1);
+		assertThat(producers(this.app)).singleElement().satisfies((producer) -> {
+			assertThat(producer).containsEntry("enable.idempotence", false).containsEntry("acks", "all");
+			assertThat(producer.get("client.id")).asString().contains(this.app.name("billing"));
+		});
+		assertThat(output).doesNotContain("Grant IdempotentWrite");
+	}
+
+	@Test
+	void theApplicationsLimitsKeepARequestBelowWhatEventHubsTakes() {
+		try (TestBroker hubs = TestBroker.builder().property("socket.request.max.bytes", "1046528").start();
+				Scenario app = new Scenario(hubs)) {
+			app.with("spring.kafka.producer.properties.max.request.size=1000000",
+					"spring.kafka.producer.compression-type=gzip", "spring.kafka.properties.request.timeout.ms=60000",
+					"spring.kafka.client-id=shop")
+				.billing()
+				.start(Billing.class, Recording.class);
+			byte[] order = Scenario.bytes("bad " + "x".repeat(1_046_000));
+			hubs.send(app.name("orders"), null, order);
+			assertThat(app.awaitRecords("bill.dlq", 1).get(0).value()).isEqualTo(order);
+			assertThat(producers(app)).extracting((producer) -> producer.get("compression.type"))
+				.containsExactly("none", "gzip");
+			assertThat(producers(app)).allSatisfy((producer) -> {
+				assertThat(producer).containsEntry("request.timeout.ms", 60_000);
+				assertThat(producer.get("client.id")).asString().startsWith("shop-asyncapi-forwarder-");
+			});
+		}
+	}
+
+	private static List<Map<String, Object>> producers(Scenario app) {
+		return app.bean(Recording.class).producers;
+	}
+
+	static class Recording implements ForwardingProducerCustomizer {
+
+		private final List<Map<String, Object>> producers = new CopyOnWriteArrayList<>();
+
+		@Override
+		public void customize(Map<String, Object> properties) {
+
+			this.producers.add(properties);
+		}
+
+	}
+
+	static class Lax implements ForwardingProducerCustomizer {
+
+		@Override
+		public void customize(Map<String, Object> properties) {
+			properties.putAll(Map.of("enable.idempotence", false, "acks", "0"));
+		}
+
 	}
 
 	public static class Limits implements CreateTopicPolicy {

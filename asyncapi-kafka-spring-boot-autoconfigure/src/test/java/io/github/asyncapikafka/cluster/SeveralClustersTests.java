@@ -1,8 +1,10 @@
 package io.github.asyncapikafka.cluster;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 
+import io.github.asyncapikafka.inspection.TopicState;
 import io.github.asyncapikafka.retry.Billing;
 import io.github.asyncapikafka.retry.Calls;
 import io.github.asyncapikafka.retry.Scenario;
@@ -23,7 +25,9 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.config.ConcurrentKafkaListenerContainerFactory;
 import org.springframework.kafka.core.ABSwitchCluster;
+import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
+import org.springframework.kafka.core.ProducerFactory;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -87,10 +91,12 @@ class SeveralClustersTests {
 			ABSwitchCluster clusters = new ABSwitchCluster(first.bootstrapServers(),
 					this.app.broker.bootstrapServers());
 			try (first) {
+				app.with("spring.application.name=" + app.prefix);
 				app.billing().start(Billing.class);
 				app.bean(DefaultKafkaConsumerFactory.class).setBootstrapServersSupplier(clusters);
 				app.send("orders", "bad before");
 				app.awaitCommitted("billing", 1);
+				assertThat(producersOf(app)).hasSize(1);
 				app.container("billing").stop();
 			}
 			TestBroker standby = this.app.broker;
@@ -106,12 +112,53 @@ class SeveralClustersTests {
 				assertThat(status.problems()).isEmpty();
 				assertThat(status.recreated()).isEmpty();
 				assertThat(app.problems()).isEmpty();
+				assertThat(producersOf(app)).hasSize(1);
 			});
+		}
+	}
+
+	@Test
+	void rotatedCredentialsReachTheForwarderAndTheChecks() {
+		try (Scenario app = new Scenario(second).with(second.springProperties("old"))) {
+			app.billing().start(Billing.class);
+			app.send("orders", "bad before");
+			app.awaitCommitted("billing", 1);
+			Map<String, Object> credentials = Map.of("sasl.jaas.config",
+					second.clientProperties("new").get("sasl.jaas.config"));
+			app.container("billing").stop();
+			ConsumerFactory<?, ?> consumers = app.bean(ConsumerFactory.class);
+			consumers.updateConfigs(credentials);
+			app.container("billing").start();
+			app.awaitMembers("billing", 1);
+			// Later than the consumers, so that the forwarder has to notice by itself
+			ProducerFactory<?, ?> producers = app.bean(ProducerFactory.class);
+			producers.updateConfigs(credentials);
+			second.revoke("old", ResourceType.TOPIC, "*", ALL);
+			try {
+				Instant revoked = Instant.now();
+				app.send("orders", "bad after");
+				assertThat(app.awaitValues("bill.dlq", 2)).containsExactly("bad before", "bad after");
+				ClusterStatus status = Scenario.eventually()
+					.until(app.bean(ClusterMonitor.class)::status, (latest) -> latest.inspectedAt().isAfter(revoked));
+				assertThat(status.topics().values()).allMatch(TopicState::isPresent);
+			}
+			finally {
+				second.grant("old", ResourceType.TOPIC, "*", ALL);
+			}
 		}
 	}
 
 	private ClusterStatus status() {
 		return this.app.bean(ClusterMonitor.class).status();
+	}
+
+	private static List<String> producersOf(Scenario app) {
+		return Thread.getAllStackTraces()
+			.keySet()
+			.stream()
+			.map(Thread::getName)
+			.filter((name) -> name.contains(app.prefix + "-asyncapi-forwarder-"))
+			.toList();
 	}
 
 	private void awaitDeadLetters(TestBroker broker, String dlq, String... values) {
