@@ -266,13 +266,17 @@ public final class TestBroker implements AutoCloseable {
 	}
 
 	public void grant(String user, ResourceType type, String name, AclOperation... operations) {
-		List<AclBinding> acls = acls(user, type, name, operations);
+grant(user, new ResourcePattern(type, name, PatternType.LITERAL), operations);
+}
+
+public void grant(String user, ResourcePattern resource, AclOperation... operations) {
+List<AclBinding> acls = acls(user, resource, operations);
 		get(this.admin.createAcls(acls).all());
 		await(() -> acls.stream().allMatch(this::exists));
 	}
 
 	public void revoke(String user, ResourceType type, String name, AclOperation... operations) {
-		List<AclBinding> acls = acls(user, type, name, operations);
+		List<AclBinding> acls = acls(user, new ResourcePattern(type, name, PatternType.LITERAL), operations);
 		get(this.admin.deleteAcls(acls.stream().map(AclBinding::toFilter).toList()).all());
 		await(() -> acls.stream().noneMatch(this::exists));
 	}
@@ -281,9 +285,9 @@ public final class TestBroker implements AutoCloseable {
 		return !get(this.admin.describeAcls(acl.toFilter()).values()).isEmpty();
 	}
 
-	private static List<AclBinding> acls(String user, ResourceType type, String name, AclOperation... operations) {
+	private static List<AclBinding> acls(String user, ResourcePattern resource, AclOperation... operations) {
 		return Arrays.stream(operations)
-			.map((operation) -> new AclBinding(new ResourcePattern(type, name, PatternType.LITERAL),
+			.map((operation) -> new AclBinding(resource,
 					new AccessControlEntry("User:" + user, "*", operation, AclPermissionType.ALLOW)))
 			.toList();
 	}
