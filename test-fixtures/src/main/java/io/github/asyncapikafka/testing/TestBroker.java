@@ -266,11 +266,11 @@ public final class TestBroker implements AutoCloseable {
 	}
 
 	public void grant(String user, ResourceType type, String name, AclOperation... operations) {
-grant(user, new ResourcePattern(type, name, PatternType.LITERAL), operations);
-}
+		grant(user, new ResourcePattern(type, name, PatternType.LITERAL), operations);
+	}
 
-public void grant(String user, ResourcePattern resource, AclOperation... operations) {
-List<AclBinding> acls = acls(user, resource, operations);
+	public void grant(String user, ResourcePattern resource, AclOperation... operations) {
+		List<AclBinding> acls = acls(user, resource, operations);
 		get(this.admin.createAcls(acls).all());
 		await(() -> acls.stream().allMatch(this::exists));
 	}
