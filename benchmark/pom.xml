@@ -42,6 +42,11 @@
 			<groupId>io.micrometer</groupId>
 			<artifactId>micrometer-core</artifactId>
 		</dependency>
+		<dependency>
+			<groupId>io.confluent.parallelconsumer</groupId>
+			<artifactId>parallel-consumer-core</artifactId>
+			<version>0.5.3.3</version>
+		</dependency>
 	</dependencies>
 
 	<profiles>
@@ -61,6 +66,30 @@
 			<build>
 				<plugins>
 					<plugin>
+						<artifactId>maven-dependency-plugin</artifactId>
+						<version>3.9.0</version>
+						<executions>
+							<execution>
+								<!-- The parallel consumer does not run on Kafka 4's clients. -->
+								<phase>process-resources</phase>
+								<goals>
+									<goal>copy</goal>
+								</goals>
+								<configuration>
+									<artifactItems>
+										<artifactItem>
+											<groupId>org.apache.kafka</groupId>
+											<artifactId>kafka-clients</artifactId>
+											<version>3.9.1</version>
+											<destFileName>peer-kafka-clients.jar</destFileName>
+										</artifactItem>
+									</artifactItems>
+									<outputDirectory>${project.build.directory}</outputDirectory>
+								</configuration>
+							</execution>
+						</executions>
+					</plugin>
+					<plugin>
 						<groupId>org.codehaus.mojo</groupId>
 						<artifactId>exec-maven-plugin</artifactId>
 						<executions>
@@ -72,7 +101,7 @@
 								</goals>
 								<configuration>
 									<executable>${java.home}/bin/java</executable>
-									<commandlineArgs>-Xms1g -Xmx1g -Drounds=${rounds} -Dwithout=${without} -Dlogback.configurationFile=benchmark/logback.xml -cp %classpath io.github.asyncapikafka.benchmark.Benchmark ${sections}</commandlineArgs>
+									<commandlineArgs>-Xms1g -Xmx1g -Drounds=${rounds} -Dwithout=${without} -Dpeer.clients=${project.build.directory}/peer-kafka-clients.jar -Dlogback.configurationFile=benchmark/logback.xml -cp %classpath io.github.asyncapikafka.benchmark.Benchmark ${sections}</commandlineArgs>
 								</configuration>
 							</execution>
 						</executions>

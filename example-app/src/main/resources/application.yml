@@ -16,6 +16,7 @@ asyncapi:
     operations:
       reserveStock:
         non-retryable: com.example.orders.UnknownProductException
+        parallelism: 16
 
 # The example has no authentication, so it serves this machine alone.
 server:

@@ -45,6 +45,8 @@ operations:
           addressTemplate: '${groupId}.__.${channel.address}.${suffix}'
           retryTopics: 1
           retrySuffixes: [retry-10s]
+          # A change to an order must not pass the order that it changes.
+          x-ordering: key
           retry: { partitions: 1 }
           # The platform's DLQ, which other services share.
           dlq: { x-address: platform.dead-letters }

@@ -19,8 +19,8 @@ import org.springframework.context.ApplicationContext;
 import static org.awaitility.Awaitility.await;
 
 /**
- * What {@code mvn -Pdemo} runs: the service on a broker of its own, and three orders.
- * With {@code -Ddemo.stay} it keeps running afterwards.
+ * What {@code mvn -Pdemo} runs: the service on a broker of its own, three orders and an
+ * outage. With {@code -Ddemo.stay} it keeps running afterwards.
  */
 final class Demo {
 
@@ -91,12 +91,27 @@ final class Demo {
 		this.shop.awaitInvoice("order-3");
 		say("  %-8s %s: %s replayed, %s pending%n", "POST", DEAD_LETTERS, replay.at("/records"),
 				this.http.get(DEAD_LETTERS).at("/pending"));
+
+		say("5. The payment provider goes down, and its orders wait");
+		this.http.call("PUT", "/payments?down=true", "");
+		List<String> waiting = List.of("order-4", "order-5", "order-6");
+		waiting.forEach((id) -> this.shop.order(id, "kettle", "EUR", "visa"));
+		// For longer than the whole chain
+		await().during(Duration.ofSeconds(5)).atMost(Duration.ofSeconds(60)).until(() -> !outage("cause").isEmpty());
+		say("  %-8s %s orders wait (%s)", "Outage", outage("waiting"), outage("cause"));
+		this.http.call("PUT", "/payments?down=false", "");
+		waiting.forEach(this.shop::awaitInvoice);
+		say("  %-8s %s: %s pending%n", "GET", DEAD_LETTERS, this.http.get(DEAD_LETTERS).at("/pending"));
+	}
+
+	private String outage(String field) {
+		return this.http.get("/actuator/health/asyncapi").at("/details/outages/billOrder/" + field);
 	}
 
 	private void stay() throws InterruptedException {
-		say("5. Here is one for you, in kronor");
-		this.shop.order("order-4", "lamp", "SEK", "visa");
-		showHop("order-4", "dlq");
+		say("6. Here is one for you, in kronor");
+		this.shop.order("order-7", "lamp", "SEK", "visa");
+		showHop("order-7", "dlq");
 		say("""
 
 				The broker is at %1$s. Ctrl-C ends the demo. Try:

@@ -30,6 +30,14 @@ public record FailurePolicy(List<Class<? extends Throwable>> nonRetryable, boole
 	private static final List<Class<? extends Throwable>> FATAL = List
 		.copyOf(ExceptionClassifier.defaultFatalExceptionsList());
 
+	/**
+	 * What Confluent's deserializers throw for a registry that is overloaded or refuses
+	 * them.
+	 */
+	private static final List<Class<? extends Throwable>> REGISTRY_FAILURES = List.of(RetriableException.class,
+			org.apache.kafka.common.errors.AuthenticationException.class,
+			org.apache.kafka.common.errors.AuthorizationException.class);
+
 	/** No rule can name this, so it shows what a configuration does by default. */
 	private static final Throwable UNLISTED = new Throwable(null, null, false, false) {
 	};
@@ -58,7 +66,7 @@ public record FailurePolicy(List<Class<? extends Throwable>> nonRetryable, boole
 	private boolean isUnreachable(Failure failure, boolean unreadable) {
 		for (Throwable cause : failure.causes()) {
 			if (Unreachable.matches(cause) || isOwnOutage(cause, unreadable)
-					|| (unreadable && cause instanceof RetriableException)) {
+					|| (unreadable && isAny(REGISTRY_FAILURES, cause))) {
 				return true;
 			}
 		}

@@ -34,10 +34,15 @@ final class Unreachable {
 	 */
 	private static final Pattern SQL_STATES = Pattern.compile("08...|57P0[123]|53300");
 
-	/** Where the JDK tells only by the message. */
-	private static final Map<Class<?>, Pattern> MESSAGES = Map.of(SocketTimeoutException.class,
-			Pattern.compile("(?i)connect timed out.*"), IOException.class,
-			Pattern.compile("HTTP/1.1 header parser received no bytes|Connection reset( by peer)?|Broken pipe"));
+	/**
+	 * Where only the message tells. Confluent's older deserializers pass a registry's
+	 * status on so.
+	 */
+	private static final Map<String, Pattern> MESSAGES = Map.of(SocketTimeoutException.class.getName(),
+			Pattern.compile("(?i)connect timed out.*"), IOException.class.getName(),
+			Pattern.compile("HTTP/1.1 header parser received no bytes|Connection reset( by peer)?|Broken pipe"),
+			"io.confluent.kafka.schemaregistry.client.rest.exceptions.RestClientException",
+			Pattern.compile("(?s).*; error code: 5\\d+"));
 
 	private static final ClassValue<Boolean> LISTED = new ClassValue<>() {
 
@@ -56,7 +61,7 @@ final class Unreachable {
 				&& matches(SQL_STATES, Failure.ask(cause, (sql) -> ((SQLException) sql).getSQLState()))) {
 			return true;
 		}
-		Pattern message = MESSAGES.get(cause.getClass());
+		Pattern message = MESSAGES.get(cause.getClass().getName());
 		return LISTED.get(cause.getClass()) || (message != null && matches(message, cause.getMessage()));
 	}
 

@@ -46,7 +46,7 @@ public record Intake(Set<TopicPartition> closed, boolean congested, long until) 
 
 	private static boolean hasRoom(Ledger ledger, long now) {
 		boolean room = ledger.account.hasRoom(ledger.isEmpty());
-		if (!room && ledger.keys != null && !ledger.hasStragglers() && ledger.source.isMain(ledger.partition.topic())) {
+		if (!room && ledger.keys != null && ledger.mayReadAgain()) {
 			ledger.keys.evict(now);
 			room = ledger.account.hasRoom(false);
 		}

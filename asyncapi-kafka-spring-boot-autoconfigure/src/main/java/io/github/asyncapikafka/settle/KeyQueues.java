@@ -74,6 +74,10 @@ final class KeyQueues {
 		if (joins && (queue.members.size() > DECODED_AHEAD || queue.first().state == State.PARKED)) {
 			delivery.decoded = null;
 		}
+		if (joins && queue.first().state == State.PARKED && this.ledger.account.held() > 2 * this.window
+				&& this.ledger.mayReadAgain()) {
+			this.ledger.setWire(delivery, null);
+		}
 		return false;
 	}
 

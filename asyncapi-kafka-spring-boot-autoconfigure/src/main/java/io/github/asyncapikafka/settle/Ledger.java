@@ -293,6 +293,13 @@ final class Ledger {
 		return this.entries.isEmpty() && this.stragglers.isEmpty();
 	}
 
+	/**
+	 * Return whether a record's bytes can be had again by its offset.
+	 */
+	boolean mayReadAgain() {
+		return !hasStragglers() && this.source.isMain(this.partition.topic());
+	}
+
 	boolean hasStragglers() {
 		return !this.stragglers.isEmpty();
 	}

@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 
 import io.github.asyncapikafka.testing.TestBroker;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
+import net.bytebuddy.ByteBuddy;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -69,6 +70,18 @@ class UnreachableTests {
 	@CsvSource({ "08006, true", "57P01, true", "57P03, true", "23505, false", "57014, false", "40001, false" })
 	void sqlStates(String state, boolean expected) {
 		assertThat(Unreachable.matches(new SQLException("", state))).isEqualTo(expected);
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "503, true", "50005, true", "40403, false" })
+	void registryStatusThatAnOlderDeserializerPassesOn(int code, boolean expected) throws Exception {
+		Class<? extends Exception> type = new ByteBuddy().subclass(Exception.class)
+			.name("io.confluent.kafka.schemaregistry.client.rest.exceptions.RestClientException")
+			.make()
+			.load(getClass().getClassLoader())
+			.getLoaded();
+		assertThat(Unreachable.matches(type.getConstructor(String.class).newInstance("Failed; error code: " + code)))
+			.isEqualTo(expected);
 	}
 
 	@Test

@@ -21,6 +21,13 @@ public final class Benchmark {
 		sections.put("retries", Throughput::retries);
 		sections.put("mixed", Throughput::mixed);
 		sections.put("healthy", Throughput::healthy);
+		sections.put("outage", Downtime::run);
+		sections.put("batches", Throughput::batches);
+		sections.put("transactions", Throughput::transactions);
+		sections.put("parallel", Keyed::parallel);
+		sections.put("ordered", Keyed::ordered);
+		sections.put("keys", Keyed::untuned);
+		sections.put("blocked", Blocked::run);
 		sections.put("lateness", Lateness::run);
 		sections.put("untuned", Throughput::untuned);
 		sections.put("replicated", Throughput::replicated);

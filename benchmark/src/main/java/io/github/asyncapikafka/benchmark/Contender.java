@@ -14,6 +14,18 @@ enum Contender {
 	/** The same without seeks after an error, lingering or partition checks. */
 	TUNED,
 
+	/**
+	 * Spring Kafka's error handler, or after-rollback processor, with a dead-letter
+	 * recoverer.
+	 */
+	RECOVERER,
+
+	/** Its error handler, which tries a record again in place after a second. */
+	BLOCKING,
+
+	/** Confluent's parallel consumer, in key order. */
+	PARALLEL_CONSUMER,
+
 	/** A listener with no error topics. */
 	PLAIN,
 

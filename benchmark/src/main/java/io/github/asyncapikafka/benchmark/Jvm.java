@@ -20,13 +20,21 @@ final class Jvm implements AutoCloseable {
 	private final BufferedReader output;
 
 	Jvm(List<String> options, Class<?> main, String... args) throws IOException {
+		this(System.getProperty("java.class.path"), options, main, args);
+	}
+
+	Jvm(String classPath, List<String> options, Class<?> main, String... args) throws IOException {
 		List<String> command = new ArrayList<>();
 		command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
 		command.addAll(options);
-		command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+		command.addAll(List.of("-cp", classPath, main.getName()));
 		command.addAll(List.of(args));
 		this.process = new ProcessBuilder(command).redirectErrorStream(true).start();
 		this.output = this.process.inputReader();
+	}
+
+	void write(String line) throws IOException {
+		this.process.outputWriter().append(line).append('\n').flush();
 	}
 
 	/** Wait for the line {@code name=value}. */

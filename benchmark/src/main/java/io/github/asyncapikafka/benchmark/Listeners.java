@@ -1,8 +1,13 @@
 package io.github.asyncapikafka.benchmark;
 
+import java.util.List;
+
+import org.springframework.context.ApplicationContext;
 import org.springframework.kafka.annotation.BackOff;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.annotation.RetryableTopic;
+import org.springframework.kafka.core.KafkaTemplate;
+import org.springframework.kafka.listener.BatchListenerFailedException;
 import org.springframework.kafka.retrytopic.TopicSuffixingStrategy;
 import org.springframework.kafka.support.Acknowledgment;
 
@@ -19,16 +24,68 @@ final class Listeners {
 			case TEXT -> contender.isStock() ? new StockText(base) : new Text(base);
 			case JSON -> contender.isStock() ? new StockJson(base) : new Json(base);
 			case MANUAL -> contender.isStock() ? new StockManual(base) : new Manual(base);
+			case BATCH, NAMING_BATCH -> new Batch(base, style == Style.NAMING_BATCH);
+			case SENDING -> new Sending(base);
+			case SENDING_BATCH -> new SendingBatch(base);
 		};
 	}
 
 	enum Style {
 
-		TEXT, JSON, MANUAL
+		TEXT, JSON, MANUAL, BATCH, NAMING_BATCH, SENDING, SENDING_BATCH;
+
+		boolean isBatch() {
+			return this == BATCH || this == NAMING_BATCH || this == SENDING_BATCH;
+		}
+
+		boolean isTransactional() {
+			return this == SENDING || this == SENDING_BATCH;
+		}
 
 	}
 
-	public record Base(String topic, String group, Workload workload) {
+	public record Base(String topic, String group, Workload workload, ApplicationContext context) {
+
+		@SuppressWarnings("unchecked")
+		void send(String order) {
+			this.context.getBean("kafkaTemplate", KafkaTemplate.class).send(this.group + ".out", order);
+		}
+
+	}
+
+	public record Batch(Base base, boolean names) {
+
+		@Listens
+		public void handle(List<String> orders) {
+			for (int i = 0; i < orders.size(); i++) {
+				try {
+					this.base.workload().handle(Payloads.id(orders.get(i)));
+				}
+				catch (IllegalStateException ex) {
+					throw this.names ? new BatchListenerFailedException("Declined", ex, i) : ex;
+				}
+			}
+		}
+
+	}
+
+	public record Sending(Base base) {
+
+		@Listens
+		public void handle(String order) {
+			this.base.send(order);
+			this.base.workload().handle(Payloads.id(order));
+		}
+
+	}
+
+	public record SendingBatch(Base base) {
+
+		@Listens
+		public void handle(List<String> orders) {
+			orders.forEach(new Sending(this.base)::handle);
+		}
+
 	}
 
 	@java.lang.annotation.Retention(java.lang.annotation.RetentionPolicy.RUNTIME)

@@ -6,9 +6,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 import io.github.asyncapikafka.testing.TestBroker;
+import org.apache.kafka.common.TopicPartition;
 
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -19,10 +21,17 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
+import org.springframework.kafka.core.KafkaTemplate;
+import org.springframework.kafka.listener.AfterRollbackProcessor;
+import org.springframework.kafka.listener.CommonErrorHandler;
+import org.springframework.kafka.listener.DeadLetterPublishingRecoverer;
+import org.springframework.kafka.listener.DefaultAfterRollbackProcessor;
+import org.springframework.kafka.listener.DefaultErrorHandler;
 import org.springframework.kafka.retrytopic.RetryTopicConfigurationSupport;
 import org.springframework.kafka.support.serializer.JacksonJsonDeserializer;
 import org.springframework.kafka.support.serializer.JacksonJsonSerializer;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
+import org.springframework.util.backoff.FixedBackOff;
 
 import static org.awaitility.Awaitility.await;
 
@@ -73,7 +82,7 @@ record Service(Contender contender, String run, List<String> topics, int retries
 		SpringApplicationBuilder builder = builder(servers).properties(settings)
 			.initializers((GenericApplicationContext context) -> this.topics.forEach((topic) -> {
 				Object listener = Listeners.create(this.contender, style,
-						new Listeners.Base(topic, group(topic), workload));
+						new Listeners.Base(topic, group(topic), workload, context));
 				context.registerBean(topic, Object.class, () -> listener);
 			}));
 		if (style == Listeners.Style.JSON) {
@@ -85,10 +94,34 @@ record Service(Contender contender, String run, List<String> topics, int retries
 		if (style == Listeners.Style.MANUAL) {
 			builder.properties("spring.kafka.listener.ack-mode=manual");
 		}
+		if (style.isBatch()) {
+			builder.properties("spring.kafka.listener.type=batch");
+		}
+		if (style.isTransactional()) {
+			builder.properties("spring.kafka.producer.transaction-id-prefix=" + this.run + "-");
+		}
+		if (this.contender == Contender.RECOVERER || this.contender == Contender.BLOCKING) {
+			builder.initializers((GenericApplicationContext context) -> addHandler(context, style));
+		}
 		if (this.contender == Contender.TUNED) {
 			builder.sources(Tuning.class).properties("spring.kafka.producer.properties.linger.ms=0");
 		}
 		return builder.run();
+	}
+
+	private void addHandler(GenericApplicationContext context, Listeners.Style style) {
+		Supplier<KafkaTemplate<?, ?>> template = () -> context.getBean(KafkaTemplate.class);
+		Supplier<DeadLetterPublishingRecoverer> recoverer = () -> new DeadLetterPublishingRecoverer(template.get(),
+				(record, ex) -> new TopicPartition(dlq(), record.partition()));
+		FixedBackOff backOff = (this.contender == Contender.BLOCKING) ? new FixedBackOff(this.delay, this.retries)
+				: new FixedBackOff(0, 0);
+		if (style.isTransactional()) {
+			context.registerBean(AfterRollbackProcessor.class,
+					() -> new DefaultAfterRollbackProcessor<>(recoverer.get(), backOff, template.get(), true));
+		}
+		else {
+			context.registerBean(CommonErrorHandler.class, () -> new DefaultErrorHandler(recoverer.get(), backOff));
+		}
 	}
 
 	static void awaitAssignment(ApplicationContext context) {

@@ -60,6 +60,27 @@ record Throughput(int count, int bytes, int failEvery, int retries, Listeners.St
 				(contender) -> healthy.run(brokers, contender));
 	}
 
+	static void batches(Brokers brokers) throws Exception {
+		Throughput healthy = new Throughput(600_000, KB, 0, 0, Listeners.Style.BATCH);
+		Table.compare("Batches, no failures", List.of(Contender.STARTER, Contender.PLAIN), 3 * Benchmark.ROUNDS, true,
+				(contender) -> healthy.run(brokers, contender));
+		List<Contender> contenders = List.of(Contender.STARTER, Contender.RECOVERER);
+		new Throughput(600_000, KB, 100, 0, Listeners.Style.NAMING_BATCH).compare("1% fail and are named", brokers,
+				contenders, false);
+		new Throughput(600_000, KB, 100, 0, Listeners.Style.BATCH).compare("1% fail their batch", brokers, contenders,
+				false);
+	}
+
+	static void transactions(Brokers brokers) throws Exception {
+		List<Contender> plain = List.of(Contender.STARTER, Contender.PLAIN);
+		new Throughput(60_000, KB, 0, 0, Listeners.Style.SENDING_BATCH).compare("Batches in transactions, no failures",
+				brokers, plain, true);
+		new Throughput(60_000, KB, 0, 0, Listeners.Style.SENDING).compare("Transactions, no failures", brokers, plain,
+				false);
+		new Throughput(60_000, KB, 10, 0, Listeners.Style.SENDING).compare("Transactions, 10% fail", brokers,
+				List.of(Contender.STARTER, Contender.RECOVERER), false);
+	}
+
 	static void untuned(Brokers brokers) throws Exception {
 		new Throughput(90_000, 100, 1, 0, TEXT).compare("All fail, 100 B", brokers, LISTENERS, true);
 		new Throughput(900, 500 * KB, 1, 0, TEXT).compare("All fail, 500 KB", brokers, ALL, false);
@@ -78,6 +99,9 @@ record Throughput(int count, int bytes, int failEvery, int retries, Listeners.St
 		String topic = brokers.backlog(this.count, this.bytes);
 		Service service = Service.of(contender, topic, this.retries, 10, 2);
 		brokers.create(service.errorTopics(), Brokers.PARTITIONS);
+		if (this.style.isTransactional()) {
+			brokers.create(List.of(service.group(topic) + ".out"), Brokers.PARTITIONS);
+		}
 		Workload workload = new Workload(this.count, this.failEvery);
 		System.gc();
 		double rate = (contender == Contender.COPY) ? copy(brokers, service, workload)
@@ -88,6 +112,9 @@ record Throughput(int count, int bytes, int failEvery, int retries, Listeners.St
 				this.bytes);
 		brokers.admin.deleteTopics(service.errorTopics()).all().get();
 		String name = (this.failEvery == 1) ? "dead letters/s" : "healthy records/s";
+		if (this.style.isBatch() && this.failEvery > 0) {
+			return Map.of(name, rate, "healthy records in the DLQ", (double) workload.wronged);
+		}
 		return (this.failEvery == 1 && this.retries > 0) ? Map.of(name, rate, "header bytes", headerBytes)
 				: Map.of(name, rate);
 	}

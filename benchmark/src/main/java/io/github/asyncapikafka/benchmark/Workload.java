@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -12,6 +13,7 @@ import java.util.stream.Stream;
 
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
 
 /**
  * What listeners do with a record: nothing but fail or not, and keep count.
@@ -25,6 +27,9 @@ class Workload {
 	private final AtomicInteger healthyLeft = new AtomicInteger();
 
 	private final int healthy;
+
+	/** How many healthy records the audit has found in the error topics. */
+	int wronged;
 
 	private volatile long firstCall;
 
@@ -46,6 +51,10 @@ class Workload {
 		if (fails(id)) {
 			throw new IllegalStateException("The payment provider is unavailable");
 		}
+		done(id);
+	}
+
+	final void done(int id) {
 		if (!this.handled[id]) {
 			this.handled[id] = true;
 			if (this.healthyLeft.decrementAndGet() == 0) {
@@ -60,8 +69,8 @@ class Workload {
 		}
 	}
 
-	private boolean fails(int id) {
-		return this.failEvery > 0 && id % this.failEvery == 0;
+	final boolean fails(int id) {
+		return this.failEvery > 0 && (id + 1) % this.failEvery == 0;
 	}
 
 	int count() {
@@ -70,6 +79,10 @@ class Workload {
 
 	int failures() {
 		return count() - this.healthy;
+	}
+
+	int healthyLeft() {
+		return this.healthyLeft.get();
 	}
 
 	boolean healthyDone() {
@@ -99,15 +112,15 @@ class Workload {
 		int headerBytes = 0;
 		for (String topic : topics) {
 			try (Consumer<byte[], byte[]> consumer = brokers.consumer(topic, "audit")) {
-				for (long left = brokers.size(List.of(topic), Brokers.PARTITIONS); left > 0;) {
-					for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofSeconds(1))) {
+				Map<TopicPartition, Long> ends = consumer.endOffsets(consumer.assignment());
+				while (ends.entrySet().stream().anyMatch((end) -> consumer.position(end.getKey()) < end.getValue())) {
+					for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(100))) {
 						int id = Integer.parseInt(new String(record.key(), StandardCharsets.UTF_8));
 						safe[id] |= Arrays.equals(record.value(), Payloads.value(id, bytes));
-						if (--left == 0) {
-							headerBytes = Stream.of(record.headers().toArray())
-								.mapToInt((header) -> header.key().length() + header.value().length)
-								.sum();
-						}
+						this.wronged += fails(id) ? 0 : 1;
+						headerBytes = Stream.of(record.headers().toArray())
+							.mapToInt((header) -> header.key().length() + header.value().length)
+							.sum();
 					}
 				}
 			}
