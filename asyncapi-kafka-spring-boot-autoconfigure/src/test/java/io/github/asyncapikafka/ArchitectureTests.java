@@ -30,24 +30,26 @@ class ArchitectureTests {
 		.importPackages(BASE);
 
 	@ParameterizedTest
-	@CsvSource(delimiter = '|', textBlock = """
-			document   | document
-			topology   | topology document
-			plan       | plan topology document
-			inspection | inspection topology document
-			migration  | migration inspection topology document
-			cluster    | cluster migration inspection timing topology document
-			retry      | retry wire
-			wire       | wire
-			timing     | timing
-			settle     | settle wire
-			forward    | forward settle retry wire timing topology document
-			consumer   | consumer forward settle retry wire timing topology document
-			container  | container consumer forward settle retry wire timing topology document
-			binding    | binding container consumer forward settle retry wire topology document
-			deadletter | deadletter binding consumer retry wire cluster inspection timing topology document
-			actuate    | actuate deadletter binding settle forward retry cluster inspection plan topology document
-			""")
+	@CsvSource(delimiter = '|',
+			textBlock = """
+					document   | document
+					topology   | topology document
+					plan       | plan topology document
+					inspection | inspection topology document
+					migration  | migration inspection topology document
+					cluster    | cluster migration inspection timing topology document
+					retry      | retry wire
+					wire       | wire
+					timing     | timing
+					settle     | settle wire
+					forward    | forward settle retry wire timing topology document
+					consumer   | consumer forward settle retry wire timing topology document
+					container  | container consumer forward settle retry wire timing topology document
+					binding    | binding container consumer forward settle retry wire topology document
+					journal    | journal wire inspection topology
+					deadletter | deadletter journal binding consumer settle retry wire cluster inspection timing topology document
+					actuate    | actuate deadletter binding settle forward retry cluster inspection plan topology document
+					""")
 	void dataFlowsOneWay(String name, String allowed) {
 		noClasses().that()
 			.resideInAPackage(BASE + "." + name + "..")
@@ -60,7 +62,7 @@ class ArchitectureTests {
 	void everyPackageIsAccountedFor() {
 		classes().should()
 			.resideInAnyPackage(packages("document topology plan inspection migration cluster retry wire timing "
-					+ "settle forward consumer container binding deadletter actuate autoconfigure"))
+					+ "settle forward consumer container binding journal deadletter actuate autoconfigure"))
 			.check(PRODUCT);
 	}
 

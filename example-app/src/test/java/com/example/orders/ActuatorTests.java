@@ -136,6 +136,18 @@ class ActuatorTests {
 			POST   | billOrder           | {"action":"discard","limit":-1}       | 400 | at least 1
 			POST   | billOrder           | {"action":"discard","dryRun":"maybe"} | 400 | true or false
 			POST   | billOrder           | {"action":"discard","dryrun":true}    | 400 | Unknown arguments [dryrun]
+			POST   | billOrder           | {"action":"discard","key":null}       | 400 | [key] are null
+			POST   | billOrder           | {"action":"discard","contains":""}    | 400 | from 1 to
+			POST   | billOrder           | {"action":"discard","snapshot":"x"}   | 400 | token of a dry run
+			POST   | billOrder           | {"action":"replay","principal":"x"}   | 400 | Unknown arguments [principal]
+			POST   | billOrder           | {"action":"replay","rate":0}          | 400 | at least 0.1
+			POST   | billOrder           | {"action":"restore","state":"pending"} | 400 | takes discarded letters
+			GET    | billOrder?kye=x     |                                       | 400 | Unknown arguments [kye]
+			GET    | billOrder?from=noon |                                       | 400 | an instant
+			GET    | billOrder?state=new |                                       | 400 | pending, replayed or discarded
+			GET    | billOrder?offsets=7 |                                       | 400 | like 0:17
+			GET    | billOrder/history?key=x |                                   | 400 | left out
+			GET    | billOrder/letters/0/9999 |                                  | 404 | no dead letter at 0:9999
 			DELETE | billOrder           |                                       | 409 | none to stop
 			""")
 	void badRequestGetsAReason(String method, String path, String body, int status, String reason) {

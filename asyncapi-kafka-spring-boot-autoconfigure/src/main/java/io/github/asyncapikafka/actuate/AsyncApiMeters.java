@@ -57,6 +57,8 @@ public final class AsyncApiMeters implements MeterBinder, ForwardingObserver {
 					"Failed records that were written to the DLQ");
 			counter(registry, "replayed", tags, () -> this.runtime.replayed(id),
 					"Dead letters that were given to the listener again");
+			counter(registry, "dead.letters.expired", tags, () -> this.runtime.expired(id),
+					"Pending dead letters that the DLQ deleted");
 			counter(registry, "forward.failures", tags, own.forwardFailures::sum,
 					"Attempts to write to a retry topic or DLQ that failed");
 			counter(registry, "dlt.handler.failures", tags, own.handlerFailures::sum,

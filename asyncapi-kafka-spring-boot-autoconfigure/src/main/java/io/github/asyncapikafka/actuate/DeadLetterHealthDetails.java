@@ -30,7 +30,7 @@ public final class DeadLetterHealthDetails implements HealthDetails {
 			.filter((backlog) -> backlog.pending() > 0 || backlog.problem() != null)
 			.sorted(Comparator.comparingLong(Backlog::pending).reversed().thenComparing(Backlog::operation))
 			.limit(OPERATIONS_SHOWN)
-			.forEach((backlog) -> waiting.put(backlog.operation(), DeadLetterJson.backlog(backlog, null)));
+			.forEach((backlog) -> waiting.put(backlog.operation(), DeadLetterJson.counts(backlog).fields));
 		return waiting.isEmpty() ? Map.of() : Map.of("deadLetters", waiting);
 	}
 

@@ -1,114 +1,124 @@
 package io.github.asyncapikafka.actuate;
 
-import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
-import java.util.Base64;
-import java.util.LinkedHashMap;
-import java.util.Locale;
-import java.util.Map;
-import java.util.regex.Pattern;
-
 import io.github.asyncapikafka.deadletter.Backlog;
+import io.github.asyncapikafka.deadletter.CauseReport;
 import io.github.asyncapikafka.deadletter.DeadLetter;
 import io.github.asyncapikafka.deadletter.DeadLetterAction;
 import io.github.asyncapikafka.deadletter.DeadLetterPage;
+import io.github.asyncapikafka.deadletter.Preview;
 import io.github.asyncapikafka.deadletter.Progress;
+import io.github.asyncapikafka.deadletter.ScanProgress;
 import io.github.asyncapikafka.retry.FailureHeaders;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The JSON form of dead letters and of actions on them. What is absent is left out.
+ * The JSON form of dead letters and of actions on them.
  */
 final class DeadLetterJson {
-
-	private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\t\r\n]]");
-
-	private final Map<String, Object> fields = new LinkedHashMap<>();
 
 	private DeadLetterJson() {
 	}
 
-	static Map<String, Object> backlog(Backlog backlog, @Nullable DeadLetterAction last) {
-		DeadLetterJson json = new DeadLetterJson().put("dlq", backlog.dlq()).put("problem", backlog.problem());
+	/** Return the counts alone, which hold nothing of a record or an operator. */
+	static JsonObject counts(Backlog backlog) {
+		JsonObject json = new JsonObject().put("dlq", backlog.dlq()).put("problem", backlog.problem());
 		if (backlog.problem() == null) {
 			json.put("pending", backlog.pending()).put("exact", backlog.exact());
 		}
 		if (backlog.oldest() != null) {
-			json.put("oldest", backlog.oldest().toString()).put("oldestAgeSeconds", backlog.oldestAge().toSeconds());
+			json.put("oldest", backlog.oldest()).put("oldestAgeSeconds", backlog.oldestAge().toSeconds());
 		}
-		return json.put("lastAction", (last != null) ? action(last, last.progress()) : null).fields;
+		return json.put("oldestExpires", backlog.oldestExpires()).put("scan", scan(backlog.scan()));
 	}
 
-	static Map<String, Object> page(DeadLetterPage page, @Nullable DeadLetterAction last) {
-		DeadLetterJson json = new DeadLetterJson();
-		json.fields.putAll(backlog(page.backlog(), last));
-		return json.put("next", page.next())
-			.put("records", page.records().stream().map(DeadLetterJson::letter).toList()).fields;
+	static JsonObject backlog(Backlog backlog) {
+		return counts(backlog).put("lastAction", (backlog.lastAction() != null) ? action(backlog.lastAction()) : null);
 	}
 
-	static Map<String, Object> action(DeadLetterAction action, Progress progress) {
-		return progress(action.kind(), false, progress).put("startedAt", action.startedAt().toString()).fields;
+	private static @Nullable JsonObject scan(@Nullable ScanProgress scan) {
+		return (scan != null) ? new JsonObject().put("read", scan.read()).put("total", scan.total()) : null;
 	}
 
-	static Map<String, Object> dryRun(DeadLetterAction.Kind kind, Progress progress) {
-		return progress(kind, true, progress).fields;
+	static JsonObject page(DeadLetterPage page) {
+		return backlog(page.backlog()).put("search", scan(page.search()))
+			.put("next", page.next())
+			.putEach("records", page.records(), DeadLetterJson::letter);
 	}
 
-	private static DeadLetterJson progress(DeadLetterAction.Kind kind, boolean dryRun, Progress progress) {
-		return new DeadLetterJson().put("action", kind.name().toLowerCase(Locale.ROOT))
+	static JsonObject causes(CauseReport report) {
+		return backlog(report.backlog()).put("arrivalsFrom", report.arrivalsFrom())
+			.put("arrivalsIntervalSeconds", report.interval().toSeconds())
+			.putEach("causes", report.causes(),
+					(cause) -> new JsonObject().put("exception", cause.exception())
+						.put("listenerException", cause.listenerException())
+						.put("place", cause.place())
+						.put("count", cause.count())
+						.put("first", cause.first())
+						.put("last", cause.last())
+						.put("message", cause.sampleMessage())
+						.put("arrivals", cause.arrivals())
+						.put("selection", cause.selection().fields()));
+	}
+
+	static JsonObject action(DeadLetterAction action) {
+		return action(action, action.progress());
+	}
+
+	static JsonObject action(DeadLetterAction action, Progress progress) {
+		JsonObject json = progress(action.kind(), false, progress);
+		if (action.kind() == DeadLetterAction.Kind.REPLAY) {
+			json.put("succeeded", progress.succeeded()).put("failed", progress.failed());
+		}
+		return json.put("id", action.id())
+			.put("principal", action.principal())
+			// Callers from before an action had a reason of its own find the problem here
+			.put("reason", (action.reason() != null) ? action.reason() : progress.problem())
+			.put("problem", progress.problem())
+			.put("selection", action.selection().fields())
+			.put("startedAt", action.startedAt())
+			.put("endedAt", (progress.state() != Progress.State.RUNNING) ? action.endedAt() : null);
+	}
+
+	static JsonObject dryRun(DeadLetterAction.Kind kind, Preview preview) {
+		return progress(kind, true, preview.progress()).put("snapshot", preview.snapshot());
+	}
+
+	private static JsonObject progress(DeadLetterAction.Kind kind, boolean dryRun, Progress progress) {
+		return new JsonObject().put("action", kind)
 			.put("dryRun", dryRun)
-			.put("state", progress.state().name().toLowerCase(Locale.ROOT))
+			.put("state", progress.state())
 			.put("records", progress.records())
 			.put("total", progress.total())
-			.put("offsets",
-					progress.offsets()
-						.stream()
-						.map((span) -> new DeadLetterJson().put("partition", span.partition())
-							.put("first", span.first())
-							.put("last", span.last()).fields)
-						.toList())
-			.put("reason", progress.problem());
+			.putEach("offsets", progress.offsets(),
+					(span) -> new JsonObject().put("partition", span.partition())
+						.put("first", span.first())
+						.put("last", span.last()));
 	}
 
-	private static Map<String, Object> letter(DeadLetter letter) {
+	static JsonObject letter(DeadLetter letter) {
 		FailureHeaders failure = letter.failure();
-		return new DeadLetterJson().put("partition", letter.partition())
+		return new JsonObject().put("partition", letter.partition())
 			.put("offset", letter.offset())
-			.put("time", letter.time().toString())
+			.put("time", letter.time())
+			.put("state", letter.state())
+			.put("replays", letter.past().replays())
+			.put("firstFailedAt", letter.past().firstFailure())
+			.put("previous", letter.past().previous())
+			.put("masked", letter.masked() ? true : null)
 			.putBytes("key", letter.key())
 			.putBytes("value", letter.value())
-			.put("headers",
-					letter.headers()
-						.stream()
-						.map((header) -> new DeadLetterJson().put("name", header.key())
-							.putBytes("value", header.value()).fields)
-						.toList())
+			.putEach("headers", letter.headers(),
+					(header) -> new JsonObject().put("name", header.key()).putBytes("value", header.value()))
 			.put("failure",
-					new DeadLetterJson().put("originalTopic", failure.topic())
+					new JsonObject().put("originalTopic", failure.topic())
 						.put("originalPartition", failure.partition())
 						.put("originalOffset", failure.offset())
 						.put("groupId", failure.groupId())
 						.put("attempts", failure.attempts())
 						.put("exception", failure.exception())
+						.put("listenerException", letter.listenerException())
 						.put("message", failure.message())
-						.put("stackTrace", failure.stackTrace()).fields).fields;
-	}
-
-	private DeadLetterJson putBytes(String name, byte @Nullable [] bytes) {
-		if (bytes == null) {
-			return this;
-		}
-		String text = new String(bytes, StandardCharsets.UTF_8);
-		boolean isText = Arrays.equals(bytes, text.getBytes(StandardCharsets.UTF_8)) && !CONTROL.matcher(text).find();
-		return put(name, isText ? text : Base64.getEncoder().encodeToString(bytes)).put(name + "Encoding",
-				isText ? "text" : "base64");
-	}
-
-	private DeadLetterJson put(String name, @Nullable Object value) {
-		if (value != null) {
-			this.fields.put(name, value);
-		}
-		return this;
+						.put("stackTrace", failure.stackTrace()));
 	}
 
 }

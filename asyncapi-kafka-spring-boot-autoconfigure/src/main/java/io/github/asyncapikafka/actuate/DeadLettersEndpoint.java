@@ -1,19 +1,23 @@
 package io.github.asyncapikafka.actuate;
 
 import java.net.HttpURLConnection;
+import java.security.Principal;
 import java.time.Duration;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.List;
 import java.util.function.Supplier;
 
+import io.github.asyncapikafka.deadletter.ActionRequest;
 import io.github.asyncapikafka.deadletter.DeadLetterAction;
 import io.github.asyncapikafka.deadletter.DeadLetterException;
 import io.github.asyncapikafka.deadletter.DeadLetters;
 import io.github.asyncapikafka.deadletter.Progress;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.BeanFactoryAware;
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
+import org.springframework.boot.actuate.endpoint.SanitizingFunction;
 import org.springframework.boot.actuate.endpoint.annotation.DeleteOperation;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
@@ -22,17 +26,15 @@ import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
 
 /**
- * Lists, replays and discards dead letters over HTTP. It shows payloads and changes
- * state, so it has no access until that is granted.
+ * Finds dead letters and acts on them over HTTP. It shows payloads and changes state, so
+ * it has no access until that is granted.
  */
 @WebEndpoint(id = DeadLettersEndpoint.ID, defaultAccess = Access.NONE)
-public final class DeadLettersEndpoint {
+public final class DeadLettersEndpoint implements BeanFactoryAware {
 
 	static final String ID = "deadletters";
 
-	private static final int DEFAULT_PAGE_SIZE = 100;
-
-	private final DeadLetters deadLetters;
+	private DeadLetters deadLetters;
 
 	/** How long a request waits before it answers that its action is still running. */
 	private final Duration wait;
@@ -42,71 +44,82 @@ public final class DeadLettersEndpoint {
 	}
 
 	DeadLettersEndpoint(DeadLetters deadLetters, Duration wait) {
-		this.deadLetters = deadLetters;
+		this.deadLetters = deadLetters.masked(new SanitizingMasking(List.of()));
 		this.wait = wait;
 	}
 
+	/** Not in the constructor, so that an application's own endpoint bean masks too. */
+	@Override
+	public void setBeanFactory(BeanFactory beans) {
+		this.deadLetters = this.deadLetters
+			.masked(new SanitizingMasking(beans.getBeanProvider(SanitizingFunction.class).orderedStream().toList()));
+	}
+
 	@ReadOperation
-	public WebEndpointResponse<Map<String, Object>> backlogs() {
+	public WebEndpointResponse<Object> backlogs() {
 		return respond(() -> {
-			Map<String, Object> operations = new LinkedHashMap<>();
+			JsonObject operations = new JsonObject();
 			this.deadLetters.backlogs()
-				.forEach((backlog) -> operations.put(backlog.operation(),
-						DeadLetterJson.backlog(backlog, this.deadLetters.lastAction(backlog.operation()))));
-			return response(WebEndpointResponse.STATUS_OK, Map.of("operations", operations));
+				.forEach((backlog) -> operations.put(backlog.operation(), DeadLetterJson.backlog(backlog)));
+			return response(WebEndpointResponse.STATUS_OK, new JsonObject().put("operations", operations));
 		});
 	}
 
-	// Arguments are text, since Actuator's own conversion answers 400 without a reason.
-	// The id of an AsyncAPI 2 operation may hold slashes.
-
-	@ReadOperation
-	public WebEndpointResponse<Map<String, Object>> list(
-			@Selector(match = Selector.Match.ALL_REMAINING) String[] operation, @Nullable String limit,
-			@Nullable String after) {
-		return respond(() -> {
-			String id = String.join("/", operation);
-			DeadLetterAction last = this.deadLetters.lastAction(id);
-			int size = (int) Math.max(Integer.MIN_VALUE, Math.min(Integer.MAX_VALUE, limit(limit, DEFAULT_PAGE_SIZE)));
-			return response(WebEndpointResponse.STATUS_OK,
-					DeadLetterJson.page(this.deadLetters.list(id, size, after), last));
-		});
+	@ReadOperation(produces = { "application/vnd.spring-boot.actuator.v3+json",
+			"application/vnd.spring-boot.actuator.v2+json", "application/json", JsonLines.MEDIA_TYPE })
+	public WebEndpointResponse<Object> read(@Selector(match = Selector.Match.ALL_REMAINING) String[] operation,
+			@Nullable String limit, @Nullable String after, @Nullable String exception, @Nullable String message,
+			@Nullable String key, @Nullable String contains, @Nullable String from, @Nullable String to,
+			@Nullable String offsets, @Nullable String state, @Nullable String snapshot, @Nullable String cause) {
+		return respond(() -> new DeadLetterQuery(this.deadLetters,
+				Arguments.selection(exception, message, key, contains, from, to, offsets, state, snapshot, cause),
+				limit, after)
+			.answer(String.join("/", operation)));
 	}
 
 	@WriteOperation
-	public WebEndpointResponse<Map<String, Object>> act(
-			@Selector(match = Selector.Match.ALL_REMAINING) String[] operation, @Nullable String action,
-			@Nullable String limit, @Nullable String dryRun) {
+	public WebEndpointResponse<Object> act(@Selector(match = Selector.Match.ALL_REMAINING) String[] operation,
+			@Nullable Principal principal, @Nullable String action, @Nullable String limit, @Nullable String dryRun,
+			@Nullable String reason, @Nullable String rate, @Nullable String stopAfterFailures,
+			@Nullable String exception, @Nullable String message, @Nullable String key, @Nullable String contains,
+			@Nullable String from, @Nullable String to, @Nullable String offsets, @Nullable String state,
+			@Nullable String snapshot, @Nullable String cause) {
 		return respond(() -> {
 			String id = String.join("/", operation);
-			boolean replay = isFirst("action", action, "replay", "discard");
-			long records = limit(limit, DeadLetters.ALL);
-			if (dryRun != null && isFirst("dryRun", dryRun, "true", "false")) {
-				return response(WebEndpointResponse.STATUS_OK,
-						DeadLetterJson.dryRun(replay ? DeadLetterAction.Kind.REPLAY : DeadLetterAction.Kind.DISCARD,
-								this.deadLetters.dryRun(id, records)));
-			}
-			return outcome(replay ? this.deadLetters.replay(id, records) : this.deadLetters.discard(id, records));
+			ActionRequest usual = ActionRequest.of(Arguments.kind(action),
+					Arguments.selection(exception, message, key, contains, from, to, offsets, state, snapshot, cause));
+			ActionRequest request = usual.limit(Arguments.whole("limit", limit, usual.limit()))
+				.by(name(principal), reason)
+				.rate(Arguments.decimal("rate", rate))
+				.stopAfterFailures(Arguments.small("stopAfterFailures", stopAfterFailures, usual.stopAfterFailures()));
+			return Arguments.isTrue("dryRun", dryRun)
+					? response(WebEndpointResponse.STATUS_OK,
+							DeadLetterJson.dryRun(request.kind(), this.deadLetters.dryRun(id, request)))
+					: outcome(this.deadLetters.start(id, request));
 		});
 	}
 
 	@DeleteOperation
-	public WebEndpointResponse<Map<String, Object>> stop(
-			@Selector(match = Selector.Match.ALL_REMAINING) String[] operation) {
+	public WebEndpointResponse<Object> stop(@Selector(match = Selector.Match.ALL_REMAINING) String[] operation,
+			@Nullable Principal principal) {
 		return respond(() -> {
 			String id = String.join("/", operation);
 			DeadLetterAction action = this.deadLetters.lastAction(id);
 			if (action == null || action.progress().state() != Progress.State.RUNNING) {
 				throw new DeadLetterException(DeadLetterException.Reason.CONFLICT,
-						"This instance runs no action on the dead letters of operation '" + id
+						"No action is running on the dead letters of operation '" + id
 								+ "', so there is none to stop.");
 			}
-			action.stop();
+			action.stop(name(principal));
 			return outcome(action);
 		});
 	}
 
-	private WebEndpointResponse<Map<String, Object>> outcome(DeadLetterAction action) {
+	private static String name(@Nullable Principal principal) {
+		return (principal != null && principal.getName() != null) ? principal.getName() : "anonymous";
+	}
+
+	private WebEndpointResponse<Object> outcome(DeadLetterAction action) {
 		Progress progress = action.await(this.wait);
 		int status = switch (progress.state()) {
 			case DONE, STOPPED -> WebEndpointResponse.STATUS_OK;
@@ -116,29 +129,7 @@ public final class DeadLettersEndpoint {
 		return response(status, DeadLetterJson.action(action, progress));
 	}
 
-	private static boolean isFirst(String name, @Nullable String value, String first, String second) {
-		if (!first.equalsIgnoreCase(value) && !second.equalsIgnoreCase(value)) {
-			throw invalid(name, first + " or " + second, value);
-		}
-		return first.equalsIgnoreCase(value);
-	}
-
-	private static long limit(@Nullable String limit, long fallback) {
-		try {
-			return (limit != null) ? Long.parseLong(limit) : fallback;
-		}
-		catch (NumberFormatException ex) {
-			throw invalid("limit", "a whole number", limit);
-		}
-	}
-
-	private static DeadLetterException invalid(String name, String expected, @Nullable String value) {
-		return new DeadLetterException(DeadLetterException.Reason.INVALID_REQUEST, "'%s' must be %s, but is %s."
-			.formatted(name, expected, (value != null) ? "'" + value + "'" : "missing"));
-	}
-
-	private static WebEndpointResponse<Map<String, Object>> respond(
-			Supplier<WebEndpointResponse<Map<String, Object>>> work) {
+	private static WebEndpointResponse<Object> respond(Supplier<WebEndpointResponse<Object>> work) {
 		try {
 			return work.get();
 		}
@@ -152,13 +143,13 @@ public final class DeadLettersEndpoint {
 		}
 	}
 
-	static WebEndpointResponse<Map<String, Object>> refusal(int status, String reason) {
-		return response(status, Map.of("reason", reason));
+	static WebEndpointResponse<Object> refusal(int status, String reason) {
+		return response(status, new JsonObject().put("reason", reason));
 	}
 
-	private static WebEndpointResponse<Map<String, Object>> response(int status, Map<String, Object> body) {
+	static WebEndpointResponse<Object> response(int status, JsonObject body) {
 		// Keeps the application's JSON settings from changing the format
-		return new WebEndpointResponse<>(OperationResponseBody.of(body), status);
+		return new WebEndpointResponse<>(OperationResponseBody.of(body.fields), status);
 	}
 
 }

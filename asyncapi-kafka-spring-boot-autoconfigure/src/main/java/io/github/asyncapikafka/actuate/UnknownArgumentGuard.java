@@ -1,6 +1,10 @@
 package io.github.asyncapikafka.actuate;
 
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+import io.github.asyncapikafka.deadletter.Selection;
 
 import org.springframework.boot.actuate.endpoint.EndpointId;
 import org.springframework.boot.actuate.endpoint.OperationType;
@@ -11,28 +15,39 @@ import org.springframework.boot.actuate.endpoint.invoke.OperationParameters;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 
 /**
- * Refuses a write to {@link DeadLettersEndpoint} that has an argument it does not know.
- * Actuator would ignore it, and a misspelt {@code dryRun} or {@code limit} would discard
- * everything.
+ * Refuses a request to {@link DeadLettersEndpoint} that has an argument it does not know,
+ * or a field of a selection that is null. Actuator would ignore both, and so show other
+ * customers' records, or discard everything.
  */
 public final class UnknownArgumentGuard implements OperationInvokerAdvisor {
 
 	@Override
 	public OperationInvoker apply(EndpointId endpointId, OperationType type, OperationParameters parameters,
 			OperationInvoker invoker) {
-		if (type != OperationType.WRITE || !endpointId.equals(EndpointId.of(DeadLettersEndpoint.ID))) {
+		if (!endpointId.equals(EndpointId.of(DeadLettersEndpoint.ID))) {
 			return invoker;
 		}
-		List<String> known = parameters.stream().map(OperationParameter::getName).toList();
+		List<String> known = parameters.stream()
+			.filter((parameter) -> parameter.getType() == String.class)
+			.map(OperationParameter::getName)
+			.toList();
 		return (context) -> {
-			List<String> unknown = context.getArguments()
-				.keySet()
-				.stream()
-				.filter((name) -> !known.contains(name))
+			Map<String, Object> arguments = new TreeMap<>(context.getArguments());
+			// The path arrives as an array, and anything else of that name is an argument
+			arguments.entrySet()
+				.removeIf(
+						(argument) -> argument.getKey().equals("operation") && argument.getValue() instanceof String[]);
+			List<String> unknown = arguments.keySet().stream().filter((name) -> !known.contains(name)).toList();
+			List<String> unset = Selection.FIELDS.stream()
+				.filter((name) -> arguments.containsKey(name) && arguments.get(name) == null)
 				.toList();
-			return unknown.isEmpty() ? invoker.invoke(context)
-					: DeadLettersEndpoint.refusal(WebEndpointResponse.STATUS_BAD_REQUEST,
-							"Unknown arguments " + unknown + ". Use 'action', 'limit' and 'dryRun'.");
+			if (unknown.isEmpty() && unset.isEmpty()) {
+				return invoker.invoke(context);
+			}
+			return DeadLettersEndpoint.refusal(WebEndpointResponse.STATUS_BAD_REQUEST,
+					unknown.isEmpty() ? "The arguments " + unset + " are null. Give them a value, or leave them out."
+							: "Unknown arguments " + unknown + ". This request takes "
+									+ (known.isEmpty() ? "none" : known) + ".");
 		};
 	}
 

@@ -1,6 +1,7 @@
 package io.github.asyncapikafka.autoconfigure;
 
 import io.github.asyncapikafka.actuate.AsyncApiMeters;
+import io.github.asyncapikafka.actuate.DeadLetterAudit;
 import io.github.asyncapikafka.actuate.DeadLetterHealthDetails;
 import io.github.asyncapikafka.actuate.DeadLettersEndpoint;
 import io.github.asyncapikafka.actuate.UnknownArgumentGuard;
@@ -8,9 +9,11 @@ import io.github.asyncapikafka.binding.ListenerBindings;
 import io.github.asyncapikafka.cluster.ClusterAdmin;
 import io.github.asyncapikafka.deadletter.DeadLetterRuntime;
 import io.github.asyncapikafka.deadletter.DeadLetters;
+import io.github.asyncapikafka.forward.Forwarder;
 import io.github.asyncapikafka.topology.Topology;
 import io.micrometer.core.instrument.binder.MeterBinder;
 
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -18,6 +21,8 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
+import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.kafka.core.ConsumerFactory;
@@ -33,12 +38,14 @@ public final class AsyncApiKafkaDeadLetterAutoConfiguration {
 
 	@Bean
 	DeadLetterRuntime asyncApiDeadLetterRuntime(Topology topology, ListenerBindings bindings, ClusterAdmin admin,
-			ObjectProvider<ConsumerFactory<?, ?>> consumers, ObjectProvider<KafkaAdmin> kafkaAdmin) {
-		return new DeadLetterRuntime(topology, bindings, admin, () -> {
-			ConsumerFactory<?, ?> factory = consumers.getIfUnique();
-			return (factory != null) ? factory.getConfigurationProperties()
-					: kafkaAdmin.getObject().getConfigurationProperties();
-		});
+			ObjectProvider<ConsumerFactory<?, ?>> consumers, ObjectProvider<KafkaAdmin> kafkaAdmin, Forwarder forwarder,
+			KafkaProperties kafka, BeanFactory beans, ApplicationEventPublisher events) {
+		return new DeadLetterRuntime(TopologyBeans.asTheBeansHaveIt(topology, beans), bindings, admin,
+				new DeadLetterRuntime.Settings(() -> {
+					ConsumerFactory<?, ?> factory = consumers.getIfUnique();
+					return (factory != null) ? factory.getConfigurationProperties()
+							: kafkaAdmin.getObject().getConfigurationProperties();
+				}, forwarder::connection, kafka.getAdmin().isAutoCreate()), events);
 	}
 
 	@Bean
@@ -56,6 +63,11 @@ public final class AsyncApiKafkaDeadLetterAutoConfiguration {
 		@ConditionalOnAvailableEndpoint
 		DeadLettersEndpoint deadLettersEndpoint(DeadLetters deadLetters) {
 			return new DeadLettersEndpoint(deadLetters);
+		}
+
+		@Bean
+		DeadLetterAudit asyncApiDeadLetterAudit(ApplicationEventPublisher events) {
+			return new DeadLetterAudit(events);
 		}
 
 		@Bean

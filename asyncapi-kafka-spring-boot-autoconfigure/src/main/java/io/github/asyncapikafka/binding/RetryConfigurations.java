@@ -94,7 +94,8 @@ public final class RetryConfigurations {
 					Duration.ofMillis(configuration.getDestinationTopicProperties().get(i + 1).delay())))
 			.toList();
 		return new Operation(operation.id(), operation.action(), operation.topic(), operation.groupId(),
-				operation.principal(), new Chain(retries, chain.dlq(), chain.ordering()), operation.replyTo());
+				operation.principal(), new Chain(retries, chain.dlq(), chain.journal(), chain.ordering()),
+				operation.replyTo());
 	}
 
 	static void check(Operation operation, RetryTopicConfiguration configuration) {

@@ -121,7 +121,7 @@ public final class ClusterAdmin implements AutoCloseable {
 		return connection().servers();
 	}
 
-	KafkaCommands commands() {
+	public KafkaCommands commands() {
 		return new KafkaCommands(bootstrapServers());
 	}
 

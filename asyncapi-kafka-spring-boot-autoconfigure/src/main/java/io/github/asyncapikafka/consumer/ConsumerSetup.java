@@ -5,6 +5,7 @@ import java.util.Objects;
 
 import io.github.asyncapikafka.forward.Hop;
 import io.github.asyncapikafka.forward.TopicLookup;
+import io.github.asyncapikafka.settle.Delivery;
 import io.github.asyncapikafka.settle.Mode;
 import io.github.asyncapikafka.wire.MemoryBudget;
 import org.apache.kafka.common.TopicPartition;
@@ -25,6 +26,15 @@ public record ConsumerSetup(String name, Map<String, Hop> hops, CommitPolicy com
 
 	Hop hop(TopicPartition partition) {
 		return Objects.requireNonNull(this.hops.get(partition.topic()));
+	}
+
+	void reportOutcome(Delivery delivery) {
+		if (delivery.state() == Delivery.State.FORWARDING) {
+			this.replay.failed(delivery);
+		}
+		else {
+			this.replay.finished(delivery);
+		}
 	}
 
 	/**

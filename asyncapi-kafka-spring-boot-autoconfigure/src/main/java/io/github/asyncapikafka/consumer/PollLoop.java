@@ -53,7 +53,7 @@ public final class PollLoop {
 	PollLoop(Consumer<ByteBuffer, ByteBuffer> kafka, WireConsumer wire, ConsumerSetup setup) {
 		this.limits = PollLimits.of(wire.properties());
 		this.settlement = new Settlement(setup.budget(),
-				new Mode(this.limits.records(), setup.parallelism(), setup.batching()), setup.replay()::finished);
+				new Mode(this.limits.records(), setup.parallelism(), setup.batching()), setup::reportOutcome);
 		TopicIds topicIds = new TopicIds(setup.hops().keySet(), setup.topics(), this.limits);
 		wire.relay().add((ClusterResourceListener) (cluster) -> topicIds.metadataUpdated());
 		this.fetcher = new Fetcher(kafka, this.settlement, topicIds, this.limits, setup.name());

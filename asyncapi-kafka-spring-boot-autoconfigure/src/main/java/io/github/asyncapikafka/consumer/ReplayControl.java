@@ -42,6 +42,14 @@ public interface ReplayControl {
 	}
 
 	/**
+	 * Note, before the next call is permitted, that a dead letter has spent an attempt.
+	 * This is called as {@link #finished} is, which follows once the broker has its copy.
+	 * @param delivery the letter
+	 */
+	default void failed(Delivery delivery) {
+	}
+
+	/**
 	 * Note that a dead letter was handled, or that the broker has its next copy. This is
 	 * called on any thread and under a lock, so it must be quick.
 	 * @param delivery the letter, in one of those two states

@@ -94,7 +94,7 @@ public record BoundContainers(String name, ConcurrentKafkaListenerContainerFacto
 		properties.setIdleEventInterval(null);
 		properties.setIdlePartitionEventInterval(null);
 		properties.setSyncCommits(true);
-		// The cursor takes commits in memory, so one for each record costs no request
+		// A replay sends no commits, so one for each record costs no request
 		properties.setAckMode(Acknowledging.of(properties) != Acknowledging.AUTOMATIC
 				? ContainerProperties.AckMode.MANUAL_IMMEDIATE : ContainerProperties.AckMode.RECORD);
 		ConsumerSettings.override(properties, Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, "50"));

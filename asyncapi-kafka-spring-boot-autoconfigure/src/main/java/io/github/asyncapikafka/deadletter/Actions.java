@@ -1,104 +1,157 @@
 package io.github.asyncapikafka.deadletter;
 
-import java.util.HashMap;
+import java.time.Instant;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
+import java.util.concurrent.atomic.LongAdder;
 
-import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
+import io.github.asyncapikafka.document.Text;
+import io.github.asyncapikafka.journal.Entry;
+import io.github.asyncapikafka.journal.Intent;
+import io.github.asyncapikafka.journal.Lease;
+import io.github.asyncapikafka.journal.OffsetSet;
+import io.github.asyncapikafka.journal.Recovery;
+import io.github.asyncapikafka.journal.TurnTakenException;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.Uuid;
+
+import org.springframework.context.ApplicationEventPublisher;
 
 /**
- * Starts replays and discards, one at a time for each operation.
+ * Starts actions once they have their operation's turn, and knows those of this instance.
  */
 final class Actions {
 
+	private static final Log logger = LogFactory.getLog(DeadLetterAction.class);
+
 	private static final String SHUTDOWN = "The application is shutting down.";
 
-	private final Map<String, DeadLetterAction> latest = new ConcurrentHashMap<>();
+	/** The latest of each operation. */
+	private final Map<String, LocalAction> latest = new ConcurrentHashMap<>();
 
-	private final Map<String, Long> replayedEarlier = new HashMap<>();
+	private final Set<LocalAction> running = ConcurrentHashMap.newKeySet();
 
-	private boolean accepting;
+	private final Map<String, LongAdder> replayed = new ConcurrentHashMap<>();
 
-	@Nullable DeadLetterAction latest(String operation) {
-		return this.latest.get(operation);
+	private final ApplicationEventPublisher events;
+
+	private volatile boolean accepting;
+
+	Actions(ApplicationEventPublisher events) {
+		this.events = events;
 	}
 
-	synchronized long replayed(String operation) {
-		DeadLetterAction action = latest(operation);
-		return this.replayedEarlier.getOrDefault(operation, 0L)
-				+ ((action != null && action.kind() == DeadLetterAction.Kind.REPLAY) ? action.done().count() : 0);
+	LongAdder replayed(String operation) {
+		return this.replayed.computeIfAbsent(operation, (id) -> new LongAdder());
 	}
 
-	synchronized DeadLetterAction start(DeadLetterAction.Kind kind, Queues queues, OperationQueue queue, long limit) {
-		String obstacle = obstacle(kind, queues, queue);
+	DeadLetterAction of(Queues queues, OperationQueue queue, Entry entry) {
+		LocalAction own = this.latest.get(queue.id());
+		return (own != null && own.id().equals(entry.intent().id())) ? own : new RecordedAction(queues, queue, entry);
+	}
+
+	DeadLetterAction start(Queues queues, OperationQueue queue, ActionRequest request, Filter filter) {
+		String obstacle = !this.accepting ? SHUTDOWN
+				: (request.kind() == DeadLetterAction.Kind.REPLAY) ? Replay.obstacle(queues.bindings, queue) : null;
 		if (obstacle != null) {
 			throw new DeadLetterException(DeadLetterException.Reason.CONFLICT, obstacle);
 		}
-		DeadLetterAction action = new DeadLetterAction(kind, queue);
-		this.replayedEarlier.put(queue.id(), replayed(queue.id()));
+		Uuid dlqId = queues.spans(List.of(queue.dlq())).of(queue.dlq()).topicId();
+		queues.ensureJournal(queue);
+		Intent intent = new Intent(Uuid.randomUuid().toString(), queue.scope(), dlqId,
+				Intent.Effect.valueOf(request.kind().name()), request.principal(), request.reason(), filter.fields(),
+				Instant.now());
+		LocalAction action = new LocalAction(queue, intent, acquire(queues, queue, intent));
 		this.latest.put(queue.id(), action);
-		Thread thread = new Thread(
-				() -> action.run(() -> queues.read(queue,
-						(pending, readers) -> perform(action, queues, queue, limit, pending, readers))),
-				"asyncapi-dead-letter-action");
+		this.running.add(action);
+		action.outcome.thenRun(() -> this.running.remove(action));
+		if (!this.accepting) {
+			action.stopBecause(SHUTDOWN);
+		}
+		Thread thread = new Thread(() -> action.run(() -> perform(action, queues, request, filter), (outcome) -> {
+			ended(action, outcome);
+			if (this.accepting && outcome.state() != Progress.State.FAILED) {
+				queues.counts.recount(queue);
+			}
+		}), "asyncapi-dead-letter-action");
 		thread.setDaemon(true);
 		thread.start();
 		return action;
 	}
 
-	private @Nullable String obstacle(DeadLetterAction.Kind kind, Queues queues, OperationQueue queue) {
-		DeadLetterAction running = latest(queue.id());
-		if (!this.accepting) {
-			return SHUTDOWN;
+	private Lease acquire(Queues queues, OperationQueue queue, Intent intent) {
+		try {
+			return Lease.acquire(queues.journal(queue), intent, queue::covers, recovery(queues, queue));
 		}
-		if (running != null && !running.outcome().isDone()) {
-			return "An action on the dead letters of operation '%s' has been running since %s. Wait for it, or stop it."
-				.formatted(queue.id(), running.startedAt());
+		catch (TurnTakenException ex) {
+			throw new DeadLetterException(DeadLetterException.Reason.CONFLICT,
+					"An action of %s on the dead letters of operation '%s' has been running since %s. Wait for it, or stop it."
+						.formatted(Text.quote(ex.running().principal()), queue.id(), ex.running().startedAt()));
 		}
-		return (kind == DeadLetterAction.Kind.REPLAY) ? Replay.obstacle(queues.bindings, queue) : null;
 	}
 
-	private static boolean perform(DeadLetterAction action, Queues queues, OperationQueue queue, long limit,
-			BacklogCounter.Pending pending, Readers readers) {
-		action.setTotal(Math.min(limit, pending.backlog().pending()));
-		Consumer<Map<TopicPartition, Long>> cursor = (positions) -> queues.cursors.advance(queue, pending.state(),
-				positions, readers);
-		if (action.kind() == DeadLetterAction.Kind.REPLAY) {
-			Map<TopicPartition, Range> ranges = (limit == DeadLetters.ALL) ? pending.ranges()
-					: OldestFirst.choose(queue, pending, readers, limit, action::isStopping).ranges();
-			if (action.isStopping()
-					|| !(ranges.isEmpty() || new Replay(queues.bindings, queue, action, cursor).run(ranges))) {
-				return false;
-			}
+	Recovery recovery(Queues queues, OperationQueue queue) {
+		return new Recovery(queues.journal(queue), (entry) -> {
+			RecordedAction dead = new RecordedAction(queues, queue, entry);
+			ended(dead, dead.progress());
+		});
+	}
+
+	private boolean perform(LocalAction action, Queues queues, ActionRequest request, Filter filter) {
+		if (action.isStopping()) {
+			return false;
+		}
+		QueueView view = new Survey(queues, Map.of(action.queue, action.lease.contents().about(action.queue::covers)),
+				System.nanoTime())
+			.view(action.queue, action::isStopping);
+		if (!view.dlq().topicId().equals(action.intent.dlqId())) {
+			throw new KafkaException("The topic has just been created again");
+		}
+		OffsetSet chosen = new Matches(view, filter, Map.of(), action::isStopping).take(request.limit());
+		if (action.isStopping()) {
+			return false;
+		}
+		action.total = chosen.size();
+		if (request.kind() != DeadLetterAction.Kind.REPLAY) {
+			action.lease.markAll(chosen);
+			return true;
+		}
+		return chosen.isEmpty() || new Replay(queues, action, request, chosen, replayed(action.operation())).run();
+	}
+
+	private void ended(DeadLetterAction action, Progress outcome) {
+		if (outcome.problem() != null) {
+			logger.warn(action.describe(outcome));
 		}
 		else {
-			Tally chosen = OldestFirst.choose(queue, pending, readers, limit, action::isStopping);
-			if (action.isStopping()) {
-				return false;
-			}
-			cursor.accept(chosen.ends());
-			action.done().addAll(chosen.ranges(), chosen.count());
+			logger.info(action.describe(outcome));
 		}
-		queues.counter.recount(queue, readers);
-		return true;
+		try {
+			this.events.publishEvent(new DeadLetterActionEvent(action, outcome));
+		}
+		catch (RuntimeException ex) {
+			logger.error("A listener failed on the end of action " + action.id(), ex);
+		}
 	}
 
-	synchronized void open() {
+	void open() {
 		this.accepting = true;
 	}
 
 	/**
 	 * Stop the running actions and refuse new ones.
-	 * @return completes once their cursors are stored
+	 * @return completes once the journal has their ends
 	 */
-	synchronized CompletableFuture<?> close() {
+	CompletableFuture<?> close() {
 		this.accepting = false;
-		this.latest.values().forEach((action) -> action.stop(SHUTDOWN));
+		this.running.forEach((action) -> action.stopBecause(SHUTDOWN));
 		return CompletableFuture
-			.allOf(this.latest.values().stream().map(DeadLetterAction::outcome).toArray(CompletableFuture<?>[]::new));
+			.allOf(this.running.stream().map((action) -> action.outcome).toArray(CompletableFuture<?>[]::new));
 	}
 
 }

@@ -14,13 +14,17 @@ import org.jspecify.annotations.Nullable;
  * @param exact {@code false} when not every record was read for this count
  * @param oldest when the oldest of them reached the DLQ
  * @param problem why they could not be counted
+ * @param oldestExpires when the DLQ's retention may delete the oldest, if it is known to
+ * @param scan how much of the DLQ has been read, while the count is not exact
+ * @param lastAction the action that any instance started last
  */
 public record Backlog(String operation, String dlq, long pending, boolean exact, @Nullable Instant oldest,
-		@Nullable String problem) {
+		@Nullable String problem, @Nullable Instant oldestExpires, @Nullable ScanProgress scan,
+		@Nullable DeadLetterAction lastAction) {
 
 	static Backlog unknown(OperationQueue queue, Throwable cause) {
 		return new Backlog(queue.id(), queue.dlq(), 0, false, null,
-				DeadLetterException.unavailable(queue, cause).getMessage());
+				DeadLetterException.unavailable(queue, cause).getMessage(), null, null, null);
 	}
 
 	/**

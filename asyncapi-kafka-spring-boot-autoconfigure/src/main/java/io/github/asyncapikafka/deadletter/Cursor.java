@@ -1,79 +1,61 @@
 package io.github.asyncapikafka.deadletter;
 
+import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
-import java.util.StringJoiner;
-import java.util.TreeMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
+import io.github.asyncapikafka.journal.Scope;
+import io.github.asyncapikafka.journal.Span;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
-import org.jspecify.annotations.Nullable;
 
 /**
- * How far the operations of one group have got in one partition of a DLQ. It is stored as
- * the group's committed offset, with metadata such as
- * {@code v1 <topic id> *=0 shop.orders=12}. Every release must go on reading that.
+ * How far an operation had got in a DLQ in stored format 1. That kept a committed offset
+ * of the group {@code <groupId>.dlq} for each partition, with metadata such as
+ * {@code v1 <topic id> *=0 shop.orders=12}: the next offset for each operation by its
+ * main topic, and for those without an entry. Every release must go on reading that.
  *
- * @param rest the position of operations that have no entry
- * @param positions the next offset to look at, by the operation's main topic
+ * @param positions the offset before which nothing is pending, in each partition
+ * @param stored the commits that say so
  */
-record Cursor(long rest, Map<String, Long> positions) {
+record Cursor(Map<Integer, Long> positions, Map<TopicPartition, OffsetAndMetadata> stored) {
 
-	static final Cursor START = new Cursor(0, Map.of());
-
-	private static final String VERSION = "v1";
-
-	private static final String REST = "*";
+	private static final Pattern METADATA = Pattern.compile("v1 ([\\w-]{22})( .*)");
 
 	private static final Pattern ENTRY = Pattern.compile(" ([^ =]+)=(\\d{1,18})");
 
-	static Cursor read(@Nullable OffsetAndMetadata stored, Uuid topicId) {
-		if (stored == null) {
-			return START;
-		}
-		if (!stored.metadata().startsWith(VERSION + " ")) {
-			// Set by a tool such as kafka-consumer-groups.sh, and meant for every
-			// operation
-			return new Cursor(stored.offset(), Map.of());
-		}
-		if (!stored.metadata().startsWith(VERSION + " " + topicId + " ")) {
-			return START;
-		}
-		Map<String, Long> positions = new TreeMap<>();
-		ENTRY.matcher(stored.metadata())
-			.results()
-			.forEach((entry) -> positions.put(entry.group(1), Long.valueOf(entry.group(2))));
-		return new Cursor(Objects.requireNonNullElse(positions.remove(REST), 0L), positions);
-	}
-
 	/**
-	 * Return the stored form. Its offset is that of the operation furthest behind, so a
-	 * reader that ignores the metadata skips nothing.
+	 * Read a cursor. Offsets without that metadata are some other reader's, such as the
+	 * application's own listener on the DLQ.
 	 */
-	OffsetAndMetadata write(Uuid topicId, Set<String> topics) {
-		StringJoiner metadata = new StringJoiner(" ").add(VERSION).add(topicId.toString()).add(REST + "=" + this.rest);
-		this.positions.forEach((topic, position) -> metadata.add(topic + "=" + position));
-		return new OffsetAndMetadata(topics.stream().mapToLong(this::position).min().orElseThrow(),
-				metadata.toString());
+	static Cursor read(Map<TopicPartition, OffsetAndMetadata> committed, Scope scope, Span dlq) {
+		Cursor cursor = new Cursor(new HashMap<>(), new HashMap<>());
+		committed.forEach((partition, stored) -> {
+			Matcher metadata = METADATA
+				.matcher((stored != null && partition.topic().equals(scope.dlq())) ? stored.metadata() : "");
+			if (metadata.matches()) {
+				Map<String, Long> entries = new HashMap<>();
+				ENTRY.matcher(metadata.group(2))
+					.results()
+					.forEach((entry) -> entries.put(entry.group(1), Long.valueOf(entry.group(2))));
+				long position = entries.getOrDefault(scope.topic(), entries.getOrDefault("*", 0L));
+				if (position > 0 && position <= dlq.end(partition.partition())
+						&& dlq.continues(Uuid.fromString(metadata.group(1)), partition.partition(), position)) {
+					cursor.positions.put(partition.partition(), position);
+					cursor.stored.put(partition, stored);
+				}
+			}
+		});
+		return cursor;
 	}
 
-	long position(String topic) {
-		return this.positions.getOrDefault(topic, this.rest);
-	}
-
-	/**
-	 * Move one operation forward. Another instance may have got further already.
-	 */
-	Cursor advance(String topic, long position) {
-		Map<String, Long> positions = new TreeMap<>(this.positions);
-		positions.put(topic, Math.max(position, position(topic)));
-		return new Cursor(this.rest, positions);
-	}
-
-	boolean isBeyond(long end) {
-		return this.rest > end || this.positions.values().stream().anyMatch((position) -> position > end);
+	/** Return whether it keeps any letter that the DLQ still holds from being pending. */
+	boolean hidesLetters(Span dlq) {
+		return this.positions.entrySet()
+			.stream()
+			.anyMatch((position) -> position.getValue() > dlq.start(position.getKey()));
 	}
 
 }

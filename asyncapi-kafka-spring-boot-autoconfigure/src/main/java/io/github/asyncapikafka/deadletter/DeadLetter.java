@@ -1,15 +1,14 @@
 package io.github.asyncapikafka.deadletter;
 
-import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.regex.Pattern;
 
 import io.github.asyncapikafka.retry.FailureHeaders;
-import io.github.asyncapikafka.wire.WireRecords;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
+import io.github.asyncapikafka.retry.ReplayHeaders;
 import org.apache.kafka.common.header.Header;
-import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,18 +21,35 @@ import org.jspecify.annotations.Nullable;
  * @param value its value, as it was on the wire
  * @param headers its headers, without those that describe the failure
  * @param failure where and why it failed
+ * @param listenerException the class of what the listener threw
+ * @param state what has become of it
+ * @param past its replays, with those that took this very letter
+ * @param masked whether a part of it is hidden
  */
 public record DeadLetter(int partition, long offset, Instant time, byte @Nullable [] key, byte @Nullable [] value,
-		List<Header> headers, FailureHeaders failure) {
+		List<Header> headers, FailureHeaders failure, @Nullable String listenerException, State state,
+		ReplayHeaders past, boolean masked) {
 
-	static DeadLetter of(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
-		List<Header> headers = Stream.of(record.headers().toArray())
-			.filter((header) -> !FailureHeaders.isFailureHeader(header.key()))
-			.<Header>map((header) -> new RecordHeader(header.key(), header.value()))
-			.toList();
-		return new DeadLetter(record.partition(), record.offset(), Instant.ofEpochMilli(record.timestamp()),
-				WireRecords.copy(record.key()), WireRecords.copy(record.value()), headers,
-				FailureHeaders.read(record.headers()));
+	private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\t\r\n]]");
+
+	/**
+	 * Return whether bytes are shown, and selected, as text rather than as base64.
+	 * @param bytes a key, a value or a header's value
+	 * @return whether they are UTF-8 without control characters other than tabs and line
+	 * ends
+	 */
+	public static boolean isText(byte[] bytes) {
+		String text = new String(bytes, StandardCharsets.UTF_8);
+		return Arrays.equals(bytes, text.getBytes(StandardCharsets.UTF_8)) && !CONTROL.matcher(text).find();
+	}
+
+	/**
+	 * What has become of a dead letter.
+	 */
+	public enum State {
+
+		PENDING, REPLAYED, DISCARDED
+
 	}
 
 }

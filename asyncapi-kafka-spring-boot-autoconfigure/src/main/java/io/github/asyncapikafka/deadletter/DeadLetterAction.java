@@ -2,141 +2,103 @@ package io.github.asyncapikafka.deadletter;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.BooleanSupplier;
 
-import io.github.asyncapikafka.inspection.Deadline;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
-import org.apache.kafka.common.errors.TimeoutException;
+import io.github.asyncapikafka.document.Text;
+import io.github.asyncapikafka.journal.Intent;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A replay or a discard, which runs on a thread of its own.
+ * A replay, a discard or a restore, on this instance or another, running or past.
  */
-public final class DeadLetterAction {
+public abstract sealed class DeadLetterAction permits LocalAction, RecordedAction {
 
-	private static final Log logger = LogFactory.getLog(DeadLetterAction.class);
+	final OperationQueue queue;
 
-	private final CompletableFuture<Progress> outcome = new CompletableFuture<>();
+	final Intent intent;
 
-	private final Tally done = new Tally();
-
-	private final Instant startedAt = Instant.now();
-
-	private final Kind kind;
-
-	private final OperationQueue queue;
-
-	private volatile long total;
-
-	private volatile @Nullable String stopReason;
-
-	DeadLetterAction(Kind kind, OperationQueue queue) {
-		this.kind = kind;
+	DeadLetterAction(OperationQueue queue, Intent intent) {
 		this.queue = queue;
+		this.intent = intent;
+	}
+
+	public String id() {
+		return this.intent.id();
+	}
+
+	public String operation() {
+		return this.queue.id();
 	}
 
 	public Kind kind() {
-		return this.kind;
+		return Kind.valueOf(this.intent.effect().name());
+	}
+
+	public String principal() {
+		return this.intent.principal();
+	}
+
+	public @Nullable String reason() {
+		return this.intent.reason();
+	}
+
+	public Selection selection() {
+		return new Selection(this.intent.selection());
 	}
 
 	public Instant startedAt() {
-		return this.startedAt;
+		return this.intent.startedAt();
 	}
 
 	/**
-	 * Return how far the action has got, without waiting.
+	 * Return when the action ended, or was last heard of if its instance died.
+	 * @return the time, or {@code null} while it runs
+	 */
+	public abstract @Nullable Instant endedAt();
+
+	/**
+	 * Return how far the action is known to have got, without waiting.
 	 * @return its progress
 	 */
-	public Progress progress() {
-		return this.outcome.getNow(progress(Progress.State.RUNNING, null));
-	}
+	public abstract Progress progress();
 
 	/**
 	 * Wait for the action to end. It goes on if the wait ends first.
 	 * @param timeout the longest time to wait
 	 * @return its progress
 	 */
-	public Progress await(Duration timeout) {
-		try {
-			return Deadline.in(timeout).await(this.outcome);
-		}
-		catch (TimeoutException | CancellationException ex) {
-			return progress();
-		}
-	}
+	public abstract Progress await(Duration timeout);
 
 	/**
 	 * Ask the action to end after the record that the listener is working on.
 	 */
 	public void stop() {
-		stop("It was stopped on request.");
-	}
-
-	void stop(String reason) {
-		if (this.stopReason == null) {
-			this.stopReason = reason;
-		}
-	}
-
-	boolean isStopping() {
-		return this.stopReason != null;
-	}
-
-	CompletableFuture<Progress> outcome() {
-		return this.outcome;
-	}
-
-	Tally done() {
-		return this.done;
-	}
-
-	void setTotal(long total) {
-		this.total = total;
+		stop(ActionRequest.APPLICATION);
 	}
 
 	/**
-	 * Do the work and log its result.
-	 * @param work returns whether it dealt with every record
+	 * Ask, in somebody's name, for the action to end.
+	 * @param principal who asks
 	 */
-	void run(BooleanSupplier work) {
-		Progress result = progress(Progress.State.FAILED, "It ended with an error, which the log has.");
-		try {
-			result = work.getAsBoolean() ? progress(Progress.State.DONE, null)
-					: progress(Progress.State.STOPPED, this.stopReason);
-		}
-		catch (DeadLetterException ex) {
-			result = progress(Progress.State.FAILED, ex.getMessage());
-		}
-		catch (RuntimeException ex) {
-			logger.error("The dead letters of operation '" + this.queue.id() + "' could not be dealt with", ex);
-			result = progress(Progress.State.FAILED, ex.toString());
-		}
-		finally {
-			log(result);
-			this.outcome.complete(result);
-		}
+	public abstract void stop(String principal);
+
+	/** Return one line for a log, in which an operator's text stays text. */
+	String describe(Progress progress) {
+		String verb = switch (kind()) {
+			case REPLAY -> "Replayed";
+			case DISCARD -> "Discarded";
+			case RESTORE -> "Restored";
+		};
+		return "%s %d of %d dead letters of operation '%s' from topic '%s' %s%s%s, %s%s".formatted(verb,
+				progress.records(), progress.total(), Text.printable(operation()), this.queue.dlq(), progress.offsets(),
+				(progress.state() == Progress.State.RUNNING) ? " so far" : "",
+				(progress.failed() > 0) ? ", of which " + progress.failed() + " failed again" : "", origin(),
+				(progress.problem() != null) ? ". " + Text.printable(progress.problem()) : "");
 	}
 
-	void log(Progress progress) {
-		String line = "%s %d of %d dead letters of operation '%s' from topic '%s' %s%s".formatted(
-				(this.kind == Kind.REPLAY) ? "Replayed" : "Discarded", progress.records(), progress.total(),
-				this.queue.id(), this.queue.dlq(), progress.offsets(),
-				(progress.state() == Progress.State.RUNNING) ? " so far" : "");
-		if (progress.problem() != null) {
-			logger.warn(line + ". " + progress.problem());
-		}
-		else {
-			logger.info(line);
-		}
-	}
-
-	private Progress progress(Progress.State state, @Nullable String problem) {
-		long records = this.done.count();
-		return new Progress(state, records, (state == Progress.State.DONE) ? records : Math.max(records, this.total),
-				this.done.offsets(), problem);
+	String origin() {
+		String reason = reason();
+		return "for %s (action %s, selection %s%s)".formatted(Text.quote(principal()), id(), selection(),
+				(reason != null) ? ", reason " + Text.quote(reason) : "");
 	}
 
 	/**
@@ -147,8 +109,11 @@ public final class DeadLetterAction {
 		/** Give them to the operation's listener, with a fresh set of attempts. */
 		REPLAY,
 
-		/** Move the cursor past them. They stay in the DLQ. */
-		DISCARD
+		/** Set them aside. They stay in the DLQ. */
+		DISCARD,
+
+		/** Make discarded ones pending again. */
+		RESTORE
 
 	}
 

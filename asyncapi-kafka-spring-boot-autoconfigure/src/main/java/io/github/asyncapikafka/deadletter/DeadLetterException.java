@@ -15,9 +15,20 @@ public final class DeadLetterException extends RuntimeException {
 		this.reason = reason;
 	}
 
+	static DeadLetterException invalid(String message) {
+		return new DeadLetterException(Reason.INVALID_REQUEST, message);
+	}
+
+	static void checkLimit(long limit) {
+		if (limit < 1) {
+			throw invalid("'limit' must be at least 1, but is " + limit + ".");
+		}
+	}
+
 	static DeadLetterException unavailable(OperationQueue queue, Throwable cause) {
 		String advice = (cause instanceof AuthorizationException)
-				? "Allow Read on that topic and on group '" + queue.cursorGroup() + "'."
+				? "Allow Read on that topic and on group '%s', and Read and Write on topic '%s', as the current plan does."
+					.formatted(queue.replayGroup(), queue.journal())
 				: (cause instanceof UnknownTopicOrPartitionException)
 						? "The topic does not exist and must be provisioned." : "Try again once the cause is mended.";
 		DeadLetterException exception = new DeadLetterException(Reason.UNAVAILABLE,
@@ -45,7 +56,10 @@ public final class DeadLetterException extends RuntimeException {
 		/** Another action is running, or the listener takes no records. */
 		CONFLICT,
 
-		/** The cluster does not answer or refuses, or the application is not running. */
+		/**
+		 * The cluster does not answer or refuses, the journal is missing, or the
+		 * application is not running.
+		 */
 		UNAVAILABLE
 
 	}

@@ -3,6 +3,7 @@ package io.github.asyncapikafka.deadletter;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 import io.github.asyncapikafka.binding.ListenerBindings;
 import io.github.asyncapikafka.cluster.ClusterAdmin;
@@ -10,6 +11,7 @@ import io.github.asyncapikafka.timing.Schedulers;
 import io.github.asyncapikafka.topology.Topology;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
@@ -20,7 +22,7 @@ import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
  */
 public final class DeadLetterRuntime implements SmartLifecycle {
 
-	private final Actions actions = new Actions();
+	private final Actions actions;
 
 	private final Supplier<Queues> factory;
 
@@ -28,32 +30,28 @@ public final class DeadLetterRuntime implements SmartLifecycle {
 
 	private @Nullable ThreadPoolTaskScheduler scheduler;
 
-	private @Nullable BacklogRefresh refresh;
-
-	private boolean watched;
+	private volatile boolean watched;
 
 	/**
 	 * Create an instance.
 	 * @param topology the application's topology
 	 * @param bindings its listeners
 	 * @param admin the way to the cluster
-	 * @param defaultConnection the consumer settings for an operation without a listener
+	 * @param settings how it uses the cluster
+	 * @param events is given a {@link DeadLetterActionEvent} for each action
 	 */
-	public DeadLetterRuntime(Topology topology, ListenerBindings bindings, ClusterAdmin admin,
-			Supplier<Map<String, Object>> defaultConnection) {
-		this.factory = () -> new Queues(topology, bindings, admin, defaultConnection);
+	public DeadLetterRuntime(Topology topology, ListenerBindings bindings, ClusterAdmin admin, Settings settings,
+			ApplicationEventPublisher events) {
+		Actions actions = new Actions(events);
+		this.actions = actions;
+		this.factory = () -> new Queues(topology, bindings, admin, settings, actions);
 	}
 
 	/**
 	 * Count dead letters in the background from now on.
 	 */
-	public synchronized void watch() {
+	public void watch() {
 		this.watched = true;
-		Queues queues = this.queues;
-		if (queues != null && this.scheduler != null && this.refresh == null) {
-			this.refresh = new BacklogRefresh(queues);
-			this.scheduler.schedule(this.refresh, this.refresh);
-		}
 	}
 
 	/**
@@ -62,7 +60,7 @@ public final class DeadLetterRuntime implements SmartLifecycle {
 	 */
 	public Map<String, Backlog> backlogs() {
 		Queues queues = this.queues;
-		return (queues != null) ? queues.counter.latest() : Map.of();
+		return (queues != null) ? queues.counts.latest() : Map.of();
 	}
 
 	/**
@@ -71,18 +69,20 @@ public final class DeadLetterRuntime implements SmartLifecycle {
 	 * @return the number since the application started
 	 */
 	public long replayed(String operation) {
-		return this.actions.replayed(operation);
+		return this.actions.replayed(operation).sum();
 	}
 
-	Actions actions() {
-		return this.actions;
+	/**
+	 * Return how many pending dead letters this instance has seen the DLQ delete.
+	 * @param operation the operation's id
+	 * @return the number since the application started
+	 */
+	public long expired(String operation) {
+		Queues queues = this.queues;
+		return (queues != null) ? queues.counts.expiry(operation).total() : 0;
 	}
 
-	synchronized Queues queues() {
-		if (this.queues != null && this.queues.isOutdated()) {
-			stopBackgroundWork();
-			start();
-		}
+	Queues queues() {
 		Queues queues = this.queues;
 		if (queues == null) {
 			throw new DeadLetterException(DeadLetterException.Reason.UNAVAILABLE,
@@ -96,13 +96,10 @@ public final class DeadLetterRuntime implements SmartLifecycle {
 		Queues queues = this.factory.get();
 		this.actions.open();
 		this.queues = queues;
-		if (!queues.all().isEmpty()) {
+		if (queues.hasDlqs()) {
+			Housekeeping housekeeping = new Housekeeping(queues, () -> this.watched);
 			this.scheduler = Schedulers.start("asyncapi-dead-letters");
-			if (this.watched) {
-				watch();
-			}
-			CursorRenewal renewal = new CursorRenewal(queues);
-			this.scheduler.schedule(renewal, renewal);
+			this.scheduler.schedule(housekeeping, housekeeping);
 		}
 	}
 
@@ -117,21 +114,14 @@ public final class DeadLetterRuntime implements SmartLifecycle {
 	}
 
 	private synchronized CompletableFuture<?> shutDown() {
+		Queues queues = this.queues;
 		this.queues = null;
 		CompletableFuture<?> stopped = this.actions.close();
-		stopBackgroundWork();
-		return stopped;
-	}
-
-	private void stopBackgroundWork() {
 		if (this.scheduler != null) {
 			this.scheduler.shutdown();
 			this.scheduler = null;
 		}
-		if (this.refresh != null) {
-			this.refresh.close();
-			this.refresh = null;
-		}
+		return (queues != null) ? stopped.thenRun(queues.connections::close) : stopped;
 	}
 
 	@Override
@@ -143,6 +133,17 @@ public final class DeadLetterRuntime implements SmartLifecycle {
 	public int getPhase() {
 		// A replay ends before the listener that it feeds is stopped
 		return AbstractMessageListenerContainer.DEFAULT_PHASE + 1;
+	}
+
+	/**
+	 * How the application uses the cluster.
+	 *
+	 * @param consumer the consumer settings for an operation without a listener
+	 * @param producer gives the producer settings that go with a consumer's
+	 * @param createTopics whether it creates the topics that it owns
+	 */
+	public record Settings(Supplier<Map<String, Object>> consumer, UnaryOperator<Map<String, Object>> producer,
+			boolean createTopics) {
 	}
 
 }

@@ -3,74 +3,158 @@ package io.github.asyncapikafka.deadletter;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiFunction;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.binding.ListenerBindings;
 import io.github.asyncapikafka.cluster.ClusterAdmin;
+import io.github.asyncapikafka.journal.Connection;
+import io.github.asyncapikafka.journal.Contents;
+import io.github.asyncapikafka.journal.Journal;
+import io.github.asyncapikafka.journal.Span;
 import io.github.asyncapikafka.topology.Binding;
+import io.github.asyncapikafka.topology.Operation;
 import io.github.asyncapikafka.topology.Topology;
-import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The queues of a running application, and the means to work on them.
+ * The queues of a running application, and the means to look at them.
  */
 final class Queues {
 
-	final BacklogCounter counter;
-
-	final CursorStore cursors = new CursorStore();
+	/** A DLQ's index takes at most a quarter of the heap. */
+	private static final long INDEX_CAPACITY = Math.min(Integer.MAX_VALUE / 2,
+			Runtime.getRuntime().maxMemory() / 4 / Rows.BYTES_EACH);
 
 	final ListenerBindings bindings;
 
-	private final List<Binding> bound;
+	final ClusterAdmin admin;
 
-	private final Map<String, OperationQueue> byOperation;
+	final Connections connections;
+
+	private final JournalTopics journalTopics;
+
+	final Actions actions;
+
+	final Counts counts = new Counts(this);
+
+	private final Map<String, Indexer> indexers = new ConcurrentHashMap<>();
+
+	private final Map<String, Journal> journals = new ConcurrentHashMap<>();
+
+	final FormerGroups formerGroups;
+
+	private final Topology topology;
 
 	private final Supplier<Map<String, Object>> defaultConnection;
 
-	Queues(Topology topology, ListenerBindings bindings, ClusterAdmin admin,
-			Supplier<Map<String, Object>> defaultConnection) {
-		this.bound = bindings.all();
-		this.byOperation = OperationQueue.byOperation(topology, this.bound);
-		this.counter = new BacklogCounter(all(), admin);
+	private @Nullable List<Binding> bound;
+
+	private Map<String, OperationQueue> byOperation = Map.of();
+
+	Queues(Topology topology, ListenerBindings bindings, ClusterAdmin admin, DeadLetterRuntime.Settings settings,
+			Actions actions) {
+		this.topology = topology;
 		this.bindings = bindings;
-		this.defaultConnection = defaultConnection;
+		this.admin = admin;
+		this.actions = actions;
+		this.defaultConnection = settings.consumer();
+		this.connections = new Connections(admin, settings.producer());
+		this.journalTopics = new JournalTopics(topology, admin, settings.createTopics());
+		this.formerGroups = new FormerGroups(admin);
 	}
 
-	/**
-	 * Return whether listeners have come or gone since.
-	 */
-	boolean isOutdated() {
-		return !this.bound.equals(this.bindings.all());
+	/** Listeners may come and go at any time. */
+	private synchronized Map<String, OperationQueue> current() {
+		List<Binding> bound = this.bindings.all();
+		if (!bound.equals(this.bound)) {
+			this.bound = bound;
+			this.byOperation = OperationQueue.byOperation(this.topology, bound);
+		}
+		return this.byOperation;
+	}
+
+	boolean hasDlqs() {
+		return this.topology.operations().stream().anyMatch((operation) -> operation.chain() != null);
 	}
 
 	Collection<OperationQueue> all() {
-		return this.byOperation.values();
+		return current().values();
 	}
 
 	OperationQueue get(String operation) {
-		OperationQueue queue = this.byOperation.get(operation);
+		Map<String, OperationQueue> queues = current();
+		OperationQueue queue = queues.get(operation);
 		if (queue == null) {
 			throw new DeadLetterException(DeadLetterException.Reason.UNKNOWN_OPERATION,
 					"No operation '%s' has a DLQ and a consumer group. Those that do are %s.".formatted(operation,
-							this.byOperation.keySet()));
+							queues.keySet()));
 		}
 		return queue;
 	}
 
-	Readers readers() {
-		return new Readers((queue) -> (queue.binding() != null) ? this.bindings.consumerProperties(queue.binding())
-				: this.defaultConnection.get());
+	Connection connection(OperationQueue queue) {
+		return this.connections.with(() -> {
+			Binding binding = current().getOrDefault(queue.id(), queue).binding();
+			return (binding != null && this.bindings.all().contains(binding))
+					? this.bindings.consumerProperties(binding) : this.defaultConnection.get();
+		});
 	}
 
-	<T> T read(OperationQueue queue, BiFunction<BacklogCounter.Pending, Readers, T> work) {
-		try (Readers readers = readers()) {
-			return work.apply(this.counter.count(queue, readers), readers);
+	Journal journal(OperationQueue queue) {
+		return this.journals.computeIfAbsent(queue.journal(), (topic) -> new Journal(topic, connection(queue)));
+	}
+
+	Indexer indexer(String dlq) {
+		return this.indexers.computeIfAbsent(dlq,
+				(key) -> new Indexer(dlq,
+						this.topology.operations()
+							.stream()
+							.filter((operation) -> operation.chain() != null && operation.chain().dlq().equals(dlq))
+							.map(Operation::topic)
+							.collect(Collectors.toSet()),
+						INDEX_CAPACITY));
+	}
+
+	Spans spans(Collection<String> topics) {
+		return new Spans(this.admin.get(), topics);
+	}
+
+	/** Return an operation's part of its journal as it is now. */
+	Contents readJournal(OperationQueue queue) {
+		return readJournal(queue, spans(List.of(queue.journal())));
+	}
+
+	Contents readJournal(OperationQueue queue, Spans spans) {
+		Journal journal = journal(queue);
+		Span span = null;
+		try {
+			span = spans.of(queue.journal());
 		}
-		catch (KafkaException ex) {
-			throw DeadLetterException.unavailable(queue, ex);
+		catch (UnknownTopicOrPartitionException | TopicAuthorizationException ex) {
+			// Before the plan with a journal is applied, the topic is denied too
+			if (ex instanceof TopicAuthorizationException && journal.contents().exists()) {
+				throw ex;
+			}
 		}
+		return journal.catchUp(span).about(queue::covers);
+	}
+
+	/** Create an operation's journal if need be, and read it. */
+	void ensureJournal(OperationQueue queue) {
+		boolean exists = readJournal(queue).exists();
+		this.journalTopics.ensure(queue, exists);
+		if (!exists) {
+			readJournal(queue);
+		}
+	}
+
+	QueueView view(OperationQueue queue, BooleanSupplier giveUp) {
+		return Survey.of(this, List.of(queue)).view(queue, giveUp);
 	}
 
 }

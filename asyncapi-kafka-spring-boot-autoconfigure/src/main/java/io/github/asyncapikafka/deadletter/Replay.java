@@ -2,53 +2,66 @@ package io.github.asyncapikafka.deadletter;
 
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.binding.ListenerBindings;
 import io.github.asyncapikafka.binding.ReplayContainer;
 import io.github.asyncapikafka.consumer.ReplayControl;
 import io.github.asyncapikafka.inspection.Deadline;
+import io.github.asyncapikafka.journal.OffsetSet;
+import io.github.asyncapikafka.settle.Delivery;
 import io.github.asyncapikafka.topology.Binding;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.kafka.support.TopicPartitionOffset;
 
 /**
- * Runs a container over ranges of a DLQ, and moves the cursor behind it.
+ * Runs a container over the chosen letters, and marks each as it is finished.
  */
-final class Replay {
+final class Replay implements ReplayControl {
 
-	private static final Duration SAVE_INTERVAL = Duration.ofMillis(50);
+	private static final Log logger = LogFactory.getLog(DeadLetterAction.class);
+
+	private static final Duration CHECK_INTERVAL = Duration.ofMillis(10);
 
 	private static final Duration LOG_INTERVAL = Duration.ofSeconds(10);
 
-	private static final Duration PATIENCE = Duration.ofMinutes(5);
+	private final AtomicInteger failuresInARow = new AtomicInteger();
 
-	private final ListenerBindings bindings;
+	private final Queues queues;
 
-	private final OperationQueue queue;
+	private final LocalAction action;
 
-	private final DeadLetterAction action;
+	private final ActionRequest request;
 
-	private final Consumer<Map<TopicPartition, Long>> cursor;
+	private final Unfinished unfinished;
 
-	private Map<TopicPartition, Long> saved = Map.of();
+	private final LongAdder replayed;
 
-	private Deadline patience = Deadline.in(PATIENCE);
+	private final Pace pace;
 
-	Replay(ListenerBindings bindings, OperationQueue queue, DeadLetterAction action,
-			Consumer<Map<TopicPartition, Long>> cursor) {
-		this.bindings = bindings;
-		this.queue = queue;
+	private final ReplayTransactions transactions;
+
+	private volatile @Nullable ReplayConsumer consumer;
+
+	Replay(Queues queues, LocalAction action, ActionRequest request, OffsetSet chosen, LongAdder replayed) {
+		this.queues = queues;
 		this.action = action;
-		this.cursor = cursor;
+		this.request = request;
+		this.unfinished = new Unfinished(chosen);
+		this.replayed = replayed;
+		this.transactions = new ReplayTransactions(action, () -> queues.connection(action.queue).admin(), this::finish);
+		this.pace = new Pace(request.rate());
 	}
 
 	/**
@@ -66,98 +79,104 @@ final class Replay {
 	}
 
 	/**
-	 * Replay, and return whether the end of every range was reached.
+	 * Replay, and return whether every letter was finished.
 	 */
-	boolean run(Map<TopicPartition, Range> ranges) {
-		AtomicReference<@Nullable ReplayConsumer> created = new AtomicReference<>();
-		ReplayContainer container = this.bindings.createReplayContainer(Objects.requireNonNull(this.queue.binding()),
-				ranges.entrySet()
+	boolean run() {
+		OperationQueue queue = this.action.queue;
+		ReplayContainer container = this.queues.bindings.createReplayContainer(Objects.requireNonNull(queue.binding()),
+				this.unfinished.partitions()
 					.stream()
-					.map((entry) -> new TopicPartitionOffset(this.queue.dlq(), entry.getKey().partition(),
-							entry.getValue().from()))
+					.map((partition) -> new TopicPartitionOffset(queue.dlq(), partition,
+							this.unfinished.next(partition, 0)))
 					.toList(),
-				new ReplayControl() {
-
-					@Override
-					public org.apache.kafka.clients.consumer.Consumer<ByteBuffer, ByteBuffer> decorate(
-							org.apache.kafka.clients.consumer.Consumer<ByteBuffer, ByteBuffer> kafka) {
-						ReplayConsumer consumer = new ReplayConsumer(kafka, Replay.this.queue, ranges,
-								Replay.this.action.done()::add);
-						created.set(consumer);
-						return consumer;
-					}
-
-				});
-		// If the cursor cannot be written, the listener had better see no record
-		save(positions(ranges, Range::from));
-		container.start();
-		ReplayConsumer consumer = Objects.requireNonNull(created.get());
-		Map<TopicPartition, Long> ends = positions(ranges, Range::to);
-		try {
-			follow(container, consumer, ends);
+				this);
+		try (container) {
+			container.start();
+			follow(container);
 		}
-		finally {
-
-			container.close();
-			// The listener's current record, and the forwards in flight, may yet become
-			// safe
-			consumer.awaitClose(PATIENCE);
+		// The turn is kept until the listener has returned, and the last copies are safe
+		ReplayConsumer consumer = Objects.requireNonNull(this.consumer);
+		while (!consumer.isClosed() && !this.action.lease.isLost()) {
+			LockSupport.parkNanos(CHECK_INTERVAL.toNanos());
 		}
-		save(consumer.safePositions());
-		if (this.saved.equals(ends)) {
-			return true;
+		this.transactions.resolve();
+		RuntimeException failure = consumer.failure();
+		if (this.unfinished.isEmpty() || (failure == null && isStopping())) {
+			return this.unfinished.isEmpty();
 		}
-		checkAskedToStop(consumer);
-		return false;
+		throw (failure != null) ? DeadLetterException.unavailable(queue, failure) : new DeadLetterException(
+				DeadLetterException.Reason.UNAVAILABLE,
+				"The replay's container stopped abnormally. The log has the cause; once it is mended, replay again.");
 	}
 
-	private void follow(ReplayContainer container, ReplayConsumer consumer, Map<TopicPartition, Long> ends) {
+	private void follow(ReplayContainer container) {
+		ReplayConsumer consumer = Objects.requireNonNull(this.consumer);
 		Deadline nextLog = Deadline.in(LOG_INTERVAL);
-		while (!this.saved.equals(ends) && !this.action.isStopping() && container.isRunning()
-				&& consumer.failure() == null && !this.patience.hasPassed()) {
-			LockSupport.parkNanos(SAVE_INTERVAL.toNanos());
-			save(consumer.safePositions());
-			String obstacle = obstacle(this.bindings, this.queue);
-			if (obstacle != null) {
-				this.action.stop(obstacle);
-			}
+		while (!this.unfinished.isEmpty() && !isStopping() && container.isRunning() && consumer.failure() == null) {
+			LockSupport.parkNanos(CHECK_INTERVAL.toNanos());
 			if (nextLog.hasPassed()) {
-				this.action.log(this.action.progress());
+				logger.info(this.action.describe(this.action.progress()));
 				nextLog = Deadline.in(LOG_INTERVAL);
 			}
 		}
 	}
 
-	private void checkAskedToStop(ReplayConsumer consumer) {
-		String obstacle = obstacle(this.bindings, this.queue);
+	private boolean isStopping() {
+		String obstacle = obstacle(this.queues.bindings, this.action.queue);
 		if (obstacle != null) {
-			this.action.stop(obstacle);
+			this.action.stopBecause(obstacle);
 		}
-		RuntimeException failure = consumer.failure();
-		if (failure != null) {
-			throw DeadLetterException.unavailable(this.queue, failure);
-		}
-		if (this.action.isStopping()) {
-			return;
-		}
-		throw new DeadLetterException(DeadLetterException.Reason.UNAVAILABLE, this.patience.hasPassed()
-				? "No record became safe for " + PATIENCE.toMinutes()
-						+ " minutes. Check that the listener acknowledges every record and that health is UP, and replay again."
-				: "The replay's container stopped abnormally. The log has the cause; once it is mended, replay again.");
+		return this.action.isStopping();
 	}
 
-	private void save(Map<TopicPartition, Long> positions) {
-		if (!positions.equals(this.saved)) {
-			this.cursor.accept(positions);
-			this.saved = positions;
-			this.patience = Deadline.in(PATIENCE);
+	@Override
+	public Consumer<ByteBuffer, ByteBuffer> decorate(Consumer<ByteBuffer, ByteBuffer> kafka) {
+		ReplayConsumer consumer = new ReplayConsumer(kafka, this.action.queue.dlq(), this.unfinished,
+				this.transactions::resolve);
+		this.consumer = consumer;
+		return consumer;
+	}
+
+	@Override
+	public int permit(int wanted) {
+		if (!this.action.lease.isHeld() || this.action.isStopping()) {
+			return 0;
+		}
+		return this.pace.take(Math.min(wanted, this.transactions.room()));
+	}
+
+	@Override
+	public void failed(Delivery delivery) {
+		int limit = this.request.stopAfterFailures();
+		if (this.failuresInARow.incrementAndGet() == limit) {
+			this.action.stopBecause(("It stopped after %d failures in a row. Mend their cause, or replay with a lower "
+					+ "'rate' or another 'stopAfterFailures'.")
+				.formatted(limit));
 		}
 	}
 
-	private static Map<TopicPartition, Long> positions(Map<TopicPartition, Range> ranges, Function<Range, Long> side) {
-		return ranges.entrySet()
-			.stream()
-			.collect(Collectors.toMap(Map.Entry::getKey, (entry) -> side.apply(entry.getValue())));
+	@Override
+	public void finished(Delivery delivery) {
+		boolean handled = delivery.state() == Delivery.State.HANDLED;
+		if (handled) {
+			this.failuresInARow.set(0);
+		}
+		finish(ReplayTransactions.Letter.of(delivery), handled);
+	}
+
+	private void finish(ReplayTransactions.Letter letter, boolean handled) {
+		this.action.lease.mark(letter.partition(), letter.offset());
+		this.transactions.finished(letter);
+		if (this.unfinished.remove(letter.partition(), letter.offset())) {
+			(handled ? this.action.succeeded : this.action.failed).incrementAndGet();
+			this.replayed.increment();
+		}
+	}
+
+	@Override
+	public Map<TopicPartition, OffsetAndMetadata> inTransaction(List<Delivery> finishing,
+			Map<TopicPartition, OffsetAndMetadata> checkpoint) {
+		return this.transactions.receipt(finishing);
 	}
 
 }

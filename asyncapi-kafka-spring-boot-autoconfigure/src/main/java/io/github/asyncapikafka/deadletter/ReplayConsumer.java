@@ -2,54 +2,53 @@ package io.github.asyncapikafka.deadletter;
 
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.Collection;
 import java.util.Map;
-import java.util.Objects;
-import java.util.SortedSet;
-import java.util.TreeSet;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import java.util.function.ObjLongConsumer;
+import java.util.Set;
 
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetCommitCallback;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.WakeupException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands a replay container one operation's dead letters, and works out how far its cursor
- * may move. The container's commits end here; the {@link Replay} stores the result from
- * its own thread.
+ * Hands a replay's container the letters that are not finished. The journal records its
+ * progress, so the container's commits end here.
  */
-final class ReplayConsumer extends BoundedConsumer {
+final class ReplayConsumer extends SelectiveConsumer {
 
-	private final Map<TopicPartition, Partition> partitions = new HashMap<>();
+	/** There is nothing to commit and no group to leave. */
+	private static final Duration CLOSE_TIMEOUT = Duration.ofMillis(20);
 
-	private final OperationQueue queue;
-
-	private final ObjLongConsumer<TopicPartition> onSafe;
-
-	private final CompletableFuture<@Nullable Void> closed = new CompletableFuture<>();
+	/** Finds out what a transaction of unknown outcome has finished. */
+	private final Runnable resolve;
 
 	private volatile @Nullable RuntimeException failure;
 
-	ReplayConsumer(Consumer<ByteBuffer, ByteBuffer> delegate, OperationQueue queue, Map<TopicPartition, Range> ranges,
-			ObjLongConsumer<TopicPartition> onSafe) {
-		super(delegate, ranges);
-		ranges.forEach((partition, range) -> this.partitions.put(partition, new Partition(range.from())));
-		this.queue = queue;
-		this.onSafe = onSafe;
+	private volatile boolean closed;
+
+	ReplayConsumer(Consumer<ByteBuffer, ByteBuffer> delegate, String dlq, Unfinished unfinished, Runnable resolve) {
+		super(delegate, dlq, unfinished.partitions(), unfinished);
+		this.resolve = resolve;
+	}
+
+	@Nullable RuntimeException failure() {
+		return this.failure;
+	}
+
+	boolean isClosed() {
+		return this.closed;
 	}
 
 	@Override
 	public ConsumerRecords<ByteBuffer, ByteBuffer> poll(Duration timeout) {
 		try {
-			return super.poll(timeout);
+			return (this.failure == null) ? super.poll(timeout) : ConsumerRecords.empty();
 		}
 		catch (RuntimeException ex) {
 			if (!(ex instanceof WakeupException)) {
@@ -60,79 +59,46 @@ final class ReplayConsumer extends BoundedConsumer {
 	}
 
 	@Override
-	synchronized boolean accepts(TopicPartition partition, ConsumerRecord<ByteBuffer, ByteBuffer> record) {
-		Partition state = partition(partition);
-		boolean accepted = record.offset() >= state.safe && this.queue.owns(record);
-		if (accepted) {
-			state.unsafe.add(record.offset());
-		}
-		return accepted;
+	public void seekToBeginning(Collection<TopicPartition> partitions) {
+		// Other records now have the chosen offsets
+		this.failure = new KafkaException("The topic was created again during the replay");
 	}
 
 	@Override
-	public synchronized void commitSync(Map<TopicPartition, OffsetAndMetadata> offsets) {
-		offsets.forEach((partition, offset) -> {
-			SortedSet<Long> safe = partition(partition).unsafe.headSet(offset.offset());
-			safe.forEach((each) -> this.onSafe.accept(partition, each));
-			safe.clear();
-			partition(partition).safe = Math.max(partition(partition).safe, offset.offset());
-		});
+	public Map<TopicPartition, OffsetAndMetadata> committed(Set<TopicPartition> partitions) {
+		return Map.of();
+	}
+
+	@Override
+	public Map<TopicPartition, OffsetAndMetadata> committed(Set<TopicPartition> partitions, Duration timeout) {
+		// It is asked after such a transaction, before the letters are read again
+		this.resolve.run();
+		return Map.of();
+	}
+
+	@Override
+	public void commitSync(Map<TopicPartition, OffsetAndMetadata> offsets) {
 	}
 
 	@Override
 	public void commitSync(Map<TopicPartition, OffsetAndMetadata> offsets, Duration timeout) {
-		commitSync(offsets);
 	}
 
 	@Override
 	public void commitAsync(Map<TopicPartition, OffsetAndMetadata> offsets, @Nullable OffsetCommitCallback callback) {
-		commitSync(offsets);
 		if (callback != null) {
 			callback.onComplete(offsets, null);
 		}
 	}
 
-	/**
-	 * Return, for each partition, the offset before which every dead letter is safe.
-	 */
-	synchronized Map<TopicPartition, Long> safePositions() {
-		Map<TopicPartition, Long> positions = new HashMap<>();
-		this.partitions.forEach((partition, state) -> positions.put(partition, state.safe));
-		return positions;
-	}
-
-	@Nullable RuntimeException failure() {
-		return this.failure;
-	}
-
-	void awaitClose(Duration timeout) {
-		this.closed.completeOnTimeout(null, timeout.toMillis(), TimeUnit.MILLISECONDS).join();
-	}
-
 	@Override
 	public void close(CloseOptions options) {
 		try {
-			super.close(options);
+			super.close(CloseOptions.timeout(CLOSE_TIMEOUT));
 		}
 		finally {
-			this.closed.complete(null);
+			this.closed = true;
 		}
-	}
-
-	private Partition partition(TopicPartition partition) {
-		return Objects.requireNonNull(this.partitions.get(partition));
-	}
-
-	private static final class Partition {
-
-		private final SortedSet<Long> unsafe = new TreeSet<>();
-
-		private long safe;
-
-		Partition(long start) {
-			this.safe = start;
-		}
-
 	}
 
 }

@@ -2,73 +2,62 @@ package io.github.asyncapikafka.deadletter;
 
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.List;
+import java.util.Collection;
 import java.util.Map;
-import java.util.function.BiConsumer;
-import java.util.function.Predicate;
 
 import io.github.asyncapikafka.inspection.Deadline;
+import io.github.asyncapikafka.journal.Connection;
+import io.github.asyncapikafka.journal.OffsetSet;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 
 /**
- * One pass over ranges of a DLQ, which commits nothing.
+ * One pass over offsets of a DLQ.
  */
-final class Scan implements AutoCloseable {
+final class Scan {
 
 	private static final Duration SILENCE = Duration.ofSeconds(10);
 
-	private final BoundedConsumer consumer;
+	private final SelectiveConsumer consumer;
 
 	private Deadline silence = Deadline.in(SILENCE);
 
-	Scan(Consumer<ByteBuffer, ByteBuffer> consumer, Map<TopicPartition, Range> ranges) {
-		this.consumer = new BoundedConsumer(consumer, ranges);
-		this.consumer.assign(ranges.keySet());
-		ranges.forEach((partition, range) -> this.consumer.seek(partition, range.from()));
+	Scan(Consumer<ByteBuffer, ByteBuffer> consumer, String dlq, Collection<Integer> partitions,
+			SelectiveConsumer.Wanted wanted) {
+		this.consumer = new SelectiveConsumer(consumer, dlq, partitions, wanted);
+		this.consumer.assign(this.consumer.positions().keySet());
+		Map.copyOf(this.consumer.positions()).forEach(this.consumer::seek);
 	}
 
-	Map<TopicPartition, Range> unread() {
-		return this.consumer.unread();
-	}
-
-	/**
-	 * Read on in some partitions.
-	 * @param wanted chooses the partitions
-	 * @param visitor is given their next records, which it must not keep
-	 * @return {@code false} if nothing is left in them
-	 */
-	boolean next(Predicate<TopicPartition> wanted,
-			BiConsumer<TopicPartition, ConsumerRecord<ByteBuffer, ByteBuffer>> visitor) {
-		List<TopicPartition> open = unread().keySet()
-			.stream()
-			.filter((partition) -> !this.consumer.isRead(partition) && wanted.test(partition))
-			.toList();
-		if (open.isEmpty()) {
-			return false;
+	/** Give some records to a visitor, which must not keep them. */
+	static void visit(Connection connection, String dlq, OffsetSet offsets,
+			java.util.function.Consumer<ConsumerRecord<ByteBuffer, ByteBuffer>> visitor) {
+		if (!offsets.isEmpty()) {
+			connection.read(dlq, (consumer) -> {
+				Scan scan = new Scan(consumer, dlq, offsets.partitions(), offsets::next);
+				while (!scan.isDone()) {
+					scan.next().forEach(visitor);
+				}
+				return scan;
+			});
 		}
-		Map<TopicPartition, Range> before = new HashMap<>(unread());
-		this.consumer.pause(before.keySet());
-		this.consumer.resume(open);
-		ConsumerRecords<ByteBuffer, ByteBuffer> records = this.consumer.poll(BoundedConsumer.POLL_TIMEOUT);
-		records.partitions()
-			.forEach((partition) -> records.records(partition).forEach((record) -> visitor.accept(partition, record)));
-		if (!before.equals(unread())) {
+	}
+
+	boolean isDone() {
+		return this.consumer.positions().keySet().stream().allMatch(this.consumer::isRead);
+	}
+
+	ConsumerRecords<ByteBuffer, ByteBuffer> next() {
+		ConsumerRecords<ByteBuffer, ByteBuffer> records = this.consumer.poll(SelectiveConsumer.POLL_TIMEOUT);
+		if (!records.nextOffsets().isEmpty()) {
 			this.silence = Deadline.in(SILENCE);
 		}
 		else if (this.silence.hasPassed()) {
-			throw new TimeoutException("No broker has sent records of " + open + " for " + SILENCE.toSeconds() + " s");
+			throw new TimeoutException("No broker has sent records for " + SILENCE.toSeconds() + " s");
 		}
-		return true;
-	}
-
-	@Override
-	public void close() {
-		this.consumer.unsubscribe();
+		return records;
 	}
 
 }

@@ -1,5 +1,5 @@
 /**
- * Lists, replays and discards dead letters.
+ * Finds dead letters, and replays, discards and restores them.
  */
 @NullMarked
 package io.github.asyncapikafka.deadletter;

@@ -3,8 +3,10 @@ package io.github.asyncapikafka.forward;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 
 import io.github.asyncapikafka.retry.FailureHeaders;
+import io.github.asyncapikafka.retry.ReplayHeaders;
 import io.github.asyncapikafka.wire.HeaderValues;
 import io.github.asyncapikafka.wire.WireRecords;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -43,6 +45,10 @@ final class Copies {
 			headers.add(HeaderValues.of(KafkaHeaders.ORIGINAL_TIMESTAMP_TYPE, record.timestampType().toString()));
 			headers.add(HeaderValues.of(KafkaHeaders.ORIGINAL_CONSUMER_GROUP, hop.groupId()));
 			headers.add(HeaderValues.ofTime(RetryTopicHeaders.DEFAULT_HEADER_ORIGINAL_TIMESTAMP, record.timestamp()));
+		}
+		if (record.topic().equals(Objects.requireNonNull(hop.operation().chain()).dlq())) {
+			headers.removeIf((header) -> ReplayHeaders.NAMES.contains(header.key()));
+			headers.addAll(ReplayHeaders.afterReplayOf(record));
 		}
 		headers.add(HeaderValues.of(KafkaHeaders.EXCEPTION_FQCN, failure.thrown().getClass().getName()));
 		headers.add(HeaderValues.of(KafkaHeaders.EXCEPTION_CAUSE_FQCN, failure.root().getClass().getName()));

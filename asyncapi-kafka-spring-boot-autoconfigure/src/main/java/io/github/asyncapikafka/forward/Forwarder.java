@@ -108,8 +108,10 @@ public final class Forwarder implements SmartLifecycle {
 	/**
 	 * Error topics are in the cluster that the consumer reads, so the application's
 	 * producer lends its credentials only when it writes to the same one.
+	 * @param consumer the consumer's settings
+	 * @return the settings of a producer beside it
 	 */
-	private Map<String, Object> connection(Map<String, Object> consumer) {
+	public Map<String, Object> connection(Map<String, Object> consumer) {
 		Map<String, Object> producer = this.producerProperties.get();
 		return Producers.inherit(servers(producer).equals(servers(consumer)) ? producer : consumer);
 	}

@@ -39,7 +39,7 @@ public record KafkaCommands(String bootstrapServers) {
 		return line("kafka-reassign-partitions.sh", List.of("--execute", "--reassignment-json-file", "replicas.json"));
 	}
 
-	String configure(String topic, String key, Object value) {
+	public String configure(String topic, String key, Object value) {
 		// The tool splits on commas outside square brackets.
 		String setting = key + "=" + (value.toString().contains(",") ? "[" + value + "]" : value);
 		return line("kafka-configs.sh", List.of("--alter", "--topic", topic, "--add-config", setting));

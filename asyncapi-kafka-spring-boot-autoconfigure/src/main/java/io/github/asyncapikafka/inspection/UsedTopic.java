@@ -33,7 +33,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record UsedTopic(Topic topic, List<Operation> operations, List<Topic> sources, boolean feedsChain) {
 
-	/** An external topic that no operation uses is none of the application's business. */
+	/**
+	 * An external topic that no operation uses is none of the application's business, and
+	 * a journal is not needed before its first action.
+	 */
 	public static List<UsedTopic> in(Topology topology) {
 		Map<String, Topic> byName = topology.topics().stream().collect(Collectors.toMap(Topic::name, (topic) -> topic));
 		Map<String, List<Operation>> users = new HashMap<>();
@@ -52,7 +55,7 @@ public record UsedTopic(Topic topic, List<Operation> operations, List<Topic> sou
 						.map((user) -> Objects.requireNonNull(byName.get(user.topic())))
 						.distinct()
 						.toList();
-			if (topic.isOwned() || !operations.isEmpty()) {
+			if ((topic.isOwned() && topic.role() != Topic.Role.JOURNAL) || !operations.isEmpty()) {
 				used.add(new UsedTopic(topic, operations, sources,
 						main && operations.stream().anyMatch((operation) -> operation.chain() != null)));
 			}
@@ -127,6 +130,7 @@ public record UsedTopic(Topic topic, List<Operation> operations, List<Topic> sou
 			case MAIN -> "topic";
 			case RETRY -> "retry topic";
 			case DLQ -> "DLQ";
+			case JOURNAL -> "journal";
 		};
 		String prefix = (this.operations.size() > 1) ? " of operations '" : " of operation '";
 		String users = this.operations.stream()

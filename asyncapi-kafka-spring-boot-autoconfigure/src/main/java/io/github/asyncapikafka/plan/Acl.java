@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.github.asyncapikafka.topology.Chain;
@@ -75,7 +76,8 @@ public record Acl(String principal, String resourceType, String name, String ope
 		// drift.
 		acls.add(new Acl(principal, "topic", operation.topic(), "DescribeConfigs"));
 		Chain chain = operation.chain();
-		for (String topic : (chain != null) ? chain.topics() : List.<String>of()) {
+		for (String topic : (chain != null)
+				? Stream.concat(chain.topics().stream(), Stream.of(chain.journal())).toList() : List.<String>of()) {
 			acls.add(new Acl(principal, "topic", topic, "DescribeConfigs"));
 			acls.add(new Acl(principal, "topic", topic, "Read"));
 			acls.add(new Acl(principal, "topic", topic, "Write"));

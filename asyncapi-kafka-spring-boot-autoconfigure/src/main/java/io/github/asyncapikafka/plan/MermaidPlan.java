@@ -27,7 +27,8 @@ final class MermaidPlan {
 
 	static String write(Plan plan) {
 		MermaidPlan mermaid = new MermaidPlan();
-		plan.topics().forEach(mermaid::topic);
+		// No record flows through a journal
+		plan.topics().stream().filter((topic) -> !topic.role().equals("journal")).forEach(mermaid::topic);
 		for (int i = 0; i < plan.operations().size(); i++) {
 			mermaid.operation("o" + i, plan.operations().get(i));
 		}

@@ -103,7 +103,7 @@ public record Plan(List<TopicEntry> topics, List<OperationEntry> operations, Lis
 	 * A topic.
 	 *
 	 * @param name its name
-	 * @param role {@code main}, {@code retry} or {@code dlq}
+	 * @param role {@code main}, {@code retry}, {@code dlq} or {@code journal}
 	 * @param ownership {@code owned} or {@code external}
 	 * @param ownershipReason why it has that owner
 	 * @param partitions its partitions, when given

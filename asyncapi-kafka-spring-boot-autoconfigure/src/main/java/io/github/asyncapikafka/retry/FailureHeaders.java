@@ -92,7 +92,11 @@ public record FailureHeaders(@Nullable String topic, @Nullable Integer partition
 		String trace = (name == null) ? HeaderValues.text(headers, KafkaHeaders.EXCEPTION_STACKTRACE) : null;
 		if (trace != null) {
 			// Format 1 has it only there. Spring Kafka's traces begin with its wrapper.
-			name = trace.split("[:\\n]", 2)[0];
+			int end = 0;
+			while (end < trace.length() && trace.charAt(end) != ':' && trace.charAt(end) != '\n') {
+				end++;
+			}
+			name = trace.substring(0, end);
 		}
 		return (name == null || name.equals(ListenerExecutionFailedException.class.getName()))
 				? HeaderValues.text(headers, KafkaHeaders.EXCEPTION_CAUSE_FQCN) : name;
@@ -104,16 +108,17 @@ public record FailureHeaders(@Nullable String topic, @Nullable Integer partition
 	 * @return {@code false} for the application's own headers
 	 */
 	public static boolean isFailureHeader(String name) {
-		return ORIGIN.contains(name) || ATTEMPT.contains(name);
+		return isOriginHeader(name) || ATTEMPT.contains(name);
 	}
 
 	/**
-	 * Return whether a header says where a record first failed, and so is written once.
+	 * Return whether a header says where a record comes from, and so passes unchanged
+	 * through the retry topics.
 	 * @param name the header's name
 	 * @return {@code false} for all others
 	 */
 	public static boolean isOriginHeader(String name) {
-		return ORIGIN.contains(name);
+		return ORIGIN.contains(name) || ReplayHeaders.NAMES.contains(name);
 	}
 
 }

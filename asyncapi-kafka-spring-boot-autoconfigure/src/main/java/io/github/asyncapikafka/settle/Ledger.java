@@ -208,12 +208,13 @@ final class Ledger {
 				delivery.decoded = null;
 				charge(delivery, delivery.size + FAILURE_BYTES + (delivery.stays ? delivery.bytes : 0));
 				this.forwardingBytes += delivery.size;
+				this.all.onOutcome.accept(delivery);
 			}
 			case UNACKNOWLEDGED -> setWire(delivery, null);
 			case HANDLED, FORWARDED -> {
 				setWire(delivery, null);
 				advance(delivery);
-				this.all.onFinished.accept(delivery);
+				this.all.onOutcome.accept(delivery);
 			}
 			case RELEASED -> charge(delivery, 0);
 			default -> {

@@ -28,16 +28,16 @@ final class Ledgers {
 
 	private final MemoryBudget budget;
 
-	final java.util.function.Consumer<Delivery> onFinished;
+	final java.util.function.Consumer<Delivery> onOutcome;
 
 	final Mode mode;
 
 	final Agenda agenda;
 
-	Ledgers(MemoryBudget budget, Mode mode, Agenda agenda, java.util.function.Consumer<Delivery> onFinished) {
+	Ledgers(MemoryBudget budget, Mode mode, Agenda agenda, java.util.function.Consumer<Delivery> onOutcome) {
 		this.mode = mode;
 		this.agenda = agenda;
-		this.onFinished = onFinished;
+		this.onOutcome = onOutcome;
 		this.budget = budget;
 	}
 

@@ -61,13 +61,13 @@ public final class Settlement {
 	 * Create an instance.
 	 * @param budget the memory of all consumers
 	 * @param mode how records are given to the listener
-	 * @param onFinished is told of each record that is handled or forwarded
+	 * @param onOutcome is told of each record that is handled, forwarding or forwarded
 	 */
-	public Settlement(MemoryBudget budget, Mode mode, java.util.function.Consumer<Delivery> onFinished) {
+	public Settlement(MemoryBudget budget, Mode mode, java.util.function.Consumer<Delivery> onOutcome) {
 		this.budget = budget;
 		this.mode = mode;
 		this.batches = mode.isBatch() ? new Batches(this.agenda, mode.records()) : null;
-		this.ledgers = new Ledgers(budget, mode, this.agenda, onFinished);
+		this.ledgers = new Ledgers(budget, mode, this.agenda, onOutcome);
 		this.suspects = new Suspects(this.ledgers.all(), this.agenda, this::forward);
 		this.probes = new Probes(this.ledgers.all(), this.agenda, this.suspects);
 		this.positions = new Positions(this, this.ledgers, this.agenda);

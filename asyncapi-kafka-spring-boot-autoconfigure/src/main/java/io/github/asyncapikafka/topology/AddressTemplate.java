@@ -49,6 +49,15 @@ record AddressTemplate(Node node, String template, Map<String, String> values, P
 	}
 
 	/**
+	 * Return the name of the journal.
+	 * @param dlq the name of the DLQ
+	 * @return the name, or {@code null} when a problem has been reported
+	 */
+	@Nullable String journal(String dlq) {
+		return this.template.contains("${suffix") ? name("journal") : checked(dlq + ".journal");
+	}
+
+	/**
 	 * Return the name of one error topic.
 	 * @param suffix its suffix
 	 * @return the name, or {@code null} when a problem has been reported
@@ -56,7 +65,10 @@ record AddressTemplate(Node node, String template, Map<String, String> values, P
 	@Nullable String name(String suffix) {
 		Map<String, String> variables = new HashMap<>(this.values);
 		variables.put("suffix", suffix);
-		String name = this.placeholders.fill(this.template, variables, this.node);
+		return checked(this.placeholders.fill(this.template, variables, this.node));
+	}
+
+	private @Nullable String checked(String name) {
 		String fault = TopicNames.fault(name);
 		if (fault != null) {
 			this.node.problem(fault + " Change the template, the group or the suffix.");

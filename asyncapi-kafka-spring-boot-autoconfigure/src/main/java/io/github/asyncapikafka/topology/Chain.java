@@ -9,9 +9,10 @@ import java.util.stream.Stream;
  *
  * @param retries the retry topics, in order
  * @param dlq the topic that every chain ends in
+ * @param journal the topic that records what was done with the dead letters
  * @param ordering whether later records wait behind one that has failed
  */
-public record Chain(List<Retry> retries, String dlq, Ordering ordering) {
+public record Chain(List<Retry> retries, String dlq, String journal, Ordering ordering) {
 
 	public Chain {
 		retries = List.copyOf(retries);

@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -35,6 +36,13 @@ final class ChainReader {
 		.toList();
 
 	private static final List<String> DLQ_KEYS = Stream.concat(RETRY_KEYS.stream(), Stream.of("x-address")).toList();
+
+	/**
+	 * The broker's clock decides whether an action's instance has died, and only closed
+	 * segments are compacted.
+	 */
+	private static final Map<String, String> JOURNAL_CONFIG = Map.of("cleanup.policy", "compact",
+			"message.timestamp.type", "LogAppendTime", "segment.ms", Long.toString(Duration.ofDays(1).toMillis()));
 
 	private final Overrides overrides;
 
@@ -97,7 +105,15 @@ final class ChainReader {
 			return null;
 		}
 		this.topics.add(new Mention(name, Topic.Role.DLQ, dlqClaim, dlqSizing, recordSize, node));
-		Chain chain = new Chain(retries, name, ordering(id, node.get("x-ordering")));
+		String journal = template.journal(name);
+		if (journal == null) {
+			return null;
+		}
+		// Operations may share a journal though their DLQs differ in their replicas
+		Integer replicas = (this.topics.sizing(journal).replicas() == null) ? dlqSizing.replicas() : null;
+		this.topics.add(new Mention(journal, Topic.Role.JOURNAL, Claim.ofJournal(this.overrides),
+				new Sizing(1, replicas, JOURNAL_CONFIG), FailedRecordSize.NONE, node));
+		Chain chain = new Chain(retries, name, journal, ordering(id, node.get("x-ordering")));
 		checkMainRetention(node, chain, channel.topic().text());
 		return chain;
 	}

@@ -49,11 +49,20 @@ record Claim(Basis basis, Ownership ownership, String reason) {
 				Overrides.property("operations", operationId) + "." + kind + "-ownership");
 	}
 
+	static Claim ofJournal(Overrides overrides) {
+		return (overrides.ownership() == Ownership.EXTERNAL) ? allExternal()
+				: new Claim(Basis.SIZED, Ownership.OWNED, "created at the first dead-letter action");
+	}
+
+	private static Claim allExternal() {
+		return new Claim(Basis.PROPERTY, Ownership.EXTERNAL, "set by " + Overrides.PREFIX + "ownership");
+	}
+
 	private static Claim decide(Claim implied, Node settings, Overrides overrides, @Nullable Ownership property,
 			String propertyName) {
 		Ownership declared = (implied.basis != Basis.OTHER_DOCUMENT) ? declared(settings.get(Keys.OWNERSHIP)) : null;
 		if (overrides.ownership() == Ownership.EXTERNAL) {
-			return new Claim(Basis.PROPERTY, Ownership.EXTERNAL, "set by " + Overrides.PREFIX + "ownership");
+			return allExternal();
 		}
 		if (property != null) {
 			return new Claim(Basis.PROPERTY, property, "set by " + Text.printable(propertyName));

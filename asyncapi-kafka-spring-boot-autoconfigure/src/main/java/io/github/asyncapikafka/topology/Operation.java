@@ -32,9 +32,9 @@ public record Operation(String id, Action action, String topic, @Nullable String
 	}
 
 	/**
-	 * Return the group that stores the replay cursor of a consumer group.
+	 * Return the group that a consumer group's replays run in.
 	 * @param groupId the group that reads the main topic
-	 * @return the cursor's group
+	 * @return the replays' group
 	 */
 	public static String dlqGroup(String groupId) {
 		return groupId + ".dlq";

@@ -55,7 +55,7 @@ public record Topic(String name, Role role, Ownership ownership, String ownershi
 	 */
 	public enum Role {
 
-		MAIN, RETRY, DLQ
+		MAIN, RETRY, DLQ, JOURNAL
 
 	}
 

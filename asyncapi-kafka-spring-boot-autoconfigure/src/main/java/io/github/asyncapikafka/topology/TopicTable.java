@@ -73,6 +73,7 @@ final class TopicTable {
 			case MAIN -> "topic";
 			case RETRY -> "retry topic";
 			case DLQ -> "DLQ";
+			case JOURNAL -> "journal";
 		};
 	}
 
@@ -116,8 +117,13 @@ final class TopicTable {
 		}
 		Sizing sizing = mention.sizing();
 		Map<String, String> config = new HashMap<>(sizing.config());
-		if (mention.role() != Topic.Role.MAIN) {
+		if (mention.role() == Topic.Role.RETRY || mention.role() == Topic.Role.DLQ) {
 			config.putIfAbsent(Sizing.MAX_MESSAGE_BYTES, Long.toString(mention.recordSize().bytes()));
+		}
+		if (mention.role() == Topic.Role.DLQ && mention.claim().ownership() == Ownership.OWNED
+				&& config.getOrDefault("retention.bytes", "-1").equals("-1")) {
+			// A broker's default would delete pending dead letters after a week
+			config.putIfAbsent("retention.ms", "-1");
 		}
 		if (sizing.number(Sizing.MAX_MESSAGE_BYTES, Long.MAX_VALUE) < mention.recordSize().bytes()) {
 			this.problems.warn("The " + describe(mention.role()) + " " + Text.quote(mention.name())

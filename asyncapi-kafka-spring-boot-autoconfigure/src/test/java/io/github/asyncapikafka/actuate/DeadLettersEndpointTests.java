@@ -1,7 +1,6 @@
 package io.github.asyncapikafka.actuate;
 
 import java.time.Duration;
-import java.util.Map;
 
 import io.github.asyncapikafka.deadletter.DeadLetters;
 import io.github.asyncapikafka.deadletter.Progress;
@@ -32,21 +31,27 @@ class DeadLettersEndpointTests {
 		DeadLettersEndpoint endpoint = new DeadLettersEndpoint(deadLetters, Duration.ofMillis(50));
 		this.scenario.send("bill.dlq", "a", "stall", "b");
 
-		WebEndpointResponse<Map<String, Object>> accepted = endpoint.act(BILL, "replay", null, null);
+		WebEndpointResponse<Object> accepted = act(endpoint, "replay");
 		assertThat(accepted.getStatus()).isEqualTo(202);
-		assertThat(accepted.getBody()).containsEntry("state", "running");
+		assertThat(accepted.getBody()).extracting("state").isEqualTo("running");
 		this.scenario.calls.await("billing", 2);
-		assertThat(endpoint.list(BILL, null, null).getBody()).extractingByKey("lastAction")
+		assertThat(endpoint.backlogs().getBody()).extracting("operations.bill.lastAction")
 			.extracting("state", "records", "total")
 			.containsExactly("running", 1L, 3L);
-		assertThat(endpoint.act(BILL, "discard", null, null).getStatus()).isEqualTo(409);
+		assertThat(act(endpoint, "discard").getStatus()).isEqualTo(409);
 
-		assertThat(endpoint.stop(BILL).getStatus()).isEqualTo(202);
+		assertThat(endpoint.stop(BILL, () -> "ada").getStatus()).isEqualTo(202);
 		this.scenario.calls.note("go on", "");
 		Progress stopped = deadLetters.lastAction("bill").await(Duration.ofSeconds(60));
 		assertThat(stopped).extracting("state", "records").containsExactly(Progress.State.STOPPED, 2L);
 		assertThat(this.scenario.calls.of("billing")).containsExactly("a", "stall");
-		assertThat(endpoint.list(BILL, null, null).getBody()).containsEntry("pending", 1L);
+		assertThat(stopped.problem()).contains("'ada'");
+		assertThat(endpoint.backlogs().getBody()).extracting("operations.bill.pending").isEqualTo(1L);
+	}
+
+	private static WebEndpointResponse<Object> act(DeadLettersEndpoint endpoint, String action) {
+		return endpoint.act(BILL, null, action, null, null, null, null, null, null, null, null, null, null, null, null,
+				null, null, null);
 	}
 
 	record Stalling(Calls calls) {

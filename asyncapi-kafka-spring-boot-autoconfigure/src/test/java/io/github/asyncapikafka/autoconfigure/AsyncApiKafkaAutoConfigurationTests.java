@@ -31,8 +31,8 @@ class AsyncApiKafkaAutoConfigurationTests {
 			assertThat(context).hasSingleBean(Topology.class).hasBean("asyncApiTopology");
 			assertThat(context.getBeansOfType(NewTopic.class).values())
 				.extracting(NewTopic::name, NewTopic::numPartitions, (topic) -> (int) topic.replicationFactor())
-				.containsExactly(tuple("billing.invoices", 6, 3), tuple("billing.shop.orders.retry-1m", 1, -1),
-						tuple("billing.shop.orders.retry-5s", 1, -1));
+				.containsExactly(tuple("billing.invoices", 6, 3), tuple("billing.shop.orders.journal", 1, -1),
+						tuple("billing.shop.orders.retry-1m", 1, -1), tuple("billing.shop.orders.retry-5s", 1, -1));
 			assertThat(context.getBean("asyncApiTopic.billing.invoices", NewTopic.class).configs())
 				.containsOnly(entry("cleanup.policy", "compact,delete"));
 		});
@@ -72,7 +72,8 @@ class AsyncApiKafkaAutoConfigurationTests {
 				.addFirst(new SystemEnvironmentPropertySource("test-systemEnvironment", variables)))
 			.run((context) -> {
 				assertThat(context.getBeansOfType(NewTopic.class).values()).extracting(NewTopic::name)
-					.containsExactly("blue.shop.orders.retry-1m", "blue.shop.orders.retry-5s");
+					.containsExactly("blue.shop.orders.journal", "blue.shop.orders.retry-1m",
+							"blue.shop.orders.retry-5s");
 				assertThat(context.getBean(AsyncApiKafkaProperties.class).getOperations().values())
 					.anySatisfy((given) -> assertThat(given.getRetryDelays()).containsExactly(Duration.ofSeconds(1),
 							Duration.ofSeconds(2)))

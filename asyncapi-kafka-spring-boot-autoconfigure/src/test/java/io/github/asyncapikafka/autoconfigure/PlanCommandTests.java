@@ -31,7 +31,7 @@ class PlanCommandTests {
 		this.files.write("resources/application-prod.properties", "app.topic=prod.orders");
 		assertThat(run("--spring.profiles.active=prod")).isZero();
 		assertThat(this.directory.resolve("out")).content()
-			.startsWith("Topics: 1 owned, 1 external")
+			.startsWith("Topics: 2 owned, 1 external")
 			.contains("billing.prod.orders.dlq");
 		assertThat(this.directory.resolve("err")).isEmptyFile();
 	}

@@ -22,6 +22,17 @@ final class Desk {
 		return action.await(Duration.ofSeconds(60));
 	}
 
+	/** Runs an action of the operation "bill" to its end. */
+	static Progress act(DeadLetters deadLetters, ActionRequest request) {
+		Progress progress = finish(deadLetters.start("bill", request));
+		assertThat(progress.state()).as(progress.problem()).isEqualTo(Progress.State.DONE);
+		return progress;
+	}
+
+	static Progress act(DeadLetters deadLetters, DeadLetterAction.Kind kind, Selection selection) {
+		return act(deadLetters, ActionRequest.of(kind, selection));
+	}
+
 	static long replayAll(DeadLetters deadLetters, String operation) {
 		Progress progress = finish(deadLetters.replay(operation, DeadLetters.ALL));
 		assertThat(progress.state()).as(progress.problem()).isEqualTo(Progress.State.DONE);

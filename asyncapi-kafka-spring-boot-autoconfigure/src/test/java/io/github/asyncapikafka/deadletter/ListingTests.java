@@ -8,18 +8,13 @@ import java.util.stream.IntStream;
 
 import io.github.asyncapikafka.retry.Billing;
 import io.github.asyncapikafka.retry.Scenario;
-import org.apache.kafka.clients.admin.RecordsToDelete;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-
-import org.springframework.context.ConfigurableApplicationContext;
 
 import static io.github.asyncapikafka.deadletter.Desk.bury;
 import static io.github.asyncapikafka.deadletter.Desk.finish;
@@ -50,7 +45,7 @@ class ListingTests {
 			assertThat(letter.failure()).extracting("topic", "offset", "attempts", "exception")
 				.containsExactly(this.scenario.name("orders"), 1L, 2, "java.lang.IllegalStateException");
 		});
-		assertThat(this.scenario.committed("billing.dlq")).isZero();
+		assertThat(this.scenario.broker.topics()).doesNotContain(this.scenario.name("bill.journal"));
 	}
 
 	@Test
@@ -76,7 +71,7 @@ class ListingTests {
 		while (after != null);
 		assertThat(listed).isEqualTo(sent);
 		Progress preview = deadLetters.dryRun("bill", 7);
-		assertThat(this.scenario.broker.committed(this.scenario.name("billing.dlq"))).isEmpty();
+		assertThat(this.scenario.broker.topics()).doesNotContain(this.scenario.name("bill.journal"));
 		assertThat(finish(deadLetters.discard("bill", 7))).isEqualTo(preview);
 		assertThat(finish(deadLetters.replay("bill", 5)).records()).isEqualTo(5);
 		assertThat(this.scenario.calls.of("billing")).containsExactlyInAnyOrderElementsOf(sent.subList(7, 12));
@@ -94,7 +89,7 @@ class ListingTests {
 	}
 
 	@Test
-	void largeBacklogIsCountedByItsOffsets() {
+	void largeBacklogIsCountedExactly() {
 		DeadLetters deadLetters = start(this.scenario.billing());
 		IntStream.range(0, 25_000)
 			.forEach((i) -> this.scenario.broker.producer().send(new ProducerRecord<>(dlq(), new byte[1])));
@@ -130,47 +125,6 @@ class ListingTests {
 	}
 
 	@Test
-	void cursorOutsideTheLogStartsAtItsBeginning() throws Exception {
-		DeadLetters deadLetters = start(this.scenario.billing());
-		bury(this.scenario, "a", "b", "c", "d");
-		finish(deadLetters.discard("bill", 1));
-		this.scenario.broker.admin()
-			.deleteRecords(Map.of(new TopicPartition(dlq(), 0), RecordsToDelete.beforeOffset(2)))
-			.all()
-			.get();
-		assertThat(pending(deadLetters, "bill")).containsExactly("c", "d");
-		resetCursor(99);
-		assertThat(replayAll(deadLetters, "bill")).isEqualTo(2);
-		assertThat(this.scenario.committed("billing.dlq")).isEqualTo(4);
-	}
-
-	@Test
-	void resettingTheGroupsOffsetUndoesADiscard() throws Exception {
-		DeadLetters deadLetters = start(this.scenario.billing());
-		bury(this.scenario, "a", "b", "c");
-		finish(deadLetters.discard("bill", DeadLetters.ALL));
-		assertThat(pending(deadLetters, "bill")).isEmpty();
-		resetCursor(1);
-		assertThat(pending(deadLetters, "bill")).containsExactly("b", "c");
-	}
-
-	@Test
-	void cursorIsWrittenAgainSoThatItDoesNotExpire() throws Exception {
-		ConfigurableApplicationContext first = this.scenario.billing().start(Billing.class);
-		bury(this.scenario, "a", "b");
-		first.close();
-		resetCursor(1);
-		start(this.scenario);
-		Scenario.eventually()
-			.untilAsserted(() -> assertThat(this.scenario.broker.admin()
-				.listConsumerGroupOffsets(this.scenario.name("billing.dlq"))
-				.partitionsToOffsetAndMetadata()
-				.get()
-				.values()).singleElement()
-				.matches((stored) -> stored.offset() == 1 && stored.metadata().startsWith("v1 ")));
-	}
-
-	@Test
 	void deletedDlqIsNamedAndItsSuccessorStartsAfresh() {
 		DeadLetters deadLetters = start(this.scenario.billing().operation("ship", "orders", "shipping"));
 		bury(this.scenario, "a", "b");
@@ -183,14 +137,6 @@ class ListingTests {
 		this.scenario.broker.createTopics(dlq());
 		bury(this.scenario, "x", "y", "z");
 		assertThat(pending(deadLetters, "bill")).containsExactly("x", "y", "z");
-	}
-
-	private void resetCursor(long offset) throws Exception {
-		this.scenario.broker.admin()
-			.alterConsumerGroupOffsets(this.scenario.name("billing.dlq"),
-					Map.of(new TopicPartition(dlq(), 0), new OffsetAndMetadata(offset)))
-			.all()
-			.get();
 	}
 
 	private String dlq() {

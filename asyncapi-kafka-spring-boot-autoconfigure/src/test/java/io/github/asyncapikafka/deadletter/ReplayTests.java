@@ -1,15 +1,20 @@
 package io.github.asyncapikafka.deadletter;
 
+import java.net.ConnectException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.retry.Billing;
 import io.github.asyncapikafka.retry.Calls;
+import io.github.asyncapikafka.retry.ReplayHeaders;
 import io.github.asyncapikafka.retry.Scenario;
 import io.github.asyncapikafka.testing.TestBroker;
 import org.apache.kafka.common.acl.AclOperation;
@@ -29,11 +34,13 @@ import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.support.Acknowledgment;
 
+import static io.github.asyncapikafka.deadletter.Desk.act;
 import static io.github.asyncapikafka.deadletter.Desk.bury;
 import static io.github.asyncapikafka.deadletter.Desk.buryFrom;
 import static io.github.asyncapikafka.deadletter.Desk.finish;
 import static io.github.asyncapikafka.deadletter.Desk.pending;
 import static io.github.asyncapikafka.deadletter.Desk.replayAll;
+import static io.github.asyncapikafka.retry.Scenario.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -78,6 +85,13 @@ class ReplayTests {
 		assertThat(deadLetters.list("bill", 10, null).records()).singleElement()
 			.extracting("offset", "failure.offset", "failure.attempts")
 			.containsExactly(1L, 1L, retries + 1);
+		Progress again = finish(deadLetters.replay("bill", 1));
+		assertThat(again).extracting("succeeded", "failed").containsExactly(0L, 1L);
+		long firstFailure = this.scenario.awaitRecords("bill.dlq", 3).get(0).timestamp();
+		LetterHistory history = deadLetters.find("bill", 0, 2);
+		assertThat(history.letter().past()).isEqualTo(new ReplayHeaders(2, Instant.ofEpochMilli(firstFailure), "0:1"));
+		assertThat(history.actions()).extracting(DeadLetterAction::kind)
+			.containsExactly(DeadLetterAction.Kind.REPLAY, DeadLetterAction.Kind.REPLAY);
 	}
 
 	@Test
@@ -115,7 +129,7 @@ class ReplayTests {
 		DeadLetters deadLetters = start(Billing.class);
 		bury(this.scenario, "a");
 		assertThat(replayAll(deadLetters, "bill")).isOne();
-		assertThat(this.scenario.committed("billing.dlq")).isOne();
+		assertThat(pending(deadLetters, "bill")).isEmpty();
 	}
 
 	@ParameterizedTest
@@ -137,19 +151,19 @@ class ReplayTests {
 	}
 
 	@Test
-	void cursorFollowsEachManualAcknowledgment() {
+	void journalFollowsEachManualAcknowledgment() {
 		this.scenario.billing().with("spring.kafka.listener.ack-mode=manual");
 		DeadLetters deadLetters = start(Stalling.class);
 		bury(this.scenario, "a", "b", "stall");
 		DeadLetterAction replay = deadLetters.replay("bill", DeadLetters.ALL);
-		this.scenario.awaitCommitted("billing.dlq", 2);
+		eventually().until(() -> pending(deadLetters, "bill").equals(List.of("stall")));
 		assertThat(replay.progress().records()).isEqualTo(2);
 		this.calls.note("go on", "");
 		assertThat(finish(replay).records()).isEqualTo(3);
 	}
 
 	@Test
-	void cursorWaitsUntilTheNextCopyIsAcknowledged() {
+	void letterIsPendingUntilItsNextCopyIsAcknowledged() {
 		this.scenario.billing("1h");
 		DeadLetters deadLetters = start(Billing.class);
 		String retry = this.scenario.name("bill.retry-0");
@@ -157,10 +171,9 @@ class ReplayTests {
 		bury(this.scenario, "a", "bad", "b");
 		DeadLetterAction replay = deadLetters.replay("bill", DeadLetters.ALL);
 		this.calls.await("billing", 3);
-		this.scenario.awaitCommitted("billing.dlq", 1);
-		assertThat(replay.await(Duration.ofMillis(500))).extracting("state", "records", "total")
-			.containsExactly(Progress.State.RUNNING, 1L, 3L);
-		assertThat(pending(deadLetters, "bill")).containsExactly("bad", "b");
+		eventually().until(() -> pending(deadLetters, "bill").equals(List.of("bad")));
+		assertThat(replay.progress()).extracting("state", "records", "total")
+			.containsExactly(Progress.State.RUNNING, 2L, 3L);
 		assertThatThrownBy(() -> deadLetters.discard("bill", 1)).hasMessageContaining("has been running since");
 		this.scenario.broker.createTopics(retry);
 		assertThat(finish(replay).state()).isEqualTo(Progress.State.DONE);
@@ -185,7 +198,8 @@ class ReplayTests {
 		assertThat(finish(replay).problem()).contains("is paused or stopped");
 		assertThatThrownBy(() -> this.context.getBean(DeadLetters.class).replay("bill", 1))
 			.hasMessageContaining("is paused or stopped");
-		assertThat(this.scenario.committed("billing.dlq")).isEqualTo(this.calls.of("billing").size()).isLessThan(100);
+		assertThat(pending(this.context.getBean(DeadLetters.class), "bill")).isNotEmpty()
+			.hasSize(100 - this.calls.of("billing").size());
 	}
 
 	@Test
@@ -198,13 +212,48 @@ class ReplayTests {
 	}
 
 	@Test
-	void twoInstancesAtOnceLoseNothing() {
+	void stopsAfterTwentyFailuresInARowUnlessToldOtherwise() {
 		this.scenario.billing();
-		List<DeadLetters> instances = List.of(start(Billing.class), start(Billing.class));
+		DeadLetters deadLetters = start(Billing.class);
+		// Failures with successes between them are no run, however late their copies are
+		// acknowledged
+		this.scenario.sendAll("bill.dlq", 300, (i) -> (i < 100 && i % 2 == 1) ? "good" + i : "bad" + i);
+		Progress stopped = finish(deadLetters.replay("bill", DeadLetters.ALL));
+		assertThat(stopped).extracting("state", "succeeded", "failed")
+			.containsExactly(Progress.State.STOPPED, 50L, 70L);
+		assertThat(stopped.problem()).contains("20 failures in a row");
+		assertThat(this.calls.of("billing")).hasSize(120);
+		assertThat(act(deadLetters, ActionRequest.of(DeadLetterAction.Kind.REPLAY, Selection.ALL).stopAfterFailures(0))
+			.failed()).isEqualTo(250);
+	}
+
+	@Test
+	void rateIsNeverExceeded() {
+		this.scenario.billing();
+		DeadLetters deadLetters = start(Billing.class);
 		bury(this.scenario, HUNDRED);
-		instances.stream().map((instance) -> instance.replay("bill", DeadLetters.ALL)).toList().forEach(Desk::finish);
-		assertThat(this.calls.of("billing")).contains(HUNDRED);
-		assertThat(this.scenario.committed("billing.dlq")).isEqualTo(100);
+		assertThat(
+				act(deadLetters, ActionRequest.of(DeadLetterAction.Kind.REPLAY, Selection.ALL).rate(100.0)).succeeded())
+			.isEqualTo(100);
+		assertThat(this.calls.times("billing", "r99").get(0) - this.calls.times("billing", "r0").get(0))
+			.isGreaterThan(900);
+	}
+
+	@Test
+	void waitsForAnOutageAndCountsNoFailure() {
+		AtomicBoolean down = new AtomicBoolean(true);
+		DeadLetters deadLetters = this.scenario.billing().start((record) -> {
+			if (down.get()) {
+				throw new ConnectException("Connection refused");
+			}
+		}).getBean(DeadLetters.class);
+		bury(this.scenario, HUNDRED);
+		DeadLetterAction replay = deadLetters.start("bill",
+				ActionRequest.of(DeadLetterAction.Kind.REPLAY, Selection.ALL).stopAfterFailures(2));
+		this.calls.await("billing", 6);
+		down.set(false);
+		assertThat(finish(replay)).extracting("state", "succeeded", "failed")
+			.containsExactly(Progress.State.DONE, 100L, 0L);
 	}
 
 	@Test
@@ -221,12 +270,16 @@ class ReplayTests {
 				.start(Billing.class)
 				.getBean(DeadLetters.class);
 			bury(secured, "a", "b", "c");
+			String journal = secured.name("bill.journal");
+			assertThat(pending(deadLetters, "bill")).hasSize(3);
+			assertThatThrownBy(() -> deadLetters.replay("bill", 1)).hasMessageContainingAll("Apply the current plan",
+					"--create --topic " + journal, "cleanup.policy=compact");
+			broker.createTopic(journal, 1, Map.of("cleanup.policy", "compact"));
+			broker.grant("app", ResourceType.TOPIC, journal, AclOperation.READ, AclOperation.WRITE);
 			assertThat(finish(deadLetters.discard("bill", 1)).records()).isOne();
 			assertThat(finish(deadLetters.replay("bill", 1)).records()).isOne();
-			broker.grant("app", ResourceType.GROUP, secured.name("billing.dlq"), AclOperation.DESCRIBE);
-			broker.revoke("app", ResourceType.GROUP, secured.name("billing.dlq"), AclOperation.READ);
-			assertThat(finish(deadLetters.replay("bill", 1)).problem()).contains("Allow Read",
-					secured.name("billing.dlq"));
+			broker.revoke("app", ResourceType.TOPIC, journal, AclOperation.WRITE);
+			assertThatThrownBy(() -> deadLetters.replay("bill", 1)).hasMessageContainingAll("Read and Write", journal);
 			assertThat(secured.calls.of("billing")).containsExactly("b");
 			assertThat(pending(deadLetters, "bill")).containsExactly("c");
 		}

@@ -34,7 +34,8 @@ class PlanFormatTests {
 			.containsExactlyElementsOf(this.billing.topics().stream().map(Plan.TopicEntry::name).toList());
 		assertThat(this.billing.acls()).filteredOn((acl) -> !acl.operation().equals("DescribeConfigs"))
 			.extracting((acl) -> acl.operation() + " " + acl.resourceType() + " " + acl.name())
-			.containsExactly("Write topic billing.invoices", "Read topic billing.shop.orders.retry-1m",
+			.containsExactly("Write topic billing.invoices", "Read topic billing.shop.orders.journal",
+					"Write topic billing.shop.orders.journal", "Read topic billing.shop.orders.retry-1m",
 					"Write topic billing.shop.orders.retry-1m", "Read topic billing.shop.orders.retry-5s",
 					"Write topic billing.shop.orders.retry-5s", "Read topic platform.dlq", "Write topic platform.dlq",
 					"Read topic shop.orders", "Read group billing", "Read group billing.dlq",
@@ -59,7 +60,7 @@ class PlanFormatTests {
 		JsonNode json = JsonMapper.shared().readTree(write(PlanFormat.JSON, this.billing));
 		assertThat(json.propertyNames()).containsExactly("topics", "operations", "acls", "subjects", "skipped",
 				"warnings");
-		assertThat(json.at("/topics/1")).hasToString(
+		assertThat(json.at("/topics/2")).hasToString(
 				"""
 						{"name":"billing.shop.orders.retry-1m","role":"retry","ownership":"owned","ownershipReason":"has a retry block",\
 						"partitions":1,"replicas":null,"config":{"max.message.bytes":"1114124"}}""");
@@ -74,7 +75,7 @@ class PlanFormatTests {
 		assertThat(write(PlanFormat.TEXT, this.billing))
 			.containsPattern("platform.dlq +dlq +- +- +external +named by x-address")
 			.containsPattern("retry 2 +1m +billing.shop.orders.retry-1m")
-			.contains("Topics: 3 owned, 2 external", "Skipped 'audit'");
+			.contains("Topics: 4 owned, 2 external", "Skipped 'audit'");
 	}
 
 	@Test
@@ -88,10 +89,11 @@ class PlanFormatTests {
 	void terraformHoldsOwnedTopicsAndAsksForWhatIsNotGiven() {
 		String module = write(PlanFormat.TERRAFORM, this.billing);
 		assertThat(Pattern.compile("(?m)^  name += \"(.*)\"").matcher(module).results().map((match) -> match.group(1)))
-			.containsExactly("billing.invoices", "billing.shop.orders.retry-1m", "billing.shop.orders.retry-5s");
+			.containsExactly("billing.invoices", "billing.shop.orders.journal", "billing.shop.orders.retry-1m",
+					"billing.shop.orders.retry-5s");
 		assertThat(module).contains("variable \"default_replication_factor\"", "= var.default_replication_factor")
 			.doesNotContain("default_partitions");
-		assertThat(module.lines().filter((line) -> line.startsWith("resource \"kafka_acl\""))).hasSize(16)
+		assertThat(module.lines().filter((line) -> line.startsWith("resource \"kafka_acl\""))).hasSize(19)
 			.doesNotHaveDuplicates();
 	}
 
@@ -152,8 +154,12 @@ class PlanFormatTests {
 				"groupId: \"g]\\n<i>`d` %{c}\", principal: &text " + JsonMapper.shared().writeValueAsString(HOSTILE)
 						+ ", errorTopics: { addressTemplate: a.__.b.__.c, dlq: { topicConfiguration: { k: *text } } }");
 		assertThat(write(PlanFormat.TERRAFORM, plan)).contains("= \"a\\\"]\\u000a$${b} %%{c} <i>`d`</i> \\\\\"\n");
-		assertThat(YAMLMapper.shared().readTree(write(PlanFormat.STRIMZI, plan)).at("/spec/config/k").asString())
-			.isEqualTo(HOSTILE);
+		assertThat(YAMLMapper.shared()
+			.readerFor(JsonNode.class)
+			.<JsonNode>readValues(write(PlanFormat.STRIMZI, plan))
+			.next()
+			.at("/spec/config/k")
+			.asString()).isEqualTo(HOSTILE);
 		assertThat(write(PlanFormat.TEXT, plan)).contains("a\"]<U+000A>${b}", "g]<U+000A><i>");
 		assertThat(write(PlanFormat.MERMAID, plan)).containsPattern("group [\\w#;]+\"]\\)\n").contains("a.#95;#95;.b");
 	}

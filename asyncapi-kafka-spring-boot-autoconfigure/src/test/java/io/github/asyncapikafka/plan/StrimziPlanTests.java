@@ -35,7 +35,7 @@ class StrimziPlanTests {
 			"app,NONE,''" })
 	void aUserKeepsItsWayOfAuthenticating(String principal, StrimziAuthentication authentication, String type) {
 		WrittenPlan plan = write(principal, authentication);
-		JsonNode user = resources(plan).get(1);
+		JsonNode user = resources(plan).get(2);
 		assertThat(user.at("/metadata/name").asString()).isEqualTo("app");
 		assertThat(user.at("/spec/authentication/type").asString("")).isEqualTo(type);
 		assertThat(user.at("/spec/authorization/acls/0/operations"))
@@ -55,7 +55,7 @@ class StrimziPlanTests {
 			@Nullable StrimziAuthentication authentication, String advice) {
 		WrittenPlan plan = write(principal, authentication);
 		assertThat(resources(plan)).extracting((resource) -> resource.get("kind").asString())
-			.containsExactly("KafkaTopic");
+			.containsExactly("KafkaTopic", "KafkaTopic");
 		assertThat(plan.notes()).contains(advice);
 		assertThat(plan.text()).contains("# ACLs that 'User:" + principal + "' needs:\n",
 				"#   Read topic shop.orders\n", "#   Read group My_Group\n");
@@ -63,7 +63,7 @@ class StrimziPlanTests {
 
 	@Test
 	void nothingIsPruned() {
-		assertThat(resources(write("app", StrimziAuthentication.SCRAM_SHA_512))).hasSize(2)
+		assertThat(resources(write("app", StrimziAuthentication.SCRAM_SHA_512))).hasSize(3)
 			.allSatisfy((resource) -> assertThat(resource.at("/metadata/annotations")).hasToString("""
 					{"argocd.argoproj.io/sync-options":"Prune=false,Delete=false",\
 					"kustomize.toolkit.fluxcd.io/prune":"disabled","helm.sh/resource-policy":"keep"}"""));

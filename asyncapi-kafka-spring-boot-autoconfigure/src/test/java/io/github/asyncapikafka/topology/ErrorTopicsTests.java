@@ -98,7 +98,33 @@ class ErrorTopicsTests {
 				+ "components: { errorTopics: { dlq: { long: { replicas: 3, topicConfiguration: { cleanup.policy: [delete] } } } } }");
 		assertThat(topology.topics().get(0)).extracting(Topic::role, Topic::partitions, Topic::replicas, Topic::config)
 			.containsExactly(Topic.Role.DLQ, null, 3,
-					Map.of("cleanup.policy", "delete", "max.message.bytes", "1114124"));
+					Map.of("cleanup.policy", "delete", "max.message.bytes", "1114124", "retention.ms", "-1"));
+	}
+
+	@ParameterizedTest
+	@CsvSource(delimiter = '|', textBlock = """
+			dlq: {}                                               | -1
+			dlq: { topicConfiguration: { retention.ms: 1000 } }   | 1000
+			dlq: { topicConfiguration: { retention.bytes: 100 } } |
+			dlq: { x-ownership: external }                        |
+			""")
+	void anOwnedDlqKeepsItsRecordsUnlessTheDocumentGivesARetention(String block, String retention) {
+		assertThat(this.documents.read(failing(block)).topics().get(0).config().get("retention.ms"))
+			.isEqualTo(retention);
+	}
+
+	@ParameterizedTest
+	@CsvSource(delimiter = '|', textBlock = """
+			addressTemplate: 'a.${suffix}', dlq: { x-address: all, replicas: 3 } | a.journal
+			addressTemplate: dead, dlq: { replicas: 3 }                          | dead.journal
+			""")
+	void theJournalIsNamedByTheTemplateAndHasTheReplicasOfTheDlq(String errorTopics, String name) {
+		assertThat(this.documents.read(TestTopologies.receiving("groupId: g, errorTopics: { " + errorTopics + " }"))
+			.topics())
+			.filteredOn((topic) -> topic.role() == Topic.Role.JOURNAL)
+			.extracting(Topic::name, Topic::isOwned, Topic::partitions, Topic::replicas,
+					(topic) -> topic.config().get("cleanup.policy"))
+			.containsExactly(tuple(name, true, 1, 3, "compact"));
 	}
 
 	@Test

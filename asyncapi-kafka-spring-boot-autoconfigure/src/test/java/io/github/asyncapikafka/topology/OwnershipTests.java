@@ -53,7 +53,7 @@ class OwnershipTests {
 			""")
 	void anErrorTopicIsOwnedWhenItHasABlock(String fields, Ownership retry, Ownership dlq) {
 		assertThat(owners(this.documents.read(TestTopologies.failing("retryTopics: 1, " + fields))))
-			.containsExactly(dlq, retry, Ownership.EXTERNAL);
+			.containsExactly(dlq, Ownership.OWNED, retry, Ownership.EXTERNAL);
 	}
 
 	@Test
@@ -76,8 +76,8 @@ class OwnershipTests {
 		String document = TestTopologies.failing("retryTopics: 1, retry: { x-ownership: owned }");
 		this.documents.operations.put("bill",
 				new Overrides.OperationOverrides(null, null, Ownership.EXTERNAL, Ownership.OWNED, null));
-		assertThat(owners(this.documents.read(document))).containsExactly(Ownership.OWNED, Ownership.EXTERNAL,
-				Ownership.EXTERNAL);
+		assertThat(owners(this.documents.read(document))).containsExactly(Ownership.OWNED, Ownership.OWNED,
+				Ownership.EXTERNAL, Ownership.EXTERNAL);
 		this.documents.ownership = Ownership.EXTERNAL;
 		assertThat(owners(this.documents.read(document))).containsOnly(Ownership.EXTERNAL);
 		this.documents.ownership = Ownership.OWNED;

@@ -1,0 +1,37 @@
+package io.github.asyncapikafka.deadletter;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The dead letters of a selection, grouped by exception and place.
+ *
+ * @param backlog the count of all that are pending
+ * @param causes the groups, largest first
+ * @param arrivalsFrom when the first interval of every group's arrivals begins
+ * @param interval how long each is
+ */
+public record CauseReport(Backlog backlog, List<Cause> causes, Instant arrivalsFrom, Duration interval) {
+
+	/**
+	 * The letters that failed in the same way.
+	 *
+	 * @param exception the class of the root cause
+	 * @param listenerException the class of what the listener threw
+	 * @param place the first frame of the root cause that is no common library's
+	 * @param count how many there are
+	 * @param first when the first reached the DLQ
+	 * @param last when the last did
+	 * @param sampleMessage the oldest one's message
+	 * @param arrivals how many arrived in each interval
+	 * @param selection what takes exactly these
+	 */
+	public record Cause(@Nullable String exception, @Nullable String listenerException, @Nullable String place,
+			long count, Instant first, Instant last, @Nullable String sampleMessage, List<Long> arrivals,
+			Selection selection) {
+	}
+
+}

@@ -1,0 +1,11 @@
+package io.github.asyncapikafka.deadletter;
+
+/**
+ * Published when an action has ended: by its own instance, or by the one that finds that
+ * it has died.
+ *
+ * @param action the action
+ * @param outcome how it has ended
+ */
+public record DeadLetterActionEvent(DeadLetterAction action, Progress outcome) {
+}

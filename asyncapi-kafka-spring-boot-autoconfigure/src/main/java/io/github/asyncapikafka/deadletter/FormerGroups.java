@@ -1,0 +1,55 @@
+package io.github.asyncapikafka.deadletter;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+import io.github.asyncapikafka.cluster.ClusterAdmin;
+import io.github.asyncapikafka.inspection.Deadline;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
+
+/**
+ * Tells a group that was renamed from one that shares a DLQ by mistake: only the second
+ * still has members.
+ */
+final class FormerGroups {
+
+	private static final Duration KNOWN_FOR = Duration.ofSeconds(10);
+
+	private final Map<String, Answer> answers = new ConcurrentHashMap<>();
+
+	private final ClusterAdmin admin;
+
+	FormerGroups(ClusterAdmin admin) {
+		this.admin = admin;
+	}
+
+	boolean isGone(String group) {
+		Answer answer = this.answers.get(group);
+		if (answer == null || answer.until().hasPassed()) {
+			answer = new Answer(ask(group), Deadline.in(KNOWN_FOR));
+			this.answers.put(group, answer);
+		}
+		return answer.gone();
+	}
+
+	private boolean ask(String group) {
+		try {
+			return Deadline.in(Spans.TIMEOUT)
+				.await(this.admin.get().describeConsumerGroups(List.of(group)).all())
+				.values()
+				.stream()
+				.allMatch((description) -> description.members().isEmpty());
+		}
+		catch (GroupIdNotFoundException | AuthorizationException ex) {
+			// The rights on a former group are usually withdrawn
+			return true;
+		}
+	}
+
+	private record Answer(boolean gone, Deadline until) {
+	}
+
+}

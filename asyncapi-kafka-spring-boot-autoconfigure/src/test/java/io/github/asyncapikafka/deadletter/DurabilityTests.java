@@ -1,0 +1,239 @@
+package io.github.asyncapikafka.deadletter;
+
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+import javax.management.JMException;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
+
+import io.github.asyncapikafka.retry.Billing;
+import io.github.asyncapikafka.retry.Calls;
+import io.github.asyncapikafka.retry.Scenario;
+import io.micrometer.core.instrument.MeterRegistry;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.kafka.annotation.KafkaListener;
+
+import static io.github.asyncapikafka.deadletter.DeadLetterAction.Kind.DISCARD;
+import static io.github.asyncapikafka.deadletter.Desk.act;
+import static io.github.asyncapikafka.deadletter.Desk.bury;
+import static io.github.asyncapikafka.deadletter.Desk.buryFrom;
+import static io.github.asyncapikafka.deadletter.Desk.finish;
+import static io.github.asyncapikafka.deadletter.Desk.pending;
+import static io.github.asyncapikafka.deadletter.Desk.replayAll;
+import static io.github.asyncapikafka.retry.Scenario.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+/**
+ * What has become of a letter outlasts the things that happen to a cluster.
+ */
+@ExtendWith(OutputCaptureExtension.class)
+class DurabilityTests {
+
+	@AutoClose
+	private final Scenario scenario = new Scenario();
+
+	private ConfigurableApplicationContext context;
+
+	@ParameterizedTest(name = "written before topics had ids: {0}")
+	@ValueSource(booleans = { false, true })
+	void cursorIsCarriedOverAtStartupAndThenItsGroupMayGo(boolean withoutId) throws Exception {
+		this.scenario.broker.createTopics(dlq());
+		bury(this.scenario, "a", "b", "c");
+		commit(1,
+				"v1 %s *=0 %s=1".formatted(withoutId ? Uuid.ZERO_UUID : this.scenario.broker.describe(dlq()).topicId(),
+						this.scenario.name("orders")));
+		DeadLetters deadLetters = start(this.scenario.billing(), Billing.class);
+		assertThat(pending(deadLetters, "bill")).containsExactly("b", "c");
+		eventually().until(() -> this.scenario.broker.topics().contains(journal()) && !stored().isEmpty());
+		act(deadLetters, DISCARD, Selection.ALL.key("c"));
+		this.scenario.broker.admin().deleteConsumerGroups(List.of(this.scenario.name("billing.dlq"))).all().get();
+		deadLetters = start(this.scenario, Billing.class);
+		assertThat(pending(deadLetters, "bill")).containsExactly("b");
+		act(deadLetters, DeadLetterAction.Kind.RESTORE, Selection.ALL);
+		assertThat(pending(deadLetters, "bill")).containsExactly("b", "c");
+	}
+
+	@Test
+	void cursorOfAnEarlierTopicHidesNothing() throws Exception {
+		DeadLetters deadLetters = start(this.scenario.billing(), Billing.class);
+		bury(this.scenario, "a");
+		commit(1, "v1 " + Uuid.randomUuid() + " *=1");
+		assertThat(pending(deadLetters, "bill")).containsExactly("a");
+	}
+
+	@Test
+	void applicationsOwnListenerInTheReplayGroupChangesNothing() {
+		DeadLetters deadLetters = start(this.scenario.billing(), Billing.class, DlqReader.class);
+		bury(this.scenario, "a", "b");
+		this.scenario.awaitCommitted("billing.dlq", 2);
+		assertThat(finish(deadLetters.replay("bill", 1)).records()).isOne();
+		assertThat(pending(deadLetters, "bill")).containsExactly("b");
+		assertThat(this.scenario.committed("billing.dlq")).isEqualTo(2);
+	}
+
+	@Test
+	void renamedGroupKeepsItsLettersAndTheirStates() {
+		DeadLetters deadLetters = start(this.scenario.operation("bill", "orders", "former"), Former.class);
+		Stream.of("a", "b", "c").forEach((value) -> buryFrom(this.scenario, "bill.dlq", "orders", "former", value));
+		finish(deadLetters.discard("bill", 1));
+		deadLetters = start(this.scenario.billing(), Billing.class);
+		assertThat(deadLetters.history("bill")).hasSize(1);
+		assertThat(replayAll(deadLetters, "bill")).isEqualTo(2);
+		assertThat(this.scenario.calls.of("billing")).containsExactly("b", "c");
+	}
+
+	@Test
+	void lettersOfAnotherGroupThatStillRunsAreNotTakenOver() {
+		DeadLetters deadLetters = start(this.scenario.billing(), Billing.class, Former.class);
+		this.scenario.awaitMembers("former", 1);
+		buryFrom(this.scenario, "bill.dlq", "orders", "former", "theirs");
+		assertThat(pending(deadLetters, "bill")).isEmpty();
+	}
+
+	@Test
+	void deletedLettersAreCountedIfPendingAndLeaveTheJournal(CapturedOutput output) throws Exception {
+		DeadLetters deadLetters = start(this.scenario.billing(), Billing.class);
+		assertThat(this.scenario.broker.config(dlq(), "retention.ms")).isEqualTo("-1");
+		bury(this.scenario, "a", "b", "c", "d");
+		finish(deadLetters.discard("bill", 1));
+		assertThat(deadLetters.backlogs().get(0).oldestExpires()).isNull();
+		this.scenario.broker.configure(dlq(), "retention.ms", "86400000");
+		Backlog backlog = deadLetters.backlogs().get(0);
+		assertThat(backlog.oldestExpires()).isEqualTo(backlog.oldest().plus(Duration.ofDays(1)));
+		assertThat(stored()).anyMatch((key) -> key.startsWith("2/marks/"));
+		this.scenario.broker.admin()
+			.deleteRecords(Map.of(new TopicPartition(dlq(), 0), RecordsToDelete.beforeOffset(3)))
+			.all()
+			.get();
+		assertThat(pending(deadLetters, "bill")).containsExactly("d");
+		assertThat(expired()).isEqualTo(2);
+		assertThat(output).contains("has deleted 2 pending dead letters of operation 'bill'");
+		eventually().until(() -> stored().stream().noneMatch((key) -> key.startsWith("2/marks/")));
+		assertThat(pending(start(this.scenario, Billing.class), "bill")).containsExactly("d");
+		assertThat(expired()).isZero();
+	}
+
+	@Test
+	void journalThatWouldForgetIsRefused() {
+		this.scenario.broker.createTopics(journal());
+		DeadLetters deadLetters = start(this.scenario.billing(), Billing.class);
+		assertThatThrownBy(() -> deadLetters.discard("bill", 1))
+			.hasMessageContaining("--add-config cleanup.policy=compact");
+	}
+
+	@Test
+	void othersRecordsInASharedDlqAreReadOnce() {
+		this.scenario.broker.createTopics(this.scenario.name("dlq"));
+		DeadLetters deadLetters = start(this.scenario.receive("bill", "orders", "billing",
+				"x-error-topics: { addressTemplate: '${groupId}.${suffix}', dlq: { x-address: "
+						+ this.scenario.name("dlq") + " } }"),
+				Billing.class);
+		buryFrom(this.scenario, "dlq", "orders", "billing", "first");
+		this.scenario.sendAll("dlq", 30_000, (i) -> "foreign " + "x".repeat(100));
+		buryFrom(this.scenario, "dlq", "orders", "billing", "last");
+		assertThat(pending(deadLetters, "bill")).containsExactly("first", "last");
+		double consumed = consumed();
+		assertThat(consumed).isGreaterThan(30_000);
+		assertThat(pending(deadLetters, "bill")).containsExactly("first", "last");
+		assertThat(consumed() - consumed).isLessThan(1000);
+	}
+
+	/**
+	 * Returns how many records of the shared DLQ the application's consumers have
+	 * fetched.
+	 */
+	private double consumed() {
+		try {
+			MBeanServer server = ManagementFactory.getPlatformMBeanServer();
+			double total = 0;
+			for (ObjectName name : server.queryNames(
+					new ObjectName(
+							"kafka.consumer:type=consumer-fetch-manager-metrics,client-id=asyncapi-dead-letters-*"),
+					null)) {
+				total += (Double) server.getAttribute(name, "records-consumed-total");
+			}
+			return total;
+		}
+		catch (JMException ex) {
+			throw new IllegalStateException(ex);
+		}
+	}
+
+	private double expired() {
+		return this.context.getBean(MeterRegistry.class)
+			.get("asyncapi.kafka.dead.letters.expired")
+			.functionCounter()
+			.count();
+	}
+
+	/** Returns the keys that compaction would leave in the journal. */
+	private Set<String> stored() {
+		Map<String, byte[]> latest = new HashMap<>();
+		this.scenario.broker.records(journal())
+			.forEach((record) -> latest.compute(Scenario.text(record.key()), (key, old) -> record.value()));
+		return latest.keySet();
+	}
+
+	private void commit(long offset, String metadata) throws Exception {
+		this.scenario.broker.admin()
+			.alterConsumerGroupOffsets(this.scenario.name("billing.dlq"),
+					Map.of(new TopicPartition(dlq(), 0), new OffsetAndMetadata(offset, metadata)))
+			.all()
+			.get();
+	}
+
+	private String dlq() {
+		return this.scenario.name("bill.dlq");
+	}
+
+	private String journal() {
+		return this.scenario.name("bill.journal");
+	}
+
+	/** Starts the application, or starts it again. */
+	private DeadLetters start(Scenario scenario, Class<?>... listeners) {
+		if (this.context != null) {
+			this.context.close();
+		}
+		this.context = scenario.start(listeners);
+		return this.context.getBean(DeadLetters.class);
+	}
+
+	record DlqReader(Calls calls) {
+
+		@KafkaListener(topics = "${p}.bill.dlq", groupId = "${p}.billing.dlq")
+		void read(String letter) {
+			this.calls.note("dlq", letter);
+		}
+
+	}
+
+	record Former(Calls calls) {
+
+		@KafkaListener(topics = "${p}.orders", groupId = "${p}.former")
+		void bill(String order) {
+			this.calls.handle("former", order);
+		}
+
+	}
+
+}
