@@ -93,7 +93,8 @@ record TopologyBeans(Topology topology, Environment environment) implements Bean
 		return new Topic(topic.name(), topic.role(), topic.ownership(), topic.ownershipReason(),
 				(bean.numPartitions() > 0) ? bean.numPartitions() : null,
 				(bean.replicationFactor() > 0) ? (Integer) (int) bean.replicationFactor() : null, config,
-				topic.sizeGuessed());
+				topic.sizeGuessed(),
+				topic.retentionDerived() && "-1".equals(config.get(TopicConfig.RETENTION_MS_CONFIG)));
 	}
 
 	private static Operation configured(Operation operation, BeanFactory beans) {

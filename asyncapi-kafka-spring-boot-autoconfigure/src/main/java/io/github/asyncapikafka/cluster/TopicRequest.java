@@ -20,6 +20,7 @@ import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.errors.PolicyViolationException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What is asked for to create one topic. When the cluster refuses, what nobody wrote for
@@ -28,6 +29,8 @@ import org.apache.kafka.common.errors.PolicyViolationException;
 final class TopicRequest {
 
 	private static final String SIZE = TopicConfig.MAX_MESSAGE_BYTES_CONFIG;
+
+	private static final String RETENTION = TopicConfig.RETENTION_MS_CONFIG;
 
 	/**
 	 * No record is larger than a request, and this is a broker's default limit for those.
@@ -49,6 +52,8 @@ final class TopicRequest {
 
 	private final OptionalLong mainSize;
 
+	private final @Nullable String firstSize;
+
 	private final Map<String, String> concessions = new LinkedHashMap<>();
 
 	TopicRequest(UsedTopic topic, Inspection inspection) {
@@ -63,6 +68,7 @@ final class TopicRequest {
 			this.config.computeIfPresent(SIZE,
 					(key, guess) -> Long.toString(Math.max(Long.parseLong(guess), LARGEST_REQUEST)));
 		}
+		this.firstSize = this.config.get(SIZE);
 	}
 
 	UsedTopic topic() {
@@ -88,7 +94,23 @@ final class TopicRequest {
 		if (unknown.find() && this.config.remove(unknown.group(1)) != null) {
 			return concede(unknown.group(1), "without " + unknown.group(1) + ", which this cluster does not know");
 		}
-		return lowerSize(reason);
+		// Not every refusal names its setting
+		return (reason.contains("retention") && dropRetention(reason)) || lowerSize(reason) || dropRetention(reason);
+	}
+
+	private boolean dropRetention(String reason) {
+		if (!this.topic.topic().retentionDerived() || this.config.remove(RETENTION) == null) {
+			return false;
+		}
+		if (this.firstSize != null) {
+			// It may have been lowered for nothing
+			this.config.put(SIZE, this.firstSize);
+			this.concessions.remove(SIZE);
+		}
+		return concede(RETENTION,
+				"with the cluster's default retention, since the cluster refused to keep its records for ever ("
+						+ reason
+						+ "). Pending dead letters will expire; give the dlq block the longest retention.ms that is allowed");
 	}
 
 	private boolean lowerSize(String reason) {

@@ -20,9 +20,11 @@ import org.jspecify.annotations.Nullable;
  * @param config its configuration, sorted by key
  * @param sizeGuessed whether its {@code max.message.bytes} rests on Kafka's default,
  * because the documents give none for it or for its main topic
+ * @param retentionDerived whether it is a DLQ that keeps its records for ever only
+ * because the documents give no retention
  */
 public record Topic(String name, Role role, Ownership ownership, String ownershipReason, @Nullable Integer partitions,
-		@Nullable Integer replicas, Map<String, String> config, boolean sizeGuessed) {
+		@Nullable Integer replicas, Map<String, String> config, boolean sizeGuessed, boolean retentionDerived) {
 
 	/** Bytes by which an error topic's records may exceed those of its main topic. */
 	public static final int FAILURE_HEADROOM = 64 * 1024;
@@ -33,7 +35,7 @@ public record Topic(String name, Role role, Ownership ownership, String ownershi
 
 	public Topic(String name, Role role, Ownership ownership, String ownershipReason, @Nullable Integer partitions,
 			@Nullable Integer replicas, Map<String, String> config) {
-		this(name, role, ownership, ownershipReason, partitions, replicas, config, false);
+		this(name, role, ownership, ownershipReason, partitions, replicas, config, false, false);
 	}
 
 	public boolean isOwned() {

@@ -132,7 +132,9 @@ final class TopicTable {
 		}
 		return new Topic(mention.name(), mention.role(), mention.claim().ownership(), mention.claim().reason(),
 				sizing.partitions(), (replicasOverride != null) ? replicasOverride : sizing.replicas(), config,
-				mention.recordSize().guessed() && !sizing.config().containsKey(Sizing.MAX_MESSAGE_BYTES));
+				mention.recordSize().guessed() && !sizing.config().containsKey(Sizing.MAX_MESSAGE_BYTES),
+				mention.role() == Topic.Role.DLQ && config.containsKey("retention.ms")
+						&& !sizing.config().containsKey("retention.ms"));
 	}
 
 	/**

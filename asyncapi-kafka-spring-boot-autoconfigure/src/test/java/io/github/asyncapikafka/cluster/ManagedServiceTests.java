@@ -29,7 +29,7 @@ import static org.assertj.core.api.Assertions.assertThatException;
 
 /**
  * A local broker with the rules that managed services document: a default size of 2 MB, a
- * cap of 8 MiB, and no idempotent writes.
+ * cap of 8 MiB, a limit on retention, and no idempotent writes.
  */
 @ExtendWith(OutputCaptureExtension.class)
 class ManagedServiceTests {
@@ -72,6 +72,17 @@ class ManagedServiceTests {
 		assertThat(broker.config(this.app.name("bill.dlq"), SIZE)).isEqualTo(String.valueOf(CAP));
 		assertThat(output)
 			.contains("was created with its main topic's max.message.bytes, since the cluster refused 8454144");
+	}
+
+	@Test
+	void keepingDeadLettersForEverGivesWayUnlessTheDocumentAsksForIt(CapturedOutput output) {
+		this.app.operation("brief", "orders", "billing").start();
+		assertThat(broker.config(this.app.name("brief.dlq"), "retention.ms")).isEqualTo("604800000");
+		assertThat(broker.config(this.app.name("brief.dlq"), SIZE)).isEqualTo("2162700");
+		assertThat(output).contains("Pending dead letters will expire")
+			.doesNotContain("no room for its failure headers");
+		this.app.errorTopics("{ topicConfiguration: { retention.ms: -1 } }").operation("briefer", "orders", "audit");
+		assertThatException().isThrownBy(this.app::start).havingRootCause().withMessageContaining("Not on this tier");
 	}
 
 	@Test
@@ -178,6 +189,9 @@ class ManagedServiceTests {
 		public void validate(RequestMetadata request) {
 			if (Long.parseLong(request.configs().getOrDefault(SIZE, "0")) > CAP) {
 				throw new PolicyViolationException("The size is above the limit");
+			}
+			if (request.topic().contains("brief") && "-1".equals(request.configs().get("retention.ms"))) {
+				throw new PolicyViolationException("Not on this tier");
 			}
 		}
 
