@@ -36,7 +36,7 @@ class ArchitectureTests {
 					topology   | topology document
 					plan       | plan topology document
 					inspection | inspection topology document
-					migration  | migration inspection topology document
+					migration  | migration inspection settle topology document
 					cluster    | cluster migration inspection timing topology document
 					retry      | retry wire
 					wire       | wire

@@ -8,7 +8,9 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 
+import io.github.asyncapikafka.container.BoundContainer;
 import io.github.asyncapikafka.topology.Binding;
+import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -75,6 +77,10 @@ final class BindingCheck {
 				.filter((reader) -> !this.bound.contains(reader.container()))
 				.forEach((reader) -> this.refusals.add(unbindable(operation, reader)));
 		}
+		serving.stream()
+			.map(Subscription::groupId)
+			.distinct()
+			.forEach((group) -> refuseRivalsForRetries(operation, Objects.requireNonNull(group)));
 		if (serving.isEmpty() && operation.chain() != null && !strangers.isEmpty()) {
 			this.refusals.add(wrongGroup(operation, strangers));
 		}
@@ -82,6 +88,18 @@ final class BindingCheck {
 			logger.warn("No listener reads " + operation.topic() + " for operation '" + operation.id() + "'"
 					+ ((operation.groupId() != null) ? " in group '" + operation.groupId() + "'" : "")
 					+ ", so this application does not receive its records. Add a @KafkaListener for that topic, or remove the operation from the document.");
+		}
+	}
+
+	private void refuseRivalsForRetries(Operation operation, String group) {
+		for (Chain.Retry retry : (operation.chain() != null) ? operation.chain().retries() : List.<Chain.Retry>of()) {
+			this.readers.getOrDefault(retry.topic(), List.of())
+				.stream()
+				.filter((reader) -> Operation.retryGroup(group).equals(reader.groupId())
+						&& !(reader.container() instanceof BoundContainer))
+				.forEach((reader) -> this.refusals.add(
+						"Listener %s reads %s in group '%s', and so would take the retries of operation '%s' away. Give it a group of its own."
+							.formatted(reader.name(), retry.topic(), reader.groupId(), operation.id())));
 		}
 	}
 

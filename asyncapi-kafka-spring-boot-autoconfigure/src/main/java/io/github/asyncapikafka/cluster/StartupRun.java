@@ -13,6 +13,7 @@ import io.github.asyncapikafka.inspection.Finding;
 import io.github.asyncapikafka.inspection.Inspection;
 import io.github.asyncapikafka.inspection.UsedTopic;
 import io.github.asyncapikafka.migration.HandoverRefusal;
+import io.github.asyncapikafka.migration.LostOffsets;
 import io.github.asyncapikafka.migration.RetryHandover;
 import io.github.asyncapikafka.topology.Binding;
 import org.apache.commons.logging.Log;
@@ -67,13 +68,18 @@ final class StartupRun {
 			this.rules.enforceNoAutoCreation(inspection, LONGEST_REQUEST);
 		}
 		takeOverRetries(inspection);
-		if (!this.cluster.createTopics() || pending(inspection).isEmpty()) {
-			return inspection;
-		}
+		Inspection complete = (this.cluster.createTopics() && !pending(inspection).isEmpty()) ? create(inspection)
+				: inspection;
+		untilAnswered(LONGEST_REQUEST,
+				(timeout) -> LostOffsets.mend(this.cluster.admin().get(), this.listeners, complete, timeout));
+		return complete;
+	}
+
+	private Inspection create(Inspection before) {
 		// A broker that came up at the last moment still gets its time to create topics.
 		this.deadline = Deadline.in(this.timeout);
 		this.backOff = newBackOff();
-		inspection = createPending(inspection);
+		Inspection inspection = createPending(before);
 		this.rules.enforce(inspection);
 		return inspection;
 	}

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 
 import io.github.asyncapikafka.forward.Hop;
+import io.github.asyncapikafka.retry.FailureHeaders;
 import io.github.asyncapikafka.settle.Delivery;
 import io.github.asyncapikafka.settle.Settlement;
 import io.github.asyncapikafka.wire.RecordPlace;
@@ -49,7 +50,9 @@ final class Handout {
 		List<ConsumerRecord<Object, Object>> run = List.of();
 		for (Delivery delivery : this.offered) {
 			Hop hop = Hop.of(delivery);
-			ConsumerRecord<Object, Object> record = decoder.decode(delivery.wire(), hop);
+			ConsumerRecord<Object, Object> record = (delivery.isInDoubt()
+					&& FailureHeaders.areTheStarters(delivery.wire().headers()))
+							? MainRecords.ofUnknownOutcome(delivery.wire(), hop) : decoder.decode(delivery.wire(), hop);
 			if (run.isEmpty() || run.get(0).partition() != record.partition()
 					|| !run.get(0).topic().equals(record.topic())) {
 				run = byPartition.computeIfAbsent(new TopicPartition(record.topic(), record.partition()),

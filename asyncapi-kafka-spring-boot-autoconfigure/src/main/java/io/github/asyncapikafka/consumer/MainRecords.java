@@ -4,6 +4,8 @@ import java.util.Iterator;
 import java.util.Optional;
 
 import io.github.asyncapikafka.forward.Hop;
+import io.github.asyncapikafka.retry.FailureHeaders;
+import io.github.asyncapikafka.retry.UnknownOutcomeException;
 import io.github.asyncapikafka.wire.HeaderValues;
 import io.github.asyncapikafka.wire.WireRecords;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -57,6 +59,11 @@ final class MainRecords {
 				TimestampType.LOG_APPEND_TIME.name.equals(type) ? TimestampType.LOG_APPEND_TIME
 						: TimestampType.CREATE_TIME,
 				wire.serializedKeySize(), wire.serializedValueSize(), key, value, headers, Optional.empty());
+	}
+
+	static ConsumerRecord<Object, Object> ofUnknownOutcome(ConsumerRecord<?, ?> wire, Hop hop) {
+		return of(wire, hop, null, new UnknownOutcomeException(FailureHeaders.read(wire.headers())),
+				headers(wire, hop));
 	}
 
 	private static boolean isOriginal(ConsumerRecord<?, ?> wire, Hop hop) {

@@ -1,7 +1,6 @@
 package io.github.asyncapikafka.deadletter;
 
 import java.time.Instant;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -61,7 +60,7 @@ final class Actions {
 		if (obstacle != null) {
 			throw new DeadLetterException(DeadLetterException.Reason.CONFLICT, obstacle);
 		}
-		Uuid dlqId = queues.spans(List.of(queue.dlq())).of(queue.dlq()).topicId();
+		Uuid dlqId = queues.spans(queue, queue.dlq()).of(queue.dlq()).topicId();
 		queues.ensureJournal(queue);
 		Intent intent = new Intent(Uuid.randomUuid().toString(), queue.scope(), dlqId,
 				Intent.Effect.valueOf(request.kind().name()), request.principal(), request.reason(), filter.fields(),
@@ -106,8 +105,8 @@ final class Actions {
 		if (action.isStopping()) {
 			return false;
 		}
-		QueueView view = new Survey(queues, Map.of(action.queue, action.lease.contents().about(action.queue::covers)),
-				System.nanoTime())
+		QueueView view = new Survey(queues, queues.cluster(action.queue),
+				Map.of(action.queue, action.lease.contents().about(action.queue::covers)), System.nanoTime())
 			.view(action.queue, action::isStopping);
 		if (!view.dlq().topicId().equals(action.intent.dlqId())) {
 			throw new KafkaException("The topic has just been created again");

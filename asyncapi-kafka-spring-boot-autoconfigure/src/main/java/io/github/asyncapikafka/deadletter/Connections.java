@@ -91,7 +91,7 @@ final class Connections implements AutoCloseable {
 
 			@Override
 			public Admin admin() {
-				return Connections.this.admin.get();
+				return Connections.this.admin.beside(consumerSettings.get()).get();
 			}
 
 			@Override

@@ -66,7 +66,7 @@ final class Counts {
 	}
 
 	private @Nullable Instant expires(OperationQueue queue, Instant oldest) {
-		long retention = Long.parseLong(TopicSettings.read(this.queues.admin.get(), queue.dlq())
+		long retention = Long.parseLong(TopicSettings.read(this.queues.cluster(queue).get(), queue.dlq())
 			.getOrDefault(TopicConfig.RETENTION_MS_CONFIG, "-1"));
 		return (retention >= 0) ? oldest.plusMillis(retention) : null;
 	}

@@ -1,7 +1,6 @@
 package io.github.asyncapikafka.deadletter;
 
 import java.time.Duration;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -66,15 +65,14 @@ public final class DeadLetters {
 	 */
 	public List<Backlog> backlogs() {
 		Queues queues = this.runtime.queues();
-		Collection<OperationQueue> all = queues.all();
-		Survey survey = Survey.of(queues, all);
+		Map<OperationQueue, Survey> surveys = queues.surveyAll();
 		Deadline deadline = Deadline.in(OVERVIEW_PATIENCE);
-		return all.stream().map((queue) -> {
+		return surveys.entrySet().stream().map((each) -> {
 			try {
-				return queues.counts.count(survey.view(queue, deadline::hasPassed));
+				return queues.counts.count(each.getValue().view(each.getKey(), deadline::hasPassed));
 			}
 			catch (KafkaException ex) {
-				return queues.counts.failed(queue, ex);
+				return queues.counts.failed(each.getKey(), ex);
 			}
 		}).toList();
 	}

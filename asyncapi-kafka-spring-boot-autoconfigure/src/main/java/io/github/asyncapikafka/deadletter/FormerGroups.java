@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-import io.github.asyncapikafka.cluster.ClusterAdmin;
 import io.github.asyncapikafka.inspection.Deadline;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 
@@ -20,25 +20,19 @@ final class FormerGroups {
 
 	private final Map<String, Answer> answers = new ConcurrentHashMap<>();
 
-	private final ClusterAdmin admin;
-
-	FormerGroups(ClusterAdmin admin) {
-		this.admin = admin;
-	}
-
-	boolean isGone(String group) {
+	boolean isGone(Admin admin, String group) {
 		Answer answer = this.answers.get(group);
 		if (answer == null || answer.until().hasPassed()) {
-			answer = new Answer(ask(group), Deadline.in(KNOWN_FOR));
+			answer = new Answer(ask(admin, group), Deadline.in(KNOWN_FOR));
 			this.answers.put(group, answer);
 		}
 		return answer.gone();
 	}
 
-	private boolean ask(String group) {
+	private static boolean ask(Admin admin, String group) {
 		try {
 			return Deadline.in(Spans.TIMEOUT)
-				.await(this.admin.get().describeConsumerGroups(List.of(group)).all())
+				.await(admin.describeConsumerGroups(List.of(group)).all())
 				.values()
 				.stream()
 				.allMatch((description) -> description.members().isEmpty());

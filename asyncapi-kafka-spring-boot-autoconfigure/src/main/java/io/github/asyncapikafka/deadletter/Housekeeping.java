@@ -2,7 +2,6 @@ package io.github.asyncapikafka.deadletter;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,11 +58,11 @@ final class Housekeeping implements Runnable, Trigger {
 	public void run() {
 		this.upToDate = true;
 		try {
-			Collection<OperationQueue> all = this.queues.all();
-			Survey survey = Survey.of(this.queues, all);
+			Map<OperationQueue, Survey> surveys = this.queues.surveyAll();
 			Deadline deadline = Deadline.in(this.watched.getAsBoolean() ? READING_TIME : Duration.ZERO);
-			List<QueueView> views = all.stream()
-				.flatMap((queue) -> Stream.ofNullable(look(queue, survey, deadline)))
+			List<QueueView> views = surveys.entrySet()
+				.stream()
+				.flatMap((each) -> Stream.ofNullable(look(each.getKey(), each.getValue(), deadline)))
 				.toList();
 			views.forEach(this::tend);
 			views.stream()
@@ -123,7 +122,8 @@ final class Housekeeping implements Runnable, Trigger {
 					+ "', which can expire. " + ex.getMessage());
 			// Until then, writing them again keeps them
 			Deadline.in(Spans.TIMEOUT)
-				.await(this.queues.admin.get()
+				.await(view.connection()
+					.admin()
 					.alterConsumerGroupOffsets(queue.replayGroup(), view.cursor().stored())
 					.all());
 			return false;

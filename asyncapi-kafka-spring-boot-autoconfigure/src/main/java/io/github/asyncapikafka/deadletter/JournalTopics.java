@@ -15,6 +15,8 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
+import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicExistsException;
 
@@ -27,16 +29,13 @@ final class JournalTopics {
 
 	private final Map<String, Topic> topics;
 
-	private final ClusterAdmin admin;
-
 	private final boolean createTopics;
 
-	JournalTopics(Topology topology, ClusterAdmin admin, boolean createTopics) {
+	JournalTopics(Topology topology, boolean createTopics) {
 		this.topics = topology.topics()
 			.stream()
 			.filter((topic) -> topic.role() == Topic.Role.JOURNAL)
 			.collect(Collectors.toMap(Topic::name, Function.identity()));
-		this.admin = admin;
 		this.createTopics = createTopics;
 	}
 
@@ -44,28 +43,29 @@ final class JournalTopics {
 	 * Make sure that an operation's journal can be written.
 	 * @throws DeadLetterException with the command that mends it
 	 */
-	void ensure(OperationQueue queue, boolean exists) {
+	void ensure(OperationQueue queue, ClusterAdmin admin, boolean exists) {
 		Topic topic = Objects.requireNonNull(this.topics.get(queue.journal()));
 		if (!exists) {
-			create(queue, topic);
+			create(queue, admin, topic);
 		}
-		String policy = TopicSettings.read(this.admin.get(), topic.name()).get(TopicConfig.CLEANUP_POLICY_CONFIG);
+		String policy = TopicSettings.read(admin.get(), topic.name()).get(TopicConfig.CLEANUP_POLICY_CONFIG);
 		if (policy != null && !policy.equals(TopicConfig.CLEANUP_POLICY_COMPACT)) {
 			throw refusal(queue,
 					"has the cleanup.policy " + policy + ", so it would forget what was replayed. Run: "
-							+ this.admin.commands()
+							+ admin.commands()
 								.configure(topic.name(), TopicConfig.CLEANUP_POLICY_CONFIG,
 										TopicConfig.CLEANUP_POLICY_COMPACT));
 		}
 	}
 
-	private void create(OperationQueue queue, Topic topic) {
+	private void create(OperationQueue queue, ClusterAdmin admin, Topic topic) {
 		if (!topic.isOwned() || !this.createTopics) {
-			throw missing(queue, topic, topic.isOwned() ? "spring.kafka.admin.auto-create is off" : "it is external");
+			throw missing(queue, admin, topic,
+					topic.isOwned() ? "spring.kafka.admin.auto-create is off" : "it is external");
 		}
 		Deadline deadline = Deadline.in(Spans.TIMEOUT.multipliedBy(2));
 		try {
-			deadline.await(this.admin.get().createTopics(List.of(topic.toNewTopic())).all());
+			request(admin, topic, deadline);
 			logger.info("Created the journal '" + topic.name() + "'");
 		}
 		catch (TopicExistsException ex) {
@@ -75,15 +75,28 @@ final class JournalTopics {
 			throw ex;
 		}
 		catch (KafkaException ex) {
-			throw missing(queue, topic, ex.getClass().getSimpleName() + ": " + ex.getMessage());
+			throw missing(queue, admin, topic, ex.getClass().getSimpleName() + ": " + ex.getMessage());
 		}
-		awaitMetadata(topic, deadline);
+		awaitMetadata(admin, topic, deadline);
 	}
 
-	private void awaitMetadata(Topic topic, Deadline deadline) {
+	private static void request(ClusterAdmin admin, Topic topic, Deadline deadline) {
+		try {
+			deadline.await(admin.get().createTopics(List.of(topic.toNewTopic())).all());
+		}
+		catch (InvalidConfigurationException | PolicyViolationException ex) {
+			// A managed service may allow none of the other settings
+			deadline.await(admin.get()
+				.createTopics(List.of(topic.toNewTopic()
+					.configs(Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT))))
+				.all());
+		}
+	}
+
+	private static void awaitMetadata(ClusterAdmin admin, Topic topic, Deadline deadline) {
 		while (true) {
 			try {
-				new Spans(this.admin.get(), List.of(topic.name())).of(topic.name());
+				new Spans(admin.get(), List.of(topic.name())).of(topic.name());
 				return;
 			}
 			catch (RetriableException ex) {
@@ -95,11 +108,11 @@ final class JournalTopics {
 		}
 	}
 
-	private DeadLetterException missing(OperationQueue queue, Topic topic, String why) {
+	private static DeadLetterException missing(OperationQueue queue, ClusterAdmin admin, Topic topic, String why) {
 		return refusal(queue,
 				("is missing or denied, and this application cannot create it (%s). Apply the current plan, "
 						+ "which has the journal and its ACLs, or allow Read and Write on it and run: %s")
-					.formatted(why, this.admin.commands().create(topic)));
+					.formatted(why, admin.commands().create(topic)));
 	}
 
 	private static DeadLetterException refusal(OperationQueue queue, String problem) {

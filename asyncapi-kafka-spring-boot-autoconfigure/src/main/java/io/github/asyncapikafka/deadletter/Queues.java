@@ -1,8 +1,11 @@
 package io.github.asyncapikafka.deadletter;
 
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.NoSuchElementException;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -32,7 +35,7 @@ final class Queues {
 
 	final ListenerBindings bindings;
 
-	final ClusterAdmin admin;
+	private final ClusterAdmin admin;
 
 	final Connections connections;
 
@@ -46,7 +49,7 @@ final class Queues {
 
 	private final Map<String, Journal> journals = new ConcurrentHashMap<>();
 
-	final FormerGroups formerGroups;
+	final FormerGroups formerGroups = new FormerGroups();
 
 	private final Topology topology;
 
@@ -64,8 +67,7 @@ final class Queues {
 		this.actions = actions;
 		this.defaultConnection = settings.consumer();
 		this.connections = new Connections(admin, settings.producer());
-		this.journalTopics = new JournalTopics(topology, admin, settings.createTopics());
-		this.formerGroups = new FormerGroups(admin);
+		this.journalTopics = new JournalTopics(topology, settings.createTopics());
 	}
 
 	/** Listeners may come and go at any time. */
@@ -97,12 +99,24 @@ final class Queues {
 		return queue;
 	}
 
+	/** Return the way to the cluster that an operation's listener reads. */
+	ClusterAdmin cluster(OperationQueue queue) {
+		return this.admin.beside(settings(queue));
+	}
+
 	Connection connection(OperationQueue queue) {
-		return this.connections.with(() -> {
-			Binding binding = current().getOrDefault(queue.id(), queue).binding();
-			return (binding != null && this.bindings.all().contains(binding))
-					? this.bindings.consumerProperties(binding) : this.defaultConnection.get();
-		});
+		return this.connections.with(() -> settings(queue));
+	}
+
+	private Map<String, Object> settings(OperationQueue queue) {
+		Binding binding = current().getOrDefault(queue.id(), queue).binding();
+		try {
+			return (binding != null) ? this.bindings.consumerProperties(binding) : this.defaultConnection.get();
+		}
+		catch (NoSuchElementException ex) {
+			// The listener has just gone
+			return this.defaultConnection.get();
+		}
 	}
 
 	Journal journal(OperationQueue queue) {
@@ -120,13 +134,13 @@ final class Queues {
 						INDEX_CAPACITY));
 	}
 
-	Spans spans(Collection<String> topics) {
-		return new Spans(this.admin.get(), topics);
+	Spans spans(OperationQueue queue, String topic) {
+		return new Spans(cluster(queue).get(), List.of(topic));
 	}
 
 	/** Return an operation's part of its journal as it is now. */
 	Contents readJournal(OperationQueue queue) {
-		return readJournal(queue, spans(List.of(queue.journal())));
+		return readJournal(queue, spans(queue, queue.journal()));
 	}
 
 	Contents readJournal(OperationQueue queue, Spans spans) {
@@ -147,14 +161,25 @@ final class Queues {
 	/** Create an operation's journal if need be, and read it. */
 	void ensureJournal(OperationQueue queue) {
 		boolean exists = readJournal(queue).exists();
-		this.journalTopics.ensure(queue, exists);
+		this.journalTopics.ensure(queue, cluster(queue), exists);
 		if (!exists) {
 			readJournal(queue);
 		}
 	}
 
+	/** Look at all operations, with one survey for each cluster. */
+	Map<OperationQueue, Survey> surveyAll() {
+		Collection<OperationQueue> all = all();
+		Map<OperationQueue, Survey> surveys = new TreeMap<>(Comparator.comparing(OperationQueue::id));
+		all.stream().collect(Collectors.groupingBy(this::cluster)).forEach((cluster, queues) -> {
+			Survey survey = Survey.of(this, cluster, queues);
+			queues.forEach((queue) -> surveys.put(queue, survey));
+		});
+		return surveys;
+	}
+
 	QueueView view(OperationQueue queue, BooleanSupplier giveUp) {
-		return Survey.of(this, List.of(queue)).view(queue, giveUp);
+		return Survey.of(this, cluster(queue), List.of(queue)).view(queue, giveUp);
 	}
 
 }

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
 
+import io.github.asyncapikafka.cluster.ClusterAdmin;
 import io.github.asyncapikafka.inspection.Answers;
 import io.github.asyncapikafka.inspection.Deadline;
 import io.github.asyncapikafka.inspection.OffsetQueries;
@@ -19,7 +20,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * One look at the cluster for any number of operations. Journals and cursors are read
+ * One look at a cluster for any number of operations. Journals and cursors are read
  * before the DLQs' ends, so that nothing in them can lie beyond those.
  */
 final class Survey {
@@ -36,18 +37,18 @@ final class Survey {
 
 	private final long began;
 
-	Survey(Queues queues, Map<OperationQueue, Contents> journals, long began) {
+	Survey(Queues queues, ClusterAdmin cluster, Map<OperationQueue, Contents> journals, long began) {
 		this.began = began;
 		this.queues = queues;
 		this.journals = journals;
-		this.cursors = new OffsetQueries(queues.admin.get()).committed(
+		this.cursors = new OffsetQueries(cluster.get()).committed(
 				journals.keySet().stream().map(OperationQueue::replayGroup).toList(), Deadline.in(Spans.TIMEOUT));
-		this.dlqs = queues.spans(journals.keySet().stream().map(OperationQueue::dlq).toList());
+		this.dlqs = new Spans(cluster.get(), journals.keySet().stream().map(OperationQueue::dlq).toList());
 	}
 
-	static Survey of(Queues queues, Collection<OperationQueue> all) {
+	static Survey of(Queues queues, ClusterAdmin cluster, Collection<OperationQueue> all) {
 		long began = System.nanoTime();
-		Spans spans = queues.spans(all.stream().map(OperationQueue::journal).toList());
+		Spans spans = new Spans(cluster.get(), all.stream().map(OperationQueue::journal).toList());
 		Map<OperationQueue, Contents> journals = new HashMap<>();
 		Map<OperationQueue, KafkaException> failures = new HashMap<>();
 		for (OperationQueue queue : all) {
@@ -58,7 +59,7 @@ final class Survey {
 				failures.put(queue, ex);
 			}
 		}
-		Survey survey = new Survey(queues, journals, began);
+		Survey survey = new Survey(queues, cluster, journals, began);
 		survey.failures.putAll(failures);
 		return survey;
 	}
@@ -84,7 +85,8 @@ final class Survey {
 		Index index = this.queues.indexer(queue.dlq()).update(dlq, connection, giveUp);
 		BitSet own = new BitSet();
 		for (int i = 0; i < index.signatures().size(); i++) {
-			own.set(i, queue.owns(index.signatures().get(i), this.queues.formerGroups::isGone));
+			own.set(i, queue.owns(index.signatures().get(i),
+					(group) -> this.queues.formerGroups.isGone(connection.admin(), group)));
 		}
 		QueueView view = new QueueView(queue, connection, dlq, index, own, journal, cursor,
 				new Marks(journal, cursor.positions(), dlq), this.began);

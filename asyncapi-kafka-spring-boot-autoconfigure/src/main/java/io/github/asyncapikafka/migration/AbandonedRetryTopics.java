@@ -27,7 +27,8 @@ import org.apache.kafka.common.TopicPartition;
 
 /**
  * Reports records that wait in retry topics which no chain names: those of an earlier
- * document, and those of {@code @RetryableTopic}.
+ * document, and those of {@code @RetryableTopic}. It also has {@link RenamedChains}
+ * reported.
  */
 public final class AbandonedRetryTopics {
 
@@ -99,6 +100,9 @@ public final class AbandonedRetryTopics {
 						.formatted(topic, count, group));
 			}
 		});
+		RenamedChains renamed = new RenamedChains(this.admin.get(), deadline);
+		this.listeners.forEach((binding) -> renamed.find(binding, unknown));
+		renamed.report(suspects.keySet(), (topic, offsets) -> unread(topic, offsets, deadline));
 	}
 
 	private void reportLeftBySpringKafka(String topic, FormerGroups former, Operation operation, Deadline deadline) {

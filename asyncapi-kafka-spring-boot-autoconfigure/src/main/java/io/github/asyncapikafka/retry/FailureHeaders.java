@@ -103,6 +103,18 @@ public record FailureHeaders(@Nullable String topic, @Nullable Integer partition
 	}
 
 	/**
+	 * Return whether the starter has written a record, rather than Spring Kafka's retry
+	 * topics or somebody else.
+	 * @param headers the record's headers
+	 * @return whether it has a group, and a trace without Spring Kafka's wrapper
+	 */
+	public static boolean areTheStarters(Headers headers) {
+		String trace = HeaderValues.text(headers, KafkaHeaders.EXCEPTION_STACKTRACE);
+		return readGroupId(headers) != null && trace != null
+				&& !trace.startsWith(ListenerExecutionFailedException.class.getName());
+	}
+
+	/**
 	 * Return whether a header is one that forwarding adds.
 	 * @param name the header's name
 	 * @return {@code false} for the application's own headers

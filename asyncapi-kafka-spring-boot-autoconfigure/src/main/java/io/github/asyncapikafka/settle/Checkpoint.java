@@ -23,10 +23,11 @@ record Checkpoint(OffsetAndMetadata offset, boolean whole) {
 		if (offset < 0) {
 			return null;
 		}
-		if (ledger.hasStragglers()) {
-			return new Checkpoint(new OffsetAndMetadata(offset), true);
-		}
-		return (ledger.keys != null) ? byKeys(ledger, offset, metadataLimit) : byRanges(ledger, offset, metadataLimit);
+		Checkpoint checkpoint = ledger.hasStragglers() ? new Checkpoint(new OffsetAndMetadata(offset), true)
+				: (ledger.keys != null) ? byKeys(ledger, offset, metadataLimit)
+						: byRanges(ledger, offset, metadataLimit);
+		return (ledger.doubt != null) ? new Checkpoint(ledger.doubt.addTo(checkpoint.offset), checkpoint.whole)
+				: checkpoint;
 	}
 
 	private static Checkpoint byRanges(Ledger ledger, long offset, int limit) {

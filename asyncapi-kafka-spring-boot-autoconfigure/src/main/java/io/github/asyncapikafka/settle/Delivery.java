@@ -110,6 +110,15 @@ public final class Delivery {
 		return this.state;
 	}
 
+	/**
+	 * Return whether this attempt may have been made before its group's offsets were
+	 * lost.
+	 * @return whether it is in {@link Doubt}
+	 */
+	public boolean isInDoubt() {
+		return this.ledger.doubt != null && this.ledger.doubt.covers(this);
+	}
+
 	public long due() {
 		return this.due;
 	}

@@ -63,7 +63,7 @@ final class KeyTable {
 		KeyTable table = new KeyTable(committed.offset() + number(matcher.group(1)));
 		long earliest = number(matcher.group(2));
 		long first = committed.offset();
-		for (int at = matcher.end(); at < text.length(); at = matcher.end()) {
+		for (int at = matcher.end(); at < text.length() && text.charAt(at) != ' '; at = matcher.end()) {
 			if (!matcher.usePattern(ENTRY).region(at, text.length()).lookingAt()) {
 				return null;
 			}

@@ -66,6 +66,8 @@ final class Ledger {
 	/** Is {@code null} where records need not wait for those of their key. */
 	@Nullable KeyQueues keys;
 
+	@Nullable Doubt doubt;
+
 	/** What an earlier owner finished, or {@code null} until that has been looked up. */
 	@Nullable DoneRanges done;
 
@@ -114,6 +116,7 @@ final class Ledger {
 	 */
 	void prime(@Nullable OffsetAndMetadata committed) {
 		this.done = DoneRanges.read(committed);
+		this.doubt = Doubt.read(committed);
 		this.table = KeyTable.read(committed);
 		if (this.table != null && this.keys == null) {
 			// The operation was in key order, and its parked records are finished that

@@ -1,9 +1,12 @@
 package io.github.asyncapikafka.cluster;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 
+import io.github.asyncapikafka.deadletter.Backlog;
+import io.github.asyncapikafka.deadletter.DeadLetters;
 import io.github.asyncapikafka.inspection.TopicState;
 import io.github.asyncapikafka.retry.Billing;
 import io.github.asyncapikafka.retry.Calls;
@@ -76,6 +79,10 @@ class SeveralClustersTests {
 		second.send(this.app.name("parcels"), null, Scenario.bytes("bad parcel"));
 		assertThat(this.app.awaitValues("bill.dlq", 1)).containsExactly("bad order");
 		awaitDeadLetters(second, "ship.dlq", "bad parcel");
+		DeadLetters deadLetters = this.app.bean(DeadLetters.class);
+		assertThat(deadLetters.backlogs()).extracting(Backlog::pending).containsExactly(1L, 1L);
+		assertThat(deadLetters.discard("ship", 1).await(Duration.ofSeconds(60)).records()).isOne();
+		assertThat(ownTopics(second)).contains("ship.journal");
 		assertThat(status().problems()).isEmpty();
 		second.deleteTopic(this.app.name("scans"));
 		Scenario.eventually()

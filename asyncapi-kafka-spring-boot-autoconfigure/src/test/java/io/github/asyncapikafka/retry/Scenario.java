@@ -29,6 +29,7 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.listener.MessageListenerContainer;
 
+import static io.github.asyncapikafka.retry.Scenario.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -141,6 +142,12 @@ public final class Scenario implements AutoCloseable {
 			.run();
 		this.contexts.add(context);
 		return context;
+	}
+
+	/** Returns the settings of an instance that is to run in another JVM. */
+	public List<String> properties() {
+		return Stream.concat(this.properties.stream(), Stream.of("asyncapi.kafka.locations=" + writeDocument().toUri()))
+			.toList();
 	}
 
 	private Path writeDocument() {

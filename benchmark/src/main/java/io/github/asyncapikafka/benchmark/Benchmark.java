@@ -38,6 +38,7 @@ public final class Benchmark {
 			StuckBacklog.run(brokers);
 		});
 		sections.put("operating", Operating::run);
+		sections.put("incident", Incident::run);
 		List<String> names = (args.length == 0 || args[0].equals("all")) ? List.copyOf(sections.keySet())
 				: List.of(args[0].split(","));
 		if (!sections.keySet().containsAll(names)) {
