@@ -48,7 +48,7 @@ class ArchitectureTests {
 					binding    | binding container consumer forward settle retry wire topology document
 					journal    | journal wire inspection topology
 					deadletter | deadletter journal binding consumer settle retry wire cluster inspection timing topology document
-					actuate    | actuate deadletter binding settle forward retry cluster inspection plan topology document
+					actuate    | actuate deadletter binding settle forward retry timing cluster inspection plan topology document
 					""")
 	void dataFlowsOneWay(String name, String allowed) {
 		noClasses().that()

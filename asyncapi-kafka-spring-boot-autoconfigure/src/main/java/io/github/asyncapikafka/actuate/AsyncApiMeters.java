@@ -10,11 +10,9 @@ import java.util.function.LongSupplier;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 
-import io.github.asyncapikafka.binding.ListenerBindings;
 import io.github.asyncapikafka.deadletter.Backlog;
 import io.github.asyncapikafka.deadletter.DeadLetterRuntime;
 import io.github.asyncapikafka.forward.ForwardingObserver;
-import io.github.asyncapikafka.settle.Delivery;
 import io.github.asyncapikafka.topology.Operation;
 import io.github.asyncapikafka.topology.Topology;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -36,14 +34,11 @@ public final class AsyncApiMeters implements MeterBinder, ForwardingObserver {
 
 	private final DeadLetterRuntime runtime;
 
-	private final ListenerBindings bindings;
-
-	public AsyncApiMeters(Topology topology, DeadLetterRuntime runtime, ListenerBindings bindings) {
-		this.bindings = bindings;
+	public AsyncApiMeters(Topology topology, DeadLetterRuntime runtime) {
 		this.figures = topology.operations()
 			.stream()
 			.filter((operation) -> operation.chain() != null)
-			.collect(Collectors.toMap(Operation::id, Figures::new));
+			.collect(Collectors.toMap(Operation::id, (operation) -> new Figures()));
 		this.runtime = runtime;
 	}
 
@@ -63,18 +58,6 @@ public final class AsyncApiMeters implements MeterBinder, ForwardingObserver {
 					"Attempts to write to a retry topic or DLQ that failed");
 			counter(registry, "dlt.handler.failures", tags, own.handlerFailures::sum,
 					"Dead letters that a @DltHandler threw on, or could not be given");
-			Gauge.builder(PREFIX + "outage", () -> this.bindings.outages().containsKey(id) ? 1 : 0)
-				.tags(tags)
-				.description("Whether the operation holds its records because something cannot be reached")
-				.register(registry);
-			Gauge.builder(PREFIX + "blocked.keys", () -> this.bindings.count(own.operation, Delivery.State.PARKED))
-				.tags(tags)
-				.description("Keys whose first record waits for a retry")
-				.register(registry);
-			Gauge.builder(PREFIX + "blocked.records", () -> this.bindings.count(own.operation, Delivery.State.BEHIND))
-				.tags(tags)
-				.description("Records that wait behind an earlier one of their key")
-				.register(registry);
 			Gauge.builder(PREFIX + "dead.letters.pending", () -> measure(id, Backlog::pending))
 				.tags(tags)
 				.description("Dead letters that were neither replayed nor discarded")
@@ -147,12 +130,6 @@ public final class AsyncApiMeters implements MeterBinder, ForwardingObserver {
 		private final LongAdder handlerFailures = new LongAdder();
 
 		private final Set<Timer> lateness = new CopyOnWriteArraySet<>();
-
-		private final Operation operation;
-
-		Figures(Operation operation) {
-			this.operation = operation;
-		}
 
 	}
 

@@ -4,9 +4,12 @@ import io.github.asyncapikafka.actuate.AsyncApiMeters;
 import io.github.asyncapikafka.actuate.DeadLetterAudit;
 import io.github.asyncapikafka.actuate.DeadLetterHealthDetails;
 import io.github.asyncapikafka.actuate.DeadLettersEndpoint;
+import io.github.asyncapikafka.actuate.SignalMeters;
+import io.github.asyncapikafka.actuate.Signals;
 import io.github.asyncapikafka.actuate.UnknownArgumentGuard;
 import io.github.asyncapikafka.binding.ListenerBindings;
 import io.github.asyncapikafka.cluster.ClusterAdmin;
+import io.github.asyncapikafka.cluster.ClusterMonitor;
 import io.github.asyncapikafka.deadletter.DeadLetterRuntime;
 import io.github.asyncapikafka.deadletter.DeadLetters;
 import io.github.asyncapikafka.forward.Forwarder;
@@ -46,6 +49,11 @@ public final class AsyncApiKafkaDeadLetterAutoConfiguration {
 					return (factory != null) ? factory.getConfigurationProperties()
 							: kafkaAdmin.getObject().getConfigurationProperties();
 				}, forwarder::connection, kafka.getAdmin().isAutoCreate()), events);
+	}
+
+	@Bean
+	Signals asyncApiSignals(Topology topology, ListenerBindings bindings, ClusterAdmin admin) {
+		return new Signals(topology, bindings, admin);
 	}
 
 	@Bean
@@ -96,8 +104,14 @@ public final class AsyncApiKafkaDeadLetterAutoConfiguration {
 
 		@Bean
 		@ConditionalOnMissingBean
-		AsyncApiMeters asyncApiMeters(Topology topology, DeadLetterRuntime runtime, ListenerBindings bindings) {
-			return new AsyncApiMeters(topology, runtime, bindings);
+		AsyncApiMeters asyncApiMeters(Topology topology, DeadLetterRuntime runtime) {
+			return new AsyncApiMeters(topology, runtime);
+		}
+
+		@Bean
+		@ConditionalOnMissingBean
+		SignalMeters asyncApiSignalMeters(Signals signals, ListenerBindings bindings, ClusterMonitor monitor) {
+			return new SignalMeters(signals, bindings, monitor::status);
 		}
 
 	}

@@ -27,7 +27,6 @@ import io.github.asyncapikafka.forward.FailurePolicy;
 import io.github.asyncapikafka.forward.Forwarder;
 import io.github.asyncapikafka.forward.Hop;
 import io.github.asyncapikafka.retry.ListenerBindingException;
-import io.github.asyncapikafka.settle.Delivery;
 import io.github.asyncapikafka.settle.Outage;
 import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Operation;
@@ -126,7 +125,7 @@ public final class ListenerBindings implements SmartLifecycle, ApplicationListen
 							.formatted(reader.name(), reader.groupId()));
 			}
 		}
-		problems.addAll(this.forwarder.problems());
+		problems.addAll(this.forwarder.problems((topic) -> true));
 		return problems;
 	}
 
@@ -231,20 +230,15 @@ public final class ListenerBindings implements SmartLifecycle, ApplicationListen
 			});
 	}
 
-	/**
-	 * Count the records of an operation's main topic that this instance has in a state.
-	 * @param operation the operation
-	 * @param state the state
-	 * @return the count
-	 */
-	public int count(Operation operation, Delivery.State state) {
-		return listeners()
-			.filter((listener) -> listener.bindings()
-				.stream()
-				.anyMatch((own) -> own.operation().id().equals(operation.id())))
-			.flatMap((listener) -> Stream.ofNullable(listener.container()))
-			.mapToInt((container) -> container.count(operation.topic(), state))
-			.sum();
+	public Activity activity(Operation operation) {
+		return new Activity(operation,
+				listeners()
+					.filter((listener) -> listener.bindings()
+						.stream()
+						.anyMatch((own) -> own.operation().id().equals(operation.id())))
+					.flatMap((listener) -> Stream.ofNullable(listener.container()))
+					.toList(),
+				this.forwarder);
 	}
 
 	Parallelism parallelism(Operation operation) {

@@ -63,6 +63,9 @@ public final class TransactionOffsets {
 		}
 
 		public void sendTo(Producer<?, ?> producer) {
+			// While the last transaction is still ending, the broker holds records for a
+			// moment, but offsets are refused and wait for retry.backoff.ms
+			producer.flush();
 			try {
 				producer.sendOffsetsToTransaction(
 						TransactionOffsets.this.replay.inTransaction(this.finishing, this.offsets),

@@ -6,13 +6,14 @@ import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 import io.github.asyncapikafka.consumer.CommitPolicy;
 import io.github.asyncapikafka.consumer.ConsumerSetup;
 import io.github.asyncapikafka.consumer.SettlingConsumer;
 import io.github.asyncapikafka.consumer.WireConsumer;
 import io.github.asyncapikafka.forward.Forwarder;
-import io.github.asyncapikafka.settle.Delivery;
+import io.github.asyncapikafka.settle.Settlement;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -44,8 +45,8 @@ final class BoundConsumerFactory implements ConsumerFactory<Object, Object> {
 		this.settings = settings;
 	}
 
-	int count(String topic, Delivery.State state) {
-		return this.open.stream().mapToInt((consumer) -> consumer.settlement().count(topic, state)).sum();
+	Stream<Settlement> settlements() {
+		return this.open.stream().map(BoundConsumer::settlement);
 	}
 
 	List<String> problems() {
@@ -64,7 +65,7 @@ final class BoundConsumerFactory implements ConsumerFactory<Object, Object> {
 		String name = "%s in group '%s'".formatted(this.containers.name(), groupId);
 		SettlingConsumer settling = new SettlingConsumer(wire,
 				new ConsumerSetup(name, this.role.hops(), CommitPolicy.of(settings.properties(), settings),
-						this.containers.budget(), forwarder.topics(), this.role.replay(),
+						this.containers.budget(), forwarder.topics(wire.properties()), this.role.replay(),
 						this.role.parallelism().limit(), settings.batching()));
 		try {
 			Consumer<Object, Object> processed = settling;

@@ -4,8 +4,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 
-import io.github.asyncapikafka.settle.Delivery;
+import io.github.asyncapikafka.settle.Settlement;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -70,13 +71,11 @@ public final class BoundContainer extends ConcurrentMessageListenerContainer<Obj
 	}
 
 	/**
-	 * Count the records of a topic that this container's own consumers have in a state.
-	 * @param topic the topic
-	 * @param state the state
-	 * @return the count
+	 * * Return the state of the records that this container's own consumers have.
+	 * @return that of each consumer
 	 */
-	public int count(String topic, Delivery.State state) {
-		return this.consumers.count(topic, state);
+	public Stream<Settlement> settlements() {
+		return this.consumers.settlements();
 	}
 
 	public boolean isTransactional() {

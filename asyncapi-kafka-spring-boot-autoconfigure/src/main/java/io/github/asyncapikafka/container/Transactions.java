@@ -184,8 +184,7 @@ final class Transactions implements Boundary {
 				// A reply's template may have another producer, whose failure the commit
 				// would not show
 				while (this.call.expectsMore()) {
-					producer.flush();
-					LockSupport.parkNanos(this.call.expectsMore() ? 100_000 : 0);
+					LockSupport.parkNanos(100_000);
 				}
 				this.failure = this.call.failure();
 			}

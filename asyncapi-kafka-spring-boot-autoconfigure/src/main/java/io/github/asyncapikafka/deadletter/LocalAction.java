@@ -15,6 +15,7 @@ import io.github.asyncapikafka.journal.Intent;
 import io.github.asyncapikafka.journal.Lease;
 import io.github.asyncapikafka.journal.OffsetSet;
 import io.github.asyncapikafka.journal.Status;
+import io.micrometer.observation.transport.Kind;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.common.errors.TimeoutException;

@@ -9,6 +9,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -67,10 +68,6 @@ public final class Forwarder implements SmartLifecycle {
 		this.observer = SingletonSupplier.of(observer);
 	}
 
-	public TopicLookup topics() {
-		return topics(Map.of());
-	}
-
 	public TopicLookup topics(Map<String, Object> consumerProperties) {
 		return this.topics.apply(consumerProperties);
 	}
@@ -121,11 +118,12 @@ public final class Forwarder implements SmartLifecycle {
 		return ConfigDef.parseType(name, properties.getOrDefault(name, ""), ConfigDef.Type.LIST);
 	}
 
-	public List<String> problems() {
+	public List<String> problems(Predicate<String> topics) {
 		return this.senders.values()
 			.stream()
-			.flatMap((sender) -> sender.lanes.values().stream())
-			.map(Lane::problem)
+			.flatMap((sender) -> sender.lanes.entrySet().stream())
+			.filter((lane) -> topics.test(lane.getKey()))
+			.map((lane) -> lane.getValue().problem())
 			.filter(Objects::nonNull)
 			.sorted()
 			.toList();

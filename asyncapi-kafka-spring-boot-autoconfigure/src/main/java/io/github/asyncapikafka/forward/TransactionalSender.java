@@ -76,10 +76,10 @@ public final class TransactionalSender implements AutoCloseable {
 			List<Future<RecordMetadata>> sent = forwards.stream()
 				.map((forward) -> producer.send(forward.copy()))
 				.toList();
-			offsets.accept(producer);
 			for (Future<RecordMetadata> place : sent) {
 				places.add(await(place, deadline));
 			}
+			offsets.accept(producer);
 			committing = true;
 			producer.commitTransaction();
 		}

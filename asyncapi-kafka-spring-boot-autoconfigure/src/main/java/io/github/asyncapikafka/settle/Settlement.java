@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Predicate;
 
 import io.github.asyncapikafka.settle.Delivery.State;
 import io.github.asyncapikafka.wire.MemoryBudget;
@@ -395,6 +396,10 @@ public final class Settlement {
 	 */
 	public synchronized @Nullable Delivery stalled(long before) {
 		return Stalls.find(this.ledgers.all(), this.lastProgress, before);
+	}
+
+	public synchronized Retries retries(Predicate<Source> attempt) {
+		return Retries.of(this.ledgers.all(), attempt);
 	}
 
 	/**

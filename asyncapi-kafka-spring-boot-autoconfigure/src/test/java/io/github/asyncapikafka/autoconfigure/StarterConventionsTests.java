@@ -18,7 +18,6 @@ import io.github.asyncapikafka.actuate.AsyncApiMeters;
 import io.github.asyncapikafka.actuate.DeadLetterHealthDetails;
 import io.github.asyncapikafka.actuate.DeadLettersEndpoint;
 import io.github.asyncapikafka.actuate.HealthDetails;
-import io.github.asyncapikafka.binding.ListenerBindings;
 import io.github.asyncapikafka.cluster.Clients;
 import io.github.asyncapikafka.cluster.ClusterAdmin;
 import io.github.asyncapikafka.cluster.ClusterMonitor;
@@ -196,8 +195,8 @@ class StarterConventionsTests {
 		}
 
 		@Bean
-		AsyncApiMeters ownMeters(Topology topology, DeadLetterRuntime runtime, ListenerBindings bindings) {
-			return new AsyncApiMeters(topology, runtime, bindings);
+		AsyncApiMeters ownMeters(Topology topology, DeadLetterRuntime runtime) {
+			return new AsyncApiMeters(topology, runtime);
 		}
 
 	}
