@@ -48,6 +48,9 @@ public final class Outage {
 
 	private long backOff;
 
+	/** The wait after a probe that has failed for another reason. */
+	private long declinedBackOff;
+
 	private long nextProbe;
 
 	private @Nullable Delivery probe;
@@ -164,6 +167,7 @@ public final class Outage {
 			this.tolerance = Math.min(4 * this.tolerance, MOST_TOLERANCE);
 		}
 		this.lastFailure = now;
+		this.declinedBackOff = FIRST_BACK_OFF_MILLIS;
 		streak.failures++;
 		streak.length++;
 		if (!streak.wasOutage && streak.failures >= this.after
@@ -230,6 +234,21 @@ public final class Outage {
 			synchronized (this) {
 				if (this.probe == delivery) {
 					this.nextProbe = 0;
+				}
+			}
+		}
+	}
+
+	/**
+	 * Note that a record has failed for another reason. The outage may be over, so the
+	 * next probe comes soon. A run of these backs off, since each spends an attempt.
+	 */
+	void declined(Delivery delivery, long now) {
+		if (holds()) {
+			synchronized (this) {
+				if (this.probe == delivery) {
+					this.nextProbe = Math.min(this.nextProbe, now + this.declinedBackOff);
+					this.declinedBackOff = Math.min(2 * this.declinedBackOff, LAST_BACK_OFF_MILLIS);
 				}
 			}
 		}

@@ -314,6 +314,9 @@ public final class Settlement {
 		if (blame.equals(Blame.FATAL)) {
 			outage.inconclusive(delivery);
 		}
+		else if (!blame.unreachable()) {
+			outage.declined(delivery, now);
+		}
 		if (!blame.unreachable() || delivery.ledger.orphaned || !this.suspects.hold(delivery, now)) {
 			forward(delivery, now);
 		}

@@ -2,6 +2,7 @@ package io.github.asyncapikafka.retry;
 
 import java.time.Duration;
 import java.util.Collections;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -66,6 +67,22 @@ class OutageTests {
 		assertThat(gauge()).isZero();
 		assertThat(this.app.calls.await("event", 2)).containsExactly("bill started", "bill recovered true");
 		assertThat(output).containsOnlyOnce("is in an outage").containsOnlyOnce("is over after");
+	}
+
+	@Test
+	void badRecordsAmongTheProbesDoNotEachCostABackOff() {
+		AtomicInteger probes = new AtomicInteger();
+		Scripted.Script declinesFourProbes = (record) -> {
+			this.dependency.call(record.value());
+			Assert.state(probes.incrementAndGet() > 4, "Declined");
+			this.app.calls.note("done", record.value());
+		};
+		this.dependency.down = true;
+		this.app.billing("1h").start(declinesFourProbes);
+		IntStream.range(0, 20).forEach((i) -> this.app.sendTo("orders", 0, "key " + i, "order " + i));
+		Scenario.eventually().until(() -> this.dependency.refusals.get() > 4);
+		this.dependency.down = false;
+		Scenario.eventually().atMost(Duration.ofSeconds(7)).until(() -> this.app.calls.of("done").size() == 16);
 	}
 
 	@ParameterizedTest
