@@ -113,7 +113,8 @@ final class CallMeters {
 		for (Delivery delivery : deliveries) {
 			Hop hop = Hop.of(delivery);
 			if (hop.attempt() > 1) {
-				this.observer.retryStarted(hop.operation(), now - delivery.due());
+				// A worker's time may be older than the record's admission
+				this.observer.retryStarted(hop.operation(), Math.max(0, now - delivery.due()));
 			}
 			if (this.batch && this.properties.isRecordObservationsInBatch()) {
 				observe(delivery.decoded()).stop();
