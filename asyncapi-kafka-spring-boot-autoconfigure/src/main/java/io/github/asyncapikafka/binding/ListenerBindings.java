@@ -96,7 +96,7 @@ public final class ListenerBindings implements SmartLifecycle, ApplicationListen
 
 	/**
 	 * Return the listeners of all receive operations, with or without error topics.
-	 * * @return the bindings, the newest first; listeners may come and go at any time
+	 * @return the bindings, the newest first; listeners may come and go at any time
 	 */
 	public List<Binding> all() {
 		return Stream
@@ -105,9 +105,9 @@ public final class ListenerBindings implements SmartLifecycle, ApplicationListen
 	}
 
 	/**
-	 * Return what keeps failed records from moving, without blocking. * @return a
-	 * sentence for each container that is stalled or has stopped abnormally, and each
-	 * topic that cannot be written
+	 * Return what keeps failed records from moving, without blocking.
+	 * @return a sentence for each container that is stalled or has stopped abnormally,
+	 * and each topic that cannot be written
 	 */
 	public List<String> problems() {
 		Set<Subscription> containers = new LinkedHashSet<>(this.plain.values());
@@ -144,8 +144,8 @@ public final class ListenerBindings implements SmartLifecycle, ApplicationListen
 	 * Create a container, not yet started, that gives dead letters to a bound listener as
 	 * first attempts. One that fails again enters the operation's chain.
 	 * @param binding the listener and an operation with error topics
-	 * @param partitions the DLQ's partitions, and where to start in each * @param control
-	 * steers the replay
+	 * @param partitions the DLQ's partitions, and where to start in each
+	 * @param control steers the replay
 	 * @return the container
 	 */
 	public ReplayContainer createReplayContainer(Binding binding, List<TopicPartitionOffset> partitions,

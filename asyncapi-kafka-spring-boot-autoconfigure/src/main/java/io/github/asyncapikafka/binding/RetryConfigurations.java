@@ -54,8 +54,8 @@ public final class RetryConfigurations {
 
 	/**
 	 * Create the configuration of an operation.
-	 * @param operation an operation with error topics * @param retryable the only
-	 * exceptions that are retried, or none for all
+	 * @param operation an operation with error topics
+	 * @param retryable the only exceptions that are retried, or none for all
 	 * @param nonRetryable exceptions that go straight to the DLQ
 	 * @param concurrency consumers for the retry topics, or {@code null} for the
 	 * listener's

@@ -21,7 +21,8 @@ public interface Chores {
 
 	/**
 	 * Make those calls now, since partitions are being given up.
+	 * @return whether all are made
 	 */
-	void finishCalls();
+	boolean finishCalls();
 
 }

@@ -17,7 +17,8 @@ import org.apache.kafka.common.TopicPartition;
  * @param hops the attempt that each of its topics is
  * @param commits how its container has offsets committed
  * @param budget the memory of all consumers
- * @param topics looks topics up * @param replay steers a replay
+ * @param topics looks topics up
+ * @param replay steers a replay
  * @param parallelism the most calls at once
  * @param batching which records may share a call
  */
@@ -38,7 +39,7 @@ public record ConsumerSetup(String name, Map<String, Hop> hops, CommitPolicy com
 	}
 
 	/**
-	 * * Return whether topics are main topics, rather than hold copies of their records.
+	 * Return whether topics are main topics, rather than hold copies of their records.
 	 * @param hops the attempt that each is
 	 * @return whether all are
 	 */

@@ -213,8 +213,8 @@ public final class PollLoop {
 				+ COPY_HANDOVER_MILLIS; now = System.currentTimeMillis()) {
 			this.settlement.outlook(now);
 			chores().run();
-			chores().finishCalls();
-			if (!positions.hasRecent(partitions, Delivery.State.PENDING, now - this.handoverMillis)
+			if (chores().finishCalls()
+					&& !positions.hasRecent(partitions, Delivery.State.PENDING, now - this.handoverMillis)
 					&& !positions.hasRecent(partitions, Delivery.State.FORWARDING, now - COPY_HANDOVER_MILLIS)) {
 				break;
 			}

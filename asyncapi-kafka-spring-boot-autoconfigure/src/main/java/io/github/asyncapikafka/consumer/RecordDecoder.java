@@ -88,7 +88,7 @@ public final class RecordDecoder implements AutoCloseable {
 	}
 
 	/**
-	 * * Decode a record, and give it its place in the main topic. One that cannot be
+	 * Decode a record, and give it its place in the main topic. One that cannot be
 	 * decoded has the exception as its value.
 	 * @param wire the record as it was fetched
 	 * @param hop the attempt that it is

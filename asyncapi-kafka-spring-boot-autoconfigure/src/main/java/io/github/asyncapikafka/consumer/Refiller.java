@@ -58,7 +58,7 @@ final class Refiller {
 		if (cursor == null || offset < cursor.offset() || offset > cursor.offset() + NEAR_RECORDS
 				|| now > cursor.time() + SILENCE_MILLIS) {
 			long start = logStart(partition);
-			lose(partition, 0, start);
+			lose(partition, List.of(), 0, start);
 			this.kafka.seek(partition, Math.max(offset, start));
 			this.cursors.put(partition, new Cursor(Math.max(offset, start), now));
 		}
@@ -70,7 +70,7 @@ final class Refiller {
 		// If the log begins later, the consumer has jumped, and the next aim puts it
 		// right
 		if (this.positions.refill(partition, records, from, end) && logStart(partition) <= from) {
-			lose(partition, from, end);
+			lose(partition, records, from, end);
 		}
 	}
 
@@ -79,8 +79,9 @@ final class Refiller {
 				Wakeups.ignoring(() -> this.kafka.beginningOffsets(List.of(partition), this.timeout)).get(partition));
 	}
 
-	private void lose(TopicPartition partition, long from, long to) {
-		int count = this.positions.lose(partition, from, to);
+	private void lose(TopicPartition partition, List<ConsumerRecord<ByteBuffer, ByteBuffer>> present, long from,
+			long to) {
+		int count = this.positions.lose(partition, present, from, to);
 		if (count > 0) {
 			logLoss(count + " records", partition, to);
 		}

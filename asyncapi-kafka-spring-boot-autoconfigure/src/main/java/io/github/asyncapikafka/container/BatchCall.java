@@ -134,6 +134,9 @@ final class BatchCall extends Call {
 			this.acknowledged = index + 1;
 			this.loop.afterCall(now);
 		}
+		else if (index == this.given.size() - 1) {
+			acknowledge();
+		}
 	}
 
 	@Override

@@ -30,8 +30,8 @@ import org.springframework.util.ObjectUtils;
  * Builds the containers of one listener through the application's container factory.
  *
  * @param name the listener's name
- * @param factory the container factory * @param deadLetterHandler the bean's
- * {@code @DltHandler}, if it has one
+ * @param factory the container factory
+ * @param deadLetterHandler the bean's {@code @DltHandler}, if it has one
  * @param sourceName the bean name of that factory's consumer factory
  * @param forwarder sends the failed records
  * @param budget the memory of all consumers

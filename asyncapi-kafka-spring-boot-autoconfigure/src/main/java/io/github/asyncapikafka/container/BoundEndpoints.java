@@ -28,7 +28,8 @@ import org.springframework.util.ReflectionUtils;
  * Makes endpoints whose adapters are the starter's.
  *
  * @param errorHandler the listener's {@code errorHandler}, which an endpoint does not
- * give back * @param contentTypeConverter its {@code contentTypeConverter}, likewise
+ * give back
+ * @param contentTypeConverter its {@code contentTypeConverter}, likewise
  * @param methods resolves its arguments, likewise
  */
 public record BoundEndpoints(@Nullable KafkaListenerErrorHandler errorHandler,

@@ -111,9 +111,10 @@ final class Dispatcher implements Chores {
 	}
 
 	@Override
-	public void finishCalls() {
+	public boolean finishCalls() {
 		this.outbox.flush(true);
 		callDeadLetterHandler(System.currentTimeMillis() + this.loop.limits().sliceMillis());
+		return !this.handling.isPending();
 	}
 
 	private void callDeadLetterHandler(long deadline) {

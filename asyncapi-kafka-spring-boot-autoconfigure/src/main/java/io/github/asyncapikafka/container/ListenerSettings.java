@@ -20,8 +20,8 @@ import org.springframework.kafka.listener.ThreadStateProcessor;
  * @param properties its properties
  * @param listener Spring Kafka's adapter for the listener method, with its filter and
  * advice
- * @param recordInterceptor its record interceptor * @param batchInterceptor its batch
- * interceptor
+ * @param recordInterceptor its record interceptor
+ * @param batchInterceptor its batch interceptor
  * @param errorHandler its error handler, which keeps the errors that concern no record
  */
 record ListenerSettings(BoundContainer container, ContainerProperties properties, Object listener,

@@ -11,7 +11,8 @@ import io.github.asyncapikafka.forward.Hop;
  *
  * @param hops the attempt that each of its topics is
  * @param turns limits its calls
- * @param setsLimit whether its concurrency is that limit * @param replay steers a replay
+ * @param setsLimit whether its concurrency is that limit
+ * @param replay steers a replay
  * @param parallelism the listener's parallelism
  */
 public record Role(Map<String, Hop> hops, Turns turns, boolean setsLimit, ReplayControl replay,

@@ -114,7 +114,7 @@ final class Transactions implements Boundary {
 		RuntimeException failure = (attempt.failure != null || thrown == null) ? attempt.failure
 				: Call.wrap(thrown, this.groupId);
 		if (attempt.crowded) {
-			this.loop.settlement().giveBack(call.deliveries, System.currentTimeMillis() + CROWDED_MILLIS);
+			this.loop.settlement().crowdedOut(call.deliveries, System.currentTimeMillis() + CROWDED_MILLIS);
 			return new ListenerExecutionFailedException("The call waits for earlier records to be forwarded");
 		}
 		if (failure != null && this.producers != null

@@ -18,7 +18,7 @@ import org.springframework.kafka.support.serializer.DeserializationException;
 import org.springframework.messaging.MessagingException;
 
 /**
- * * Why a listener failed on a record. An exception's own methods may throw, and must not
+ * Why a listener failed on a record. An exception's own methods may throw, and must not
  * keep its record from being forwarded.
  *
  * @param causes the exception that the container saw, then each cause down to the root

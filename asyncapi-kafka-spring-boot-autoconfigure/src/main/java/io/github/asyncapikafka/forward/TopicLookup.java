@@ -15,8 +15,8 @@ public interface TopicLookup {
 
 	/**
 	 * Look a topic up, without blocking.
-	 * @param topic the topic's name * @return a stage that fails with the admin client's
-	 * exception
+	 * @param topic the topic's name
+	 * @return a stage that fails with the admin client's exception
 	 */
 	CompletionStage<TopicDescription> describe(String topic);
 

@@ -136,8 +136,7 @@ final class Agenda {
 	@Nullable Delivery take(@Nullable Delivery first, Mode mode, long now) {
 		for (Delivery next = this.ready.peekFirst(); next != null; next = this.ready.peekFirst()) {
 			Ledger ledger = next.ledger;
-			if (first != null && first.ledger != ledger
-					&& (mode.batching() == Mode.Batching.BY_PARTITION || first.ledger.outage != ledger.outage)) {
+			if (first != null && !shareCall(first, next, mode)) {
 				break;
 			}
 			if (!isOpen(ledger) && (ledger.paused || !ledger.outage.isProbe(next))) {
@@ -149,6 +148,14 @@ final class Agenda {
 			}
 		}
 		return null;
+	}
+
+	private static boolean shareCall(Delivery first, Delivery next, Mode mode) {
+		if (mode.batching() != Mode.Batching.BY_PARTITION) {
+			return first.ledger.outage == next.ledger.outage;
+		}
+		// One partition of an error topic has records of several main ones
+		return first.ledger == next.ledger && first.decoded().partition() == next.decoded().partition();
 	}
 
 	/**
@@ -239,6 +246,15 @@ final class Agenda {
 			ledger.waiting.addFirst(
 					(place.keyHash() != 0) ? Objects.requireNonNull(byKey.get(place.keyHash())).removeLast() : place);
 		}
+	}
+
+	void oldestFirst(Ledger ledger) {
+		rewind(ledger);
+		List<Delivery> sorted = ledger.waiting.stream()
+			.sorted(Comparator.comparingLong((delivery) -> delivery.offset))
+			.toList();
+		ledger.waiting.clear();
+		ledger.waiting.addAll(sorted);
 	}
 
 	void remove(Ledger ledger) {

@@ -63,6 +63,13 @@ final class Batches {
 				(this.doubt != null) ? 1 : this.whole ? this.rest.size() : (this.rest.size() + 1) / 2));
 	}
 
+	/**
+	 * Let what is left of a failed batch take its turn among the other records.
+	 */
+	void startOver() {
+		this.rest.clear();
+	}
+
 	void succeeded() {
 		this.sinceFailure++;
 		this.grows = true;

@@ -75,7 +75,7 @@ public final class Outage {
 	}
 
 	/**
-	 * * Pass on each beginning and end once, in order, unless another thread is doing so.
+	 * Pass on each beginning and end once, in order, unless another thread is doing so.
 	 * @param reporter is given them, under no lock that a record needs
 	 */
 	public void report(java.util.function.Consumer<Change> reporter) {
@@ -150,7 +150,7 @@ public final class Outage {
 	/**
 	 * Count a failure to reach something.
 	 * @param again whether the record was held in an outage before, which others survived
-	 * * @return its place in its run, or {@code null} if records are no longer held
+	 * @return its place in its run, or {@code null} if records are no longer held
 	 */
 	synchronized @Nullable Mark failed(Throwable cause, boolean again, long now) {
 		Streak streak = this.streak;

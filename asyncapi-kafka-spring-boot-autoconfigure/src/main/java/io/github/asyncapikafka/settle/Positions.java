@@ -162,13 +162,17 @@ public final class Positions {
 	/**
 	 * Give up on the wanted records of a range, which the topic no longer has.
 	 * @param partition the partition
+	 * @param present those that it has there, which other threads may want by now
 	 * @param from the first offset
 	 * @param to the offset after the last
 	 * @return how many there were
 	 */
-	public int lose(TopicPartition partition, long from, long to) {
+	public int lose(TopicPartition partition, List<ConsumerRecord<ByteBuffer, ByteBuffer>> present, long from,
+			long to) {
 		synchronized (this.lock) {
-			return Objects.requireNonNull(this.ledgers.get(partition).keys).lose(from, to);
+			KeyQueues keys = Objects.requireNonNull(this.ledgers.get(partition).keys);
+			keys.refill(present);
+			return keys.lose(from, to);
 		}
 	}
 

@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.settle;
 
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -12,6 +13,7 @@ import java.util.function.Predicate;
 import io.github.asyncapikafka.settle.Delivery.State;
 import io.github.asyncapikafka.wire.MemoryBudget;
 import io.github.asyncapikafka.wire.WireRecords;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +53,8 @@ public final class Settlement {
 	private volatile boolean runsLow = true;
 
 	private long sleepUntil;
+
+	private long crowdedUntil;
 
 	private long lastActive;
 
@@ -98,7 +102,8 @@ public final class Settlement {
 	public synchronized Outlook outlook(long now) {
 		long unparking = this.agenda.unpark(now);
 		boolean outage = this.probes.survey(now);
-		this.suspects.review(!this.agenda.hasReady() && this.agenda.nextDue() > now && inCall() == 0, now);
+		boolean idle = !this.agenda.hasReady() && this.agenda.nextDue() > now && inCall() == 0;
+		this.suspects.review(idle || now < this.crowdedUntil, now);
 		boolean parallel = this.mode.isParallel();
 		long due = (this.agenda.hasReady() && !parallel) ? now : this.agenda.nextDue();
 		boolean waits = due <= now || this.agenda.hasReady() || count(State.FETCHING) > 0;
@@ -125,7 +130,8 @@ public final class Settlement {
 	}
 
 	/**
-	 * Choose records to decode. {@link #admit} must be called next. * @param now the time
+	 * Choose records to decode. {@link #admit} must be called next.
+	 * @param now the time
 	 * @return records that are due, or a probe, or none while enough admitted ones are
 	 * left
 	 */
@@ -176,7 +182,7 @@ public final class Settlement {
 	}
 
 	/**
-	 * * Begin the next call.
+	 * Begin the next call.
 	 * @param most the most records that it may take
 	 * @param now the time
 	 * @return its records, or none if it may not begin
@@ -258,7 +264,7 @@ public final class Settlement {
 	}
 
 	/**
-	 * * The listener has acknowledged records.
+	 * The listener has acknowledged records.
 	 * @param call the records
 	 * @param andEarlier whether that holds for their partitions' earlier records too, as
 	 * far as the listener has returned from them
@@ -368,7 +374,7 @@ public final class Settlement {
 	}
 
 	/**
-	 * * Let records run again, with no attempt spent.
+	 * Let records run again, with no attempt spent.
 	 * @param call the records
 	 * @param notBefore until when no record is to run
 	 */
@@ -380,20 +386,37 @@ public final class Settlement {
 	}
 
 	/**
+	 * Give records back whose transaction could not name all that is finished. Their
+	 * partitions' oldest records run next, since that closes the gaps.
+	 * @param call the records
+	 * @param notBefore until when no record is to run
+	 */
+	public synchronized void crowdedOut(List<Delivery> call, long notBefore) {
+		giveBack(call, notBefore);
+		call.stream().map((delivery) -> delivery.ledger).distinct().forEach(this.agenda::oldestFirst);
+		if (this.batches != null) {
+			this.batches.startOver();
+		}
+		this.crowdedUntil = notBefore;
+	}
+
+	/**
 	 * Copy what is left of a fetch out of its response, all of which even one record
 	 * would keep in memory.
 	 * @param fetched what {@link Positions#register} has added
 	 */
 	public synchronized void detach(List<Delivery> fetched) {
 		for (Delivery delivery : fetched) {
-			if (delivery.wire != null) {
-				delivery.wire = WireRecords.detach(delivery.wire);
+			// A worker that has made its copy lets go of it without this lock
+			ConsumerRecord<ByteBuffer, ByteBuffer> wire = delivery.wire;
+			if (wire != null) {
+				delivery.wire = WireRecords.detach(wire);
 			}
 		}
 	}
 
 	/**
-	 * * Return a record that should have been settled by now.
+	 * Return a record that should have been settled by now.
 	 * @param before the time before which a wait must have begun
 	 * @return the record, or {@code null}
 	 */

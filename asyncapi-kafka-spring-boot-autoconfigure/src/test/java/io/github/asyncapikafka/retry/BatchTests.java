@@ -14,8 +14,10 @@ import java.util.stream.StreamSupport;
 
 import javax.sql.DataSource;
 
+import io.github.asyncapikafka.wire.HeaderValues;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -124,6 +126,28 @@ class BatchTests {
 		this.app.awaitCommitted("billing", 6);
 		assertThat(this.app.calls.of("done")).containsExactly("a", "b", "later", "c", "d");
 		assertThat(this.app.values("bill.dlq")).containsExactly("bad");
+	}
+
+	@Test
+	void acknowledgingTheLastIndexFinishesABatchInADatabaseTransaction() {
+		this.app.billing().with("spring.kafka.listener.ack-mode=manual_immediate");
+		run(List.of("a", "b"), Manual.class, InDatabaseTransactions.class);
+		this.app.awaitCommitted("billing", 2);
+	}
+
+	@Test
+	void subBatchesOfRetriesKeepToOneMainPartition() {
+		this.app.channel("orders", "{ partitions: 3 }").billing("10ms").start(Poll.class, SubBatches.class);
+		for (int partition = 0; partition < 3; partition++) {
+			ProducerRecord<byte[], byte[]> retry = new ProducerRecord<>(this.app.name("bill.retry-0"),
+					Scenario.bytes("good"));
+			retry.headers().add(HeaderValues.of(KafkaHeaders.ORIGINAL_PARTITION, partition));
+			this.app.broker.producer().send(retry);
+		}
+		this.app.broker.producer().flush();
+		this.app.container("billing").start();
+		this.app.calls.await("done", 3);
+		assertThat(this.app.calls.of("partitions")).containsOnly("1");
 	}
 
 	@Test
@@ -337,6 +361,17 @@ class BatchTests {
 		@Bean
 		RecordMessageConverter converter() {
 			return new StringJacksonJsonMessageConverter();
+		}
+
+	}
+
+	static class InDatabaseTransactions {
+
+		@Bean
+		@SuppressWarnings("removal")
+		ContainerCustomizer<Object, Object, ConcurrentMessageListenerContainer<Object, Object>> customizer() {
+			return (container) -> container.getContainerProperties()
+				.setTransactionManager(new DataSourceTransactionManager(new DriverManagerDataSource("jdbc:h2:mem:")));
 		}
 
 	}

@@ -1,10 +1,12 @@
 package io.github.asyncapikafka.retry;
 
 import java.util.List;
+import java.util.Random;
 import java.util.UUID;
 
 import javax.sql.DataSource;
 
+import io.github.asyncapikafka.binding.ListenerBindings;
 import io.github.asyncapikafka.testing.TestBroker;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -119,6 +121,36 @@ class TransactionTests {
 		assertThat(this.app.values("bill.dlq")).isEmpty();
 	}
 
+	@Test
+	void backlogThatAnOutageHasReorderedIsFinished() {
+		SimulatedDependency dependency = this.app.billing("10ms")
+			.with("spring.kafka.consumer.max-poll-records=2000")
+			.start(DependentBatches.class, SimulatedDependency.class)
+			.getBean(SimulatedDependency.class);
+		dependency.down = true;
+		// Taking each key's oldest first leaves more gaps than a commit can name
+		Random keys = new Random(1);
+		for (int i = 0; i < 16_000; i++) {
+			this.app.sendTo("orders", 0, "key " + ((i < 4) ? -1 - i : keys.nextInt(6000)),
+					((i < 4) ? "unreachable " : "order ") + i);
+		}
+		Scenario.eventually()
+			.until(() -> this.app.bean(ListenerBindings.class).outages().get("bill"),
+					(outage) -> outage != null && outage.waiting() == 16_000);
+		dependency.down = false;
+		Scenario.eventually().until(() -> this.app.calls.of("done").size() >= 15_996);
+		assertThat(this.app.calls.of("done")).doesNotHaveDuplicates();
+	}
+
+	@Test
+	void stopWaitsForTheHandlerOfEachCommittedLetter() {
+		ConfigurableApplicationContext context = this.app.billing().start(SlowlyNotifying.class);
+		this.app.sendAll("orders", 8, (i) -> "bad " + i);
+		committed("bill.dlq", 8);
+		context.close();
+		assertThat(this.app.calls.of("handler")).hasSize(8);
+	}
+
 	private List<String> committed(String topic, int count) {
 		return Scenario.eventually()
 			.until(() -> this.app.broker.records(this.app.name(topic))
@@ -194,6 +226,33 @@ class TransactionTests {
 		void bill(String order) throws Exception {
 			Out.of(this.context).send(order);
 			this.dependency.call(order);
+		}
+
+	}
+
+	record DependentBatches(Calls calls, SimulatedDependency dependency) {
+
+		@KafkaListener(topics = "${p}.orders", groupId = "${p}.billing", batch = "true")
+		void bill(List<String> orders) throws Exception {
+			for (String order : orders) {
+				this.dependency.call(order);
+			}
+			orders.forEach((order) -> this.calls.note("done", order));
+		}
+
+	}
+
+	record SlowlyNotifying(Calls calls) {
+
+		@KafkaListener(topics = "${p}.orders", groupId = "${p}.billing")
+		void bill(String order) {
+			this.calls.handle("billing", order);
+		}
+
+		@DltHandler
+		void giveUp(String order) throws InterruptedException {
+			Thread.sleep(200);
+			this.calls.note("handler", order);
 		}
 
 	}
