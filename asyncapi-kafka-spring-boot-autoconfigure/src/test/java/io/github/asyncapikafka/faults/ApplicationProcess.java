@@ -35,6 +35,7 @@ final class ApplicationProcess implements AutoCloseable {
 				"-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", BillingApplication.class.getName()));
 		this.command.addAll(arguments);
 		this.command.addAll(List.of("--directory=" + orders.directory(), "--topic=" + orders.topic(),
+				"--invoices=" + orders.invoices(), "--instance=" + name,
 				"--asyncapi.kafka.locations=classpath:documents/faults.yml",
 				"--asyncapi.kafka.parameters.run=" + orders.topic().replace(".orders", ""),
 				"--asyncapi.kafka.operations.bill.group-id=" + orders.group(),

@@ -1,10 +1,15 @@
 package io.github.asyncapikafka.faults;
 
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
 
+import io.github.asyncapikafka.faults.Journal.Result;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
+import org.springframework.kafka.listener.BatchListenerFailedException;
 import org.springframework.kafka.support.KafkaHeaders;
 
 /**
@@ -14,22 +19,69 @@ final class Billing {
 
 	private final Journal journal;
 
-	Billing(Journal journal) {
+	private final Consumer<ConsumerRecord<byte[], byte[]>> invoices;
+
+	Billing(Journal journal, Consumer<ConsumerRecord<byte[], byte[]>> invoices) {
 		this.journal = journal;
+		this.invoices = invoices;
 	}
 
 	void charge(ConsumerRecord<byte[], byte[]> record) {
-		Condition.apply(this.journal.directory());
-		byte[] order = record.value();
-		int attempt = ByteBuffer.wrap(record.headers().lastHeader(KafkaHeaders.DELIVERY_ATTEMPT).value()).getInt();
-		boolean succeeds = attempt > Orders.fate(order).ordinal();
-		this.journal.append(new Journal.Call(Orders.number(order), attempt, succeeds,
-				Orders.digest(record.key(), order, record.headers())));
-		if (!succeeds) {
-			// The copy must not be made from what the listener was given
-			Arrays.fill(order, (byte) 0);
-			throw new IllegalStateException("The payment was declined");
+		begin(List.of(record));
+		if (!invoice(record)) {
+			throw decline(record);
 		}
+		end(record, Result.SUCCEEDED);
+	}
+
+	/**
+	 * Charges all or none, as a bulk insert does. Only every other failure names its
+	 * order.
+	 */
+	void charge(List<ConsumerRecord<byte[], byte[]>> records) {
+		begin(records);
+		for (ConsumerRecord<byte[], byte[]> record : records) {
+			if (!invoice(record)) {
+				if (Orders.number(record.value()) % 2 == 0) {
+					throw new BatchListenerFailedException("An order was declined", decline(record), record);
+				}
+				throw (records.size() == 1) ? decline(record) : new IllegalStateException("Some order was declined");
+			}
+		}
+		records.forEach((record) -> end(record, Result.SUCCEEDED));
+	}
+
+	private void begin(List<ConsumerRecord<byte[], byte[]>> records) {
+		records.forEach((record) -> this.journal.begin(Orders.number(record.value())));
+		try {
+			Condition.apply(this.journal.directory());
+		}
+		catch (UncheckedIOException ex) {
+			end(records.get(0), Result.UNREACHABLE);
+			throw ex;
+		}
+	}
+
+	/** Sends the invoice even if the payment fails, so that an abort has work to undo. */
+	private boolean invoice(ConsumerRecord<byte[], byte[]> record) {
+		this.invoices.accept(record);
+		return attempt(record) > Orders.fate(record.value()).ordinal();
+	}
+
+	private RuntimeException decline(ConsumerRecord<byte[], byte[]> record) {
+		end(record, Result.FAILED);
+		// The copy must not be made from what the listener was given
+		Arrays.fill(record.value(), (byte) 0);
+		return new IllegalStateException("The payment was declined");
+	}
+
+	private void end(ConsumerRecord<byte[], byte[]> record, Result result) {
+		this.journal.end(Orders.number(record.value()), attempt(record), result,
+				Orders.digest(record.key(), record.value(), record.headers()));
+	}
+
+	private static int attempt(ConsumerRecord<byte[], byte[]> record) {
+		return ByteBuffer.wrap(record.headers().lastHeader(KafkaHeaders.DELIVERY_ATTEMPT).value()).getInt();
 	}
 
 }

@@ -4,6 +4,7 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
 
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.Deserializer;
 
 import org.springframework.boot.WebApplicationType;
@@ -12,6 +13,7 @@ import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.Environment;
 import org.springframework.kafka.config.ContainerCustomizer;
+import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
 import org.springframework.util.Assert;
 
@@ -22,8 +24,13 @@ import org.springframework.util.Assert;
 class BillingApplication {
 
 	@Bean
-	Billing billing(Environment environment) {
-		return new Billing(new Journal(Path.of(environment.getRequiredProperty("directory"))));
+	Billing billing(Environment environment, KafkaTemplate<byte[], byte[]> template) {
+		return new Billing(new Journal(Path.of(environment.getRequiredProperty("directory"))), (order) -> {
+			if (template.isTransactional()) {
+				template.send(new ProducerRecord<>(environment.getRequiredProperty("invoices"), null, order.key(),
+						order.value(), order.headers().headers("tag")));
+			}
+		});
 	}
 
 	@Bean

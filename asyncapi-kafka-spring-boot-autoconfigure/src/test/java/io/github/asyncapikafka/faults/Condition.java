@@ -1,8 +1,12 @@
 package io.github.asyncapikafka.faults;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.function.Consumer;
 
 /**
  * Something that ails the listener while it is on. It is a file in the run's directory,
@@ -11,14 +15,20 @@ import java.nio.file.Path;
 enum Condition {
 
 	/** Calls take just long enough for a fault to strike in the middle of a poll. */
-	BUSY(() -> work(5)),
+	BUSY((directory) -> work(5)),
 
 	/** A few dozen calls take longer than {@code max.poll.interval.ms}. */
-	SLOW(() -> work(300));
+	SLOW((directory) -> work(300)),
 
-	private final Runnable effect;
+	/** Calls connect to a port that refuses them. */
+	OUTAGE(Condition::connect);
 
-	Condition(Runnable effect) {
+	/** The file that names that port. */
+	static final String PORT = "port.txt";
+
+	private final Consumer<Path> effect;
+
+	Condition(Consumer<Path> effect) {
 		this.effect = effect;
 	}
 
@@ -26,7 +36,7 @@ enum Condition {
 	static void apply(Path directory) {
 		for (Condition condition : values()) {
 			if (Files.exists(directory.resolve(condition.name()))) {
-				condition.effect.run();
+				condition.effect.accept(directory);
 			}
 		}
 	}
@@ -37,6 +47,16 @@ enum Condition {
 
 	void turnOff(Path directory) throws IOException {
 		Files.deleteIfExists(directory.resolve(name()));
+	}
+
+	private static void connect(Path directory) {
+		try {
+			new Socket(InetAddress.getLoopbackAddress(), Integer.parseInt(Files.readString(directory.resolve(PORT))))
+				.close();
+		}
+		catch (IOException ex) {
+			throw new UncheckedIOException(ex);
+		}
 	}
 
 	private static void work(long millis) {

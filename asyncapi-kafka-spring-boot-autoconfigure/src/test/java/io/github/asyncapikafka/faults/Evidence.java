@@ -13,7 +13,8 @@ import org.apache.kafka.common.header.Headers;
 /**
  * What a run left behind. Judging it uses no class of the starter.
  */
-record Evidence(Orders orders, List<Journal.Call> calls, List<ConsumerRecord<byte[], byte[]>> deadLetters) {
+record Evidence(Orders orders, List<Journal.Call> calls, List<ConsumerRecord<byte[], byte[]>> deadLetters,
+		List<ConsumerRecord<byte[], byte[]>> invoices) {
 
 	/** Audits the first orders, and whatever claims to be a later one. */
 	Audit audit(int produced) {
@@ -30,20 +31,38 @@ record Evidence(Orders orders, List<Journal.Call> calls, List<ConsumerRecord<byt
 			.map((record) -> Order.of(record.key(), record.value(), record.headers()))
 			.collect(Collectors.toSet());
 		List<Journal.Call> calls = this.calls.stream().filter((call) -> concerned.test(call.number())).toList();
-		List<Order> handled = calls.stream().filter(Journal.Call::succeeded).map(Order::of).toList();
-		List<Order> dead = this.deadLetters.stream()
-			.filter((record) -> concerned.test(Orders.number(record.value())))
-			.map((record) -> Order.of(record.key(), record.value(), record.headers()))
-			.toList();
+		// In a transaction, a call that returns has achieved nothing until it is
+		// committed
+		List<Order> invoiced = orders(this.invoices, concerned);
+		List<Order> handled = (this.orders.promise() == Mode.Promise.EXACTLY_ONCE) ? invoiced
+				: calls.stream().filter(Journal.Call::succeeded).map(Order::of).toList();
+		List<Order> dead = orders(this.deadLetters, concerned);
 		List<Order> outcomes = Stream.concat(handled.stream(), dead.stream()).filter(expected::contains).toList();
 		long succeeded = handled.stream().filter(expected::contains).distinct().count();
 		long found = outcomes.stream().distinct().count();
-		long changed = Stream.concat(calls.stream().map(Order::of), dead.stream())
+		long changed = Stream.of(calls.stream().map(Order::of).toList(), dead, invoiced)
+			.flatMap(List::stream)
 			.filter((order) -> !expected.contains(order))
 			.count();
-		long attempts = calls.stream().map((call) -> List.of(call.number(), call.attempt())).distinct().count();
+		List<List<Integer>> attempts = calls.stream()
+			.filter((call) -> call.result() != Journal.Result.UNREACHABLE)
+			.map((call) -> List.of(call.number(), call.attempt()))
+			.toList();
 		return new Audit(expected.size(), succeeded, found - succeeded, expected.size() - found, changed,
-				calls.size() - attempts, outcomes.size() - found);
+				attempts.size() - Set.copyOf(attempts).size(), outcomes.size() - found);
+	}
+
+	Ordering ordering(int produced) {
+		return new Ordering(this.orders, produced, this.calls, this.deadLetters.stream()
+			.collect(
+					Collectors.toMap((record) -> Orders.number(record.value()), ConsumerRecord::timestamp, Math::min)));
+	}
+
+	private static List<Order> orders(List<ConsumerRecord<byte[], byte[]>> records, IntPredicate concerned) {
+		return records.stream()
+			.filter((record) -> concerned.test(Orders.number(record.value())))
+			.map((record) -> Order.of(record.key(), record.value(), record.headers()))
+			.toList();
 	}
 
 	private record Order(int number, String digest) {

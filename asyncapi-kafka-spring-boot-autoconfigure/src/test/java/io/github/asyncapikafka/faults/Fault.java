@@ -1,6 +1,7 @@
 package io.github.asyncapikafka.faults;
 
 import java.time.Instant;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * Something that goes wrong while orders flow, and is mended again.
@@ -21,6 +22,22 @@ enum Fault {
 		while (Instant.now().isBefore(end)) {
 			run.awaitCall();
 		}
+	})),
+
+	SECOND_INSTANCE(Repeats.NEVER, (run, orders) -> run.amidTraffic(orders, Condition.SLOW, (traffic) -> {
+		run.standby.start();
+		run.platform.awaitMembers(run.application, run.standby);
+		run.standby.stop();
+	})),
+
+	OUTAGE(Repeats.NEVER, (run, orders) -> run.amidOutage(orders, CompletableFuture::join)),
+
+	OUTAGE_WITH_REBALANCE(Repeats.NEVER,
+			(run, orders) -> run.amidOutage(orders, (traffic) -> run.platform.visitGroups())),
+
+	OUTAGE_WITH_GRACEFUL_STOP(Repeats.NEVER, (run, orders) -> run.amidOutage(orders, (traffic) -> {
+		run.application.stop();
+		run.application.start();
 	})),
 
 	REJECTED_SENDS(Repeats.ALLOWED, (run, orders) -> {
@@ -46,6 +63,15 @@ enum Fault {
 		run.platform.rejectForwards(false);
 	}),
 
+	KILL_WITH_MANY_BLOCKED_KEYS(Repeats.ALLOWED, (run, orders) -> {
+		run.rejectForwardsOf(orders);
+		run.platform.awaitFullMetadata();
+		run.awaitSilence();
+		run.application.kill();
+		run.application.start();
+		run.platform.rejectForwards(false);
+	}),
+
 	FROZEN_INSTANCE(Repeats.ALLOWED, (run, orders) -> run.amidTraffic(orders, Condition.BUSY, (traffic) -> {
 		run.application.freeze();
 		run.standby.start();
@@ -53,7 +79,7 @@ enum Fault {
 		traffic.join();
 		run.platform.awaitDrained();
 		// It wakes in the middle of records that the other has finished
-		run.application.thaw();
+		run.thaw();
 		run.platform.awaitMembers(run.application, run.standby);
 		run.standby.stop();
 	})),
@@ -64,11 +90,10 @@ enum Fault {
 		run.broker.blackHole(false);
 	})),
 
-	COORDINATOR_RESTART(Repeats.ALLOWED, (run, orders) -> run.amidTraffic(orders, Condition.BUSY, (traffic) -> {
-		int node = run.platform.leader("__consumer_offsets");
-		run.broker.stop(node);
-		run.broker.start(node);
-	})),
+	COORDINATOR_RESTART(Repeats.ALLOWED, (run, orders) -> restartLeader(run, "__consumer_offsets", orders)),
+
+	TRANSACTION_COORDINATOR_RESTART(Repeats.ALLOWED,
+			(run, orders) -> restartLeader(run, "__transaction_state", orders)),
 
 	LEADER_LOSS(Repeats.ALLOWED, (run, orders) -> run.amidTraffic(orders, Condition.BUSY, (traffic) -> {
 		int node = run.platform.leader(run.orders.dlq());
@@ -93,6 +118,22 @@ enum Fault {
 	Fault(Repeats repeats, Script script) {
 		this.repeats = repeats;
 		this.script = script;
+	}
+
+	boolean concerns(Mode.Promise promise) {
+		return switch (this) {
+			case KILL_WITH_MANY_BLOCKED_KEYS -> promise == Mode.Promise.KEY_ORDER;
+			case TRANSACTION_COORDINATOR_RESTART -> promise == Mode.Promise.EXACTLY_ONCE;
+			default -> true;
+		};
+	}
+
+	private static void restartLeader(FaultRun run, String topic, int orders) throws Exception {
+		run.amidTraffic(orders, Condition.BUSY, (traffic) -> {
+			int node = run.platform.leader(topic);
+			run.broker.stop(node);
+			run.broker.start(node);
+		});
 	}
 
 	private static void recreate(FaultRun run, String topic, int orders) {

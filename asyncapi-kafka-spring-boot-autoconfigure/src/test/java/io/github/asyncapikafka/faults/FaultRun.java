@@ -1,12 +1,16 @@
 package io.github.asyncapikafka.faults;
 
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
@@ -37,15 +41,22 @@ final class FaultRun implements AutoCloseable {
 
 	private final Journal journal;
 
+	/**
+	 * Bound without listening, so it refuses connections and nobody else takes its port.
+	 */
+	private final Socket dependency = new Socket();
+
 	private int produced;
 
 	FaultRun(TestBroker broker, Orders orders, Mode mode, String... settings) throws IOException {
 		this.broker = broker;
 		this.orders = orders;
 		this.journal = new Journal(Files.createDirectories(orders.directory()));
+		this.dependency.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+		Files.writeString(orders.directory().resolve(Condition.PORT), String.valueOf(this.dependency.getLocalPort()));
 		this.platform = new Platform(broker, orders, this::patiently);
 		List<String> arguments = new ArrayList<>(List.of(mode.name()));
-		Stream.concat(mode.properties.stream(), Stream.of(settings))
+		Stream.concat(mode.promise.properties.stream(), Stream.of(settings))
 			.forEach((setting) -> arguments.add("--" + setting));
 		this.application = new ApplicationProcess("first", broker.bootstrapServers(), orders, arguments);
 		this.standby = new ApplicationProcess("second", broker.bootstrapServers(), orders, arguments);
@@ -93,6 +104,41 @@ final class FaultRun implements AutoCloseable {
 		awaitCallsSince(before);
 	}
 
+	/**
+	 * Produces some orders, and begins an outage amid them that outlasts the retry chain.
+	 */
+	void amidOutage(int count, Strike strike) throws Exception {
+		amidTraffic(count, Condition.BUSY, (traffic) -> {
+			Condition.OUTAGE.turnOn(this.orders.directory());
+			traffic.join();
+			awaitRefusal();
+			strike.during(traffic);
+			awaitRefusal();
+			Condition.OUTAGE.turnOff(this.orders.directory());
+		});
+	}
+
+	private void awaitRefusal() throws IOException {
+		long before = refusals();
+		patiently().until(() -> refusals() > before);
+	}
+
+	private long refusals() throws IOException {
+		return this.journal.calls().stream().filter((call) -> call.result() == Journal.Result.UNREACHABLE).count();
+	}
+
+	/** Wakes the frozen application, whose orders another instance has finished. */
+	void thaw() throws Exception {
+		this.journal.wake(this.produced);
+		this.application.thaw();
+	}
+
+	/** Waits until the listener has not been called for a while. */
+	void awaitSilence() {
+		AtomicLong size = new AtomicLong(-1);
+		patiently().pollInterval(Duration.ofMillis(500)).until(() -> size.getAndSet(this.journal.size()) == size.get());
+	}
+
 	/** Waits until the listener has been called once more. */
 	void awaitCall() {
 		awaitCallsSince(this.journal.size());
@@ -121,7 +167,8 @@ final class FaultRun implements AutoCloseable {
 	}
 
 	Evidence evidence() throws IOException {
-		return new Evidence(this.orders, this.journal.calls(), this.platform.deadLetters());
+		return new Evidence(this.orders, this.journal.calls(), this.platform.deadLetters(),
+				this.platform.committedRecords(this.orders.invoices()));
 	}
 
 	ConditionFactory patiently() {
@@ -138,10 +185,11 @@ final class FaultRun implements AutoCloseable {
 	}
 
 	@Override
-	public void close() {
+	public void close() throws IOException {
 		this.application.close();
 		this.standby.close();
 		this.broker.blackHole(false);
+		this.dependency.close();
 	}
 
 	interface Strike {

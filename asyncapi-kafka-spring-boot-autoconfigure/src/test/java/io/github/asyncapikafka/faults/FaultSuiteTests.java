@@ -17,7 +17,9 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+import org.springframework.util.StringUtils;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -41,6 +43,9 @@ class FaultSuiteTests {
 			// A stopped broker hands nothing over, as in a crash
 			.property("controlled.shutdown.enable", "false")
 			.property("broker.session.timeout.ms", "3000")
+			.property("transaction.abort.timed.out.transaction.cleanup.interval.ms", "500")
+			// Each transaction waits this long if the one before is still being completed
+			.property("add.partitions.to.txn.retry.backoff.ms", "2")
 			.start();
 	}
 
@@ -50,15 +55,16 @@ class FaultSuiteTests {
 	}
 
 	@ParameterizedTest
-	@EnumSource
+	@MethodSource("modes")
 	void nothingIsLostOrChanged(Mode mode) throws Exception {
-		List<Fault> faults = schedule();
-		int records = Integer.getInteger("faults.records", 700 * (faults.size() + 1));
+		List<Fault> faults = schedule(mode);
+		int records = Integer.getInteger("faults.records", mode.share * (faults.size() + 1));
 		int share = records / (faults.size() + 1);
-		try (FaultRun run = new FaultRun(broker, orders(), mode)) {
+		try (FaultRun run = new FaultRun(broker, orders(mode), mode,
+				listed("faults.settings").toArray(String[]::new))) {
 			run.flow(records - share * faults.size());
 			for (Fault fault : faults) {
-				System.out.println(LocalTime.now() + " " + fault);
+				System.out.println(LocalTime.now() + " " + mode + " " + fault);
 				fault.script.play(run, share);
 				run.recover();
 			}
@@ -70,17 +76,17 @@ class FaultSuiteTests {
 					text);
 			report.assertPassed();
 			assertThat(report.total().deadLettered())
-				.isEqualTo(count(records, Orders.Fate.ALWAYS_FAILS, (number) -> true));
+				.isEqualTo(count(run.orders, records, Orders.Fate.ALWAYS_FAILS, (number) -> true));
 		}
 	}
 
 	@Test
 	void auditFailsWhenTheForwarderIsBroken() throws Exception {
-		try (FaultRun run = new FaultRun(broker, orders(), Mode.RECORD, "sabotage")) {
+		try (FaultRun run = new FaultRun(broker, orders(Mode.RECORD), Mode.RECORD, "sabotage")) {
 			run.flow(500);
 			Audit audit = run.evidence().audit(500);
-			int dropped = count(500, Orders.Fate.FAILS_ONCE, (number) -> number % 10 == 0);
-			int flipped = count(500, Orders.Fate.ALWAYS_FAILS, (number) -> number % 10 == 1);
+			int dropped = count(run.orders, 500, Orders.Fate.FAILS_ONCE, (number) -> number % 10 == 0);
+			int flipped = count(run.orders, 500, Orders.Fate.ALWAYS_FAILS, (number) -> number % 10 == 1);
 			assertThat(audit.changed()).isPositive().isGreaterThanOrEqualTo(flipped);
 			assertThat(audit.lost()).isGreaterThan(flipped).isEqualTo(dropped + flipped);
 			assertThat(audit.repeatedOutcomes()).isPositive();
@@ -88,11 +94,21 @@ class FaultSuiteTests {
 		}
 	}
 
+	static Stream<Mode> modes() {
+		List<String> only = listed("faults.modes");
+		return only.isEmpty() ? Stream.of(Mode.values()) : only.stream().map(Mode::valueOf);
+	}
+
+	private static List<String> listed(String property) {
+		return List.of(StringUtils.commaDelimitedListToStringArray(System.getProperty(property)));
+	}
+
 	/** Every fault once before any comes again, in the seed's order. */
-	private static List<Fault> schedule() {
-		String only = System.getProperty("faults.only");
-		List<Fault> kinds = (only != null) ? Stream.of(only.split(",")).map(Fault::valueOf).toList()
-				: List.of(Fault.values());
+	private static List<Fault> schedule(Mode mode) {
+		List<Fault> kinds = listed("faults.only").stream().map(Fault::valueOf).toList();
+		if (kinds.isEmpty()) {
+			kinds = (Integer.getInteger("faults.count") != null) ? mode.faults() : mode.faultsOfShortRun();
+		}
 		int count = Integer.getInteger("faults.count", kinds.size());
 		Random random = new Random(SEED);
 		List<Fault> faults = new ArrayList<>();
@@ -104,12 +120,11 @@ class FaultSuiteTests {
 		return faults.subList(0, count);
 	}
 
-	private static Orders orders() {
-		return new Orders(SEED, TestBroker.uniqueName("faults") + ".orders");
+	private static Orders orders(Mode mode) {
+		return new Orders(SEED, TestBroker.uniqueName("faults") + ".orders", mode.promise);
 	}
 
-	private static int count(int records, Orders.Fate orWorse, IntPredicate filter) {
-		Orders orders = orders();
+	private static int count(Orders orders, int records, Orders.Fate orWorse, IntPredicate filter) {
 		return (int) IntStream.range(0, records)
 			.filter(filter)
 			.filter((number) -> Orders.fate(orders.get(number).value()).compareTo(orWorse) >= 0)

@@ -7,19 +7,40 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
- * Every call of the listener, in the order in which they ended. All instances append to
- * one file, unbuffered, so that it outlives them.
+ * The beginning and the end of every call of the listener. All instances append to one
+ * file, unbuffered, so that it outlives them and its lines are in the order of events.
  */
 record Journal(Path directory) {
 
-	void append(Call call) {
+	private static final long PROCESS = ProcessHandle.current().pid();
+
+	void begin(int number) {
+		append("begin " + caller(number) + " " + System.currentTimeMillis());
+	}
+
+	void end(int number, int attempt, Result result, String digest) {
+		append("end " + caller(number) + " " + number + " " + attempt + " " + result + " " + digest);
+	}
+
+	/** Notes that a frozen instance wakes, and that another has finished every order. */
+	void wake(int produced) {
+		append("wake " + produced);
+	}
+
+	private static String caller(int number) {
+		return PROCESS + "/" + Thread.currentThread().getId() + "/" + number;
+	}
+
+	private void append(String line) {
 		// Not a channel, which an interrupt would close before the line is written
 		try (OutputStream output = new FileOutputStream(file().toFile(), true)) {
-			output.write("%d %d %b %s\n".formatted(call.number(), call.attempt(), call.succeeded(), call.digest())
-				.getBytes(StandardCharsets.UTF_8));
+			output.write((line + "\n").getBytes(StandardCharsets.UTF_8));
 		}
 		catch (IOException ex) {
 			throw new UncheckedIOException(ex);
@@ -31,20 +52,70 @@ record Journal(Path directory) {
 		return file().toFile().length();
 	}
 
+	/** The calls that have ended, in that order. */
 	List<Call> calls() throws IOException {
-		return Files.readAllLines(file())
-			.stream()
-			.map((line) -> line.split(" "))
-			.map((words) -> new Call(Integer.parseInt(words[0]), Integer.parseInt(words[1]),
-					Boolean.parseBoolean(words[2]), words[3]))
-			.toList();
+		List<String> lines = Files.readAllLines(file());
+		List<Call> calls = new ArrayList<>();
+		Map<String, Integer> open = new HashMap<>();
+		int takenOver = 0;
+		int woke = 0;
+		for (int line = 0; line < lines.size(); line++) {
+			String[] words = lines.get(line).split(" ");
+			if (words[0].equals("begin")) {
+				open.put(words[1], line);
+			}
+			else if (words[0].equals("wake")) {
+				takenOver = Integer.parseInt(words[1]);
+				woke = line;
+			}
+			else {
+				int number = Integer.parseInt(words[2]);
+				int begin = open.remove(words[1]);
+				calls.add(new Call(number, Integer.parseInt(words[3]), Result.valueOf(words[4]), words[5], begin, line,
+						Long.parseLong(lines.get(begin).split(" ")[2]),
+						(number >= takenOver) ? Owner.RIGHTFUL : (begin < woke) ? Owner.FROZEN : Owner.WOKEN));
+			}
+		}
+		return calls;
 	}
 
 	private Path file() {
 		return this.directory.resolve("journal.txt");
 	}
 
-	record Call(int number, int attempt, boolean succeeded, String digest) {
+	enum Result {
+
+		SUCCEEDED, FAILED, UNREACHABLE
+
+	}
+
+	/** Who made a call. */
+	enum Owner {
+
+		/** The partition's owner. */
+		RIGHTFUL,
+
+		/** An instance that was frozen during the call, and lost the partition. */
+		FROZEN,
+
+		/** Such an instance, which began the call after it woke. */
+		WOKEN
+
+	}
+
+	/**
+	 * One order's part in a call.
+	 *
+	 * @param begin the line at which it began
+	 * @param end the line at which it ended
+	 * @param time when it began, in milliseconds
+	 */
+	record Call(int number, int attempt, Result result, String digest, int begin, int end, long time, Owner owner) {
+
+		boolean succeeded() {
+			return this.result == Result.SUCCEEDED;
+		}
+
 	}
 
 }

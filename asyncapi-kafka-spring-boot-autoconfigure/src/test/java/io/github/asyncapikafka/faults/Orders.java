@@ -21,10 +21,13 @@ import org.springframework.util.DigestUtils;
  *
  * @param seed the run's seed
  * @param topic the main topic, after which the error topics and groups are named
+ * @param promise what the orders put to the test
  */
-record Orders(long seed, String topic) {
+record Orders(long seed, String topic, Mode.Promise promise) {
 
 	static final int PARTITIONS = 3;
+
+	private static final int FAILING_PERCENT = Integer.getInteger("faults.failing", 40);
 
 	/** Where the run keeps its journal, logs and conditions. */
 	Path directory() {
@@ -33,6 +36,11 @@ record Orders(long seed, String topic) {
 
 	String dlq() {
 		return this.topic + ".dlq";
+	}
+
+	/** Where a listener in transactions sends a copy of each order. */
+	String invoices() {
+		return this.topic + ".invoices";
 	}
 
 	List<String> retryTopics() {
@@ -54,10 +62,18 @@ record Orders(long seed, String topic) {
 	ProducerRecord<byte[], byte[]> get(int number) {
 		SplittableRandom random = new SplittableRandom(this.seed * 1_000_003 + number);
 		byte[] value = bytes(random, 5 + random.nextInt(600));
-		int fate = random.nextInt(2 * Fate.values().length);
+		int fate = random.nextInt(100 * (Fate.values().length - 1) / FAILING_PERCENT);
 		ByteBuffer.wrap(value).putInt(number).put((byte) ((fate < Fate.values().length) ? fate : 0));
-		return new ProducerRecord<>(this.topic, null, (random.nextInt(10) > 0) ? bytes(random, 2) : null, value,
+		return new ProducerRecord<>(this.topic, null, (random.nextInt(10) > 0) ? key(random) : null, value,
 				List.of(new RecordHeader("tag", bytes(random, 8)), new RecordHeader("tag", null)));
+	}
+
+	private byte[] key(SplittableRandom random) {
+		if (this.promise != Mode.Promise.KEY_ORDER) {
+			return bytes(random, 2);
+		}
+		// A few keys with long queues, and enough others to overflow a commit's metadata
+		return ByteBuffer.allocate(4).putInt(random.nextInt((random.nextInt(4) == 0) ? 128 : 8192)).array();
 	}
 
 	static int number(byte[] value) {

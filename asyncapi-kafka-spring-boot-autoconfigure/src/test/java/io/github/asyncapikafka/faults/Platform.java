@@ -11,10 +11,12 @@ import java.util.stream.Stream;
 
 import io.github.asyncapikafka.testing.TestBroker;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.GroupState;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.awaitility.core.ConditionFactory;
@@ -41,11 +43,14 @@ final class Platform {
 		this.orders = orders;
 		this.patiently = patiently;
 		broker.createTopic(orders.topic(), Orders.PARTITIONS);
+		broker.createTopic(orders.invoices(), 1);
 		orders.errorTopics().forEach(this::createErrorTopic);
 	}
 
 	void createErrorTopic(String topic) {
-		this.broker.createTopic(topic, Orders.PARTITIONS, Map.of("max.message.bytes", MAX_SIZE));
+		// The audit has to know when the DLQ had a record
+		this.broker.createTopic(topic, Orders.PARTITIONS, Map.of("max.message.bytes", MAX_SIZE,
+				"message.timestamp.type", topic.equals(this.orders.dlq()) ? "LogAppendTime" : "CreateTime"));
 	}
 
 	/**
@@ -54,13 +59,45 @@ final class Platform {
 	void deleteErrorTopic(String topic) {
 		awaitDrained();
 		if (topic.equals(this.orders.dlq())) {
-			this.savedDeadLetters.addAll(this.broker.records(topic));
+			this.savedDeadLetters.addAll(committedRecords(topic));
 		}
 		this.broker.deleteTopic(topic);
 	}
 
 	List<ConsumerRecord<byte[], byte[]>> deadLetters() {
-		return Stream.concat(this.savedDeadLetters.stream(), this.broker.records(this.orders.dlq()).stream()).toList();
+		return Stream.concat(this.savedDeadLetters.stream(), committedRecords(this.orders.dlq()).stream()).toList();
+	}
+
+	/** Reads with {@code read_committed}, once no open transaction hides anything. */
+	List<ConsumerRecord<byte[], byte[]>> committedRecords(String topic) {
+		this.patiently.get()
+			.untilAsserted(() -> assertThat(ends(topic, IsolationLevel.READ_COMMITTED))
+				.isEqualTo(ends(topic, IsolationLevel.READ_UNCOMMITTED)));
+		return this.broker.records(topic);
+	}
+
+	private Map<TopicPartition, Long> ends(String topic, IsolationLevel isolation) throws Exception {
+		Map<TopicPartition, OffsetSpec> partitions = IntStream.range(0, this.broker.describe(topic).partitions().size())
+			.mapToObj((i) -> new TopicPartition(topic, i))
+			.collect(Collectors.toMap((partition) -> partition, (partition) -> OffsetSpec.latest()));
+		return this.broker.admin()
+			.listOffsets(partitions, new ListOffsetsOptions(isolation))
+			.all()
+			.get()
+			.entrySet()
+			.stream()
+			.collect(Collectors.toMap(Map.Entry::getKey, (end) -> end.getValue().offset()));
+	}
+
+	/** Waits until no commit of the main topic has room for more keys. */
+	void awaitFullMetadata() {
+		this.patiently.get()
+			.untilAsserted(() -> assertThat(this.broker.admin()
+				.listConsumerGroupOffsets(this.orders.group())
+				.partitionsToOffsetAndMetadata()
+				.get()
+				.values()).hasSize(Orders.PARTITIONS)
+				.allSatisfy((commit) -> assertThat(commit.metadata().length()).isGreaterThan(3950)));
 	}
 
 	void rejectForwards(boolean on) {
@@ -110,9 +147,13 @@ final class Platform {
 	}
 
 	void awaitReplicas() {
+		List<String> topics = new ArrayList<>(this.orders.errorTopics());
+		topics.addAll(List.of("__consumer_offsets", this.orders.topic()));
+		if (this.orders.promise() == Mode.Promise.EXACTLY_ONCE) {
+			topics.addAll(List.of("__transaction_state", this.orders.invoices()));
+		}
 		this.patiently.get()
-			.until(() -> Stream
-				.concat(Stream.of("__consumer_offsets", this.orders.topic()), this.orders.errorTopics().stream())
+			.until(() -> topics.stream()
 				.flatMap((topic) -> this.broker.describe(topic).partitions().stream())
 				.allMatch((partition) -> partition.isr().size() == 3));
 	}
@@ -123,18 +164,11 @@ final class Platform {
 	}
 
 	private void awaitCommitted(String group, String topic) {
-		Map<TopicPartition, OffsetSpec> ends = IntStream.range(0, Orders.PARTITIONS)
-			.mapToObj((i) -> new TopicPartition(topic, i))
-			.collect(Collectors.toMap((partition) -> partition, (partition) -> OffsetSpec.latest()));
 		this.patiently.get().untilAsserted(() -> {
 			Map<TopicPartition, Long> committed = this.broker.committed(group);
-			this.broker.admin()
-				.listOffsets(ends)
-				.all()
-				.get()
-				.forEach((partition, end) -> assertThat(committed.getOrDefault(partition, 0L))
-					.as("offset of %s", partition)
-					.isEqualTo(end.offset()));
+			ends(topic, IsolationLevel.READ_UNCOMMITTED).forEach(
+					(partition, end) -> assertThat(committed.getOrDefault(partition, 0L)).as("offset of %s", partition)
+						.isEqualTo(end));
 		});
 	}
 

@@ -9,8 +9,11 @@ import static org.assertj.core.api.SoftAssertions.assertSoftly;
 
 /**
  * The audits of a run, by the kind of fault during which the orders were produced.
+ *
+ * @param disorder the orders whose calls broke their key's order, where that is promised
  */
-record Report(Audit calm, Map<Fault, Audit> byFault, Audit total) {
+record Report(Mode.Promise promise, Audit calm, Map<Fault, Audit> byFault, Audit total,
+		Map<Ordering.Finding, List<Integer>> disorder) {
 
 	/**
 	 * Audit a run.
@@ -24,13 +27,27 @@ record Report(Audit calm, Map<Fault, Audit> byFault, Audit total) {
 			byFault.merge(fault, evidence.audit(from, from + share), Audit::plus);
 			from += share;
 		}
-		return new Report(calm, byFault, evidence.audit(produced));
+		Mode.Promise promise = evidence.orders().promise();
+		Map<Ordering.Finding, List<Integer>> disorder = new EnumMap<>(Ordering.Finding.class);
+		if (promise == Mode.Promise.KEY_ORDER) {
+			Ordering ordering = evidence.ordering(produced);
+			List.of(Ordering.Finding.values()).forEach((finding) -> disorder.put(finding, ordering.orders(finding)));
+		}
+		return new Report(promise, calm, byFault, evidence.audit(produced), disorder);
 	}
 
 	void assertPassed() {
 		assertSoftly((softly) -> {
 			softly.check(this.total::assertPassed);
 			softly.check(() -> this.calm.assertNothingRepeated("no fault"));
+			if (this.promise == Mode.Promise.EXACTLY_ONCE) {
+				softly.assertThat(this.total.repeatedOutcomes()).as("repeated outputs and dead letters").isZero();
+			}
+			this.disorder.forEach((finding, orders) -> {
+				if (!finding.allowed) {
+					softly.assertThat(orders.stream().sorted().limit(20)).as("%s, by order", finding.title).isEmpty();
+				}
+			});
 			this.byFault.forEach((fault, audit) -> {
 				if (fault.repeats == Fault.Repeats.NEVER) {
 					softly.check(() -> audit.assertNothingRepeated(fault.name()));
@@ -45,7 +62,10 @@ record Report(Audit calm, Map<Fault, Audit> byFault, Audit total) {
 				|---|--:|--:|--:|--:|--:|--:|--:|
 				""").append(row("None", this.calm));
 		this.byFault.forEach((fault, audit) -> table.append(row("`" + fault + "`", audit)));
-		return table.append(row("All", this.total)).toString();
+		table.append(row("All", this.total));
+		this.disorder.forEach((finding, orders) -> table
+			.append(String.format(Locale.ROOT, "\n- %s: %,d", finding.title, orders.size())));
+		return table.toString();
 	}
 
 	private static String row(String name, Audit audit) {
