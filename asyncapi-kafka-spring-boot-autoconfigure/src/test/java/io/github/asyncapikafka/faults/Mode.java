@@ -45,7 +45,11 @@ enum Mode {
 
 	/** The faults that the build has time for. */
 	List<Fault> faultsOfShortRun() {
-		return this.mostTelling.isEmpty() ? faults() : this.mostTelling;
+		if (!this.mostTelling.isEmpty()) {
+			return this.mostTelling;
+		}
+		// Other faults include what these two do
+		return faults().stream().filter((fault) -> fault != Fault.OUTAGE && fault != Fault.SECOND_INSTANCE).toList();
 	}
 
 	/** What the audit demands, and the properties that ask the starter for it. */

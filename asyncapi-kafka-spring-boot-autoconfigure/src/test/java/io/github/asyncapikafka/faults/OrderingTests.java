@@ -19,7 +19,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  */
 class OrderingTests {
 
-	private static final int PRODUCED = 10_000;
+	private static final int PRODUCED = 20_000;
 
 	private static final Orders ORDERS = new Orders(1, "orders", Mode.Promise.KEY_ORDER);
 

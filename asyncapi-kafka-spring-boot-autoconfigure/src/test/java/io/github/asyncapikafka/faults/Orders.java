@@ -73,7 +73,7 @@ record Orders(long seed, String topic, Mode.Promise promise) {
 			return bytes(random, 2);
 		}
 		// A few keys with long queues, and enough others to overflow a commit's metadata
-		return ByteBuffer.allocate(4).putInt(random.nextInt((random.nextInt(4) == 0) ? 128 : 8192)).array();
+		return ByteBuffer.allocate(4).putInt(random.nextInt((random.nextInt(6) == 0) ? 64 : 32_768)).array();
 	}
 
 	static int number(byte[] value) {

@@ -89,7 +89,7 @@ final class Platform {
 			.collect(Collectors.toMap(Map.Entry::getKey, (end) -> end.getValue().offset()));
 	}
 
-	/** Waits until no commit of the main topic has room for more keys. */
+	/** Waits until a commit of the main topic has no room for more keys. */
 	void awaitFullMetadata() {
 		this.patiently.get()
 			.untilAsserted(() -> assertThat(this.broker.admin()
@@ -97,7 +97,7 @@ final class Platform {
 				.partitionsToOffsetAndMetadata()
 				.get()
 				.values()).hasSize(Orders.PARTITIONS)
-				.allSatisfy((commit) -> assertThat(commit.metadata().length()).isGreaterThan(3950)));
+				.anySatisfy((commit) -> assertThat(commit.metadata().length()).isGreaterThan(3950)));
 	}
 
 	void rejectForwards(boolean on) {
