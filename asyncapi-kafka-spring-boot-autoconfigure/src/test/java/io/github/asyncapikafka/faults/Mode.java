@@ -48,8 +48,9 @@ enum Mode {
 		if (!this.mostTelling.isEmpty()) {
 			return this.mostTelling;
 		}
-		// Other faults include what these two do
-		return faults().stream().filter((fault) -> fault != Fault.OUTAGE && fault != Fault.SECOND_INSTANCE).toList();
+		// Other faults include what these do
+		List<Fault> covered = List.of(Fault.OUTAGE, Fault.SECOND_INSTANCE, Fault.KILL, Fault.REJECTED_SENDS);
+		return faults().stream().filter((fault) -> !covered.contains(fault)).toList();
 	}
 
 	/** What the audit demands, and the properties that ask the starter for it. */

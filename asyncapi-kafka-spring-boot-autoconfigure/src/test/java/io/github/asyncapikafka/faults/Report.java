@@ -16,6 +16,13 @@ record Report(Mode.Promise promise, Audit calm, Map<Fault, Audit> byFault, Audit
 		Map<Ordering.Finding, List<Integer>> disorder) {
 
 	/**
+	 * An unreadable order goes to the DLQ even in an outage. If more keys wait before it
+	 * than a commit can name, the next owner sends it again.
+	 */
+	private static final List<Fault> HANDOVERS_IN_OUTAGES = List.of(Fault.OUTAGE_WITH_REBALANCE,
+			Fault.OUTAGE_WITH_GRACEFUL_STOP);
+
+	/**
 	 * Audit a run.
 	 * @param share how many orders each fault had; the rest came before the first
 	 */
@@ -49,7 +56,10 @@ record Report(Mode.Promise promise, Audit calm, Map<Fault, Audit> byFault, Audit
 				}
 			});
 			this.byFault.forEach((fault, audit) -> {
-				if (fault.repeats == Fault.Repeats.NEVER) {
+				if (this.promise == Mode.Promise.KEY_ORDER && HANDOVERS_IN_OUTAGES.contains(fault)) {
+					softly.assertThat(audit.repeatedCalls()).as("repeated calls from %s", fault).isZero();
+				}
+				else if (fault.repeats == Fault.Repeats.NEVER) {
 					softly.check(() -> audit.assertNothingRepeated(fault.name()));
 				}
 			});
