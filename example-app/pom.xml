@@ -33,6 +33,12 @@
 			<artifactId>spring-boot-starter-test</artifactId>
 			<scope>test</scope>
 		</dependency>
+		<!-- For the page's tests on WebFlux. With both stacks, an application is a servlet one unless it asks -->
+		<dependency>
+			<groupId>org.springframework.boot</groupId>
+			<artifactId>spring-boot-starter-webflux</artifactId>
+			<scope>test</scope>
+		</dependency>
 		<!-- Without Spring Boot's module for them, these secure only the tests that ask for it -->
 		<dependency>
 			<groupId>org.springframework.security</groupId>

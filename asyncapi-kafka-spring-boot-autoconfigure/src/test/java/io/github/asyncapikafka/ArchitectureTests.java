@@ -49,6 +49,7 @@ class ArchitectureTests {
 					journal    | journal wire inspection topology
 					deadletter | deadletter journal binding consumer settle retry wire cluster inspection timing topology document
 					actuate    | actuate deadletter binding settle forward retry timing cluster inspection plan topology document
+					page       | page actuate cluster inspection topology
 					""")
 	void dataFlowsOneWay(String name, String allowed) {
 		noClasses().that()
@@ -62,7 +63,7 @@ class ArchitectureTests {
 	void everyPackageIsAccountedFor() {
 		classes().should()
 			.resideInAnyPackage(packages("document topology plan inspection migration cluster retry wire timing "
-					+ "settle forward consumer container binding journal deadletter actuate autoconfigure"))
+					+ "settle forward consumer container binding journal deadletter actuate page autoconfigure"))
 			.check(PRODUCT);
 	}
 

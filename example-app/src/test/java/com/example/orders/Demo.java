@@ -109,11 +109,19 @@ final class Demo {
 	}
 
 	private void stay() throws InterruptedException {
-		say("6. Here is one for you, in kronor");
-		this.shop.order("order-7", "lamp", "SEK", "visa");
+		say("6. Here is an incident for you: kronor, a product that is not carried, and XML");
+		for (int i = 7; i < 127; i++) {
+			this.shop.order("order-" + i, (i % 9 == 0) ? "toaster" : "lamp", "SEK", "visa");
+		}
+		for (int i = 1; i <= 4; i++) {
+			this.shop.broker()
+				.send("shop.orders", ("till-" + i).getBytes(StandardCharsets.UTF_8),
+						"<order sku=\"lamp\"/>".getBytes(StandardCharsets.UTF_8));
+		}
 		showHop("order-7", "dlq");
 		say("""
 
+				Open %2$s/actuator/deadletters in a browser.
 				The broker is at %1$s. Ctrl-C ends the demo. Try:
 				  curl %2$s/actuator/health/asyncapi
 				  curl %2$s/actuator/asyncapi

@@ -3,6 +3,8 @@ package io.github.asyncapikafka.cluster;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 import io.github.asyncapikafka.inspection.Inspection;
 import io.github.asyncapikafka.migration.AbandonedRetryTopics;
@@ -50,6 +52,16 @@ public final class ClusterMonitor {
 	 */
 	public @Nullable ClusterStatus status() {
 		return this.rounds.stream().map(PeriodicInspection::status).reduce(ClusterStatus::and).orElse(null);
+	}
+
+	/**
+	 * Return the topics in use that the latest inspection did not find.
+	 * @return the command that creates each, by its name
+	 */
+	public Map<String, String> missingTopics() {
+		Map<String, String> missing = new TreeMap<>();
+		this.rounds.forEach((round) -> missing.putAll(round.missing()));
+		return missing;
 	}
 
 	List<Cluster> clusters(Clients clients) {

@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CancellationException;
 
+import io.github.asyncapikafka.inspection.ErrorTopicRules;
 import io.github.asyncapikafka.inspection.Inspection;
 import io.github.asyncapikafka.inspection.UsedTopic;
 import io.github.asyncapikafka.migration.AbandonedRetryTopics;
@@ -64,6 +65,8 @@ final class PeriodicInspection implements Runnable, Trigger {
 
 	private volatile ClusterStatus status;
 
+	private volatile Map<String, String> missing = Map.of();
+
 	PeriodicInspection(Cluster cluster, Inspection first, Duration interval, AbandonedRetryTopics abandoned) {
 		this.cluster = cluster;
 		this.interval = interval;
@@ -75,6 +78,10 @@ final class PeriodicInspection implements Runnable, Trigger {
 
 	ClusterStatus status() {
 		return this.status;
+	}
+
+	Map<String, String> missing() {
+		return this.missing;
 	}
 
 	@Override
@@ -137,6 +144,13 @@ final class PeriodicInspection implements Runnable, Trigger {
 					.formatted(topic.label(), before, id));
 			}
 		}
+		Map<String, String> missing = new HashMap<>();
+		this.cluster.topics()
+			.stream()
+			.filter((topic) -> topic.isUsed() && this.inspection.of(topic.topic()).isMissing())
+			.forEach((topic) -> missing.put(topic.name(),
+					this.cluster.admin().commands().create(ErrorTopicRules.expected(topic, this.inspection))));
+		this.missing = missing;
 		return ClusterStatus.of(this.cluster.topics(), this.inspection, this.cluster.admin().commands(),
 				this.recreated);
 	}

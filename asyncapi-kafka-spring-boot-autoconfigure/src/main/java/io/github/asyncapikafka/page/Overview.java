@@ -1,0 +1,68 @@
+package io.github.asyncapikafka.page;
+
+import java.util.List;
+import java.util.Map;
+
+import io.github.asyncapikafka.actuate.Signals;
+import io.github.asyncapikafka.cluster.ClusterMonitor;
+import io.github.asyncapikafka.cluster.ClusterStatus;
+import io.github.asyncapikafka.inspection.Drift;
+import io.github.asyncapikafka.topology.Chain;
+import io.github.asyncapikafka.topology.Operation;
+import io.github.asyncapikafka.topology.Topology;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * What the page shows beside the dead letters, all of it from memory.
+ *
+ * @param application the application's name, or empty
+ * @param topology the chains
+ * @param signals their states
+ * @param monitor what is wrong with the topics
+ */
+record Overview(String application, Topology topology, Signals signals, ClusterMonitor monitor) {
+
+	ObjectNode describe(boolean readOnly) {
+		ObjectNode json = JsonMapper.shared()
+			.createObjectNode()
+			.put("application", this.application)
+			.put("readOnly", readOnly);
+		Map<String, Signals.Flow> flows = this.signals.flows();
+		ArrayNode operations = json.putArray("operations");
+		for (Operation operation : this.topology.operations()) {
+			Chain chain = operation.chain();
+			Signals.Flow flow = flows.get(operation.id());
+			if (chain != null && flow != null) {
+				describe(operations.addObject(), operation, chain, flow);
+			}
+		}
+		ArrayNode missing = json.putArray("missing");
+		this.monitor.missingTopics()
+			.forEach((topic, command) -> missing.addObject().put("topic", topic).put("command", command));
+		ClusterStatus status = this.monitor.status();
+		return json.putPOJO("problems", (status != null) ? status.problems() : List.of())
+			.putPOJO("warnings", (status != null) ? status.warnings() : List.of())
+			.putPOJO("drift", (status != null) ? status.drift().stream().filter(Drift::differs).toList() : List.of());
+	}
+
+	private static void describe(ObjectNode json, Operation operation, Chain chain, Signals.Flow flow) {
+		json.put("id", operation.id())
+			.put("topic", operation.topic())
+			.put("group", operation.groupId())
+			.put("dlq", chain.dlq())
+			.put("state", flow.state())
+			.put("cause", flow.cause());
+		ArrayNode retries = json.putArray("retries");
+		for (int i = 0; i < chain.retries().size(); i++) {
+			Signals.Waiting waiting = flow.retries().get(i);
+			retries.addObject()
+				.put("topic", waiting.topic())
+				.put("delayMillis", chain.retries().get(i).delay().toMillis())
+				.put("records", (waiting.records() >= 0) ? Long.valueOf(waiting.records()) : null)
+				.put("overdueMillis", waiting.overdueMillis());
+		}
+	}
+
+}

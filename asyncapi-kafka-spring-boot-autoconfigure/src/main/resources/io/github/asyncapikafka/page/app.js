@@ -1,0 +1,115 @@
+// Chooses the view from the address, and keeps it current. The address is all that a view depends on,
+// and it is in the query because a fragment would not survive a login form.
+
+const REFRESH_MILLIS = 2000;
+
+const RUNNING_REFRESH_MILLIS = 500;
+
+let latestStatus;
+
+let updateView;
+
+let leaveView = new AbortController();
+
+let refreshes = 0;
+
+let nextRefresh;
+
+function link(route, text, attributes = {}) {
+	function click(event) {
+		if (!(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey)) {
+			event.preventDefault();
+			go(route);
+		}
+	}
+	return h('a', { href: BASE + query(route), click, ...attributes }, text);
+}
+
+function go(route) {
+	history.pushState(null, '', BASE + query(route));
+	show();
+	document.getElementById('view').focus({ preventScroll: true });
+	scrollTo(0, 0);
+}
+
+function historyView(main, status, { operation }, signal) {
+	const element = main.appendChild(h('section', { class: 'card', id: 'history' }));
+	return {
+		live: true,
+		load: loader(element, () => get(apiAddress(operation, '/history'), signal), ({ actions }) =>
+			(actions.length > 0 ? actionTable(actions) : empty('Nothing has been replayed, discarded or restored.'))),
+	};
+}
+
+function operationView(main, route, signal) {
+	const find = (status) => status.operations.find((operation) => operation.id === route.operation);
+	if (!find(latestStatus)) {
+		main.append(problem(`No operation named ${route.operation} has a DLQ. `, link({}, 'See the operations')));
+		return () => {};
+	}
+	const head = h('div');
+	const open = route.letter ? letterView : route.view === 'history' ? historyView : lettersView;
+	const tab = (text, view, current) =>
+		link({ operation: route.operation, view }, text, { 'aria-current': current && 'page' });
+	main.append(head, h('nav', { class: 'tabs', 'aria-label': 'Views' },
+		tab('Letters', null, open === lettersView), tab('History', 'history', open === historyView)));
+	const body = open(main, latestStatus, route, signal);
+	let loaded;
+	let loading = false;
+	return function update(status) {
+		const operation = find(status);
+		const { pending, exact, problem: trouble, lastAction: action } = operation.backlog;
+		fill(head, operationCard(status, operation, h('h1', {}, operation.id)));
+		const version = JSON.stringify([action?.id, action?.state, exact, !trouble, body.live && [pending, action?.records]]);
+		if (version !== loaded && !loading) {
+			loaded = version;
+			loading = true;
+			body.load().finally(() => { loading = false; });
+		}
+	};
+}
+
+function show() {
+	if (!latestStatus) {
+		return;
+	}
+	leaveView.abort();
+	leaveView = new AbortController();
+	document.querySelector('dialog')?.close();
+	const route = Object.fromEntries(new URLSearchParams(location.search));
+	const { application, readOnly } = latestStatus;
+	const main = document.getElementById('view');
+	const title = application ? `Dead letters of ${application}` : 'Dead letters';
+	document.title = content([route.letter, route.operation, title]).join(' · ');
+	fill(document.getElementById('trail'), link({}, title),
+		route.operation && [' / ', link({ operation: route.operation }, route.operation)]);
+	fill(document.getElementById('access'), readOnly && [badge('Read-only', 'warn'),
+		' Actions need management.endpoint.deadletters.access=unrestricted']);
+	main.replaceChildren();
+	updateView = route.operation ? operationView(main, route, leaveView.signal) : overviewView(main);
+	updateView(latestStatus);
+}
+
+async function refresh() {
+	clearTimeout(nextRefresh);
+	const turn = ++refreshes;
+	const outcome = await readStatus().catch((error) => error);
+	if (turn !== refreshes) {
+		return;
+	}
+	const failed = outcome instanceof Error;
+	const running = !failed && outcome.operations.some(({ backlog }) => backlog.lastAction?.state === 'running');
+	if (!document.hidden) {
+		nextRefresh = setTimeout(refresh, running ? RUNNING_REFRESH_MILLIS : REFRESH_MILLIS);
+	}
+	fill(document.getElementById('connection'),
+		failed && problem(outcome.message, latestStatus && ' What you see may be out of date.'));
+	if (!failed) {
+		latestStatus = outcome;
+		(updateView ?? show)(outcome);
+	}
+}
+
+addEventListener('popstate', show);
+document.addEventListener('visibilitychange', refresh);
+refresh();

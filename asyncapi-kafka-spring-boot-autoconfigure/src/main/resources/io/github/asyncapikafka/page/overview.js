@@ -1,0 +1,83 @@
+// Each operation's chain and state, and what is wrong with the topics.
+
+const STATES = {
+	flowing: ['Flowing', 'good'],
+	paused: ['Paused', 'warn'],
+	stopped: ['Stopped', 'bad'],
+	outage: ['In an outage', 'warn'],
+	stalled: ['Stalled', 'bad'],
+	'failing to forward': ['Failing to forward', 'bad'],
+};
+
+/** Below this a retry is merely about to run. */
+const OVERDUE_MILLIS = 1000;
+
+function stage(status, role, topic, figure, tone) {
+	const missing = status.missing.some((finding) => finding.topic === topic);
+	return h('li', { class: missing ? 'bad' : tone },
+		h('span', { class: 'quiet' }, role), h('strong', {}, missing ? 'Missing' : figure), h('code', {}, topic));
+}
+
+function retryStage(status, retry, i) {
+	const overdue = retry.overdueMillis >= OVERDUE_MILLIS;
+	const figure = retry.records == null ? 'Not counted' : `${number(retry.records)} waiting`;
+	return stage(status, `Retry ${i + 1}, after ${duration(retry.delayMillis)}`, retry.topic,
+		overdue ? `${figure}, ${duration(retry.overdueMillis)} overdue` : figure,
+		overdue ? 'warn' : retry.records > 0 && 'busy');
+}
+
+function backlogNotes({ problem: trouble, exact, scan, oldest, oldestExpires }) {
+	return [
+		trouble && problem(`The DLQ cannot be counted. ${trouble}`),
+		(oldest || exact === false) && h('p', { class: 'quiet' },
+			oldest && ['Oldest pending letter: ', time(oldest), '. '],
+			oldestExpires && ['Retention may delete it from ', time(oldestExpires), '. '],
+			exact === false && (scan ? `Still reading the DLQ: ${number(scan.read)} of ${count(scan.total, 'record')}.`
+				: 'The DLQ holds more than is counted.')),
+	];
+}
+
+function operationCard(status, operation, heading) {
+	const { backlog } = operation;
+	const pending = backlog.problem ? 'Unknown' : `${number(backlog.pending)}${backlog.exact ? '' : '+'} pending`;
+	return h('section', { class: 'card operation', 'aria-label': operation.id },
+		h('div', { class: 'bar' }, heading, badge(...(STATES[operation.state] ?? ['State unknown']))),
+		operation.cause && h('p', { class: 'cause' }, operation.cause),
+		h('ol', { class: 'chain' },
+			stage(status, 'Main topic', operation.topic, `Group ${operation.group ?? 'unknown'}`),
+			operation.retries.map((retry, i) => retryStage(status, retry, i)),
+			stage(status, 'DLQ', operation.dlq, link({ operation: operation.id }, pending), backlog.pending > 0 && 'bad')),
+		backlogNotes(backlog),
+		lastAction(status, operation));
+}
+
+function findings(status) {
+	const item = (text, command) => h('li', {}, h('p', {}, text), command && h('pre', { class: 'command' }, command));
+	const items = [
+		...status.missing.map((missing) => item(`Topic ${missing.topic} is missing.`, missing.command)),
+		...status.problems.map((text) => item(text)),
+		...status.drift.map((drift) => item(
+			`Topic ${drift.topic} has ${drift.setting}=${drift.actual}, but should have ${drift.declared}. ${drift.note ?? ''}`,
+			drift.fix)),
+		...status.warnings.map((text) => item(text)),
+	];
+	return items.length > 0
+		&& h('section', { class: 'card findings' }, h('h2', {}, 'Topics that need attention'), h('ul', {}, items));
+}
+
+function overviewView(main) {
+	const top = h('div');
+	const cards = new Map();
+	main.append(h('h1', {}, 'Operations'), top);
+	return (status) => {
+		fill(top, findings(status), status.operations.length === 0
+			&& empty('No operation has a DLQ. Give one x-error-topics in the AsyncAPI document.'));
+		for (const operation of status.operations) {
+			if (!cards.has(operation.id)) {
+				cards.set(operation.id, main.appendChild(h('div')));
+			}
+			const heading = h('h2', {}, link({ operation: operation.id }, operation.id));
+			fill(cards.get(operation.id), operationCard(status, operation, heading));
+		}
+	};
+}
