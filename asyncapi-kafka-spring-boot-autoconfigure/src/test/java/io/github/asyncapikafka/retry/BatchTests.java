@@ -14,6 +14,8 @@ import java.util.stream.StreamSupport;
 
 import javax.sql.DataSource;
 
+import io.github.asyncapikafka.deadletter.DeadLetters;
+import io.github.asyncapikafka.deadletter.Progress;
 import io.github.asyncapikafka.wire.HeaderValues;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -177,6 +179,24 @@ class BatchTests {
 			return !this.app.values("bill.dlq").isEmpty();
 		});
 		assertThat(this.app.values("bill.dlq")).containsExactly("unreachable");
+	}
+
+	@Test
+	void replayKeepsItsBatchesAndFindsTheRecordThatIsStillBad() {
+		this.app.billing();
+		SimulatedDependency dependency = this.app.with("asyncapi.kafka.defaults.outage.enabled=false")
+			.start(Dependent.class, SimulatedDependency.class)
+			.getBean(SimulatedDependency.class);
+		dependency.down = true;
+		this.app.sendAll("orders", 16, (i) -> (i == 9) ? "unreachable" : "good " + i);
+		this.app.container("billing").start();
+		this.app.awaitCommitted("billing", 16);
+		dependency.down = false;
+		int before = this.app.calls.of("batch").size();
+		Progress replay = this.app.bean(DeadLetters.class).replay("bill", DeadLetters.ALL).await(Duration.ofMinutes(1));
+		assertThat(List.of(replay.succeeded(), replay.failed())).containsExactly(15L, 1L);
+		assertThat(this.app.calls.of("batch").get(before)).isEqualTo("16");
+		assertThat(this.app.calls.of("done")).hasSize(15).doesNotHaveDuplicates();
 	}
 
 	@Test

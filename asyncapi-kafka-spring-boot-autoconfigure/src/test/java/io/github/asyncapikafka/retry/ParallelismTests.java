@@ -1,6 +1,5 @@
 package io.github.asyncapikafka.retry;
 
-import org.slf4j.MDC;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -16,6 +15,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.slf4j.MDC;
 
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.kafka.annotation.KafkaListener;
@@ -93,8 +93,10 @@ class ParallelismTests {
 		assertThat(this.app.calls.of("billing")).hasSize(20).doesNotHaveDuplicates();
 	}
 
-	@Test
-	void rebalancesRepeatNothing() {
+	@ParameterizedTest
+	@ValueSource(strings = { "classic", "consumer" })
+	void rebalancesRepeatNothing(String protocol) {
+		this.app.groupProtocol(protocol);
 		Scripted.Script script = (record) -> Thread.sleep(20);
 		this.app.channel("orders", "{ partitions: 4 }").billing().start(script);
 		IntStream.range(0, 2000)

@@ -63,8 +63,10 @@ class TransactionTests {
 			.containsExactlyInAnyOrder("a", "flaky");
 	}
 
-	@Test
-	void copyThatCannotBeWrittenHoldsTheOffsetAndARestartRepeatsNoOutput() {
+	@ParameterizedTest
+	@ValueSource(strings = { "classic", "consumer" })
+	void copyThatCannotBeWrittenHoldsTheOffsetAndARestartRepeatsNoOutput(String protocol) {
+		this.app.groupProtocol(protocol);
 		ConfigurableApplicationContext first = this.app.billing().start(Sending.class);
 		this.app.broker.deleteTopic(this.app.name("bill.dlq"));
 		this.app.send("orders", "a", "bad", "b");
