@@ -141,6 +141,8 @@
 					<artifactId>maven-surefire-plugin</artifactId>
 					<version>3.5.4</version>
 					<configuration>
+						<!-- The tests mostly wait for their brokers. -->
+						<forkCount>2</forkCount>
 						<argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
 						<redirectTestOutputToFile>true</redirectTestOutputToFile>
 						<failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
