@@ -116,6 +116,15 @@ final class Committer {
 	}
 
 	/**
+	 * Return whether the group still takes this member's commits, by making one.
+	 */
+	boolean confirmMembership(long now) {
+		this.positions.assigned()
+			.forEach((partition) -> this.positions.committed(Map.of(partition, new OffsetAndMetadata(0)), false));
+		return now >= this.error.retryAt() && commit(true, null, this.timeout);
+	}
+
+	/**
 	 * Commit all that can be, before partitions are given up.
 	 */
 	void commitLast() {

@@ -10,14 +10,16 @@ import org.apache.kafka.common.config.ConfigDef;
  *
  * @param records the most records of one poll
  * @param intervalMillis the longest time from one to the next
+ * @param sessionMillis how long the group waits for a heartbeat
  */
-public record PollLimits(int records, long intervalMillis) {
+public record PollLimits(int records, long intervalMillis, long sessionMillis) {
 
 	private static final long LONGEST_SLICE_MILLIS = 100;
 
 	static PollLimits of(Map<String, Object> properties) {
 		return new PollLimits(number(properties, ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 500),
-				number(properties, ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG, 300_000));
+				number(properties, ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG, 300_000),
+				number(properties, ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 45_000));
 	}
 
 	private static int number(Map<String, Object> properties, String name, int otherwise) {

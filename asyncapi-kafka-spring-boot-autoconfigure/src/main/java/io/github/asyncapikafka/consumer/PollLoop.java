@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
+import io.github.asyncapikafka.forward.Hop;
 import io.github.asyncapikafka.settle.Delivery;
 import io.github.asyncapikafka.settle.Intake;
 import io.github.asyncapikafka.settle.Mode;
@@ -46,6 +47,10 @@ public final class PollLoop {
 
 	private @Nullable Chores chores;
 
+	private final boolean ordered;
+
+	private long leaseEnd;
+
 	private boolean idle = true;
 
 	private volatile boolean woken;
@@ -60,6 +65,7 @@ public final class PollLoop {
 		this.committer = new Committer(kafka, this.settlement, topicIds, setup, this.limits, wire.decoder()::committed);
 		this.transactionOffsets = new TransactionOffsets(kafka, this.settlement.positions(), this.fetcher,
 				this.committer, setup.replay());
+		this.ordered = ConsumerSetup.isMain(setup.hops()) && setup.hops().values().stream().anyMatch(Hop::isOrdered);
 		this.handoverMillis = Math.min(setup.commits().handover().toMillis(), this.limits.patienceMillis());
 	}
 
@@ -157,6 +163,7 @@ public final class PollLoop {
 	private void round(long deadline) {
 		// A long call has left no time for anything else
 		keepAliveAfter(2 * this.limits.patienceMillis());
+		renewLease();
 		Outlook outlook = this.settlement.outlook(System.currentTimeMillis());
 		this.idle = outlook.idle();
 		long until = Math.min(Math.min(deadline, outlook.until()), chores().run());
@@ -171,6 +178,18 @@ public final class PollLoop {
 			awaitSignal(Math.min(until - now, this.limits.sliceMillis()));
 		}
 		keepAliveAfter(this.limits.sliceMillis() / 2);
+	}
+
+	/**
+	 * In key order, an instance that was frozen must not run what it had polled, since a
+	 * new owner may be further on. A poll would not tell in time.
+	 */
+	private void renewLease() {
+		long now = System.currentTimeMillis();
+		if (this.ordered && (now < this.leaseEnd || this.committer.confirmMembership(now))) {
+			this.leaseEnd = now + this.limits.sessionMillis() / 2;
+			this.settlement.lease(this.leaseEnd);
+		}
 	}
 
 	private CommitPolicy.Load load(Outlook outlook) {

@@ -54,6 +54,8 @@ public final class Settlement {
 
 	private long sleepUntil;
 
+	private long leaseEnd = Long.MAX_VALUE;
+
 	private long crowdedUntil;
 
 	private long lastActive;
@@ -218,7 +220,16 @@ public final class Settlement {
 
 	private boolean mayStart(long now) {
 		int window = this.mode.isBatch() ? 1 : Math.max(this.mode.records(), this.mode.parallelism());
-		return inCall() < window && now >= this.sleepUntil;
+		return inCall() < window && now >= this.sleepUntil && now < this.leaseEnd;
+	}
+
+	/**
+	 * Let calls begin only until a time, after which another member may own the
+	 * partitions.
+	 * @param end the time
+	 */
+	public synchronized void lease(long end) {
+		this.leaseEnd = end;
 	}
 
 	/**
