@@ -121,10 +121,15 @@ final class Producers {
 
 	private void send(ProducerRecord<byte[], byte[]> record, int tier, Callback callback) {
 		Producer<byte[], byte[]> producer = null;
+		// A producer that breaks while it takes a record both throws and calls back
+		AtomicBoolean answered = new AtomicBoolean();
 		try {
 			boolean idempotent = !this.idempotenceDenied.get();
 			producer = producer(tier);
 			producer.send(record, (metadata, failure) -> {
+				if (answered.getAndSet(true)) {
+					return;
+				}
 				if (deservesNextTier(record, tier, failure)) {
 					this.executor.execute(() -> send(record, tier + 1, callback));
 				}
@@ -150,7 +155,9 @@ final class Producers {
 				Producer<?, ?> broken = producer;
 				this.executor.execute(() -> broken.close(Duration.ZERO));
 			}
-			callback.onCompletion(null, new KafkaException(ex));
+			if (!answered.getAndSet(true)) {
+				callback.onCompletion(null, new KafkaException(ex));
+			}
 		}
 	}
 
