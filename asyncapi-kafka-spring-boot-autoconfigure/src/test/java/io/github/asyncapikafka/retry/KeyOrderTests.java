@@ -11,6 +11,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 
+import io.github.asyncapikafka.testing.TestBroker;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -140,6 +141,26 @@ class KeyOrderTests {
 		this.app.start(this.script);
 		this.app.awaitCommitted("billing", 2000);
 		assertInOrder(2000);
+	}
+
+	@Test
+	void brokerThatAllowsLessMetadataGetsAShorterTable() {
+		try (TestBroker broker = TestBroker.builder().property("offset.metadata.max.bytes", "300").start();
+				Scenario strict = new Scenario(broker)) {
+			strict.with(ORDERING + "key").billing("1h").start(Billing.class);
+			strict.sendAll("orders", 101, (i) -> ((i == 0) ? "good " : "bad ") + i);
+			strict.awaitRecords("bill.retry-0", 100);
+			Scenario.eventually()
+				.untilAsserted(() -> assertThat(broker.admin()
+					.listConsumerGroupOffsets(strict.name("billing"))
+					.partitionsToOffsetAndMetadata()
+					.get()
+					.values()).singleElement().satisfies((commit) -> {
+						assertThat(commit.offset()).isOne();
+						assertThat(commit.metadata()).startsWith("v2 keys=").hasSizeBetween(200, 300);
+					}));
+			assertThat(strict.problems()).isEmpty();
+		}
 	}
 
 	@Test
