@@ -192,7 +192,10 @@ public final class ListenerBindings implements SmartLifecycle, ApplicationListen
 	 * Return the listeners that serve any of the same operations.
 	 */
 	Stream<BoundListener> serving(List<Binding> bindings) {
-		Set<String> ids = bindings.stream().map((binding) -> binding.operation().id()).collect(Collectors.toSet());
+		return serving(bindings.stream().map((binding) -> binding.operation().id()).collect(Collectors.toSet()));
+	}
+
+	private Stream<BoundListener> serving(Set<String> ids) {
 		return listeners()
 			.filter((listener) -> listener.bindings().stream().anyMatch((own) -> ids.contains(own.operation().id())));
 	}
@@ -232,12 +235,7 @@ public final class ListenerBindings implements SmartLifecycle, ApplicationListen
 
 	public Activity activity(Operation operation) {
 		return new Activity(operation,
-				listeners()
-					.filter((listener) -> listener.bindings()
-						.stream()
-						.anyMatch((own) -> own.operation().id().equals(operation.id())))
-					.flatMap((listener) -> Stream.ofNullable(listener.container()))
-					.toList(),
+				serving(Set.of(operation.id())).flatMap((listener) -> Stream.ofNullable(listener.container())).toList(),
 				this.forwarder);
 	}
 

@@ -23,9 +23,6 @@ final class Refiller {
 
 	private static final Log logger = LogFactory.getLog(Refiller.class);
 
-	/** Reading through this many records that are not wanted is quicker than a seek. */
-	private static final long NEAR_RECORDS = 2000;
-
 	/**
 	 * Retention may pass the position, and Kafka's consumer then goes elsewhere unasked.
 	 */
@@ -55,7 +52,7 @@ final class Refiller {
 	void aim(TopicPartition partition, long offset) {
 		Cursor cursor = this.cursors.get(partition);
 		long now = System.currentTimeMillis();
-		if (cursor == null || offset < cursor.offset() || offset > cursor.offset() + NEAR_RECORDS
+		if (cursor == null || offset < cursor.offset() || offset > cursor.offset() + Positions.NEAR_RECORDS
 				|| now > cursor.time() + SILENCE_MILLIS) {
 			long start = logStart(partition);
 			lose(partition, List.of(), 0, start);

@@ -82,15 +82,7 @@ final class BatchInvoker implements Invoker {
 	}
 
 	private @Nullable RuntimeException listen(Call call, Runnable listening) {
-		return this.boundary.around(call, () -> {
-			try {
-				listening.run();
-				return call.failure();
-			}
-			catch (Exception | Error ex) {
-				return Call.wrap(ex, this.settings.getGroupId());
-			}
-		});
+		return this.boundary.around(call, () -> call.listen(listening, this.settings.getGroupId()));
 	}
 
 	private static ConsumerRecords<Object, Object> byPartition(List<ConsumerRecord<Object, Object>> records) {

@@ -74,6 +74,19 @@ class Call implements Acknowledgment {
 				: new ListenerExecutionFailedException("Listener failed", groupId, thrown);
 	}
 
+	/**
+	 * Run the listener, and return why this call has failed so far, or {@code null}.
+	 */
+	@Nullable RuntimeException listen(Runnable listening, @Nullable String groupId) {
+		try {
+			listening.run();
+			return this.failure;
+		}
+		catch (Exception | Error ex) {
+			return wrap(ex, groupId);
+		}
+	}
+
 	CallMeters.Measurement measurement() {
 		return this.measurement;
 	}

@@ -67,13 +67,7 @@ final class RecordInvoker implements Invoker {
 
 	private @Nullable RuntimeException listen(ConsumerRecord<Object, Object> record, Call call,
 			Consumer<Object, Object> consumer) {
-		try {
-			this.listener.onMessage(record, call, consumer);
-			return call.failure();
-		}
-		catch (Exception | Error ex) {
-			return Call.wrap(ex, this.groupId);
-		}
+		return call.listen(() -> this.listener.onMessage(record, call, consumer), this.groupId);
 	}
 
 	private @Nullable RuntimeException finish(ConsumerRecord<Object, Object> record, @Nullable RuntimeException failure,

@@ -27,9 +27,6 @@ final class Ledger {
 	 */
 	static final long HORIZON_MILLIS = 6000;
 
-	/** Reading through this many records that are not needed is quicker than a seek. */
-	static final long NEAR_RECORDS = 2000;
-
 	/** What a record costs once its bytes are gone. */
 	private static final int ENTRY_BYTES = 160;
 
@@ -183,7 +180,7 @@ final class Ledger {
 			return next;
 		}
 		long unfinished = table.nextUnfinished(next.offset());
-		return (unfinished - next.offset() > NEAR_RECORDS) ? new OffsetAndMetadata(unfinished) : next;
+		return (unfinished - next.offset() > Positions.NEAR_RECORDS) ? new OffsetAndMetadata(unfinished) : next;
 	}
 
 	/**

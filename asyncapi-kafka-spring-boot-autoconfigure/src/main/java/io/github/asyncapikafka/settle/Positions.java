@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Positions {
 
+	/** Reading through this many records that are not needed is quicker than a seek. */
+	public static final long NEAR_RECORDS = 2000;
+
 	/** Differs from every checkpoint, so that the next is committed. */
 	private static final OffsetAndMetadata UNKNOWN = new OffsetAndMetadata(Long.MAX_VALUE);
 
