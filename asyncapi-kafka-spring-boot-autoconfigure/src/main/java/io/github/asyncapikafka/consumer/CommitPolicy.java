@@ -53,6 +53,14 @@ public record CommitPolicy(AckMode mode, int count, long millis, @Nullable Offse
 	}
 
 	/**
+	 * Return whether commits may be spaced out for a broker that throttles them. Not if
+	 * they are waited for, so that a crash repeats a certain number of records at most.
+	 */
+	boolean mayBePaced() {
+		return this.callback != null || !commitsBetweenCalls();
+	}
+
+	/**
 	 * Return how long after a commit the next is due.
 	 * @param finished the records that were finished since
 	 */

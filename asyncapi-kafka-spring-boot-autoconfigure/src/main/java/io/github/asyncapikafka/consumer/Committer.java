@@ -14,6 +14,7 @@ import io.github.asyncapikafka.settle.Settlement;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetCommitCallback;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.OffsetMetadataTooLarge;
 import org.apache.kafka.common.errors.RebalanceInProgressException;
@@ -35,6 +36,14 @@ final class Committer {
 
 	private static final Duration LAST_WAIT = Duration.ofSeconds(4);
 
+	/** A throttling broker must get through them within {@link #LAST_WAIT}. */
+	private static final int MOST_UNANSWERED = 8;
+
+	/** Enough to outlast a limit for each second. */
+	private static final int LAST_TRIES = 5;
+
+	private final CommitPace pace = new CommitPace();
+
 	private final Consumer<?, ?> kafka;
 
 	private final Settlement settlement;
@@ -52,6 +61,8 @@ final class Committer {
 	private final Duration timeout;
 
 	private int metadataLimit;
+
+	private int unanswered;
 
 	private long committedAt;
 
@@ -98,13 +109,14 @@ final class Committer {
 	 */
 	long commitIfDue(CommitPolicy.Load load, long now) {
 		int finished = this.settlement.finished();
-		long due = Math.max(this.committedAt + this.policy.interval(finished - this.finishedThen, load),
-				this.error.retryAt());
+		long interval = Math.max(this.policy.interval(finished - this.finishedThen, load),
+				this.policy.mayBePaced() ? this.pace.pause(now) : 0);
+		long due = Math.max(this.committedAt + interval, this.error.retryAt());
 		if (due > now) {
 			return due;
 		}
 		boolean withMetadata = finished != this.finishedAtMetadata && now >= this.metadataAt + METADATA_INTERVAL_MILLIS;
-		if (!commit(withMetadata, this.policy.callback(), this.timeout)) {
+		if (this.unanswered >= MOST_UNANSWERED || commit(withMetadata, this.policy.callback(), this.timeout) != null) {
 			return Math.max(now + METADATA_INTERVAL_MILLIS, this.error.retryAt());
 		}
 		this.finishedThen = finished;
@@ -119,35 +131,66 @@ final class Committer {
 	 * Return whether the group still takes this member's commits, by making one.
 	 */
 	boolean confirmMembership(long now) {
+		forgetCommits();
+		return now >= this.error.retryAt() && commit(true, null, this.timeout) == null;
+	}
+
+	private void forgetCommits() {
 		this.positions.assigned()
 			.forEach((partition) -> this.positions.committed(Map.of(partition, new OffsetAndMetadata(0)), false));
-		return now >= this.error.retryAt() && commit(true, null, this.timeout);
 	}
 
 	/**
 	 * Commit all that can be, before partitions are given up.
 	 */
 	void commitLast() {
-		Wakeups.ignoring(() -> commit(true, null, Collections.min(List.of(this.timeout, LAST_WAIT))));
+		if (this.unanswered > 0) {
+			// They may yet be refused
+			forgetCommits();
+		}
+		Duration timeout = Collections.min(List.of(this.timeout, LAST_WAIT));
+		long deadline = System.currentTimeMillis() + timeout.toMillis();
+		for (int tries = 1; mayBeThrottling(Wakeups.ignoring(() -> commit(true, null, timeout))) && tries < LAST_TRIES
+				&& System.currentTimeMillis() < deadline; tries++) {
+			try {
+				Thread.sleep(CommitPace.THROTTLED_MILLIS);
+			}
+			catch (InterruptedException ex) {
+				Thread.currentThread().interrupt();
+				return;
+			}
+		}
 	}
 
-	private boolean commit(boolean withMetadata, @Nullable OffsetCommitCallback callback, Duration timeout) {
+	/**
+	 * Kafka's consumer has a subclass for each answer that it expects, and has by then
+	 * tried again where that could help.
+	 */
+	private static boolean mayBeThrottling(@Nullable Exception failure) {
+		return failure != null && failure.getClass() == KafkaException.class;
+	}
+
+	/**
+	 * Commit, and return the failure if there is one.
+	 */
+	private @Nullable Exception commit(boolean withMetadata, @Nullable OffsetCommitCallback callback,
+			Duration timeout) {
 		Map<TopicPartition, OffsetAndMetadata> offsets = this.positions.uncommitted(this.metadataLimit, !withMetadata);
 		offsets.keySet().removeIf((partition) -> this.topicIds.isMissing(partition.topic()));
 		if (offsets.isEmpty()) {
 			this.error.succeeded();
-			return true;
+			return null;
 		}
 		try {
 			send(offsets, callback, timeout);
 			this.committedAt = System.currentTimeMillis();
-			return true;
+			return null;
 		}
 		catch (WakeupException ex) {
 			throw ex;
 		}
 		catch (RuntimeException ex) {
-			return failed(offsets, ex) && commit(withMetadata, callback, timeout);
+			return failed(offsets, this.metadataLimit, ex) ? commit(withMetadata, callback, timeout) : ex;
 		}
 	}
 
@@ -159,25 +202,30 @@ final class Committer {
 			sent.replaceAll((partition, offset) -> new OffsetAndMetadata(offset.offset(), offset.leaderEpoch(),
 					own.apply(offset.offset()).metadata()));
 		}
+		long sentAt = System.currentTimeMillis();
 		if (callback == null) {
 			this.kafka.commitSync(sent, timeout);
 			this.positions.committed(offsets, true);
-			succeeded(sent);
+			succeeded(sent, sentAt);
 			return;
 		}
+		int limit = this.metadataLimit;
 		this.positions.committed(offsets, true);
 		this.kafka.commitAsync(sent, (result, failure) -> {
+			this.unanswered--;
 			if (failure == null) {
-				succeeded(sent);
+				succeeded(sent, sentAt);
 			}
 			else {
-				failed(offsets, failure);
+				failed(offsets, limit, failure);
 			}
 			callback.onComplete(sent, failure);
 		});
+		this.unanswered++;
 	}
 
-	private void succeeded(Map<TopicPartition, OffsetAndMetadata> offsets) {
+	private void succeeded(Map<TopicPartition, OffsetAndMetadata> offsets, long sentAt) {
+		this.pace.answered(sentAt, true);
 		this.error.succeeded();
 		this.onCommit.accept(offsets);
 	}
@@ -185,13 +233,17 @@ final class Committer {
 	/**
 	 * Return whether trying again at once may help.
 	 */
-	private boolean failed(Map<TopicPartition, OffsetAndMetadata> offsets, Exception failure) {
+	private boolean failed(Map<TopicPartition, OffsetAndMetadata> offsets, int limit, Exception failure) {
 		this.positions.committed(offsets, false);
-		if (failure instanceof OffsetMetadataTooLarge && this.metadataLimit > 0) {
-			lowerMetadataLimit();
+		if (failure instanceof OffsetMetadataTooLarge && limit > 0) {
+			// Several asynchronous commits may have had this limit
+			if (limit == this.metadataLimit) {
+				lowerMetadataLimit();
+			}
 			return true;
 		}
 		if (!(failure instanceof RebalanceInProgressException)) {
+			this.pace.answered(System.currentTimeMillis(), false);
 			this.error.failed(failure);
 		}
 		return false;

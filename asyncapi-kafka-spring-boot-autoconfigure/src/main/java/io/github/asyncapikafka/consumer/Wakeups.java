@@ -3,6 +3,7 @@ package io.github.asyncapikafka.consumer;
 import java.util.function.Supplier;
 
 import org.apache.kafka.common.errors.WakeupException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A wake-up is meant for a poll, but strikes whichever call of Kafka's consumer comes
@@ -13,7 +14,7 @@ final class Wakeups {
 	private Wakeups() {
 	}
 
-	static <T> T ignoring(Supplier<T> call) {
+	static <T extends @Nullable Object> T ignoring(Supplier<T> call) {
 		while (true) {
 			try {
 				return call.get();
