@@ -37,12 +37,13 @@ class ArchitectureTests {
 					plan       | plan topology document
 					inspection | inspection topology document
 					migration  | migration inspection settle topology document
-					cluster    | cluster migration inspection timing topology document
+					connection | connection
+					cluster    | cluster connection migration inspection timing topology document
 					retry      | retry wire
 					wire       | wire
 					timing     | timing
 					settle     | settle wire
-					forward    | forward settle retry wire timing topology document
+					forward    | forward connection settle retry wire timing topology document
 					consumer   | consumer forward settle retry wire timing topology document
 					container  | container consumer forward settle retry wire timing topology document
 					binding    | binding container consumer forward settle retry wire topology document
@@ -62,8 +63,9 @@ class ArchitectureTests {
 	@Test
 	void everyPackageIsAccountedFor() {
 		classes().should()
-			.resideInAnyPackage(packages("document topology plan inspection migration cluster retry wire timing "
-					+ "settle forward consumer container binding journal deadletter actuate page autoconfigure"))
+			.resideInAnyPackage(
+					packages("document topology plan inspection migration connection cluster retry wire timing "
+							+ "settle forward consumer container binding journal deadletter actuate page autoconfigure"))
 			.check(PRODUCT);
 	}
 

@@ -3,16 +3,15 @@ package io.github.asyncapikafka.autoconfigure;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Supplier;
 
 import io.github.asyncapikafka.binding.ListenerBindings;
-import io.github.asyncapikafka.cluster.AdminSettings;
 import io.github.asyncapikafka.cluster.Clients;
 import io.github.asyncapikafka.cluster.ClusterAdmin;
 import io.github.asyncapikafka.cluster.ClusterMonitor;
 import io.github.asyncapikafka.cluster.NewTopicGuard;
 import io.github.asyncapikafka.cluster.StartupCheck;
+import io.github.asyncapikafka.connection.ConsumerChanges;
 import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Topology;
 import org.apache.kafka.clients.admin.Admin;
@@ -37,7 +36,6 @@ import org.springframework.kafka.core.DefaultKafkaProducerFactory;
 import org.springframework.kafka.core.KafkaAdmin;
 import org.springframework.kafka.core.ProducerFactory;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
-import org.springframework.util.function.SingletonSupplier;
 
 /**
  * Auto-configuration that creates, verifies and watches the topology's topics.
@@ -56,15 +54,14 @@ public final class AsyncApiKafkaClusterAutoConfiguration {
 	}
 
 	@Bean
+	ConsumerChanges asyncApiConsumerChanges(ObjectProvider<DefaultKafkaConsumerFactory<?, ?>> consumers) {
+		return new ConsumerChanges(consumers::stream);
+	}
+
+	@Bean
 	@ConditionalOnMissingBean
-	ClusterAdmin asyncApiClusterAdmin(KafkaAdmin kafkaAdmin,
-			ObjectProvider<DefaultKafkaConsumerFactory<?, ?>> consumers) {
-		Supplier<Optional<ConsumerFactory<?, ?>>> factory = SingletonSupplier
-			.of(() -> Optional.ofNullable(consumers.getIfUnique()));
-		return new ClusterAdmin(
-				new AdminSettings(kafkaAdmin::getConfigurationProperties,
-						() -> factory.get().map(ConsumerFactory::getConfigurationProperties).orElse(Map.of())),
-				Admin::create);
+	ClusterAdmin asyncApiClusterAdmin(KafkaAdmin kafkaAdmin, ConsumerChanges changes) {
+		return new ClusterAdmin(() -> changes.applyTo(kafkaAdmin.getConfigurationProperties()), Admin::create);
 	}
 
 	@Bean

@@ -4,11 +4,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
 
 import io.github.asyncapikafka.binding.EagerListeners;
 import io.github.asyncapikafka.binding.ListenerBindings;
 import io.github.asyncapikafka.binding.ListenerInterceptor;
 import io.github.asyncapikafka.cluster.ClusterAdmin;
+import io.github.asyncapikafka.connection.ConsumerChanges;
 import io.github.asyncapikafka.container.HiddenSettings;
 import io.github.asyncapikafka.container.Parallelism;
 import io.github.asyncapikafka.container.WholeListenerRegistry;
@@ -47,6 +50,7 @@ import org.springframework.kafka.retrytopic.RetryTopicConfigurationSupport;
 import org.springframework.kafka.retrytopic.RetryTopicConfigurer;
 import org.springframework.kafka.retrytopic.RetryTopicSchedulerWrapper;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * Auto-configuration that binds listeners to operations and forwards their failed
@@ -77,10 +81,12 @@ public final class AsyncApiKafkaRetryAutoConfiguration {
 	@Bean
 	Forwarder asyncApiForwarder(ObjectProvider<ProducerFactory<?, ?>> producers, ObjectProvider<ClusterAdmin> admin,
 			ObjectProvider<ForwardingObserver> observer, ObjectProvider<ForwardingProducerCustomizer> customizers,
-			Environment environment) {
+			ConsumerChanges changes, Environment environment) {
 		// Producers are created on threads that must not wait for a bean
 		List<ForwardingProducerCustomizer> ordered = customizers.orderedStream().toList();
-		return new Forwarder(() -> producerProperties(producers.getIfUnique(), environment),
+		Supplier<Optional<ProducerFactory<?, ?>>> factory = SingletonSupplier
+			.of(() -> Optional.ofNullable(producers.getIfUnique()));
+		return new Forwarder(() -> changes.applyTo(producerProperties(factory.get().orElse(null), environment)),
 				(properties) -> ordered.forEach((customizer) -> customizer.customize(properties)),
 				(consumer) -> (topic) -> admin.getObject()
 					.beside(consumer)

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 
+import io.github.asyncapikafka.connection.Connection;
 import io.github.asyncapikafka.topology.Binding;
 
 /**

@@ -10,6 +10,8 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
+import io.github.asyncapikafka.connection.Connection;
+import io.github.asyncapikafka.connection.SignIn;
 import io.github.asyncapikafka.inspection.KafkaCommands;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
@@ -23,7 +25,7 @@ import org.springframework.boot.ssl.SslBundle;
 /**
  * Holds the one {@link Admin} client that the startup check, health and dead-letter
  * operations share. The client is opened on first use, and again when its address or
- * credentials have changed.
+ * credentials have changed or were refused.
  */
 public final class ClusterAdmin implements AutoCloseable {
 
@@ -37,7 +39,7 @@ public final class ClusterAdmin implements AutoCloseable {
 
 	private @Nullable Admin admin;
 
-	private @Nullable Connection opened;
+	private @Nullable SignIn signIn;
 
 	private volatile long lastUsed = System.nanoTime();
 
@@ -60,11 +62,15 @@ public final class ClusterAdmin implements AutoCloseable {
 		this.lastUsed = System.nanoTime();
 		closeIdleOthers();
 		Map<String, Object> settings = this.properties.get();
-		Connection current = Connection.of(settings);
-		if (this.admin == null || !current.equals(this.opened)) {
+		if (this.admin == null || this.signIn == null || !this.signIn.isAt(settings)) {
 			closeClient();
+			this.signIn = new SignIn(settings);
 			this.admin = this.factory.apply(settings);
-			this.opened = current;
+		}
+		Admin renewed = this.signIn.renewed(() -> settings, this.admin.metrics(), () -> this.factory.apply(settings));
+		if (renewed != null) {
+			closeClient();
+			this.admin = renewed;
 		}
 		return this.admin;
 	}

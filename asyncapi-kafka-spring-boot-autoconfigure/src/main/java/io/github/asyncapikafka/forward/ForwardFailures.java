@@ -7,6 +7,8 @@ import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.errors.UnsupportedCompressionTypeException;
+import org.apache.kafka.common.errors.UnsupportedForMessageFormatException;
 
 import org.springframework.core.NestedExceptionUtils;
 
@@ -23,6 +25,12 @@ final class ForwardFailures {
 		return advice(cause) + " (" + cause.getClass().getSimpleName() + ": " + cause.getMessage() + ")";
 	}
 
+	/** Event Hubs gives the second answer. */
+	static boolean refusesCompression(Throwable cause) {
+		return cause instanceof UnsupportedCompressionTypeException
+				|| cause instanceof UnsupportedForMessageFormatException;
+	}
+
 	private static String advice(Throwable cause) {
 		if (cause instanceof UnknownTopicOrPartitionException) {
 			return "the topic is missing and must be provisioned again";
@@ -35,6 +43,9 @@ final class ForwardFailures {
 		}
 		if (cause instanceof RecordTooLargeException || cause instanceof RecordBatchTooLargeException) {
 			return "a record is too large even compressed, so the topic's max.message.bytes must be raised";
+		}
+		if (refusesCompression(cause)) {
+			return "a record is too large as it is, and the cluster takes no compressed one";
 		}
 		return (cause instanceof TimeoutException) ? "the broker is unreachable or does not answer"
 				: "the record was not accepted";

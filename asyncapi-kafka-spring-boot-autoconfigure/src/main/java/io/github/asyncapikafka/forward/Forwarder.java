@@ -110,7 +110,7 @@ public final class Forwarder implements SmartLifecycle {
 	 */
 	public Map<String, Object> connection(Map<String, Object> consumer) {
 		Map<String, Object> producer = this.producerProperties.get();
-		return Producers.inherit(servers(producer).equals(servers(consumer)) ? producer : consumer);
+		return ProducerSettings.inherit(servers(producer).equals(servers(consumer)) ? producer : consumer);
 	}
 
 	private static Object servers(Map<String, Object> properties) {

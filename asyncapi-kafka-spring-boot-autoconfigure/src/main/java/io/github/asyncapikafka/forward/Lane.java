@@ -114,8 +114,8 @@ final class Lane {
 			if (failure == null) {
 				forward.acknowledge(metadata, this.context.observer());
 			}
-			else if (this.refused != null
-					&& (failure instanceof RecordTooLargeException || failure instanceof InvalidRecordException)) {
+			else if (this.refused != null && (failure instanceof RecordTooLargeException
+					|| failure instanceof InvalidRecordException || ForwardFailures.refusesCompression(failure))) {
 				this.refused.retry(forward, failure);
 				completed(forward, null);
 				return;

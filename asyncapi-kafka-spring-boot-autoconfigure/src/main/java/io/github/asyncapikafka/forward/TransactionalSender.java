@@ -10,7 +10,6 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 
 import org.apache.kafka.clients.producer.Producer;
-import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.errors.InterruptException;
 import org.jspecify.annotations.Nullable;
@@ -85,9 +84,10 @@ public final class TransactionalSender implements AutoCloseable {
 		}
 		catch (ExecutionException | RuntimeException ex) {
 			discardProducer();
-			if (!committing && forwards.size() == 1 && Producers.mayFitCompressed(forwards.get(0).copy(), tier,
-					NestedExceptionUtils.getMostSpecificCause(ex))) {
-				write(forwards, offsets, patience, tier + 1);
+			Throwable cause = NestedExceptionUtils.getMostSpecificCause(ex);
+			boolean tooLarge = forwards.size() == 1 && Producers.mayFitCompressed(forwards.get(0).copy(), tier, cause);
+			if (!committing && (tooLarge || this.producers.givesUpZstd(cause))) {
+				write(forwards, offsets, patience, tooLarge ? tier + 1 : tier);
 				discardProducer();
 				return;
 			}
@@ -135,8 +135,7 @@ public final class TransactionalSender implements AutoCloseable {
 	private Producer<byte[], byte[]> producer(int tier) {
 		Producer<byte[], byte[]> producer = this.producer;
 		if (producer == null) {
-			producer = this.producers.create(tier, Map.of(ProducerConfig.TRANSACTIONAL_ID_CONFIG, this.id,
-					ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, TRANSACTION_TIMEOUT_MILLIS));
+			producer = this.producers.transactional(tier, this.id, TRANSACTION_TIMEOUT_MILLIS);
 			this.producer = producer;
 			producer.initTransactions();
 		}

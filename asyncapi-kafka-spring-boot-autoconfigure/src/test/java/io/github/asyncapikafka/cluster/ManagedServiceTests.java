@@ -2,12 +2,15 @@ package io.github.asyncapikafka.cluster;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 
 import io.github.asyncapikafka.retry.Billing;
 import io.github.asyncapikafka.retry.ForwardingProducerCustomizer;
 import io.github.asyncapikafka.retry.Scenario;
 import io.github.asyncapikafka.testing.TestBroker;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.resource.ResourceType;
@@ -63,6 +66,7 @@ class ManagedServiceTests {
 	@AfterEach
 	void close() {
 		this.app.close();
+		NoIdempotence.lifted = false;
 	}
 
 	@Test
@@ -138,27 +142,45 @@ class ManagedServiceTests {
 	}
 
 	@Test
-	void theApplicationsLimitsKeepARequestBelowWhatEventHubsTakes() {
-		try (TestBroker hubs = TestBroker.builder().property("socket.request.max.bytes", "1046528").start();
-				Scenario app = new Scenario(hubs)) {
-			app.with("spring.kafka.producer.properties.max.request.size=1000000",
-					"spring.kafka.producer.compression-type=gzip", "spring.kafka.properties.request.timeout.ms=60000",
-					"spring.kafka.client-id=shop")
-				.billing()
-				.start(Billing.class, Recording.class);
-			byte[] order = Scenario.bytes("bad " + "x".repeat(1_046_000));
-			hubs.send(app.name("orders"), null, order);
-			assertThat(app.awaitRecords("bill.dlq", 1).get(0).value()).isEqualTo(order);
-			assertThat(producers(app)).extracting((producer) -> producer.get("compression.type"))
-				.containsExactly("none", "gzip");
-			assertThat(producers(app)).allSatisfy((producer) -> {
-				assertThat(producer).containsEntry("request.timeout.ms", 60_000);
-				assertThat(producer.get("client.id")).asString().startsWith("shop-asyncapi-forwarder-");
-			});
-		}
+	void idempotenceIsTakenUpOnceItIsGranted(CapturedOutput output) {
+		this.app.billing().start(Billing.class);
+		assertThat(nextCopyIsIdempotent(1)).isFalse();
+		NoIdempotence.lifted = true;
+		AtomicInteger sent = new AtomicInteger(1);
+		Scenario.eventually().until(() -> nextCopyIsIdempotent(sent.incrementAndGet()));
+		assertThat(this.app.values("bill.dlq")).hasSize(sent.get());
+		assertThat(output).contains("allows idempotent writes again");
 	}
 
-	private static List<Map<String, Object>> producers(Scenario app) {
+	@Test
+	void deniedWriteIsNotTakenForDeniedIdempotence(CapturedOutput output) {
+		NoIdempotence.lifted = true;
+		this.app.with(broker.springProperties("blind")).billing().start(Billing.class);
+		broker.revoke("blind", ResourceType.TOPIC, "*", AclOperation.WRITE);
+		try {
+			this.app.send("orders", "bad");
+			this.app.awaitProblem("Write on the topic is denied");
+		}
+		finally {
+			broker.grant("blind", ResourceType.TOPIC, "*", AclOperation.WRITE);
+		}
+		this.app.awaitCommitted("billing", 1);
+		assertThat(nextCopyIsIdempotent(2)).isTrue();
+		assertThat(output).doesNotContain("Grant IdempotentWrite");
+	}
+
+	private boolean nextCopyIsIdempotent(int number) {
+		this.app.send("orders", "bad " + number);
+		this.app.awaitCommitted("billing", number);
+		TopicPartition dlq = new TopicPartition(this.app.name("bill.dlq"), 0);
+		// A broker keeps state only for idempotent producers
+		return !Scenario.eventually()
+			.until(() -> broker.admin().describeProducers(List.of(dlq)).partitionResult(dlq).get(), Objects::nonNull)
+			.activeProducers()
+			.isEmpty();
+	}
+
+	static List<Map<String, Object>> producers(Scenario app) {
 		return app.bean(Recording.class).producers;
 	}
 
@@ -168,7 +190,6 @@ class ManagedServiceTests {
 
 		@Override
 		public void customize(Map<String, Object> properties) {
-
 			this.producers.add(properties);
 		}
 
@@ -208,10 +229,12 @@ class ManagedServiceTests {
 	/** Since Kafka 2.8, Write on any topic allows idempotent writes. Here it does not. */
 	public static class NoIdempotence extends StandardAuthorizer {
 
+		static volatile boolean lifted;
+
 		@Override
 		public AuthorizationResult authorizeByResourceType(AuthorizableRequestContext request, AclOperation operation,
 				ResourceType type) {
-			return AuthorizationResult.DENIED;
+			return lifted ? super.authorizeByResourceType(request, operation, type) : AuthorizationResult.DENIED;
 		}
 
 	}

@@ -22,6 +22,7 @@ import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
 import org.apache.kafka.server.common.MetadataVersion;
+import org.jspecify.annotations.Nullable;
 
 import org.springframework.util.Assert;
 import org.springframework.util.FileSystemUtils;
@@ -52,8 +53,8 @@ final class KraftNodes implements Nodes {
 
 	private final Security security;
 
-	KraftNodes(int count, Map<String, String> properties, List<String> users, boolean tls, boolean proxied)
-			throws Exception {
+	KraftNodes(int count, Map<String, String> properties, List<String> users, boolean tls, boolean proxied,
+			@Nullable RequestRule rule) throws Exception {
 		this.security = new Security(users, tls, this.directory.resolve("broker.p12"));
 		this.common.putAll(defaults(count));
 		this.common.putAll(this.security.server());
@@ -63,7 +64,7 @@ final class KraftNodes implements Nodes {
 			String client = freeAddress();
 			String advertised = proxied ? freeAddress() : client;
 			if (proxied) {
-				this.proxies.add(new LoopbackProxy(port(advertised), port(client)));
+				this.proxies.add(new LoopbackProxy(port(advertised), port(client), rule));
 			}
 			this.brokers.add(new Addresses(client, advertised, freeAddress()));
 			format(node);

@@ -1,14 +1,24 @@
 package io.github.asyncapikafka.testing;
 
 import java.io.Closeable;
+import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.ByteBuffer;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+
+import org.apache.kafka.common.protocol.ByteBufferAccessor;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.AbstractRequest;
+import org.apache.kafka.common.requests.RequestHeader;
+import org.apache.kafka.common.requests.RequestUtils;
+import org.apache.kafka.common.requests.ResponseHeader;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Relays connections from one loopback port to another, and can become a black hole.
@@ -25,9 +35,12 @@ final class LoopbackProxy implements AutoCloseable {
 
 	private final int target;
 
+	private final @Nullable RequestRule rule;
+
 	private volatile CompletableFuture<Boolean> passable = CompletableFuture.completedFuture(true);
 
-	LoopbackProxy(int port, int target) throws IOException {
+	LoopbackProxy(int port, int target, @Nullable RequestRule rule) throws IOException {
+		this.rule = rule;
 		this.server = new ServerSocket(port, 200, this.loopback);
 		this.target = target;
 		spawn(() -> {
@@ -50,9 +63,48 @@ final class LoopbackProxy implements AutoCloseable {
 
 	private void connect(Socket client) throws IOException {
 		try (Socket broker = new Socket(this.loopback, this.target)) {
-			spawn(() -> relay(broker, client), client);
-			relay(client, broker);
+			if (this.rule != null) {
+				enforce(this.rule, client, broker);
+			}
+			else {
+				spawn(() -> relay(broker, client), client);
+				relay(client, broker);
+			}
 		}
+	}
+
+	/** One request at a time, as a broker serves a connection. */
+	private static void enforce(RequestRule rule, Socket client, Socket broker) throws IOException {
+		while (true) {
+			ByteBuffer frame = read(client);
+			ByteBuffer body = frame.duplicate();
+			RequestHeader header = RequestHeader.parse(body);
+			AbstractRequest request = AbstractRequest.parseRequest(header.apiKey(), header.apiVersion(),
+					new ByteBufferAccessor(body)).request;
+			Errors verdict = rule.check(request);
+			if (verdict == Errors.NONE) {
+				write(broker, frame);
+				write(client, read(broker));
+			}
+			else {
+				ResponseHeader answer = header.toResponseHeader();
+				write(client, RequestUtils.serialize(answer.data(), answer.headerVersion(),
+						request.getErrorResponse(verdict.exception()).data(), header.apiVersion()));
+			}
+		}
+	}
+
+	private static ByteBuffer read(Socket from) throws IOException {
+		DataInputStream input = new DataInputStream(from.getInputStream());
+		byte[] frame = new byte[input.readInt()];
+		input.readFully(frame);
+		return ByteBuffer.wrap(frame);
+	}
+
+	private static void write(Socket to, ByteBuffer frame) throws IOException {
+		to.setTcpNoDelay(true);
+		to.getOutputStream()
+			.write(ByteBuffer.allocate(4 + frame.remaining()).putInt(frame.remaining()).put(frame).array());
 	}
 
 	private void relay(Socket from, Socket to) throws IOException {

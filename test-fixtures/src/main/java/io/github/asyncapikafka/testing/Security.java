@@ -36,7 +36,7 @@ record Security(List<String> users, boolean tls, Path keyStore) {
 						.collect(Collectors.joining(" ", PLAIN, ";")));
 		}
 		if (this.tls) {
-			generateCertificate();
+			generateKey("broker", this.keyStore);
 			properties.put("ssl.keystore.type", "PKCS12");
 			properties.put("ssl.keystore.location", this.keyStore.toString());
 			properties.put("ssl.keystore.password", TestBroker.STORE_PASSWORD);
@@ -59,10 +59,10 @@ record Security(List<String> users, boolean tls, Path keyStore) {
 		return properties;
 	}
 
-	private void generateCertificate() throws IOException, InterruptedException {
+	static void generateKey(String name, Path keyStore) throws IOException, InterruptedException {
 		Process keytool = new ProcessBuilder(Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
-				"-genkeypair", "-alias", "broker", "-keyalg", "EC", "-dname", "CN=broker", "-ext", "SAN=ip:127.0.0.1",
-				"-validity", "2", "-keystore", this.keyStore.toString(), "-storepass", TestBroker.STORE_PASSWORD)
+				"-genkeypair", "-alias", name, "-keyalg", "EC", "-dname", "CN=" + name, "-ext", "SAN=ip:127.0.0.1",
+				"-validity", "2", "-keystore", keyStore.toString(), "-storepass", TestBroker.STORE_PASSWORD)
 			.redirectErrorStream(true)
 			.start();
 		String output = new String(keytool.getInputStream().readAllBytes());

@@ -1,6 +1,8 @@
 package io.github.asyncapikafka.testing;
 
+import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -95,6 +97,11 @@ public final class TestBroker implements AutoCloseable {
 	/** An address on loopback at which nothing listens. */
 	public static String unusedAddress() {
 		return KraftNodes.freeAddress();
+	}
+
+	/** Write a key store with a self-signed certificate for {@code CN=name}. */
+	public static void generateKey(String name, Path keyStore) throws IOException, InterruptedException {
+		Security.generateKey(name, keyStore);
 	}
 
 	/**
@@ -349,6 +356,8 @@ public final class TestBroker implements AutoCloseable {
 
 		private boolean proxied;
 
+		private @Nullable RequestRule rule;
+
 		private Builder() {
 		}
 
@@ -380,6 +389,14 @@ public final class TestBroker implements AutoCloseable {
 			return this;
 		}
 
+		/**
+		 * Have the proxies enforce a rule. They then know neither TLS nor black holes.
+		 */
+		public Builder enforcing(RequestRule rule) {
+			this.rule = rule;
+			return proxied();
+		}
+
 		public TestBroker start() {
 			TestBroker broker = new TestBroker(startNodes());
 			await(() -> get(broker.admin.describeCluster().nodes()).size() == this.brokers);
@@ -388,7 +405,7 @@ public final class TestBroker implements AutoCloseable {
 
 		private Nodes startNodes() {
 			try {
-				return new KraftNodes(this.brokers, this.properties, this.users, this.tls, this.proxied);
+				return new KraftNodes(this.brokers, this.properties, this.users, this.tls, this.proxied, this.rule);
 			}
 			catch (Exception ex) {
 				throw new IllegalStateException("The test broker did not start", ex);

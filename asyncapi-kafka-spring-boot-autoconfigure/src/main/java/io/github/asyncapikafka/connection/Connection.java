@@ -1,4 +1,4 @@
-package io.github.asyncapikafka.cluster;
+package io.github.asyncapikafka.connection;
 
 import java.util.Collection;
 import java.util.Collections;
@@ -11,25 +11,29 @@ import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.common.config.types.Password;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.boot.ssl.SslBundle;
 import org.springframework.util.StringUtils;
 
 /**
  * Where a client connects, and as whom, in a form that can be compared.
  *
- * @param settings the addresses and the security settings, as text
+ * @param settings the addresses and the security settings as text, and the SSL bundle
  */
-record Connection(Map<String, String> settings) {
+public record Connection(Map<String, Object> settings) {
 
 	private static final String SERVERS = CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG;
 
 	private static final Pattern NAMES = Pattern.compile("bootstrap\\.servers|(security|sasl|ssl)\\..*");
 
-	static Connection of(Map<String, Object> properties) {
-		Map<String, String> settings = new HashMap<>();
+	public static Connection of(Map<String, Object> properties) {
+		Map<String, Object> settings = new HashMap<>();
 		properties.forEach((name, value) -> {
 			String text = NAMES.matcher(name).matches() ? text(value) : null;
 			if (text != null) {
 				settings.put(name, name.equals(SERVERS) ? text.replace(" ", "") : text);
+			}
+			else if (value instanceof SslBundle) {
+				settings.put(name, value);
 			}
 		});
 		return new Connection(settings);
@@ -46,11 +50,11 @@ record Connection(Map<String, String> settings) {
 		return (value instanceof String text) ? text : null;
 	}
 
-	String servers() {
-		return this.settings.getOrDefault(SERVERS, "");
+	public String servers() {
+		return this.settings.getOrDefault(SERVERS, "").toString();
 	}
 
-	boolean sharesAServerWith(Connection other) {
+	public boolean sharesAServerWith(Connection other) {
 		return !Collections.disjoint(List.of(servers().split(",")), List.of(other.servers().split(",")));
 	}
 
