@@ -147,6 +147,8 @@ class ActuatorTests {
 			GET    | billOrder?state=new |                                       | 400 | pending, replayed or discarded
 			GET    | billOrder?offsets=7 |                                       | 400 | like 0:17
 			GET    | billOrder/history?key=x |                                   | 400 | left out
+			GET    | billOrder?dryRun=true |                                     | 400 | left out
+			GET    | billOrder/export?dryRun=maybe |                             | 400 | true or false
 			GET    | billOrder/letters/0/9999 |                                  | 404 | no dead letter at 0:9999
 			DELETE | billOrder           |                                       | 409 | none to stop
 			""")

@@ -3,8 +3,11 @@ package io.github.asyncapikafka.actuate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
+import io.github.asyncapikafka.deadletter.ActionRequest;
+import io.github.asyncapikafka.deadletter.DeadLetterAction;
 import io.github.asyncapikafka.deadletter.DeadLetters;
 import io.github.asyncapikafka.deadletter.LetterHistory;
+import io.github.asyncapikafka.deadletter.Preview;
 import io.github.asyncapikafka.deadletter.Selection;
 import org.jspecify.annotations.Nullable;
 
@@ -20,8 +23,10 @@ import org.springframework.util.MimeType;
  * @param selection the selection
  * @param limit the argument of that name
  * @param after the argument of that name
+ * @param dryRun the argument of that name
  */
-record DeadLetterQuery(DeadLetters deadLetters, Selection selection, @Nullable String limit, @Nullable String after) {
+record DeadLetterQuery(DeadLetters deadLetters, Selection selection, @Nullable String limit, @Nullable String after,
+		@Nullable String dryRun) {
 
 	private static final int DEFAULT_PAGE_SIZE = 100;
 
@@ -29,7 +34,11 @@ record DeadLetterQuery(DeadLetters deadLetters, Selection selection, @Nullable S
 
 	WebEndpointResponse<Object> answer(String path) {
 		Matcher view = VIEW.matcher(path);
-		if (!view.matches() || this.deadLetters.operations().contains(path)) {
+		boolean list = !view.matches() || this.deadLetters.operations().contains(path);
+		if (list || !view.group(2).equals("export")) {
+			refuse("dryRun", this.dryRun);
+		}
+		if (list) {
 			return ok(DeadLetterJson.page(this.deadLetters.list(path, this.selection,
 					Arguments.small("limit", this.limit, DEFAULT_PAGE_SIZE), this.after)));
 		}
@@ -38,9 +47,7 @@ record DeadLetterQuery(DeadLetters deadLetters, Selection selection, @Nullable S
 		return switch (view.group(2)) {
 			case "causes" -> causes(operation);
 			case "history" -> history(operation);
-			case "export" -> new WebEndpointResponse<>(new InputStreamResource(new JsonLines(
-					this.deadLetters.export(operation, this.selection).limit(limit(DeadLetters.ALL)).iterator())),
-					MimeType.valueOf(JsonLines.MEDIA_TYPE));
+			case "export" -> export(operation);
 			default -> letter(operation, Integer.parseInt(view.group(3)), Long.parseLong(view.group(4)));
 		};
 	}
@@ -48,6 +55,20 @@ record DeadLetterQuery(DeadLetters deadLetters, Selection selection, @Nullable S
 	private WebEndpointResponse<Object> causes(String operation) {
 		refuse("limit", this.limit);
 		return ok(DeadLetterJson.causes(this.deadLetters.causes(operation, this.selection)));
+	}
+
+	private WebEndpointResponse<Object> export(String operation) {
+		long limit = limit(DeadLetters.ALL);
+		if (Arguments.isTrue("dryRun", this.dryRun)) {
+			// Like an export, a replay takes letters in any state
+			Preview preview = this.deadLetters.dryRun(operation,
+					ActionRequest.of(DeadLetterAction.Kind.REPLAY, this.selection).limit(limit));
+			return ok(new JsonObject().put("dryRun", true)
+				.put("records", preview.progress().records())
+				.put("snapshot", preview.snapshot()));
+		}
+		JsonLines lines = new JsonLines(this.deadLetters.export(operation, this.selection).limit(limit).iterator());
+		return new WebEndpointResponse<>(new InputStreamResource(lines), MimeType.valueOf(JsonLines.MEDIA_TYPE));
 	}
 
 	private WebEndpointResponse<Object> history(String operation) {

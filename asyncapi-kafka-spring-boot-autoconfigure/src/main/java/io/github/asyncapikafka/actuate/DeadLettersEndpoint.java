@@ -70,10 +70,11 @@ public final class DeadLettersEndpoint implements BeanFactoryAware {
 	public WebEndpointResponse<Object> read(@Selector(match = Selector.Match.ALL_REMAINING) String[] operation,
 			@Nullable String limit, @Nullable String after, @Nullable String exception, @Nullable String message,
 			@Nullable String key, @Nullable String contains, @Nullable String from, @Nullable String to,
-			@Nullable String offsets, @Nullable String state, @Nullable String snapshot, @Nullable String cause) {
+			@Nullable String offsets, @Nullable String state, @Nullable String snapshot, @Nullable String cause,
+			@Nullable String dryRun) {
 		return respond(() -> new DeadLetterQuery(this.deadLetters,
 				Arguments.selection(exception, message, key, contains, from, to, offsets, state, snapshot, cause),
-				limit, after)
+				limit, after, dryRun)
 			.answer(String.join("/", operation)));
 	}
 
