@@ -13,6 +13,7 @@ import io.github.asyncapikafka.binding.Activity;
 import io.github.asyncapikafka.binding.ListenerBindings;
 import io.github.asyncapikafka.cluster.ClusterAdmin;
 import io.github.asyncapikafka.forward.Failure;
+import io.github.asyncapikafka.inspection.Deadline;
 import io.github.asyncapikafka.settle.Outage;
 import io.github.asyncapikafka.settle.Retries;
 import io.github.asyncapikafka.timing.Schedulers;
@@ -32,13 +33,20 @@ public final class Signals implements SmartLifecycle {
 
 	private static final Duration INTERVAL = Duration.ofSeconds(5);
 
+	/** How long main topics are counted after a look. No meter needs them. */
+	private static final Duration ATTENTION = Duration.ofMinutes(1);
+
 	private final List<Operation> operations;
 
 	private final ListenerBindings bindings;
 
-	private final RetryLag lag;
+	private final GroupLag lag;
 
 	private volatile Map<String, Waiting> waiting = Map.of();
+
+	private volatile Map<GroupLag.Stage, Long> lags = Map.of();
+
+	private volatile Deadline attention = Deadline.in(Duration.ZERO);
 
 	private @Nullable ThreadPoolTaskScheduler scheduler;
 
@@ -49,7 +57,7 @@ public final class Signals implements SmartLifecycle {
 	public Signals(Topology topology, ListenerBindings bindings, ClusterAdmin admin) {
 		this.operations = topology.operations().stream().filter((operation) -> operation.chain() != null).toList();
 		this.bindings = bindings;
-		this.lag = new RetryLag(bindings, admin);
+		this.lag = new GroupLag(bindings, admin);
 	}
 
 	/**
@@ -57,7 +65,7 @@ public final class Signals implements SmartLifecycle {
 	 * @return the flows by the operation's id
 	 */
 	public Map<String, Flow> flows() {
-		watch();
+		look();
 		Map<String, Flow> flows = new LinkedHashMap<>();
 		this.operations.forEach((operation) -> flows.put(operation.id(), flow(operation)));
 		return flows;
@@ -66,16 +74,18 @@ public final class Signals implements SmartLifecycle {
 	private Flow flow(Operation operation) {
 		Activity activity = this.bindings.activity(operation);
 		List<Waiting> retries = retryTopics(operation).map(this::waiting).toList();
+		long lag = this.lags.getOrDefault(new GroupLag.Stage(operation.id(), operation.topic()), -1L);
 		Outage.Status outage = this.bindings.outages().get(operation.id());
 		if (activity.isStopped() || !activity.isServed()) {
-			return new Flow("stopped", activity.isServed() ? null : "No listener of this instance serves it", retries);
+			return new Flow("stopped", activity.isServed() ? null : "No listener of this instance serves it", lag,
+					retries);
 		}
 		return activity.forwardingProblem()
-			.map((cause) -> new Flow("failing to forward", cause, retries))
-			.or(() -> activity.stall().map((cause) -> new Flow("stalled", cause, retries)))
-			.orElseGet(() -> activity.isPaused() ? new Flow("paused", null, retries)
-					: (outage != null) ? new Flow("outage", Failure.of(outage.cause()).summary(), retries)
-							: new Flow("flowing", null, retries));
+			.map((cause) -> new Flow("failing to forward", cause, lag, retries))
+			.or(() -> activity.stall().map((cause) -> new Flow("stalled", cause, lag, retries)))
+			.orElseGet(() -> activity.isPaused() ? new Flow("paused", null, lag, retries)
+					: (outage != null) ? new Flow("outage", Failure.of(outage.cause()).summary(), lag, retries)
+							: new Flow("flowing", null, lag, retries));
 	}
 
 	List<Operation> operations() {
@@ -90,19 +100,28 @@ public final class Signals implements SmartLifecycle {
 		return this.waiting.getOrDefault(topic, new Waiting(topic, -1, 0));
 	}
 
+	private synchronized void look() {
+		boolean first = this.attention.hasPassed();
+		this.attention = Deadline.in(ATTENTION);
+		if (first && this.scheduler != null) {
+			this.scheduler.execute(this::count);
+		}
+		watch();
+	}
+
 	synchronized void watch() {
 		this.watched = true;
-		if (this.running && this.scheduler == null
-				&& this.operations.stream().flatMap(Signals::retryTopics).findAny().isPresent()) {
+		if (this.running && this.scheduler == null && (!this.attention.hasPassed()
+				|| this.operations.stream().flatMap(Signals::retryTopics).findAny().isPresent())) {
 			this.scheduler = Schedulers.start("asyncapi-retry-signals");
 			this.scheduler.scheduleWithFixedDelay(this::count, INTERVAL);
 		}
 	}
 
 	private void count() {
-		Map<String, Long> lags;
+		Map<GroupLag.Stage, Long> lags;
 		try {
-			lags = this.lag.count();
+			lags = this.lag.count(!this.attention.hasPassed());
 		}
 		catch (CancellationException ex) {
 			return;
@@ -112,12 +131,13 @@ public final class Signals implements SmartLifecycle {
 			Activity activity = this.bindings.activity(operation);
 			retryTopics(operation).forEach((topic) -> {
 				Retries here = activity.retries(topic);
-				Long lag = lags.get(topic);
+				Long lag = lags.get(new GroupLag.Stage(operation.id(), topic));
 				waiting.put(topic, new Waiting(topic, (lag != null) ? lag + here.parked() : -1,
 						Math.max(0, System.currentTimeMillis() - here.earliestDue())));
 			});
 		}
 		this.waiting = waiting;
+		this.lags = lags;
 	}
 
 	@Override
@@ -136,6 +156,7 @@ public final class Signals implements SmartLifecycle {
 			this.scheduler = null;
 		}
 		this.waiting = Map.of();
+		this.lags = Map.of();
 	}
 
 	@Override
@@ -149,9 +170,11 @@ public final class Signals implements SmartLifecycle {
 	 * @param state {@code flowing}, {@code paused}, {@code stopped}, {@code outage},
 	 * {@code stalled} or {@code failing to forward}
 	 * @param cause a sentence on why, if there is one
+	 * @param lag the main topic's records beyond the group's commit, or -1 if that is not
+	 * known
 	 * @param retries what waits for each retry, in the chain's order
 	 */
-	public record Flow(String state, @Nullable String cause, List<Waiting> retries) {
+	public record Flow(String state, @Nullable String cause, long lag, List<Waiting> retries) {
 	}
 
 	/**

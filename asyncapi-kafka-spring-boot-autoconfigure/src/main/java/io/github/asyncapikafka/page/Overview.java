@@ -1,6 +1,5 @@
 package io.github.asyncapikafka.page;
 
-import java.util.List;
 import java.util.Map;
 
 import io.github.asyncapikafka.actuate.Signals;
@@ -41,10 +40,26 @@ record Overview(String application, Topology topology, Signals signals, ClusterM
 		ArrayNode missing = json.putArray("missing");
 		this.monitor.missingTopics()
 			.forEach((topic, command) -> missing.addObject().put("topic", topic).put("command", command));
+		ArrayNode problems = json.putArray("problems");
+		ArrayNode warnings = json.putArray("warnings");
+		ArrayNode drifts = json.putArray("drift");
 		ClusterStatus status = this.monitor.status();
-		return json.putPOJO("problems", (status != null) ? status.problems() : List.of())
-			.putPOJO("warnings", (status != null) ? status.warnings() : List.of())
-			.putPOJO("drift", (status != null) ? status.drift().stream().filter(Drift::differs).toList() : List.of());
+		if (status != null) {
+			status.problems().forEach(problems::add);
+			status.warnings().forEach(warnings::add);
+			status.drift().stream().filter(Drift::differs).forEach((drift) -> describe(drifts.addObject(), drift));
+		}
+		return json;
+	}
+
+	// Field by field, so that a native image needs no reflection
+	private static void describe(ObjectNode json, Drift drift) {
+		json.put("topic", drift.topic())
+			.put("setting", drift.setting())
+			.put("declared", drift.declared())
+			.put("actual", drift.actual())
+			.put("fix", drift.fix())
+			.put("note", drift.note());
 	}
 
 	private static void describe(ObjectNode json, Operation operation, Chain chain, Signals.Flow flow) {
@@ -53,7 +68,8 @@ record Overview(String application, Topology topology, Signals signals, ClusterM
 			.put("group", operation.groupId())
 			.put("dlq", chain.dlq())
 			.put("state", flow.state())
-			.put("cause", flow.cause());
+			.put("cause", flow.cause())
+			.put("lag", (flow.lag() >= 0) ? Long.valueOf(flow.lag()) : null);
 		ArrayNode retries = json.putArray("retries");
 		for (int i = 0; i < chain.retries().size(); i++) {
 			Signals.Waiting waiting = flow.retries().get(i);

@@ -1,10 +1,15 @@
 package io.github.asyncapikafka.page;
 
+import java.util.stream.Stream;
+
 import io.github.asyncapikafka.actuate.DeadLettersEndpoint;
 import io.github.asyncapikafka.actuate.Signals;
 import io.github.asyncapikafka.cluster.ClusterMonitor;
 import io.github.asyncapikafka.topology.Topology;
+import org.jspecify.annotations.Nullable;
 
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.boot.actuate.autoconfigure.endpoint.web.WebEndpointProperties;
 import org.springframework.boot.actuate.autoconfigure.web.ManagementContextConfiguration;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointsSupplier;
@@ -13,6 +18,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.core.env.Environment;
 
 /**
@@ -20,6 +26,7 @@ import org.springframework.core.env.Environment;
  */
 @ManagementContextConfiguration(proxyBeanMethods = false)
 @ConditionalOnBean({ DeadLettersEndpoint.class, WebEndpointsSupplier.class, Signals.class, ClusterMonitor.class })
+@ImportRuntimeHints(PageConfiguration.Hints.class)
 public final class PageConfiguration {
 
 	@Bean
@@ -48,6 +55,16 @@ public final class PageConfiguration {
 		@Bean
 		ReactivePageMapping asyncApiPageMapping(Page page) {
 			return new ReactivePageMapping(page);
+		}
+
+	}
+
+	static class Hints implements RuntimeHintsRegistrar {
+
+		@Override
+		public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
+			Stream.of("*.html", "*.css", "*.js")
+				.forEach((files) -> hints.resources().registerPattern(Page.RESOURCES + files));
 		}
 
 	}
