@@ -4,6 +4,7 @@ const EFFECTS = {
 	replay: 'They go straight to this operation’s listener. No other group sees them.',
 	discard: 'They stay in the DLQ, and can be restored.',
 	restore: 'They become pending again. Nothing is run.',
+	export: 'They are saved as JSON Lines, and stay as they are.',
 };
 
 const ACTIONS_BY_STATE = { pending: ['replay', 'discard'], discarded: ['restore', 'replay'], replayed: ['replay'] };
@@ -16,18 +17,24 @@ function showRefusal(error) {
 	fill(notice, problem(error.message, ' ', button('Dismiss', () => fill(notice))));
 }
 
-function actionButtons(status, operation, selection, what) {
-	const actions = status.readOnly ? [] : ACTIONS_BY_STATE[selection.state ?? 'pending'] ?? [];
-	return h('span', { class: 'actions' },
-		actions.map((action, i) => button(capital(action), () => confirmAction(operation, action, selection, what),
-			{ class: i === 0 && 'primary', 'aria-label': `${capital(action)} ${what}` })),
-		h('a', {
-			class: 'button',
-			href: apiAddress(operation, '/export', selection),
-			download: `${operation}.jsonl`,
-			'aria-label': `Export ${what}`,
-		}, 'Export'));
+function actionButtons(status, operation, selection, what, prominent = true) {
+	const changes = status.readOnly ? [] : ACTIONS_BY_STATE[selection.state ?? 'pending'] ?? [];
+	// The selection is spelt out, or a refresh would keep buttons that look the same and take other letters
+	return h('span', { class: 'actions', 'data-selection': query(selection) }, [...changes, 'export'].map((action) =>
+		button(capital(action), () => confirmAction(operation, action, selection, what), {
+			class: action === changes[0] && (prominent ? 'primary' : 'first'),
+			'aria-label': `${capital(action)} ${what}`,
+		})));
 }
+
+/** An export's is a GET, which read-only access allows. */
+const dryRun = (operation, action, selection) => (action === 'export'
+	? get(apiAddress(operation, '/export', { ...selection, dryRun: true }))
+	: write('POST', operation, { ...selection, action, dryRun: true }));
+
+/** Left to the browser, which streams it to a file however large it is. */
+const download = (operation, snapshot) =>
+	h('a', { href: apiAddress(operation, '/export', { snapshot }), download: `${operation}.jsonl` }).click();
 
 async function confirmAction(operation, action, selection, what) {
 	const summary = h('p', { role: 'status' }, 'Counting…');
@@ -35,22 +42,34 @@ async function confirmAction(operation, action, selection, what) {
 	const reason = h('input', { name: 'reason', maxlength: 2000, required: action === 'discard', autocomplete: 'off' });
 	const rate = h('input', { name: 'rate', type: 'number', min: 0.1, step: 'any', placeholder: 'No limit' });
 	const confirm = h('button', { class: action === 'discard' ? 'danger' : 'primary', disabled: true }, capital(action));
-	const dialog = h('dialog', { 'aria-labelledby': 'confirmation', close: () => dialog.remove() },
+	const dialog = h('dialog', { 'aria-labelledby': 'confirmation', close },
 		h('form', { submit },
 			h('h2', { id: 'confirmation' }, `${capital(action)} ${what}`),
 			summary,
-			h('p', { class: 'quiet' }, `${operation} · ${selectionText(selection)}`),
-			field(action === 'discard' ? 'Reason' : 'Reason (optional)', reason),
+			h('p', { class: 'scope' }, `${operation} · ${selectionText(selection)}`),
+			action !== 'export' && field(action === 'discard' ? 'Reason' : 'Reason (optional)', reason),
 			action === 'replay' && field('Records a second', rate),
 			refusal,
 			h('div', { class: 'actions' }, confirm, button('Cancel', () => dialog.close()))));
+	const opener = document.activeElement;
 	let snapshot;
+
+	function close() {
+		dialog.remove();
+		// A refresh may have replaced the button meanwhile
+		refocus(document.getElementById('view'), opener);
+	}
 
 	async function submit(event) {
 		event.preventDefault();
+		if (action === 'export') {
+			download(operation, snapshot);
+			dialog.close();
+			return;
+		}
 		confirm.disabled = true;
 		fill(document.getElementById('refusal'));
-		const makeWay = setTimeout(() => dialog.close(), REFUSAL_MILLIS);
+		const makeWay = setTimeout(() => { dialog.close(); refresh(); }, REFUSAL_MILLIS);
 		try {
 			await write('POST', operation, {
 				action,
@@ -77,16 +96,19 @@ async function confirmAction(operation, action, selection, what) {
 	document.body.append(dialog);
 	dialog.showModal();
 	try {
-		const preview = await write('POST', operation, { ...selection, action, dryRun: true });
+		const preview = await dryRun(operation, action, selection);
 		snapshot = preview.snapshot;
 		if (preview.records === 0) {
 			fill(summary, 'No letter matches any more.');
 			return;
 		}
 		fill(summary, h('strong', {}, count(preview.records, 'letter')), `, and none that arrives later. ${EFFECTS[action]}`,
-			selection.state === 'replayed' && ' These have been replayed before, and will run again.');
+			action === 'replay' && selection.state === 'replayed' && ' These have been replayed before, and will run again.');
 		fill(confirm, `${capital(action)} ${count(preview.records, 'letter')}`);
 		confirm.disabled = false;
+		if (action === 'export') {
+			confirm.focus();
+		}
 	}
 	catch (error) {
 		fill(summary);

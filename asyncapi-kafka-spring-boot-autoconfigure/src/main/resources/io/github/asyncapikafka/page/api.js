@@ -53,15 +53,26 @@ async function write(method, operation, body) {
 	return answer(cookie && [401, 403].includes(response.status) ? await attempt(cookie) : response);
 }
 
-/** The overview, with each operation's backlog. Chains and states come from memory, so they outlast the cluster. */
+/** How long a refresh waits for the backlogs. They take longer while a DLQ is read, or the cluster is away. */
+const BACKLOG_MILLIS = 400;
+
+let backlogs = null;
+
+let backlogRequest = null;
+
+/** The overview, with each operation's latest backlog. Chains and states come from memory, so they outlast the cluster. */
 async function readStatus() {
-	const signal = AbortSignal.timeout(30000);
-	const [overview, backlogs] = await Promise.all([
-		get(`${BASE}?part=overview`, signal),
-		get(BASE, signal).catch((error) => ({ problem: error.message })),
+	backlogRequest ??= get(BASE, AbortSignal.timeout(60000)).catch((error) => ({ problem: error.message })).then((found) => {
+		backlogs = found;
+		backlogRequest = null;
+	});
+	const [overview] = await Promise.all([
+		get(`${BASE}?part=overview`, AbortSignal.timeout(10000)),
+		Promise.race([backlogRequest, new Promise((resolve) => { setTimeout(resolve, BACKLOG_MILLIS); })]),
 	]);
 	for (const operation of overview.operations) {
-		operation.backlog = backlogs.operations?.[operation.id] ?? { problem: backlogs.problem ?? 'It is not counted.' };
+		operation.backlog = !backlogs ? { counting: true }
+			: backlogs.operations?.[operation.id] ?? { problem: backlogs.problem ?? 'It is not counted.' };
 	}
 	return overview;
 }

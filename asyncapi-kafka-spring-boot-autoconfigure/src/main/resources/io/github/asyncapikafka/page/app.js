@@ -3,7 +3,7 @@
 
 const REFRESH_MILLIS = 2000;
 
-const RUNNING_REFRESH_MILLIS = 500;
+const BUSY_REFRESH_MILLIS = 500;
 
 let latestStatus;
 
@@ -14,6 +14,9 @@ let leaveView = new AbortController();
 let refreshes = 0;
 
 let nextRefresh;
+
+/** A view loads again when this has grown, since its own requests will have failed too. */
+let failedRefreshes = 0;
 
 function link(route, text, attributes = {}) {
 	function click(event) {
@@ -41,27 +44,43 @@ function historyView(main, status, { operation }, signal) {
 	};
 }
 
+/** A search is kept from one state to the next, which shows where its letters went. */
+function tabs(route) {
+	const { operation } = route;
+	const current = route.view === 'history' ? 'history' : route.state ?? 'pending';
+	const tab = (name, target) => link({ operation, ...target }, capital(name), { 'aria-current': name === current && 'page' });
+	return h('nav', { class: 'tabs', 'aria-label': 'Views' },
+		tab('pending', { ...selectionOf(route), state: null }),
+		['replayed', 'discarded'].map((state) => tab(state, { ...selectionOf(route), state })),
+		tab('history', { view: 'history' }));
+}
+
 function operationView(main, route, signal) {
 	const find = (status) => status.operations.find((operation) => operation.id === route.operation);
 	if (!find(latestStatus)) {
 		main.append(problem(`No operation named ${route.operation} has a DLQ. `, link({}, 'See the operations')));
 		return () => {};
 	}
-	const head = h('div');
+	const head = h('div', { class: route.letter && 'card' });
 	const open = route.letter ? letterView : route.view === 'history' ? historyView : lettersView;
-	const tab = (text, view, current) =>
-		link({ operation: route.operation, view }, text, { 'aria-current': current && 'page' });
-	main.append(head, h('nav', { class: 'tabs', 'aria-label': 'Views' },
-		tab('Letters', null, open === lettersView), tab('History', 'history', open === historyView)));
+	main.append(...content([head, !route.letter && tabs(route)]));
 	const body = open(main, latestStatus, route, signal);
 	let loaded;
+	let pastAction;
 	let loading = false;
 	return function update(status) {
 		const operation = find(status);
-		const { pending, exact, problem: trouble, lastAction: action } = operation.backlog;
-		fill(head, operationCard(status, operation, h('h1', {}, operation.id)));
-		const version = JSON.stringify([action?.id, action?.state, exact, !trouble, body.live && [pending, action?.records]]);
-		if (version !== loaded && !loading) {
+		const { counting, pending, exact, problem: trouble, lastAction: action } = operation.backlog;
+		if (!counting && !trouble) {
+			// Above one letter, an action that ended earlier would seem to be about that letter
+			pastAction ??= action?.state === 'running' ? '' : action?.id ?? '';
+		}
+		fill(head, route.letter ? action?.id !== pastAction && lastAction(status, operation)
+			: operationCard(status, operation, h('h1', {}, operation.id)));
+		const version = JSON.stringify(
+			[failedRefreshes, action?.id, action?.state, exact, !trouble, body.live && [pending, action?.records]]);
+		// What is not live is not loaded twice merely because the first count has come
+		if (version !== loaded && !loading && (body.live || !counting)) {
 			loaded = version;
 			loading = true;
 			body.load().finally(() => { loading = false; });
@@ -82,7 +101,8 @@ function show() {
 	const title = application ? `Dead letters of ${application}` : 'Dead letters';
 	document.title = content([route.letter, route.operation, title]).join(' · ');
 	fill(document.getElementById('trail'), link({}, title),
-		route.operation && [' / ', link({ operation: route.operation }, route.operation)]);
+		route.operation && [h('span', {}, ' / '), link({ operation: route.operation }, route.operation)],
+		route.letter && h('span', {}, ` / ${route.letter}`));
 	fill(document.getElementById('access'), readOnly && [badge('Read-only', 'warn'),
 		' Actions need management.endpoint.deadletters.access=unrestricted']);
 	main.replaceChildren();
@@ -98,15 +118,22 @@ async function refresh() {
 		return;
 	}
 	const failed = outcome instanceof Error;
-	const running = !failed && outcome.operations.some(({ backlog }) => backlog.lastAction?.state === 'running');
+	const busy = !failed
+		&& outcome.operations.some(({ backlog }) => backlog.counting || backlog.scan || backlog.lastAction?.state === 'running');
 	if (!document.hidden) {
-		nextRefresh = setTimeout(refresh, running ? RUNNING_REFRESH_MILLIS : REFRESH_MILLIS);
+		nextRefresh = setTimeout(refresh, busy ? BUSY_REFRESH_MILLIS : REFRESH_MILLIS);
 	}
 	fill(document.getElementById('connection'),
 		failed && problem(outcome.message, latestStatus && ' What you see may be out of date.'));
 	if (!failed) {
 		latestStatus = outcome;
 		(updateView ?? show)(outcome);
+	}
+	else if (latestStatus) {
+		failedRefreshes++;
+	}
+	else {
+		fill(document.getElementById('view'), empty('The page keeps trying.'));
 	}
 }
 

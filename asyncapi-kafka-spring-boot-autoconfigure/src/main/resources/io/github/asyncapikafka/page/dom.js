@@ -20,22 +20,43 @@ const h = (tag, attributes = {}, ...children) => build(document.createElement(ta
 const svg = (tag, attributes, ...children) =>
 	build(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
 
-const controls = (element) => [...element.querySelectorAll('a, button, input')];
+const controls = (element) => [...element.querySelectorAll('a, button, input, pre[tabindex]')];
 
 const identity = (control) =>
 	control.getAttribute('aria-label') ?? control.getAttribute('href') ?? control.textContent;
 
-/** Replaces what an element shows. A refresh keeps the keyboard's place, and what has not changed. */
+/** Gives the keyboard to what has taken a control's place, or else to the view. */
+function refocus(element, control) {
+	const successor = control.isConnected ? control : controls(element).find((each) => identity(each) === identity(control));
+	(successor ?? document.getElementById('view')).focus({ preventScroll: true });
+}
+
+function patch(element, next) {
+	const nodes = [...next.childNodes];
+	nodes.forEach((node, i) => {
+		const old = element.childNodes[i];
+		if (!old) {
+			element.append(node);
+		}
+		else if (old.cloneNode().isEqualNode(node.cloneNode())) {
+			patch(old, node);
+		}
+		else {
+			old.replaceWith(node);
+		}
+	});
+	[...element.childNodes].slice(nodes.length).forEach((old) => old.remove());
+}
+
+/**
+ * Changes what an element shows. Nodes with the same attributes stay, with their listeners, since a button that is
+ * replaced while it is pressed loses its click.
+ */
 function fill(element, ...children) {
-	const next = element.cloneNode();
-	next.append(...content(children));
-	if (next.isEqualNode(element)) {
-		return;
-	}
-	const focused = controls(element).find((control) => control === document.activeElement);
-	element.replaceChildren(...next.childNodes);
-	if (focused) {
-		controls(element).find((control) => identity(control) === identity(focused))?.focus({ preventScroll: true });
+	const focused = element.contains(document.activeElement) && document.activeElement;
+	patch(element, h('div', {}, children));
+	if (focused && !focused.isConnected) {
+		refocus(element, focused);
 	}
 }
 
@@ -59,9 +80,9 @@ const table = (name, columns, rows) => h('table', { class: name },
 		h('td', { 'data-label': typeof columns[i] === 'string' && columns[i] }, h('div', {}, cell)))))));
 
 /** Shows what a request gives, or why it failed. An answer that a later request has overtaken is dropped. */
-function loader(element, request, render) {
+function loader(element, request, render, waiting = 'Loading…') {
 	let latest = 0;
-	fill(element, empty('Loading…'));
+	fill(element, h('p', { class: 'empty', role: 'status' }, waiting));
 	return async function load() {
 		const turn = ++latest;
 		const shown = await request().then(render).catch((error) => problem(error.message, ' ', button('Try again', load)));

@@ -2,6 +2,8 @@
 
 const MOST_HEX_BYTES = 64 * 1024;
 
+const MOST_COLOURED_CHARACTERS = 64 * 1024;
+
 const number = (value) => value.toLocaleString('en');
 
 const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? '' : 's'}`;
@@ -14,6 +16,8 @@ const clip = (text, length) => (text?.length > length ? `${text.slice(0, length)
 
 /** In UTC, so that everybody who follows an address reads the same. */
 const time = (instant) => instant && h('time', { datetime: instant }, `${instant.slice(0, 19).replace('T', ' ')} UTC`);
+
+const age = (seconds) => (seconds < 60 ? 'under a minute' : duration((seconds - (seconds % 60)) * 1000));
 
 function duration(millis) {
 	const [size, unit] = [[86400000, 'd'], [3600000, 'h'], [60000, 'min'], [1000, 's']]
@@ -42,6 +46,16 @@ function indented(text) {
 	});
 }
 
+/** Marks the names, strings and other values of indented JSON. */
+function coloured(json) {
+	if (json.length > MOST_COLOURED_CHARACTERS) {
+		return json;
+	}
+	const parts = json.split(/("[^"\\]*(?:\\.[^"\\]*)*"|[\w.+-]+)/);
+	return parts.map((part, i) => (i % 2 === 0 ? part
+		: h('span', { class: parts[i + 1].startsWith(':') ? 'name' : part.startsWith('"') ? 'string' : 'literal' }, part)));
+}
+
 function hex(base64) {
 	const bytes = atob(base64);
 	const lines = [];
@@ -60,14 +74,17 @@ function bytesBlock(value, encoding) {
 	if (!value) {
 		return empty(value === '' ? 'Empty' : 'Null');
 	}
-	return encoding === 'base64' ? h('pre', { class: 'hex', tabindex: 0 }, hex(value))
-		: h('pre', {}, indented(value) ?? value);
+	if (encoding === 'base64') {
+		return h('pre', { class: 'wide', tabindex: 0 }, hex(value));
+	}
+	const json = indented(value);
+	return h('pre', {}, json ? coloured(json) : value);
 }
 
 const bytesInline = (value, encoding, length = Infinity) => (value == null ? h('i', {}, 'null')
 	: [h('code', {}, clip(value, length)), encoding === 'base64' && [' ', badge('base64')]]);
 
 function selectionText(selection) {
-	const fields = Object.entries(selection).filter(([name]) => name !== 'snapshot');
+	const fields = Object.entries(selection).filter(([name]) => name !== 'snapshot' && selection[name] != null);
 	return fields.map(([name, value]) => `${name}: ${clip(value, 120)}`).join(', ') || 'all';
 }

@@ -7,7 +7,7 @@ function letterDetails(status, operation, letter) {
 	return [
 		h('section', { class: 'card' },
 			h('div', { class: 'bar' },
-				h('h2', {}, `Letter ${position} `, badge(letter.state, letter.state === 'pending' ? 'bad' : '')),
+				h('h1', {}, `Letter ${position} `, badge(letter.state, letter.state === 'pending' ? 'bad' : '')),
 				actionButtons(status, operation, { state: letter.state, offsets: position }, 'this letter')),
 			letter.masked && h('p', { class: 'quiet' }, 'Parts of it are masked here. A replay has the exact bytes.'),
 			facts([
@@ -24,11 +24,13 @@ function letterDetails(status, operation, letter) {
 				['Replays', letter.replays],
 				['Earlier letter', letter.previous && link({ operation, letter: letter.previous }, letter.previous)],
 			])),
-		card('Value', bytesBlock(letter.value, letter.valueEncoding)),
-		card('Headers', letter.headers.length === 0 ? empty('It has none of its own.')
-			: facts(letter.headers.map((header) => [header.name, bytesInline(header.value, header.valueEncoding)]))),
+		h('div', { class: 'pair' },
+			card('Value', bytesBlock(letter.value, letter.valueEncoding)),
+			card('Headers', letter.headers.length === 0 ? empty('It has none of its own.')
+				: facts(letter.headers.map((header) => [header.name, bytesInline(header.value, header.valueEncoding)])))),
 		card('History', letter.actions.length === 0 ? empty('No action has taken it.') : actionTable(letter.actions)),
-		card('Stack trace', failure.stackTrace ? h('pre', {}, failure.stackTrace) : empty('None was recorded.')),
+		card('Stack trace', failure.stackTrace ? h('pre', { class: 'wide', tabindex: 0 }, failure.stackTrace)
+			: empty('None was recorded.')),
 	];
 }
 

@@ -8,9 +8,15 @@ const MOST_CAUSES = 100;
 
 const positionOf = (letter) => `${letter.partition}:${letter.offset}`;
 
+const selectionOf = (route) =>
+	Object.fromEntries(SELECTION.filter((name) => name in route).map((name) => [name, route[name]]));
+
+const isSearch = (selection) => Object.keys(selection).some((name) => name !== 'state');
+
 function searchForm(operation, selection) {
 	const text = (name) => h('input', { name, value: selection[name], autocomplete: 'off' });
-	const instant = (name) => h('input', { name, type: 'datetime-local', step: 1, value: selection[name]?.slice(0, 19) });
+	const instant = (name) =>
+		h('input', { name, type: 'datetime-local', step: 1, value: new Date(selection[name]).toJSON()?.slice(0, 19) });
 	function submit(event) {
 		event.preventDefault();
 		const given = Object.fromEntries([...new FormData(event.target)].filter(([, value]) => value !== ''));
@@ -18,18 +24,21 @@ function searchForm(operation, selection) {
 		const utc = (value, fraction) => value && `${`${value}:00`.slice(0, 19)}${fraction}Z`;
 		go({ operation, ...given, from: utc(given.from, ''), to: utc(given.to, '.999') });
 	}
-	return h('form', { class: 'card search', role: 'search', submit },
+	const form = h('form', { class: 'search', role: 'search', submit },
 		field('Key', text('key')),
 		field('Value contains', text('contains')),
 		field('Message contains', text('message')),
 		field('Exception', text('exception')),
 		field('From (UTC)', instant('from')),
 		field('To (UTC)', instant('to')),
-		field('State', h('select', { name: 'state' }, ['', 'replayed', 'discarded'].map((value) =>
-			h('option', { value, selected: value === selection.state }, capital(value || 'pending'))))),
-		['cause', 'offsets'].map((name) => selection[name] && h('input', { type: 'hidden', name, value: selection[name] })),
+		['state', 'cause', 'offsets'].map((name) =>
+			selection[name] && h('input', { type: 'hidden', name, value: selection[name] })),
 		h('div', { class: 'actions' }, h('button', {}, 'Search'),
-			Object.keys(selection).length > 0 && link({ operation }, 'Clear')));
+			isSearch(selection) && link({ operation, state: selection.state }, 'Clear')));
+	// On a phone the fields would fill the screen
+	return matchMedia('(max-width: 52rem)').matches
+		? h('details', { class: 'card', open: isSearch(selection) }, h('summary', {}, 'Search'), form)
+		: h('div', { class: 'card' }, form);
 }
 
 function arrivals(report, cause) {
@@ -52,9 +61,10 @@ function arrivals(report, cause) {
 function causeTable(status, operation, selection, report) {
 	const total = report.causes.reduce((sum, cause) => sum + cause.count, 0);
 	const state = selection.state ?? 'pending';
-	const searched = Object.keys(selection).some((name) => name !== 'state');
+	const searched = isSearch(selection);
 	if (total === 0) {
-		return empty(searched ? `No ${state} letter matches this search.` : `There are no ${state} letters.`);
+		return empty(report.scan ? 'None so far. The DLQ is still being read.'
+			: searched ? `No ${state} letter matches this search.` : `There are no ${state} letters.`);
 	}
 	const row = (cause) => {
 		const narrowed = { ...selection, ...cause.selection };
@@ -62,19 +72,20 @@ function causeTable(status, operation, selection, report) {
 		const name = simpleName(cause.exception);
 		return [
 			[link({ operation, ...narrowed }, name), ' ', h('code', { class: 'quiet', title: cause.place }, place),
-				h('p', {}, clip(cause.message, 200))],
+				h('p', { class: 'message' }, clip(cause.message, 400))],
 			h('strong', {}, number(cause.count)),
 			arrivals(report, cause),
 			[h('p', {}, time(cause.first)), h('p', {}, time(cause.last))],
-			actionButtons(status, operation, narrowed, place ? `${name} at ${place}` : name),
+			actionButtons(status, operation, narrowed, place ? `${name} at ${place}` : name, false),
 		];
 	};
 	return [
 		h('div', { class: 'bar' },
-			h('h2', {}, `${count(total, `${state} letter`)}, ${count(report.causes.length, 'cause')}`),
+			h('h2', {}, `${count(total, `${state} letter`)}, ${count(report.causes.length, 'cause')}`, report.scan && ' so far'),
 			actionButtons(status, operation, selection, searched ? 'all that match' : `all ${state}`)),
 		searched && h('p', { class: 'quiet' }, selectionText(selection)),
-		table('causes', ['Cause', 'Letters', 'Arrivals', 'First and last', 'Actions'],
+		table('causes',
+			['Cause', 'Letters', `Arrivals per ${duration(report.arrivalsIntervalSeconds * 1000)}`, 'First and last', 'Actions'],
 			report.causes.slice(0, MOST_CAUSES).map(row)),
 		report.causes.length > MOST_CAUSES && empty(`These are the ${MOST_CAUSES} largest. Search to find the others.`),
 	];
@@ -85,14 +96,19 @@ function letterList(element, status, route, selection, signal) {
 	const ticked = new Set();
 	const boxes = () => [...element.querySelectorAll('tbody input')];
 
+	function tickedActions(positions) {
+		const offsets = positions.filter((position) => ticked.has(position));
+		return offsets.length > 0 && [`${offsets.length} ticked `,
+			actionButtons(status, operation, { state: selection.state, offsets: offsets.join(',') }, 'the ticked letters')];
+	}
+
 	function showTicks() {
 		boxes().forEach((box) => { box.checked = ticked.has(box.value); });
-		const offsets = boxes().filter((box) => box.checked).map((box) => box.value);
 		const all = element.querySelector('thead input');
 		if (all) {
-			all.checked = offsets.length === boxes().length;
-			fill(element.querySelector('.ticked'), offsets.length > 0 && [`${offsets.length} ticked `,
-				actionButtons(status, operation, { state: selection.state, offsets: offsets.join(',') }, 'the ticked letters')]);
+			all.checked = boxes().every((box) => box.checked);
+			all.indeterminate = !all.checked && boxes().some((box) => box.checked);
+			fill(element.querySelector('.ticked'), tickedActions(boxes().map((box) => box.value)));
 		}
 	}
 
@@ -107,11 +123,12 @@ function letterList(element, status, route, selection, signal) {
 		time(letter.time),
 		bytesInline(letter.key, letter.keyEncoding, 60),
 		[simpleName(letter.failure.exception), ' ', letter.replays > 0 && badge(count(letter.replays, 'replay')),
-			h('p', { class: 'quiet' }, clip(letter.failure.message, 140))],
+			h('p', { class: 'quiet message' }, clip(letter.failure.message, 200))],
 	];
 	const tickAll = () => h('input', { type: 'checkbox', 'aria-label': 'Tick all on this page' });
 	const render = (page) => (page.records.length > 0 || page.next || after) && [
-		h('div', { class: 'bar' }, h('h2', {}, 'Letters, oldest first'), h('span', { class: 'ticked' })),
+		h('div', { class: 'bar' }, h('h2', {}, 'Letters, oldest first'),
+			h('span', { class: 'ticked' }, tickedActions(page.records.map(positionOf)))),
 		page.records.length > 0 ? table('letters', [tickAll(), 'Position', 'Time', 'Key', 'Failure'], page.records.map(row))
 			: empty('There are none on this page.'),
 		page.search && empty(`Searched ${number(page.search.read)} of ${count(page.search.total, 'letter')} so far.`),
@@ -126,16 +143,14 @@ function letterList(element, status, route, selection, signal) {
 
 function lettersView(main, status, route, signal) {
 	const { operation } = route;
-	const selection = Object.fromEntries(SELECTION.filter((name) => name in route).map((name) => [name, route[name]]));
+	const selection = selectionOf(route);
 	const causes = h('section', { class: 'card', id: 'causes' });
 	const list = h('section', { class: 'card', id: 'letters' });
 	main.append(searchForm(operation, selection), causes, list);
+	// These two read the records, which is too much work to repeat at every arrival
+	const readsAll = selection.message || selection.contains;
 	const loadCauses = loader(causes, () => get(apiAddress(operation, '/causes', selection), signal),
-		(report) => causeTable(status, operation, selection, report));
+		(report) => causeTable(status, operation, selection, report), readsAll ? 'Reading the letters for this search…' : undefined);
 	const loadList = letterList(list, status, route, selection, signal);
-	return {
-		load: () => Promise.all([loadCauses(), loadList()]),
-		// These two read the records, which is too much work to repeat at every arrival
-		live: !selection.message && !selection.contains,
-	};
+	return { load: () => Promise.all([loadCauses(), loadList()]), live: !readsAll };
 }

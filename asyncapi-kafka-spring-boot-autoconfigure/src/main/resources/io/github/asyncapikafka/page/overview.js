@@ -26,36 +26,42 @@ function retryStage(status, retry, i) {
 		overdue ? 'warn' : retry.records > 0 && 'busy');
 }
 
-function backlogNotes({ problem: trouble, exact, scan, oldest, oldestExpires }) {
+function backlogNotes({ problem: trouble, exact, scan, oldest, oldestAgeSeconds, oldestExpires }) {
 	return [
 		trouble && problem(`The DLQ cannot be counted. ${trouble}`),
-		(oldest || exact === false) && h('p', { class: 'quiet' },
-			oldest && ['Oldest pending letter: ', time(oldest), '. '],
-			oldestExpires && ['Retention may delete it from ', time(oldestExpires), '. '],
-			exact === false && (scan ? `Still reading the DLQ: ${number(scan.read)} of ${count(scan.total, 'record')}.`
-				: 'The DLQ holds more than is counted.')),
+		scan && h('p', { class: 'scan quiet' }, `Still reading the DLQ: ${number(scan.read)} of ${count(scan.total, 'record')}`,
+			h('progress', { max: scan.total || 1, value: scan.read, 'aria-label': 'Reading' })),
+		oldest && h('p', { class: 'quiet' }, `The oldest letter has waited ${age(oldestAgeSeconds)}. `,
+			oldestExpires && ['Retention may delete it from ', time(oldestExpires), '.']),
+		exact === false && !scan && h('p', { class: 'quiet' }, 'The DLQ holds more than is counted.'),
 	];
 }
 
 function operationCard(status, operation, heading) {
 	const { backlog } = operation;
-	const pending = backlog.problem ? 'Unknown' : `${number(backlog.pending)}${backlog.exact ? '' : '+'} pending`;
+	const [state, tone] = STATES[operation.state] ?? ['State unknown'];
+	const pending = backlog.counting ? 'Counting…'
+		: backlog.problem ? 'Unknown' : `${number(backlog.pending)} ${backlog.exact ? 'pending' : 'so far'}`;
+	const toLetters = link({ operation: operation.id }, pending, { 'aria-label': `Dead letters of ${operation.id}` });
 	return h('section', { class: 'card operation', 'aria-label': operation.id },
-		h('div', { class: 'bar' }, heading, badge(...(STATES[operation.state] ?? ['State unknown']))),
-		operation.cause && h('p', { class: 'cause' }, operation.cause),
+		h('div', { class: 'bar' }, heading, badge(state, tone)),
+		operation.cause && h('p', { class: `cause ${tone}` }, operation.cause),
 		h('ol', { class: 'chain' },
-			stage(status, 'Main topic', operation.topic, `Group ${operation.group ?? 'unknown'}`),
+			stage(status, operation.group ? `Main topic, group ${operation.group}` : 'Main topic', operation.topic,
+				operation.lag == null ? 'Not counted' : `${number(operation.lag)} behind`, operation.lag > 0 && 'busy'),
 			operation.retries.map((retry, i) => retryStage(status, retry, i)),
-			stage(status, 'DLQ', operation.dlq, link({ operation: operation.id }, pending), backlog.pending > 0 && 'bad')),
+			stage(status, 'DLQ', operation.dlq, toLetters, backlog.pending > 0 && 'bad')),
 		backlogNotes(backlog),
 		lastAction(status, operation));
 }
 
 function findings(status) {
 	const item = (text, command) => h('li', {}, h('p', {}, text), command && h('pre', { class: 'command' }, command));
+	const repeatsMissing = (text) =>
+		status.missing.some(({ topic }) => text.startsWith(`Topic '${topic}'`) && text.includes(' is missing'));
 	const items = [
-		...status.missing.map((missing) => item(`Topic ${missing.topic} is missing.`, missing.command)),
-		...status.problems.map((text) => item(text)),
+		...status.missing.map(({ topic, command }) => item(`Topic ${topic} is missing.`, command)),
+		...status.problems.filter((text) => !repeatsMissing(text)).map((text) => item(text)),
 		...status.drift.map((drift) => item(
 			`Topic ${drift.topic} has ${drift.setting}=${drift.actual}, but should have ${drift.declared}. ${drift.note ?? ''}`,
 			drift.fix)),
