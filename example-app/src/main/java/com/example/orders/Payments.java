@@ -13,7 +13,7 @@ import org.springframework.web.bind.annotation.RestController;
 
 /**
  * Stands in for a payment provider. The card {@code slow} times out once for each order,
- * and the provider can be taken down.
+ * the card {@code expired} is declined, and the provider can be taken down.
  */
 @RestController
 class Payments {
@@ -38,6 +38,9 @@ class Payments {
 		}
 		if ("slow".equals(card) && this.timedOut.add(orderId)) {
 			throw new IllegalStateException("The payment provider timed out");
+		}
+		if ("expired".equals(card)) {
+			throw new CardDeclinedException("The card has expired");
 		}
 		this.charges.putIfAbsent(orderId, euros);
 	}

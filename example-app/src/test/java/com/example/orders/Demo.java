@@ -4,6 +4,9 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 
 import io.github.asyncapikafka.cluster.ExternalTopicProvisioner;
 import io.github.asyncapikafka.retry.FailureHeaders;
@@ -14,6 +17,8 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.springframework.boot.Banner;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.logging.LogLevel;
+import org.springframework.boot.logging.LoggingSystem;
 import org.springframework.context.ApplicationContext;
 
 import static org.awaitility.Awaitility.await;
@@ -65,7 +70,12 @@ final class Demo {
 	}
 
 	private void showTopics(Topology topology) {
-		topology.topics().forEach((topic) -> say("  %-8s %s", topic.isOwned() ? "created" : "verified", topic.name()));
+		// A journal is created at the first action
+		Set<String> existing = this.shop.broker().topics();
+		topology.topics()
+			.stream()
+			.filter((topic) -> existing.contains(topic.name()))
+			.forEach((topic) -> say("  %-8s %s", topic.isOwned() ? "created" : "verified", topic.name()));
 	}
 
 	private void run() {
@@ -109,19 +119,16 @@ final class Demo {
 	}
 
 	private void stay() throws InterruptedException {
-		say("6. Here is an incident for you: kronor, a product that is not carried, and XML");
-		for (int i = 7; i < 127; i++) {
-			this.shop.order("order-" + i, (i % 9 == 0) ? "toaster" : "lamp", "SEK", "visa");
-		}
-		for (int i = 1; i <= 4; i++) {
-			this.shop.broker()
-				.send("shop.orders", ("till-" + i).getBytes(StandardCharsets.UTF_8),
-						"<order sku=\"lamp\"/>".getBytes(StandardCharsets.UTF_8));
-		}
-		showHop("order-7", "dlq");
+		say("6. Here is an incident for you: kronor, expired cards, toasters, and tills that send XML");
+		// A line for each order would push the page's address off the screen
+		LoggingSystem.get(getClass().getClassLoader()).setLogLevel("com.example.orders", LogLevel.WARN);
+		Incident incident = new Incident(this.shop, 7);
+		Executors.newSingleThreadScheduledExecutor().scheduleAtFixedRate(incident::nextSecond, 0, 1, TimeUnit.SECONDS);
+		await().atMost(Duration.ofSeconds(60))
+			.until(() -> this.http.get(DEAD_LETTERS + "/causes").body().path("causes").size() >= 3);
 		say("""
 
-				Open %2$s/actuator/deadletters in a browser.
+				Open %2$s/actuator/deadletters in a browser. Orders keep coming for a minute.
 				The broker is at %1$s. Ctrl-C ends the demo. Try:
 				  curl %2$s/actuator/health/asyncapi
 				  curl %2$s/actuator/asyncapi
