@@ -1,0 +1,194 @@
+package com.example.orders;
+
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+
+import org.apache.kafka.clients.admin.NewPartitions;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
+import org.springframework.kafka.listener.MessageListenerContainer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+/**
+ * What the page says when an operation, a topic or the page's own connection is in
+ * trouble.
+ */
+class PageStatesTests extends PageFixture {
+
+	private static final String BILLING = "section[aria-label=billOrder]";
+
+	private static final String STOCK = "section[aria-label=reserveStock]";
+
+	private ConfigurableApplicationContext application;
+
+	@BeforeAll
+	void startService() {
+		this.application = start(List.of(HangingCard.class),
+				"spring.kafka.consumer.properties.max.poll.interval.ms=3000");
+	}
+
+	@AfterAll
+	void stopService() {
+		if (this.application != null) {
+			this.application.close();
+		}
+	}
+
+	@Test
+	void pausedOperationShowsWhatWaitsInItsMainTopic() {
+		MessageListenerContainer billing = this.application.getBean(KafkaListenerEndpointRegistry.class)
+			.getListenerContainers()
+			.stream()
+			.filter((container) -> "billing".equals(container.getGroupId()))
+			.findFirst()
+			.orElseThrow();
+		billing.pause();
+		try {
+			Browser.eventually().until(billing::isContainerPaused);
+			orders("EUR", 7);
+			this.browser.open(page(this.application));
+			this.browser.awaitIn(BILLING, "Paused", "7 behind");
+			assertThat(gauge("listener.paused?tag=operation:billOrder")).isOne();
+			this.browser.awaitIn(STOCK, "Flowing");
+		}
+		finally {
+			billing.resume();
+		}
+		this.browser.awaitIn(BILLING, "Flowing");
+	}
+
+	@Test
+	void outageIsShownWithItsCause() throws IOException {
+		Payments payments = this.application.getBean(Payments.class);
+		payments.put(true);
+		try {
+			orders("EUR", 5);
+			this.browser.open(page(this.application));
+			this.browser.awaitIn(BILLING, "In an outage", "Connection refused");
+			assertThat(gauge("outage?tag=operation:billOrder")).isOne();
+			this.browser.screenshot("outage");
+		}
+		finally {
+			payments.put(false);
+		}
+		this.browser.awaitIn(BILLING, "Flowing");
+	}
+
+	@Test
+	void hungRetryIsShownAsAStallAndAsOverdue() throws IOException {
+		this.shop.order("hangs", "lamp", "EUR", "slow");
+		try {
+			this.browser.open(page(this.application));
+			this.browser.awaitIn(BILLING, "Stalled", "has not returned", "1 waiting", "overdue");
+			this.browser.screenshot("stalled");
+		}
+		finally {
+			this.application.getBean(HangingCard.class).answer.complete(null);
+		}
+		this.browser.awaitIn(BILLING, "Flowing");
+	}
+
+	@Test
+	void missingTopicAndDriftComeWithTheirCommands() throws Exception {
+		this.broker.deleteTopic("billing.invoices");
+		this.broker.createTopic("billing.invoices", 2);
+		this.broker.deleteTopic("platform.dead-letters");
+		try {
+			this.shop.order("piano", "piano", "EUR", "visa");
+			this.browser.open(page(this.application));
+			this.browser.awaitIn(STOCK, "Failing to forward", "Missing", "The DLQ cannot be counted");
+			this.browser.awaitIn(".findings", "has partitions=2, but should have 3");
+			this.browser.awaitIn(".command", "--create", "platform.dead-letters", "--alter", "--partitions 3");
+			this.browser.screenshot("missing");
+			assertThat(List.of(gauge("forward.failing"), gauge("drift"))).containsOnly(1.0);
+			assertThat(gauge("health.problems")).isPositive();
+			assertThat(Stream.of("", "/liveness", "/readiness")
+				.map((group) -> Http.to(this.application).get("/actuator/health" + group).status()))
+				.containsExactly(503, 200, 200);
+			this.browser.click(STOCK + " h2 a");
+			this.browser.awaitIn("#causes", "must be provisioned", "Try again");
+		}
+		finally {
+			this.broker.createTopic("platform.dead-letters", 1, Map.of("max.message.bytes", "2000000"));
+			this.broker.admin().createPartitions(Map.of("billing.invoices", NewPartitions.increaseTo(3))).all().get();
+		}
+		this.browser.awaitText("Flowing", "The warehouse does not carry piano");
+	}
+
+	@Test
+	void pageSaysThatItIsLoadingOrCutOffAndRecovers() throws IOException {
+		try (Site proxy = new Site(Http.to(this.application).base())) {
+			String page = proxy.address() + Site.PREFIX + PAGE;
+			proxy.hold(PAGE);
+			this.browser.open(page + "?operation=billOrder&state=replayed");
+			this.browser.awaitIn(BILLING, "Flowing", "Counting…");
+			proxy.release();
+			this.browser.awaitIn(BILLING, " pending");
+
+			proxy.hold("/history");
+			this.browser.click(".tabs a:last-child");
+			this.browser.awaitIn("#history", "Loading…");
+			proxy.broken(true);
+			proxy.release();
+			this.browser.awaitIn("#history", "status 502", "Try again");
+			this.browser.awaitIn("#connection", "What you see may be out of date.");
+			this.browser.screenshot("error");
+			proxy.broken(false);
+			this.browser.awaitText("Nothing has been replayed, discarded or restored.");
+			this.browser.awaitCount(".problem", 0);
+		}
+	}
+
+	@Test
+	void wrongAddressIsExplained() {
+		Map.of("nothing", "No operation named nothing has a DLQ.", "billOrder&letter=first", "is like 0:17",
+				"billOrder&letter=0:9999", "no dead letter at 0:9999", "billOrder&from=noon", "must be an instant",
+				"billOrder&state=new", "pending, replayed or discarded")
+			.forEach((query, explanation) -> {
+				this.browser.open(page(this.application) + "?operation=" + query);
+				this.browser.awaitIn(".problem", explanation);
+				assertThat(this.browser.texts("#connection .problem")).isEmpty();
+			});
+	}
+
+	private double gauge(String name) {
+		return Double.parseDouble(
+				Http.to(this.application).get("/actuator/metrics/asyncapi.kafka." + name).at("/measurements/0/value"));
+	}
+
+	/**
+	 * Makes the retry of one order hang. No component, so that other tests do not find
+	 * it.
+	 */
+	static class HangingCard implements BeanPostProcessor {
+
+		private final CompletableFuture<Void> answer = new CompletableFuture<>();
+
+		@Override
+		public Object postProcessAfterInitialization(Object bean, String name) {
+			return !(bean instanceof Payments) ? bean : new Payments() {
+
+				@Override
+				void charge(String orderId, String card, BigDecimal euros) {
+					super.charge(orderId, card, euros);
+					if (orderId.equals("hangs")) {
+						HangingCard.this.answer.join();
+					}
+				}
+
+			};
+		}
+
+	}
+
+}
