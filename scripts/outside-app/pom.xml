@@ -54,5 +54,30 @@
 				</dependency>
 			</dependencies>
 		</profile>
+		<profile>
+			<id>aot</id>
+			<build>
+				<plugins>
+					<plugin>
+						<groupId>org.springframework.boot</groupId>
+						<artifactId>spring-boot-maven-plugin</artifactId>
+						<executions>
+							<execution>
+								<id>process-aot</id>
+								<goals>
+									<goal>process-aot</goal>
+								</goals>
+								<configuration>
+									<!-- No run has this name, so the topics must follow the runtime's properties. -->
+									<arguments>
+										<argument>--run=build</argument>
+									</arguments>
+								</configuration>
+							</execution>
+						</executions>
+					</plugin>
+				</plugins>
+			</build>
+		</profile>
 	</profiles>
 </project>

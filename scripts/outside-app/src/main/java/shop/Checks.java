@@ -15,6 +15,7 @@ import io.github.asyncapikafka.deadletter.DeadLetters;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.common.TopicPartition;
 
+import org.springframework.aot.AotDetector;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.env.Environment;
 import org.springframework.kafka.core.ConsumerFactory;
@@ -40,6 +41,7 @@ final class Checks {
 	void run() throws Exception {
 		checkRetriesAndDeadLetters();
 		String variant = this.environment.getRequiredProperty("variant");
+		expect("generated code", AotDetector.useGeneratedArtifacts(), variant.contains("aot"));
 		expect("a web server", this.environment.containsProperty("local.server.port"), variant.contains("web"));
 		expect("a health indicator", this.context.containsBean("asyncapiHealthIndicator"), variant.contains("actuator"));
 		if (variant.contains("actuator")) {

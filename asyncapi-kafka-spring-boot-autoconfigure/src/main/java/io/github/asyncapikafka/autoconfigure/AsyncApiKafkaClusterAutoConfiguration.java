@@ -15,11 +15,7 @@ import io.github.asyncapikafka.connection.ConsumerChanges;
 import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Topology;
 import org.apache.kafka.clients.admin.Admin;
-import org.jspecify.annotations.Nullable;
 
-import org.springframework.aot.hint.ExecutableMode;
-import org.springframework.aot.hint.RuntimeHints;
-import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -29,13 +25,11 @@ import org.springframework.boot.context.properties.EnableConfigurationProperties
 import org.springframework.boot.kafka.autoconfigure.KafkaAutoConfiguration;
 import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
 import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;
 import org.springframework.kafka.core.KafkaAdmin;
 import org.springframework.kafka.core.ProducerFactory;
-import org.springframework.kafka.listener.AbstractMessageListenerContainer;
 
 /**
  * Auto-configuration that creates, verifies and watches the topology's topics.
@@ -43,7 +37,6 @@ import org.springframework.kafka.listener.AbstractMessageListenerContainer;
 @AutoConfiguration(after = { AsyncApiKafkaAutoConfiguration.class, KafkaAutoConfiguration.class })
 @ConditionalOnBooleanProperty(name = "asyncapi.kafka.enabled", matchIfMissing = true)
 @EnableConfigurationProperties(KafkaProperties.class)
-@ImportRuntimeHints(AsyncApiKafkaClusterAutoConfiguration.Hints.class)
 public final class AsyncApiKafkaClusterAutoConfiguration {
 
 	private static final Duration INSPECTION_INTERVAL = Duration.ofSeconds(3);
@@ -89,18 +82,6 @@ public final class AsyncApiKafkaClusterAutoConfiguration {
 
 	private static List<Binding> listeners(ObjectProvider<ListenerBindings> bindings) {
 		return bindings.stream().flatMap((source) -> source.all().stream()).toList();
-	}
-
-	static class Hints implements RuntimeHintsRegistrar {
-
-		@Override
-		public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
-			hints.reflection()
-				.registerType(KafkaAdmin.class,
-						(type) -> type.withMethod("getCreateOrModifyTopic", List.of(), ExecutableMode.INVOKE))
-				.registerType(AbstractMessageListenerContainer.class, (type) -> type.withField("consumerFactory"));
-		}
-
 	}
 
 }

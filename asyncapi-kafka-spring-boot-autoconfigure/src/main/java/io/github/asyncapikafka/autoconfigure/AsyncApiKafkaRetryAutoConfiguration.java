@@ -12,7 +12,6 @@ import io.github.asyncapikafka.binding.ListenerBindings;
 import io.github.asyncapikafka.binding.ListenerInterceptor;
 import io.github.asyncapikafka.cluster.ClusterAdmin;
 import io.github.asyncapikafka.connection.ConsumerChanges;
-import io.github.asyncapikafka.container.HiddenSettings;
 import io.github.asyncapikafka.container.Parallelism;
 import io.github.asyncapikafka.container.WholeListenerRegistry;
 import io.github.asyncapikafka.forward.Forwarder;
@@ -36,7 +35,6 @@ import org.springframework.boot.thread.Threading;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.core.env.Environment;
 import org.springframework.kafka.config.KafkaListenerConfigUtils;
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;
@@ -58,7 +56,6 @@ import org.springframework.util.function.SingletonSupplier;
  */
 @AutoConfiguration(after = { AsyncApiKafkaClusterAutoConfiguration.class, KafkaAutoConfiguration.class })
 @ConditionalOnBooleanProperty(name = "asyncapi.kafka.enabled", matchIfMissing = true)
-@ImportRuntimeHints(HiddenSettings.class)
 public final class AsyncApiKafkaRetryAutoConfiguration {
 
 	private static final int LOOKUP_TIMEOUT_MILLIS = 5000;

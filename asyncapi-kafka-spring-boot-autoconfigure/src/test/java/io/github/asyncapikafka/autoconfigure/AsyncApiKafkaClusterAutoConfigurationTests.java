@@ -18,8 +18,6 @@ import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
-import org.springframework.aot.hint.RuntimeHints;
-import org.springframework.aot.hint.predicate.RuntimeHintsPredicates;
 import org.springframework.boot.LazyInitializationBeanFactoryPostProcessor;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -157,14 +155,6 @@ class AsyncApiKafkaClusterAutoConfigurationTests {
 		assertThat(catchThrowable(this::run)).hasCauseInstanceOf(MissingTopicsException.class);
 		assertThat(output).containsSubsequence("APPLICATION FAILED TO START", "must be provisioned", this.shop.orders,
 				"is compacted", "Action:", "kafka-topics.sh", "kafka-configs.sh");
-	}
-
-	@Test
-	void hintsCoverTheReflectionOnKafkaAdmin() {
-		RuntimeHints hints = new RuntimeHints();
-		new AsyncApiKafkaClusterAutoConfiguration.Hints().registerHints(hints, null);
-		assertThat(RuntimeHintsPredicates.reflection().onMethodInvocation(KafkaAdmin.class, "getCreateOrModifyTopic"))
-			.accepts(hints);
 	}
 
 	private ConfigurableApplicationContext run(String... properties) {

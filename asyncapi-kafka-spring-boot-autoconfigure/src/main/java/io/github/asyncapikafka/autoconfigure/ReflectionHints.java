@@ -1,0 +1,53 @@
+package io.github.asyncapikafka.autoconfigure;
+
+import java.lang.reflect.Method;
+import java.util.List;
+import java.util.stream.Stream;
+
+import io.github.asyncapikafka.container.HiddenSettings;
+import io.github.asyncapikafka.inspection.Drift;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
+import org.springframework.aot.hint.ExecutableMode;
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.RuntimeHintsRegistrar;
+import org.springframework.beans.factory.aot.BeanRegistrationAotContribution;
+import org.springframework.beans.factory.aot.BeanRegistrationAotProcessor;
+import org.springframework.beans.factory.support.RegisteredBean;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.kafka.annotation.DltHandler;
+import org.springframework.kafka.core.KafkaAdmin;
+import org.springframework.kafka.listener.AbstractMessageListenerContainer;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * Tells a native image of what the starter reaches by name.
+ */
+class ReflectionHints implements RuntimeHintsRegistrar, BeanRegistrationAotProcessor {
+
+	@Override
+	public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
+		new HiddenSettings().registerHints(hints, classLoader);
+		hints.reflection()
+			.registerType(KafkaAdmin.class,
+					(type) -> type.withMethod("getCreateOrModifyTopic", List.of(), ExecutableMode.INVOKE))
+			.registerType(AbstractMessageListenerContainer.class, (type) -> type.withField("consumerFactory"));
+		// The dead-letter page, which also shows drift
+		hints.resources().registerPattern("io/github/asyncapikafka/page/*.html");
+		hints.resources().registerPattern("io/github/asyncapikafka/page/*.css");
+		hints.resources().registerPattern("io/github/asyncapikafka/page/*.js");
+		new BindingReflectionHintsRegistrar().registerReflectionHints(hints.reflection(), Drift.class);
+	}
+
+	/** Unlike a listener's method, a {@link DltHandler} gets no hint from Spring. */
+	@Override
+	public @Nullable BeanRegistrationAotContribution processAheadOfTime(RegisteredBean bean) {
+		List<Method> handlers = Stream.of(ReflectionUtils.getUniqueDeclaredMethods(bean.getBeanClass()))
+			.filter((method) -> AnnotatedElementUtils.hasAnnotation(method, DltHandler.class))
+			.toList();
+		return handlers.isEmpty() ? null : (generation, code) -> handlers.forEach(
+				(method) -> generation.getRuntimeHints().reflection().registerMethod(method, ExecutableMode.INVOKE));
+	}
+
+}
