@@ -19,14 +19,11 @@ import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
-import org.apache.kafka.common.serialization.ByteBufferDeserializer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,19 +40,6 @@ final class Connections implements AutoCloseable {
 	private static final int MOST_IDLE = 8;
 
 	private static final Duration CLOSE_TIMEOUT = Duration.ofMillis(50);
-
-	// Small fetches and polls bound the memory of a scan. A larger record is still
-	// returned.
-	private static final Map<String, Object> CONSUMER = Map.ofEntries(
-			Map.entry(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false),
-			Map.entry(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false),
-			Map.entry(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest"),
-			Map.entry(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed"),
-			Map.entry(ConsumerConfig.FETCH_MIN_BYTES_CONFIG, 1), Map.entry(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 5),
-			Map.entry(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 4 * 1024 * 1024),
-			Map.entry(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, 256 * 1024),
-			Map.entry(ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1), Map.entry(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 50),
-			Map.entry(ConsumerConfig.ENABLE_METRICS_PUSH_CONFIG, false));
 
 	// One request at a time keeps the order without idempotence, which some clusters deny
 	private static final Map<String, Object> PRODUCER = Map.ofEntries(Map.entry(ProducerConfig.ACKS_CONFIG, "all"),
@@ -101,7 +85,12 @@ final class Connections implements AutoCloseable {
 
 			@Override
 			public <T> T read(String topic, Function<Consumer<ByteBuffer, ByteBuffer>, T> work) {
-				return Connections.this.read(consumerSettings.get(), topic, work);
+				return Connections.this.read(consumerSettings.get(), topic, Reading.WHOLE, work);
+			}
+
+			@Override
+			public <T> T skim(String topic, Function<Consumer<ByteBuffer, ByteBuffer>, T> work) {
+				return Connections.this.read(consumerSettings.get(), topic, Reading.SKIMMING, work);
 			}
 
 		};
@@ -120,15 +109,12 @@ final class Connections implements AutoCloseable {
 		return producer;
 	}
 
-	private <T> T read(Map<String, Object> given, String topic, Function<Consumer<ByteBuffer, ByteBuffer>, T> work) {
-		Map<String, Object> settings = new HashMap<>(given);
-		settings.keySet()
-			.removeIf((name) -> name.startsWith("group.") || name.equals(ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG));
-		settings.putAll(CONSUMER);
+	private <T> T read(Map<String, Object> settings, String topic, Reading reading,
+			Function<Consumer<ByteBuffer, ByteBuffer>, T> work) {
 		// A consumer that changes its topic would wait for metadata each time
-		Object key = List.of(settings, topic);
+		Object key = List.of(new HashMap<>(settings), topic, reading);
 		Consumer<ByteBuffer, ByteBuffer> consumer = Objects.requireNonNullElseGet(borrow(key),
-				() -> new KafkaConsumer<>(named(settings), new ByteBufferDeserializer(), new ByteBufferDeserializer()));
+				() -> reading.open(named(settings)));
 		boolean kept = false;
 		try {
 			T result = work.apply(consumer);

@@ -127,7 +127,7 @@ final class Indexer {
 		if (unread.isEmpty() || before.full() || giveUp.getAsBoolean()) {
 			return;
 		}
-		connection.read(this.dlq, (consumer) -> {
+		connection.skim(this.dlq, (consumer) -> {
 			Scan scan = new Scan(consumer, this.dlq, unread, (partition, from) -> {
 				long next = Math.max(from, span.end(partition) - before.unread(span, partition));
 				return (next < span.end(partition)) ? next : -1;

@@ -25,4 +25,14 @@ public interface Connection {
 	 */
 	<T> T read(String topic, Function<Consumer<ByteBuffer, ByteBuffer>, T> work);
 
+	/**
+	 * Borrow a consumer that gets through a whole topic quickly, and whose records have
+	 * no values.
+	 * @param <T> the type of the result
+	 * @param topic the topic that it is to read
+	 * @param work assigns its partitions, seeks and reads
+	 * @return the result
+	 */
+	<T> T skim(String topic, Function<Consumer<ByteBuffer, ByteBuffer>, T> work);
+
 }

@@ -41,12 +41,16 @@ public final class WireRecords {
 	 * memory.
 	 */
 	public static ConsumerRecord<ByteBuffer, ByteBuffer> detach(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
-		for (Header header : record.headers()) {
+		detach(record.headers());
+		return with(record, detach(record.key()), detach(record.value()), record.headers());
+	}
+
+	public static void detach(Headers headers) {
+		for (Header header : headers) {
 			// A header lets go of the response once both have been read
 			header.key();
 			header.value();
 		}
-		return with(record, detach(record.key()), detach(record.value()), record.headers());
 	}
 
 	public static @Nullable ByteBuffer detach(@Nullable ByteBuffer buffer) {
