@@ -3,7 +3,6 @@ package io.github.asyncapikafka.binding;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.container.BoundContainer;
@@ -49,21 +48,14 @@ public final class Activity {
 	}
 
 	public Optional<String> stall() {
-		return withParts().flatMap((container) -> container.problems().stream())
-			.filter(Predicate.not(this::concernsForwarding))
-			.findFirst();
+		return withParts().flatMap(BoundContainer::stalls).findFirst();
 	}
 
 	public Optional<String> forwardingProblem() {
 		return Stream
 			.concat(this.forwarder.problems(Objects.requireNonNull(this.operation.chain()).topics()::contains).stream(),
-					withParts().flatMap((container) -> container.problems().stream()).filter(this::concernsForwarding))
+					withParts().flatMap(BoundContainer::forwardingProblems))
 			.findFirst();
-	}
-
-	// In transactions, each consumer sends its own copies
-	private boolean concernsForwarding(String problem) {
-		return problem.startsWith("Forwarding ");
 	}
 
 	/**

@@ -99,10 +99,14 @@ final class BoundConsumer extends DelegatingConsumer<Object, Object, Consumer<Ob
 			.toNanos(Math.min(this.error.retryAt() - System.currentTimeMillis(), this.loop.limits().patienceMillis())));
 	}
 
-	Stream<String> problems() {
+	Stream<String> forwardingProblems() {
+		return Stream.ofNullable(this.dispatcher.forwardingProblem());
+	}
+
+	Stream<String> stalls() {
 		return Stream
 			.concat(Stream.<@Nullable String>of(stall(), this.error.problem(), this.loop.offsetProblem()),
-					this.dispatcher.problems())
+					this.dispatcher.stalls())
 			.filter(Objects::nonNull);
 	}
 

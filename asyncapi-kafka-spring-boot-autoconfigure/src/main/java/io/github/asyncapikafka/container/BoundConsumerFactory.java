@@ -1,6 +1,5 @@
 package io.github.asyncapikafka.container;
 
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
@@ -13,7 +12,6 @@ import io.github.asyncapikafka.consumer.ConsumerSetup;
 import io.github.asyncapikafka.consumer.SettlingConsumer;
 import io.github.asyncapikafka.consumer.WireConsumer;
 import io.github.asyncapikafka.forward.Forwarder;
-import io.github.asyncapikafka.settle.Settlement;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -45,12 +43,8 @@ final class BoundConsumerFactory implements ConsumerFactory<Object, Object> {
 		this.settings = settings;
 	}
 
-	Stream<Settlement> settlements() {
-		return this.open.stream().map(BoundConsumer::settlement);
-	}
-
-	List<String> problems() {
-		return this.open.stream().flatMap(BoundConsumer::problems).distinct().toList();
+	Stream<BoundConsumer> open() {
+		return this.open.stream();
 	}
 
 	@Override

@@ -67,7 +67,20 @@ public final class BoundContainer extends ConcurrentMessageListenerContainer<Obj
 	 * @return a sentence for each problem
 	 */
 	public List<String> problems() {
-		return this.consumers.problems();
+		return Stream.concat(stalls(), forwardingProblems()).distinct().toList();
+	}
+
+	public Stream<String> stalls() {
+		return this.consumers.open().flatMap(BoundConsumer::stalls);
+	}
+
+	/**
+	 * Say what keeps the consumers from sending copies, which they do themselves in
+	 * transactions.
+	 * @return a sentence for each that cannot
+	 */
+	public Stream<String> forwardingProblems() {
+		return this.consumers.open().flatMap(BoundConsumer::forwardingProblems);
 	}
 
 	/**
@@ -75,7 +88,7 @@ public final class BoundContainer extends ConcurrentMessageListenerContainer<Obj
 	 * @return that of each consumer
 	 */
 	public Stream<Settlement> settlements() {
-		return this.consumers.settlements();
+		return this.consumers.open().map(BoundConsumer::settlement);
 	}
 
 	public boolean isTransactional() {

@@ -81,9 +81,12 @@ final class Dispatcher implements Chores {
 				: null;
 	}
 
-	Stream<@Nullable String> problems() {
-		return Stream.of(this.caller.problem(), this.outbox.problem(),
-				(this.transactions != null) ? this.transactions.problem() : null);
+	Stream<@Nullable String> stalls() {
+		return Stream.of(this.caller.problem(), (this.transactions != null) ? this.transactions.problem() : null);
+	}
+
+	@Nullable String forwardingProblem() {
+		return this.outbox.problem();
 	}
 
 	/**

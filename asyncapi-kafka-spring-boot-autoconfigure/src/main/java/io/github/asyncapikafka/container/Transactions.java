@@ -1,6 +1,5 @@
 package io.github.asyncapikafka.container;
 
-import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
@@ -8,32 +7,19 @@ import java.util.function.Supplier;
 import io.github.asyncapikafka.consumer.PollLoop;
 import io.github.asyncapikafka.consumer.RepeatingError;
 import io.github.asyncapikafka.consumer.TransactionOffsets;
-import io.github.asyncapikafka.forward.Failure;
+import io.github.asyncapikafka.forward.Hop;
+import io.github.asyncapikafka.forward.TransactionFailures;
 import org.apache.kafka.clients.producer.Producer;
-import org.apache.kafka.common.InvalidRecordException;
-import org.apache.kafka.common.errors.InvalidPidMappingException;
-import org.apache.kafka.common.errors.InvalidProducerEpochException;
-import org.apache.kafka.common.errors.InvalidTimestampException;
-import org.apache.kafka.common.errors.InvalidTopicException;
-import org.apache.kafka.common.errors.InvalidTxnStateException;
-import org.apache.kafka.common.errors.ProducerFencedException;
-import org.apache.kafka.common.errors.RecordBatchTooLargeException;
-import org.apache.kafka.common.errors.RecordTooLargeException;
-import org.apache.kafka.common.errors.RetriableException;
-import org.apache.kafka.common.errors.TransactionAbortableException;
-import org.apache.kafka.common.errors.TransactionalIdAuthorizationException;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.kafka.core.KafkaResourceHolder;
 import org.springframework.kafka.core.ProducerFactory;
 import org.springframework.kafka.listener.ContainerProperties;
 import org.springframework.kafka.listener.ListenerExecutionFailedException;
-import org.springframework.kafka.support.serializer.DeserializationException;
 import org.springframework.kafka.transaction.KafkaAwareTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionStatus;
-import org.springframework.transaction.UnexpectedRollbackException;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -42,16 +28,6 @@ import org.springframework.transaction.support.TransactionTemplate;
  * manager, the offsets of the records that a call finishes are part of them.
  */
 final class Transactions implements Boundary {
-
-	/** The transaction was lost, whatever its records were. */
-	private static final List<Class<? extends Throwable>> INTERRUPTIONS = List.of(ProducerFencedException.class,
-			InvalidProducerEpochException.class, InvalidTxnStateException.class, InvalidPidMappingException.class,
-			TransactionAbortableException.class, TransactionalIdAuthorizationException.class, RetriableException.class);
-
-	/** The broker refuses something that the listener has sent. */
-	private static final List<Class<? extends Throwable>> REFUSALS = List.of(RecordTooLargeException.class,
-			RecordBatchTooLargeException.class, InvalidRecordException.class, InvalidTimestampException.class,
-			InvalidTopicException.class, UnexpectedRollbackException.class);
 
 	private static final long CROWDED_MILLIS = 100;
 
@@ -119,8 +95,8 @@ final class Transactions implements Boundary {
 		}
 		if (failure != null && this.producers != null
 				&& ((attempt.failure != null)
-						? isAny(INTERRUPTIONS, failure) && !isAny(List.of(DeserializationException.class), failure)
-						: !isAny(REFUSALS, failure))) {
+						? TransactionFailures.interruptedCall(failure, Hop.of(call.deliveries.get(0)).policy())
+						: TransactionFailures.interruptedTransaction(failure))) {
 			this.error.failed(failure);
 			this.loop.settlement().giveBack(call.deliveries, this.error.retryAt());
 			if (attempt.committing != null) {
@@ -133,13 +109,6 @@ final class Transactions implements Boundary {
 			attempt.committing.committed();
 		}
 		return failure;
-	}
-
-	private static boolean isAny(List<Class<? extends Throwable>> types, Throwable failure) {
-		return Failure.of(failure)
-			.causes()
-			.stream()
-			.anyMatch((cause) -> types.stream().anyMatch((type) -> type.isInstance(cause)));
 	}
 
 	/**

@@ -87,7 +87,7 @@ public record FailurePolicy(List<Class<? extends Throwable>> nonRetryable, boole
 		return false;
 	}
 
-	private static boolean isAny(List<Class<? extends Throwable>> types, Throwable cause) {
+	static boolean isAny(List<Class<? extends Throwable>> types, Throwable cause) {
 		for (Class<? extends Throwable> type : types) {
 			if (type.isInstance(cause)) {
 				return true;

@@ -1,19 +1,28 @@
 package io.github.asyncapikafka.retry;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
 
 import javax.sql.DataSource;
 
 import io.github.asyncapikafka.binding.ListenerBindings;
+import io.github.asyncapikafka.deadletter.DeadLetters;
+import io.github.asyncapikafka.deadletter.Progress;
 import io.github.asyncapikafka.testing.TestBroker;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import org.springframework.aop.support.AopUtils;
+import org.springframework.boot.kafka.autoconfigure.DefaultKafkaProducerFactoryCustomizer;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -21,6 +30,7 @@ import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.kafka.annotation.DltHandler;
 import org.springframework.kafka.annotation.KafkaListener;
+import org.springframework.kafka.core.DefaultKafkaProducerFactory;
 import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.kafka.support.serializer.JacksonJsonDeserializer;
 import org.springframework.messaging.handler.annotation.SendTo;
@@ -88,6 +98,49 @@ class TransactionTests {
 		assertThat(committed("out", 2)).containsExactly("a", "b");
 		assertThat(this.app.calls.of("billing")).containsExactly("a", "a", "b");
 		assertThat(this.app.values("bill.dlq")).isEmpty();
+	}
+
+	@ParameterizedTest(name = "it took effect: {0}")
+	@ValueSource(booleans = { true, false })
+	void commitWhoseAnswerIsLostGivesOneOutputInAReplayToo(boolean tookEffect) {
+		// The broker knows the outcome of an abandoned transaction only after this time
+		this.app.billing()
+			.with("spring.kafka.producer.properties.transaction.timeout.ms=6000")
+			.start(Sending.class, LostAnswers.class);
+		LostAnswers answers = this.app.bean(LostAnswers.class);
+		answers.loseNext(tookEffect);
+		this.app.send("orders", "a", "b");
+		this.app.awaitCommitted("billing", 2);
+		assertThat(answers.next).hasNullValue();
+		this.app.send("bill.dlq", "c", "d");
+		answers.loseNext(tookEffect);
+		DeadLetters deadLetters = this.app.bean(DeadLetters.class);
+		Progress replay = deadLetters.replay("bill", DeadLetters.ALL).await(Duration.ofSeconds(60));
+		assertThat(replay.state()).isEqualTo(Progress.State.DONE);
+		assertThat(replay.succeeded()).isEqualTo(2);
+		assertThat(answers.next).hasNullValue();
+		assertThat(deadLetters.backlogs().get(0).pending()).isZero();
+		assertThat(committed("out", 4)).containsExactlyInAnyOrder("a", "b", "c", "d");
+		assertThat(this.app.calls.of("billing")).hasSize(tookEffect ? 4 : 6);
+	}
+
+	@Test
+	void kafkasRetriableExceptionSpendsNoAttemptUnlessItIsNonRetryable() {
+		this.app.billing()
+			.with("asyncapi.kafka.defaults.non-retryable=" + UnknownTopicOrPartitionException.class.getName())
+			.start((record) -> {
+				this.app.calls.note("script", record.value());
+				if (record.value().equals("nowhere")) {
+					throw new UnknownTopicOrPartitionException("There is no such topic");
+				}
+				if (this.app.calls.times("script", "slow").size() == 1) {
+					throw new org.apache.kafka.common.errors.TimeoutException("The broker is slow");
+				}
+			});
+		this.app.send("orders", "slow", "nowhere");
+		this.app.awaitCommitted("billing", 2);
+		assertThat(committed("bill.dlq", 1)).containsExactly("nowhere");
+		assertThat(this.app.calls.of("script")).containsExactlyInAnyOrder("slow", "slow", "nowhere");
 	}
 
 	@Test
@@ -272,6 +325,38 @@ class TransactionTests {
 					.all()
 					.get();
 			}
+		}
+
+	}
+
+	/** Lets a commit time out, before or after the broker has done it. */
+	static class LostAnswers implements DefaultKafkaProducerFactoryCustomizer {
+
+		final AtomicReference<Boolean> next = new AtomicReference<>();
+
+		void loseNext(boolean tookEffect) {
+			this.next.set(tookEffect);
+		}
+
+		@Override
+		public void customize(DefaultKafkaProducerFactory<?, ?> factory) {
+			wrap(factory);
+		}
+
+		@SuppressWarnings("unchecked")
+		private <K, V> void wrap(DefaultKafkaProducerFactory<K, V> factory) {
+			factory.addPostProcessor((producer) -> (Producer<K, V>) org.springframework.aop.framework.ProxyFactory
+				.getProxy(Producer.class, (MethodInterceptor) (call) -> {
+					Boolean tookEffect = call.getMethod().getName().equals("commitTransaction")
+							? this.next.getAndSet(null) : null;
+					if (tookEffect == null) {
+						return AopUtils.invokeJoinpointUsingReflection(producer, call.getMethod(), call.getArguments());
+					}
+					if (tookEffect) {
+						producer.commitTransaction();
+					}
+					throw new org.apache.kafka.common.errors.TimeoutException("The commit was not answered");
+				}));
 		}
 
 	}
