@@ -14,6 +14,7 @@ import javax.management.ObjectName;
 
 import io.github.asyncapikafka.retry.Billing;
 import io.github.asyncapikafka.retry.Calls;
+import io.github.asyncapikafka.retry.Former;
 import io.github.asyncapikafka.retry.Scenario;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.apache.kafka.clients.admin.RecordsToDelete;
@@ -30,6 +31,7 @@ import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.kafka.annotation.KafkaListener;
+import org.springframework.test.util.ReflectionTestUtils;
 
 import static io.github.asyncapikafka.deadletter.DeadLetterAction.Kind.DISCARD;
 import static io.github.asyncapikafka.deadletter.Desk.act;
@@ -133,6 +135,46 @@ class DurabilityTests {
 	}
 
 	@Test
+	void compactedJournalSaysTheSame() {
+		this.scenario.broker.createTopic(journal(), 1, Map.of("cleanup.policy", "compact", "segment.ms", "1",
+				"min.cleanable.dirty.ratio", "0", "delete.retention.ms", "0"));
+		DeadLetters deadLetters = start(this.scenario.billing(), Billing.class);
+		bury(this.scenario, "a", "b", "c", "d", "e", "f");
+		act(deadLetters, ActionRequest.of(DeadLetterAction.Kind.REPLAY, Selection.ALL).limit(3).rate(10.0));
+		act(deadLetters, DISCARD, Selection.ALL.offsets("0:3-4"));
+		act(deadLetters, DeadLetterAction.Kind.RESTORE, Selection.ALL.key("d"));
+		act(deadLetters, DISCARD, Selection.ALL.key("f"));
+		List<Progress> history = deadLetters.history("bill").stream().map(DeadLetterAction::progress).toList();
+		// The replay has written its marks and its progress several times
+		eventually().until(() -> this.scenario.broker.records(journal()), (records) -> records.size() == stored().size()
+				&& records.get(records.size() - 1).offset() >= records.size());
+		deadLetters = start(this.scenario, Billing.class);
+		assertThat(pending(deadLetters, "bill")).containsExactly("d");
+		assertThat(Desk.values(deadLetters.list("bill", Selection.ALL.state(DeadLetter.State.DISCARDED), 10, null)))
+			.containsExactly("e", "f");
+		assertThat(deadLetters.history("bill")).map(DeadLetterAction::progress).isEqualTo(history);
+		assertThat(replayAll(deadLetters, "bill")).isOne();
+		assertThat(this.scenario.calls.of("billing")).containsExactly("a", "b", "c", "d");
+	}
+
+	@Test
+	void lettersBeyondAFullIndexAreReachedAsTheOldestGo(CapturedOutput output) {
+		DeadLetters deadLetters = start(this.scenario.billing(), Billing.class);
+		ReflectionTestUtils.setField(this.context.getBean(DeadLetterRuntime.class).queues().indexer(dlq()), "capacity",
+				1000L);
+		this.scenario.sendAll("bill.dlq", 3000, (i) -> "order " + i);
+		Backlog backlog = deadLetters.backlogs().get(0);
+		assertThat(backlog.exact()).isFalse();
+		assertThat(backlog.pending()).isEqualTo(3000);
+		assertThat(output).contains("has more than the 1000 letters that this heap can index");
+		assertThat(replayAll(deadLetters, "bill")).isBetween(1000L, 2000L);
+		eventually().pollInterval(Duration.ofSeconds(1))
+			.until(() -> replayAll(deadLetters, "bill") == 0 && deadLetters.backlogs().get(0).exact());
+		assertThat(this.scenario.calls.of("billing")).hasSize(3000).doesNotHaveDuplicates();
+		assertThat(pending(deadLetters, "bill")).isEmpty();
+	}
+
+	@Test
 	void journalThatWouldForgetIsRefused() {
 		this.scenario.broker.createTopics(journal());
 		DeadLetters deadLetters = start(this.scenario.billing(), Billing.class);
@@ -223,15 +265,6 @@ class DurabilityTests {
 		@KafkaListener(topics = "${p}.bill.dlq", groupId = "${p}.billing.dlq")
 		void read(String letter) {
 			this.calls.note("dlq", letter);
-		}
-
-	}
-
-	record Former(Calls calls) {
-
-		@KafkaListener(topics = "${p}.orders", groupId = "${p}.former")
-		void bill(String order) {
-			this.calls.handle("former", order);
 		}
 
 	}

@@ -35,7 +35,9 @@ final class Ordering {
 		Map<Integer, List<Call>> callsByOrder = new HashMap<>();
 		for (Call call : calls) {
 			if (call.owner() != Journal.Owner.RIGHTFUL) {
-				found((call.owner() == Journal.Owner.FROZEN) ? Finding.ENDED_LATE : Finding.BEGUN_LATE, call);
+				if (orders.get(call.number()).key() != null) {
+					found((call.owner() == Journal.Owner.FROZEN) ? Finding.ENDED_LATE : Finding.BEGUN_LATE, call);
+				}
 				continue;
 			}
 			callsByOrder.computeIfAbsent(call.number(), (number) -> new ArrayList<>()).add(call);

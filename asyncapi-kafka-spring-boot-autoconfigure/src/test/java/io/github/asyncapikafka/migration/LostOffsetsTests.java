@@ -7,6 +7,7 @@ import io.github.asyncapikafka.deadletter.DeadLetters;
 import io.github.asyncapikafka.deadletter.Selection;
 import io.github.asyncapikafka.retry.Billing;
 import io.github.asyncapikafka.retry.Calls;
+import io.github.asyncapikafka.retry.Former;
 import io.github.asyncapikafka.retry.Scenario;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -137,15 +138,6 @@ class LostOffsetsTests {
 		@KafkaListener(topics = "${p}.bill.retry-0", groupId = "${p}.billing.retry")
 		void read(String retry) {
 			this.calls.note("retries", retry);
-		}
-
-	}
-
-	record Former(Calls calls) {
-
-		@KafkaListener(topics = "${p}.orders", groupId = "${p}.former")
-		void bill(String order) {
-			this.calls.handle("former", order);
 		}
 
 	}
