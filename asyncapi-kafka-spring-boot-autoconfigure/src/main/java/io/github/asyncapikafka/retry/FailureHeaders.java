@@ -1,8 +1,10 @@
 package io.github.asyncapikafka.retry;
 
+import java.nio.charset.StandardCharsets;
 import java.util.Set;
 
 import io.github.asyncapikafka.wire.HeaderValues;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
@@ -89,14 +91,15 @@ public record FailureHeaders(@Nullable String topic, @Nullable Integer partition
 	 */
 	public static @Nullable String readListenerException(Headers headers) {
 		String name = HeaderValues.text(headers, LISTENER_EXCEPTION);
-		String trace = (name == null) ? HeaderValues.text(headers, KafkaHeaders.EXCEPTION_STACKTRACE) : null;
+		Header header = (name == null) ? headers.lastHeader(KafkaHeaders.EXCEPTION_STACKTRACE) : null;
+		byte[] trace = (header != null) ? header.value() : null;
 		if (trace != null) {
 			// Format 1 has it only there. Spring Kafka's traces begin with its wrapper.
 			int end = 0;
-			while (end < trace.length() && trace.charAt(end) != ':' && trace.charAt(end) != '\n') {
+			while (end < trace.length && trace[end] != ':' && trace[end] != '\n') {
 				end++;
 			}
-			name = trace.substring(0, end);
+			name = new String(trace, 0, end, StandardCharsets.UTF_8);
 		}
 		return (name == null || name.equals(ListenerExecutionFailedException.class.getName()))
 				? HeaderValues.text(headers, KafkaHeaders.EXCEPTION_CAUSE_FQCN) : name;
