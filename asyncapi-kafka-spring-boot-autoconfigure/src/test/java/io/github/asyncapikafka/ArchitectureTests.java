@@ -48,7 +48,7 @@ class ArchitectureTests {
 					container  | container consumer forward settle retry wire timing topology document
 					binding    | binding container consumer forward settle retry wire topology document
 					journal    | journal wire inspection topology
-					deadletter | deadletter journal binding consumer settle retry wire cluster inspection timing topology document
+					deadletter | deadletter journal binding consumer forward connection settle retry wire cluster inspection timing topology document
 					actuate    | actuate deadletter binding settle forward retry timing cluster inspection plan topology document
 					page       | page actuate cluster inspection topology
 					""")

@@ -48,7 +48,7 @@ public final class AsyncApiKafkaDeadLetterAutoConfiguration {
 					ConsumerFactory<?, ?> factory = consumers.getIfUnique();
 					return (factory != null) ? factory.getConfigurationProperties()
 							: kafkaAdmin.getObject().getConfigurationProperties();
-				}, forwarder::connection, kafka.getAdmin().isAutoCreate()), events);
+				}, forwarder, kafka.getAdmin().isAutoCreate()), events);
 	}
 
 	@Bean

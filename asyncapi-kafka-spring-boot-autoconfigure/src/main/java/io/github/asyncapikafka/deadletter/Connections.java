@@ -10,20 +10,16 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 
 import io.github.asyncapikafka.cluster.ClusterAdmin;
+import io.github.asyncapikafka.forward.Forwarder;
 import io.github.asyncapikafka.inspection.Deadline;
 import io.github.asyncapikafka.journal.Connection;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
-import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
-import org.apache.kafka.clients.producer.ProducerConfig;
-import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,40 +30,24 @@ final class Connections implements AutoCloseable {
 
 	private static final AtomicInteger clients = new AtomicInteger();
 
-	private static final Duration IDLE = Duration.ofSeconds(30);
+	static final Duration IDLE = Duration.ofSeconds(30);
 
 	/** Each may hold a fetch, and an application may have hundreds of DLQs. */
 	private static final int MOST_IDLE = 8;
 
 	private static final Duration CLOSE_TIMEOUT = Duration.ofMillis(50);
 
-	// One request at a time keeps the order without idempotence, which some clusters deny
-	private static final Map<String, Object> PRODUCER = Map.ofEntries(Map.entry(ProducerConfig.ACKS_CONFIG, "all"),
-			Map.entry(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, false),
-			Map.entry(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1),
-			Map.entry(ProducerConfig.RETRIES_CONFIG, Integer.MAX_VALUE), Map.entry(ProducerConfig.LINGER_MS_CONFIG, 0),
-			Map.entry(ProducerConfig.COMPRESSION_TYPE_CONFIG, "none"),
-			Map.entry(ProducerConfig.MAX_BLOCK_MS_CONFIG, 5000),
-			Map.entry(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, 5000),
-			Map.entry(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, 9000),
-			// Forget an idle journal soon: each refresh could re-create one that was
-			// deleted
-			Map.entry(ProducerConfig.METADATA_MAX_IDLE_CONFIG, 5000),
-			Map.entry(ProducerConfig.ENABLE_METRICS_PUSH_CONFIG, false));
-
-	private final List<Idle<Consumer<ByteBuffer, ByteBuffer>>> consumers = new ArrayList<>();
-
-	private final Map<Object, Idle<Producer<byte[], byte[]>>> producers = new HashMap<>();
+	private final List<Idle> consumers = new ArrayList<>();
 
 	private final ClusterAdmin admin;
 
-	private final UnaryOperator<Map<String, Object>> producerSettings;
+	private final JournalProducers producers;
 
 	private boolean closed;
 
-	Connections(ClusterAdmin admin, UnaryOperator<Map<String, Object>> producerSettings) {
+	Connections(ClusterAdmin admin, Forwarder forwarder) {
 		this.admin = admin;
-		this.producerSettings = producerSettings;
+		this.producers = new JournalProducers(forwarder);
 	}
 
 	Connection with(Supplier<Map<String, Object>> consumerSettings) {
@@ -80,7 +60,7 @@ final class Connections implements AutoCloseable {
 
 			@Override
 			public Producer<byte[], byte[]> producer() {
-				return Connections.this.producer(consumerSettings.get());
+				return Connections.this.producers.beside(consumerSettings.get());
 			}
 
 			@Override
@@ -96,25 +76,12 @@ final class Connections implements AutoCloseable {
 		};
 	}
 
-	private synchronized Producer<byte[], byte[]> producer(Map<String, Object> consumerSettings) {
-		if (this.closed) {
-			throw new KafkaException("The application has stopped");
-		}
-		Map<String, Object> settings = new HashMap<>(this.producerSettings.apply(consumerSettings));
-		settings.putAll(PRODUCER);
-		Idle<Producer<byte[], byte[]>> known = this.producers.get(settings);
-		Producer<byte[], byte[]> producer = (known != null) ? known.client()
-				: new KafkaProducer<>(named(settings), new ByteArraySerializer(), new ByteArraySerializer());
-		this.producers.put(settings, new Idle<>(settings, producer, Deadline.in(IDLE)));
-		return producer;
-	}
-
 	private <T> T read(Map<String, Object> settings, String topic, Reading reading,
 			Function<Consumer<ByteBuffer, ByteBuffer>, T> work) {
 		// A consumer that changes its topic would wait for metadata each time
 		Object key = List.of(new HashMap<>(settings), topic, reading);
 		Consumer<ByteBuffer, ByteBuffer> consumer = Objects.requireNonNullElseGet(borrow(key),
-				() -> reading.open(named(settings)));
+				() -> reading.open(settings, clientId(settings)));
 		boolean kept = false;
 		try {
 			T result = work.apply(consumer);
@@ -141,13 +108,13 @@ final class Connections implements AutoCloseable {
 		if (this.consumers.size() == MOST_IDLE) {
 			close(this.consumers.remove(0).client());
 		}
-		return !this.closed && this.consumers.add(new Idle<>(key, consumer, Deadline.in(IDLE)));
+		return !this.closed && this.consumers.add(new Idle(key, consumer, Deadline.in(IDLE)));
 	}
 
-	private static Map<String, Object> named(Map<String, Object> settings) {
-		Map<String, Object> named = new HashMap<>(settings);
-		named.put(CommonClientConfigs.CLIENT_ID_CONFIG, "asyncapi-dead-letters-" + clients.incrementAndGet());
-		return named;
+	/** Quotas tell services apart by the beginning of a client's id. */
+	static String clientId(Map<String, Object> consumer) {
+		Object application = consumer.get(CommonClientConfigs.CLIENT_ID_CONFIG);
+		return ((application != null) ? application + "-" : "") + "asyncapi-dead-letters-" + clients.incrementAndGet();
 	}
 
 	private static void close(Consumer<?, ?> consumer) {
@@ -160,26 +127,24 @@ final class Connections implements AutoCloseable {
 	}
 
 	synchronized void closeIdle() {
-		this.consumers.removeIf((idle) -> idle.expire(this.closed, Connections::close));
-		this.producers.values()
-			.removeIf((idle) -> idle.expire(this.closed, (producer) -> producer.close(Duration.ZERO)));
+		this.consumers.removeIf((idle) -> {
+			boolean expired = this.closed || idle.until().hasPassed();
+			if (expired) {
+				close(idle.client());
+			}
+			return expired;
+		});
+		this.producers.closeIdle();
 	}
 
 	@Override
 	public synchronized void close() {
 		this.closed = true;
+		this.producers.close();
 		closeIdle();
 	}
 
-	private record Idle<T>(Object key, T client, Deadline until) {
-
-		boolean expire(boolean now, java.util.function.Consumer<T> close) {
-			boolean expired = now || this.until.hasPassed();
-			if (expired) {
-				close.accept(this.client);
-			}
-			return expired;
-		}
+	private record Idle(Object key, Consumer<ByteBuffer, ByteBuffer> client, Deadline until) {
 
 	}
 

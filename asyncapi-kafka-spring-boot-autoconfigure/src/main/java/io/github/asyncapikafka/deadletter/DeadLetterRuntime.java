@@ -3,10 +3,10 @@ package io.github.asyncapikafka.deadletter;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 
 import io.github.asyncapikafka.binding.ListenerBindings;
 import io.github.asyncapikafka.cluster.ClusterAdmin;
+import io.github.asyncapikafka.forward.Forwarder;
 import io.github.asyncapikafka.timing.Schedulers;
 import io.github.asyncapikafka.topology.Topology;
 import org.jspecify.annotations.Nullable;
@@ -139,11 +139,10 @@ public final class DeadLetterRuntime implements SmartLifecycle {
 	 * How the application uses the cluster.
 	 *
 	 * @param consumer the consumer settings for an operation without a listener
-	 * @param producer gives the producer settings that go with a consumer's
+	 * @param forwarder gives the producer settings that go with a consumer's
 	 * @param createTopics whether it creates the topics that it owns
 	 */
-	public record Settings(Supplier<Map<String, Object>> consumer, UnaryOperator<Map<String, Object>> producer,
-			boolean createTopics) {
+	public record Settings(Supplier<Map<String, Object>> consumer, Forwarder forwarder, boolean createTopics) {
 	}
 
 }

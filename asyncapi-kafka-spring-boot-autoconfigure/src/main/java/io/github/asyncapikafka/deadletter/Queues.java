@@ -66,7 +66,7 @@ final class Queues {
 		this.admin = admin;
 		this.actions = actions;
 		this.defaultConnection = settings.consumer();
-		this.connections = new Connections(admin, settings.producer());
+		this.connections = new Connections(admin, settings.forwarder());
 		this.journalTopics = new JournalTopics(topology, settings.createTopics());
 	}
 

@@ -53,11 +53,12 @@ enum Reading {
 	}
 
 	/** Open a consumer that connects as a listener's does, and is in no group. */
-	Consumer<ByteBuffer, ByteBuffer> open(Map<String, Object> listener) {
+	Consumer<ByteBuffer, ByteBuffer> open(Map<String, Object> listener, String clientId) {
 		Map<String, Object> settings = new HashMap<>(listener);
 		settings.keySet()
 			.removeIf((name) -> name.startsWith("group.") || name.equals(ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG));
 		settings.putAll(SETTINGS);
+		settings.put(ConsumerConfig.CLIENT_ID_CONFIG, clientId);
 		settings.put(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, this.fetchBytes);
 		settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, this.pollRecords);
 		return new KafkaConsumer<>(settings, this.keys, this.values);

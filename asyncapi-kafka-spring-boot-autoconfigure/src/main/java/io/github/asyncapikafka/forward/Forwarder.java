@@ -113,6 +113,21 @@ public final class Forwarder implements SmartLifecycle {
 		return ProducerSettings.inherit(servers(producer).equals(servers(consumer)) ? producer : consumer);
 	}
 
+	/**
+	 * Return the settings of another producer of the starter's, with the application's
+	 * time-out and what its customizer changes.
+	 * @param connection the result of {@link #connection}
+	 * @param own what that producer would like
+	 * @return the settings
+	 */
+	public Map<String, Object> customized(Map<String, Object> connection, Map<String, Object> own) {
+		Map<String, Object> settings = new HashMap<>(connection);
+		settings.putAll(own);
+		ProducerSettings.keepTimeout(connection, settings);
+		this.customizer.customize(settings);
+		return settings;
+	}
+
 	private static Object servers(Map<String, Object> properties) {
 		String name = CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG;
 		return ConfigDef.parseType(name, properties.getOrDefault(name, ""), ConfigDef.Type.LIST);

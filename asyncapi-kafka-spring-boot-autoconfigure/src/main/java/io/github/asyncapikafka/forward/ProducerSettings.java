@@ -84,18 +84,22 @@ final class ProducerSettings {
 	 * Some settings of an application tell what its cluster can take.
 	 */
 	private static void keepLimits(Map<String, Object> application, int tier, Map<String, Object> own) {
-		if (read(application, ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, Type.INT) instanceof Integer timeout
-				&& read(own, ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, Type.INT) instanceof Integer usual
-				&& timeout > usual) {
-			own.put(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, timeout);
-			own.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, (int) Math.min(Integer.MAX_VALUE, timeout + 5000L));
-		}
+		keepTimeout(application, own);
 		// The other tiers would count a record before it is compressed
 		if (tier == 0 && read(application, ProducerConfig.MAX_REQUEST_SIZE_CONFIG, Type.INT) instanceof Integer size) {
 			own.merge(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, size, (usual, given) -> Math.min((Integer) usual, size));
 		}
 		if (tier == 1 && "gzip".equals(read(application, ProducerConfig.COMPRESSION_TYPE_CONFIG, Type.STRING))) {
 			own.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, "gzip");
+		}
+	}
+
+	static void keepTimeout(Map<String, Object> application, Map<String, Object> own) {
+		if (read(application, ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, Type.INT) instanceof Integer timeout
+				&& read(own, ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, Type.INT) instanceof Integer usual
+				&& timeout > usual) {
+			own.put(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, timeout);
+			own.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, (int) Math.min(Integer.MAX_VALUE, timeout + 5000L));
 		}
 	}
 

@@ -3,8 +3,9 @@ package io.github.asyncapikafka.retry;
 import java.util.Map;
 
 /**
- * A bean that has the last word on the producers that write to retry topics and DLQs,
- * except that {@code acks} stays {@code all}.
+ * A bean that has the last word on the producers that write to retry topics, DLQs and
+ * journals, except that {@code acks} stays {@code all}, and that a journal's producer has
+ * one request in flight.
  */
 @FunctionalInterface
 public interface ForwardingProducerCustomizer {

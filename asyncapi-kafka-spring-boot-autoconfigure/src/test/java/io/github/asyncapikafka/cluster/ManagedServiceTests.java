@@ -1,11 +1,13 @@
 package io.github.asyncapikafka.cluster;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 
+import io.github.asyncapikafka.deadletter.DeadLetters;
 import io.github.asyncapikafka.retry.Billing;
 import io.github.asyncapikafka.retry.ForwardingProducerCustomizer;
 import io.github.asyncapikafka.retry.Scenario;
@@ -139,6 +141,19 @@ class ManagedServiceTests {
 			assertThat(producer.get("client.id")).asString().contains(this.app.name("billing"));
 		});
 		assertThat(output).doesNotContain("Grant IdempotentWrite");
+	}
+
+	@Test
+	void journalsProducerIsCustomizedAndKeepsTheApplicationsTimeout() {
+		this.app.billing()
+			.with("spring.kafka.properties.request.timeout.ms=60000", "spring.kafka.client-id=till")
+			.start(Billing.class, Recording.class, Lax.class);
+		this.app.send("bill.dlq", "a");
+		assertThat(this.app.bean(DeadLetters.class).replay("bill", 1).await(Duration.ofMinutes(1)).succeeded()).isOne();
+		assertThat(producers(this.app)).singleElement().satisfies((producer) -> {
+			assertThat(producer).containsEntry("request.timeout.ms", 60_000).containsEntry("acks", "all");
+			assertThat(producer.get("client.id")).asString().startsWith("till-asyncapi-dead-letters-");
+		});
 	}
 
 	@Test

@@ -165,6 +165,8 @@ class DurabilityTests {
 		this.scenario.sendAll("bill.dlq", 3000, (i) -> "order " + i);
 		Backlog backlog = deadLetters.backlogs().get(0);
 		assertThat(backlog.exact()).isFalse();
+		assertThat(backlog.scan().read()).isBetween(1000L, 2000L);
+		assertThat(backlog.scan().total()).isEqualTo(3000);
 		assertThat(backlog.pending()).isEqualTo(3000);
 		assertThat(output).contains("has more than the 1000 letters that this heap can index");
 		assertThat(replayAll(deadLetters, "bill")).isBetween(1000L, 2000L);
