@@ -10,7 +10,10 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -23,6 +26,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  * What the page says when an operation, a topic or the page's own connection is in
  * trouble.
  */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class PageStatesTests extends PageFixture {
 
 	private static final String BILLING = "section[aria-label=billOrder]";
@@ -147,6 +151,21 @@ class PageStatesTests extends PageFixture {
 			this.browser.awaitText("Nothing has been replayed, discarded or restored.");
 			this.browser.awaitCount(".problem", 0);
 		}
+	}
+
+	@Test
+	// The others would wait for the clients to connect again
+	@Order(Integer.MAX_VALUE)
+	void operationIsNotCalledFlowingWhileKafkaIsAway() {
+		this.browser.open(page(this.application));
+		this.broker.stop(0);
+		try {
+			this.browser.awaitIn(BILLING, "Cut off", "is unreachable", "The DLQ cannot be counted");
+		}
+		finally {
+			this.broker.start(0);
+		}
+		this.browser.awaitIn(BILLING, "Flowing", "0 pending");
 	}
 
 	@Test

@@ -37,15 +37,23 @@ function backlogNotes({ problem: trouble, exact, scan, oldest, oldestAgeSeconds,
 	];
 }
 
+/** A listener that cannot reach its topic knows of no trouble: it only gets no records. */
+function cutOffBy(status, { state, lag, topic }) {
+	return state === 'flowing' && lag == null
+		&& status.problems.find((text) => text.startsWith('Kafka at ') || text.startsWith(`Topic '${topic}'`));
+}
+
 function operationCard(status, operation, heading) {
 	const { backlog } = operation;
-	const [state, tone] = STATES[operation.state] ?? ['State unknown'];
+	const cutOff = cutOffBy(status, operation);
+	const [state, tone] = cutOff ? ['Cut off', 'bad'] : STATES[operation.state] ?? ['State unknown'];
+	const cause = cutOff || operation.cause;
 	const pending = backlog.counting ? 'Counting…'
 		: backlog.problem ? 'Unknown' : `${number(backlog.pending)} ${backlog.exact ? 'pending' : 'so far'}`;
 	const toLetters = link({ operation: operation.id }, pending, { 'aria-label': `Dead letters of ${operation.id}` });
 	return h('section', { class: 'card operation', 'aria-label': operation.id },
 		h('div', { class: 'bar' }, heading, badge(state, tone)),
-		operation.cause && h('p', { class: `cause ${tone}` }, operation.cause),
+		cause && h('p', { class: `cause ${tone}` }, cause),
 		h('ol', { class: 'chain' },
 			stage(status, operation.group ? `Main topic, group ${operation.group}` : 'Main topic', operation.topic,
 				operation.lag == null ? 'Not counted' : `${number(operation.lag)} behind`, operation.lag > 0 && 'busy'),
@@ -68,7 +76,7 @@ function findings(status) {
 		...status.warnings.map((text) => item(text)),
 	];
 	return items.length > 0
-		&& h('section', { class: 'card findings' }, h('h2', {}, 'Topics that need attention'), h('ul', {}, items));
+		&& h('section', { class: 'card findings' }, h('h2', {}, 'Needs attention'), h('ul', {}, items));
 }
 
 function overviewView(main) {
