@@ -26,7 +26,7 @@ final class EventHubsRules implements RequestRule {
 
 	private final Map<String, Long> committedAt = new ConcurrentHashMap<>();
 
-	/** The commits that came too soon. */
+	/** The commits that were refused, or held back for long, since they came too soon. */
 	final AtomicInteger throttled = new AtomicInteger();
 
 	/** How many of the next commits are refused, whenever they come. */
@@ -71,7 +71,9 @@ final class EventHubsRules implements RequestRule {
 		long early = (last != null) ? last + COMMIT_NANOS - System.nanoTime() : 0;
 		// A client's clock counts whole milliseconds
 		if (early > TimeUnit.MILLISECONDS.toNanos(2)) {
-			this.throttled.incrementAndGet();
+			if (this.throttling == Throttling.REFUSE || early > COMMIT_NANOS / 2) {
+				this.throttled.incrementAndGet();
+			}
 			if (this.throttling == Throttling.REFUSE) {
 				return Errors.POLICY_VIOLATION;
 			}

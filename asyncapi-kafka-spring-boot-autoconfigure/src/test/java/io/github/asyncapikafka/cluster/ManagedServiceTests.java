@@ -34,7 +34,7 @@ import static org.assertj.core.api.Assertions.assertThatException;
 
 /**
  * A local broker with the rules that managed services document: a default size of 2 MB, a
- * cap of 8 MiB, a limit on retention, and no idempotent writes.
+ * cap of 8 MiB, a limit on retention, no {@code segment.ms}, and no idempotent writes.
  */
 @ExtendWith(OutputCaptureExtension.class)
 class ManagedServiceTests {
@@ -125,10 +125,19 @@ class ManagedServiceTests {
 		this.app.send("orders", "good");
 		this.app.awaitCommitted("billing", 1);
 		assertThat(producers(this.app)).as("an idle producer would keep asking").isEmpty();
-		this.app.send("orders", "bad 1", "bad 2");
-		this.app.awaitCommitted("billing", 3);
-		assertThat(this.app.values("bill.dlq")).containsExactlyInAnyOrder("bad 1", "bad 2");
-		assertThat(output).containsOnlyOnce("Grant IdempotentWrite on the cluster");
+		this.app.sendAll("orders", 2000, (i) -> "bad " + i);
+		this.app.awaitCommitted("billing", 2001);
+		assertThat(this.app.values("bill.dlq")).hasSize(2000).doesNotHaveDuplicates();
+		assertThat(output).containsOnlyOnce("Grant IdempotentWrite on the cluster").doesNotContain("is failing");
+	}
+
+	@Test
+	void aJournalNeedsNeitherIdempotenceNorItsSegmentSetting() {
+		this.app.billing().start(Billing.class);
+		this.app.send("orders", "bad");
+		this.app.awaitCommitted("billing", 1);
+		assertThat(this.app.bean(DeadLetters.class).discard("bill", 1).await(Duration.ofSeconds(60)).records()).isOne();
+		assertThat(broker.config(this.app.name("bill.journal"), "cleanup.policy")).isEqualTo("compact");
 	}
 
 	@Test
@@ -225,6 +234,9 @@ class ManagedServiceTests {
 		public void validate(RequestMetadata request) {
 			if (Long.parseLong(request.configs().getOrDefault(SIZE, "0")) > CAP) {
 				throw new PolicyViolationException("The size is above the limit");
+			}
+			if (request.configs().containsKey("segment.ms")) {
+				throw new PolicyViolationException("Not configurable");
 			}
 			if (request.topic().contains("brief") && "-1".equals(request.configs().get("retention.ms"))) {
 				throw new PolicyViolationException("Not on this tier");
