@@ -81,7 +81,9 @@ public record Failure(List<Throwable> causes) {
 	 */
 	public String summary() {
 		String message = mayQuotePayload() ? "" : message();
-		return root().getClass().getName() + (message.isEmpty() ? "" : ": " + Text.printable(message));
+		String name = root().getClass().getName();
+		// A wrapper that was given only its cause has that as its message
+		return message.isEmpty() ? name : (message.startsWith(name) ? "" : name + ": ") + Text.printable(message);
 	}
 
 	Throwable thrown() {
