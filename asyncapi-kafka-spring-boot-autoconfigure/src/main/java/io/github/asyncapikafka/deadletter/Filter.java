@@ -23,7 +23,12 @@ import java.util.stream.Stream;
 
 import io.github.asyncapikafka.document.Text;
 import io.github.asyncapikafka.journal.Marks;
+import io.github.asyncapikafka.wire.HeaderValues;
+import io.github.asyncapikafka.wire.WireRecords;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
+
+import org.springframework.kafka.support.KafkaHeaders;
 
 /**
  * A selection, checked and made ready to test letters with. Most fields are tested on the
@@ -36,6 +41,9 @@ final class Filter {
 	private final List<Predicate<Signature>> signatures = new ArrayList<>();
 
 	private final List<Predicate<DeadLetter>> contents = new ArrayList<>();
+
+	/** These spare a search the masking of each letter that cannot match. */
+	private final List<Predicate<ConsumerRecord<ByteBuffer, ByteBuffer>>> stored = new ArrayList<>();
 
 	private final List<Function<QueueView, IntFunction<LongPredicate>>> offsets = new ArrayList<>();
 
@@ -77,10 +85,15 @@ final class Filter {
 		switch (name) {
 			case "exception" -> this.signatures.add((signature) -> signature.hasException(value));
 			case "cause" -> this.signatures.add((signature) -> signature.cause().equals(value));
-			case "message" -> this.contents
-				.add((letter) -> Objects.requireNonNullElse(letter.failure().message(), "").contains(value));
-			case "contains" -> this.contents.add((letter) -> letter.value() != null
-					&& new String(letter.value(), StandardCharsets.UTF_8).contains(value));
+			case "message" -> {
+				this.stored
+					.add((record) -> has(HeaderValues.text(record.headers(), KafkaHeaders.EXCEPTION_MESSAGE), value));
+				this.contents.add((letter) -> has(letter.failure().message(), value));
+			}
+			case "contains" -> {
+				this.stored.add((record) -> has(WireRecords.copy(record.value()), value));
+				this.contents.add((letter) -> has(letter.value(), value));
+			}
 			case "key" -> addKey(value);
 			case "from" -> this.from = Math.max(this.from, time(name, value));
 			case "to" -> this.to = Math.min(this.to, time(name, value));
@@ -92,6 +105,14 @@ final class Filter {
 			default -> addSnapshot(Snapshot.read(value));
 		}
 		this.fields.put(name, value);
+	}
+
+	private static boolean has(byte @Nullable [] bytes, String part) {
+		return bytes != null && has(new String(bytes, StandardCharsets.UTF_8), part);
+	}
+
+	private static boolean has(@Nullable String text, String part) {
+		return text != null && text.contains(part);
 	}
 
 	private void addKey(String key) {
@@ -188,7 +209,13 @@ final class Filter {
 	/**
 	 * Test a letter as it may be shown, so that a search reveals nothing that is masked.
 	 */
-	boolean accepts(DeadLetter letter) {
+	boolean accepts(ConsumerRecord<ByteBuffer, ByteBuffer> record, Marks marks) {
+		for (Predicate<ConsumerRecord<ByteBuffer, ByteBuffer>> test : this.stored) {
+			if (!test.test(record)) {
+				return false;
+			}
+		}
+		DeadLetter letter = new Redaction(this.masking).letter(record, marks);
 		return this.contents.stream().allMatch((test) -> test.test(letter));
 	}
 

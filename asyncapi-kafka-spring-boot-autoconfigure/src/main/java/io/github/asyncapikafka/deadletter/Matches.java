@@ -97,9 +97,9 @@ final class Matches {
 		}
 		if (this.filter.needsBytes()) {
 			this.accepted = new OffsetSet();
-			this.view.fetch(Hit.offsets(this.batch), this.filter.masking, (letter) -> {
-				if (this.filter.accepts(letter)) {
-					this.accepted.add(letter.partition(), letter.offset());
+			Scan.visit(this.view.connection(), this.view.queue().dlq(), Hit.offsets(this.batch), (record) -> {
+				if (this.filter.accepts(record, this.view.marks())) {
+					this.accepted.add(record.partition(), record.offset());
 				}
 			});
 			this.batchSize = Math.min(LARGEST_BATCH, 2 * this.batchSize);

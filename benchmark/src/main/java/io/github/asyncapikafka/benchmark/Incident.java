@@ -146,6 +146,11 @@ public final class Incident {
 		this.figures.put("ms for causes, the first time in a new JVM", first.get());
 		this.figures.put("ms for causes, after", median(() -> causes(deadLetters)));
 		this.figures.put("ms for a search by key, after", median(() -> search(deadLetters)));
+		this.figures.put("ms for a search in every message", millis(
+				() -> assertThat(deadLetters.causes(this.operation, Selection.ALL.message("Order 7 cannot")).causes())
+					.singleElement()
+					.extracting(CauseReport.Cause::count)
+					.isEqualTo(1L)));
 		for (int percent : List.of(0, 50, 99)) {
 			String after = "0-%d_1-%1$d_2-%1$d".formatted((long) this.letters * percent / 100 / Brokers.PARTITIONS);
 			this.figures.put("ms for a page of 100 at %2d%% of the list".formatted(percent),
