@@ -48,9 +48,11 @@ final class Indexer {
 
 	private final long capacity;
 
-	private long size;
+	private volatile long size;
 
 	private long changedAt = System.nanoTime();
+
+	private Deadline published = Deadline.in(PUBLISH_INTERVAL);
 
 	private boolean warned;
 
@@ -127,30 +129,27 @@ final class Indexer {
 		if (unread.isEmpty() || before.full() || giveUp.getAsBoolean()) {
 			return;
 		}
-		connection.skim(this.dlq, (consumer) -> {
-			Scan scan = new Scan(consumer, this.dlq, unread, (partition, from) -> {
-				long next = Math.max(from, span.end(partition) - before.unread(span, partition));
-				return (next < span.end(partition)) ? next : -1;
-			});
-			Deadline published = Deadline.in(PUBLISH_INTERVAL);
-			try {
-				while (!scan.isDone() && this.size < this.capacity && !giveUp.getAsBoolean()) {
+		SelectiveConsumer.Wanted wanted = (partition, from) -> {
+			long next = Math.max(from, span.end(partition) - before.unread(span, partition));
+			return (next < span.end(partition)) ? next : -1;
+		};
+		try {
+			Readers.run(unread, before.unread(span), giveUp, (share, stop) -> connection.skim(this.dlq, (consumer) -> {
+				Scan scan = new Scan(consumer, this.dlq, share, wanted);
+				while (!scan.isDone() && this.size < this.capacity && !stop.getAsBoolean()) {
 					add(scan.next(), span);
-					if (published.hasPassed()) {
-						publish(span.topicId());
-						published = Deadline.in(PUBLISH_INTERVAL);
-					}
 				}
 				return scan;
-			}
-			finally {
-				this.changedAt = System.nanoTime();
-				publish(span.topicId());
-			}
-		});
+			}));
+		}
+		finally {
+			this.changedAt = System.nanoTime();
+			publish(span.topicId());
+		}
 	}
 
-	private void add(ConsumerRecords<ByteBuffer, ByteBuffer> records, Span span) {
+	/** The holder of the lock may have several readers. */
+	private synchronized void add(ConsumerRecords<ByteBuffer, ByteBuffer> records, Span span) {
 		records.nextOffsets().forEach((partition, next) -> {
 			Rows rows = this.partitions.computeIfAbsent(partition.partition(), (key) -> new Rows());
 			for (ConsumerRecord<ByteBuffer, ByteBuffer> record : records.records(partition)) {
@@ -166,9 +165,13 @@ final class Indexer {
 			}
 			rows.readTo = Math.min(next.offset(), span.end(partition.partition()));
 		});
+		if (this.published.hasPassed()) {
+			publish(span.topicId());
+		}
 	}
 
 	private void publish(Uuid topicId) {
+		this.published = Deadline.in(PUBLISH_INTERVAL);
 		Map<Integer, Rows> snapshots = new HashMap<>();
 		this.partitions.forEach((partition, rows) -> snapshots.put(partition, rows.snapshot()));
 		this.index = new Index(topicId, snapshots, List.copyOf(this.numbers.keySet()), this.size >= this.capacity);

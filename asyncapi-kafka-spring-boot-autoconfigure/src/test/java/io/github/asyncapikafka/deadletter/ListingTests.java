@@ -89,15 +89,18 @@ class ListingTests {
 	}
 
 	@Test
-	void largeBacklogIsCountedExactly() {
-		DeadLetters deadLetters = start(this.scenario.billing());
-		IntStream.range(0, 25_000)
-			.forEach((i) -> this.scenario.broker.producer().send(new ProducerRecord<>(dlq(), new byte[1])));
+	void largeBacklogIsCountedExactlyBySeveralReaders() {
+		this.scenario.broker.createTopic(dlq(), 4);
+		IntStream.range(0, 160_000)
+			.forEach(
+					(i) -> this.scenario.broker.producer().send(new ProducerRecord<>(dlq(), i % 4, null, new byte[1])));
 		this.scenario.broker.producer().flush();
+		DeadLetters deadLetters = start(this.scenario.errorTopics("{ partitions: 4 }").billing());
+		assertThat(deadLetters.dryRun("bill", DeadLetters.ALL).records()).isEqualTo(160_000);
 		DeadLetterPage page = deadLetters.list("bill", Integer.MAX_VALUE, null);
-		assertThat(page.backlog().pending()).isEqualTo(25_000);
+		assertThat(page.backlog().pending()).isEqualTo(160_000);
 		assertThat(page.records()).hasSize(1000);
-		assertThat(finish(deadLetters.discard("bill", 24_999)).records()).isEqualTo(24_999);
+		assertThat(finish(deadLetters.discard("bill", 159_999)).records()).isEqualTo(159_999);
 		assertThat(pending(deadLetters, "bill")).hasSize(1);
 		assertThat(deadLetters.backlogs()).singleElement().matches(Backlog::exact);
 	}
