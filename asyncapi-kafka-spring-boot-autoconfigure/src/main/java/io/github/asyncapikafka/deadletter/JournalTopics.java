@@ -1,6 +1,7 @@
 package io.github.asyncapikafka.deadletter;
 
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -13,6 +14,7 @@ import io.github.asyncapikafka.topology.Topic;
 import io.github.asyncapikafka.topology.Topology;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
@@ -26,6 +28,10 @@ import org.apache.kafka.common.errors.TopicExistsException;
 final class JournalTopics {
 
 	private static final Log logger = LogFactory.getLog(JournalTopics.class);
+
+	/** What is given up on a managed service that refuses settings, in this order. */
+	private static final List<String> DISPENSABLE = List.of(TopicConfig.SEGMENT_MS_CONFIG,
+			TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG);
 
 	private final Map<String, Topic> topics;
 
@@ -65,7 +71,7 @@ final class JournalTopics {
 		}
 		Deadline deadline = Deadline.in(Spans.TIMEOUT.multipliedBy(2));
 		try {
-			request(admin, topic, deadline);
+			request(admin, topic.toNewTopic(), DISPENSABLE, deadline);
 			logger.info("Created the journal '" + topic.name() + "'");
 		}
 		catch (TopicExistsException ex) {
@@ -80,16 +86,17 @@ final class JournalTopics {
 		awaitMetadata(admin, topic, deadline);
 	}
 
-	private static void request(ClusterAdmin admin, Topic topic, Deadline deadline) {
+	private static void request(ClusterAdmin admin, NewTopic topic, List<String> dispensable, Deadline deadline) {
 		try {
-			deadline.await(admin.get().createTopics(List.of(topic.toNewTopic())).all());
+			deadline.await(admin.get().createTopics(List.of(topic)).all());
 		}
 		catch (InvalidConfigurationException | PolicyViolationException ex) {
-			// A managed service may allow none of the other settings
-			deadline.await(admin.get()
-				.createTopics(List.of(topic.toNewTopic()
-					.configs(Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT))))
-				.all());
+			if (dispensable.isEmpty()) {
+				throw ex;
+			}
+			Map<String, String> fewer = new HashMap<>(topic.configs());
+			fewer.remove(dispensable.get(0));
+			request(admin, topic.configs(fewer), dispensable.subList(1, dispensable.size()), deadline);
 		}
 	}
 

@@ -153,12 +153,13 @@ class ManagedServiceTests {
 	}
 
 	@Test
-	void journalsProducerIsCustomizedAndKeepsTheApplicationsTimeout() {
+	void journalGivesUpARefusedSettingAndItsProducerIsCustomized() {
 		this.app.billing()
 			.with("spring.kafka.properties.request.timeout.ms=60000", "spring.kafka.client-id=till")
 			.start(Billing.class, Recording.class, Lax.class);
 		this.app.send("bill.dlq", "a");
 		assertThat(this.app.bean(DeadLetters.class).replay("bill", 1).await(Duration.ofMinutes(1)).succeeded()).isOne();
+		assertThat(broker.config(this.app.name("bill.journal"), "message.timestamp.type")).isEqualTo("LogAppendTime");
 		assertThat(producers(this.app)).singleElement().satisfies((producer) -> {
 			assertThat(producer).containsEntry("request.timeout.ms", 60_000).containsEntry("acks", "all");
 			assertThat(producer.get("client.id")).asString().startsWith("till-asyncapi-dead-letters-");
@@ -232,6 +233,9 @@ class ManagedServiceTests {
 
 		@Override
 		public void validate(RequestMetadata request) {
+			if (request.configs().containsKey("segment.ms")) {
+				throw new PolicyViolationException("segment.ms cannot be set");
+			}
 			if (Long.parseLong(request.configs().getOrDefault(SIZE, "0")) > CAP) {
 				throw new PolicyViolationException("The size is above the limit");
 			}
