@@ -36,10 +36,10 @@ import org.apache.kafka.common.errors.UnknownMemberIdException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives a retry group without any offsets a safe place to start. They may have expired,
- * or the group may have been renamed, and starting from the earliest would run every
- * finished retry again. Since even a new group gets offsets here, a later start can tell
- * a loss from retries that have only waited.
+ * Gives a retry group a safe place to start in each topic where it has no offsets. They
+ * may have expired, or the group may have been renamed, and starting from the earliest
+ * would run every finished retry again. Since even a new group gets offsets here, a later
+ * start can tell a loss from retries that have only waited.
  */
 public final class LostOffsets {
 
@@ -62,7 +62,7 @@ public final class LostOffsets {
 	}
 
 	/**
-	 * Commit offsets for the retry groups that have none.
+	 * Commit offsets for the retry groups that have none in a topic.
 	 * @return those groups
 	 */
 	public static Set<String> mend(Admin admin, List<Binding> listeners, Inspection inspection, Duration timeout) {
@@ -81,13 +81,13 @@ public final class LostOffsets {
 	}
 
 	private Set<String> mend(Map<String, Set<TopicPartition>> partitions) {
-		keepGroupsWithoutOffsets(partitions);
+		keepTopicsWithoutOffsets(partitions);
 		List<TopicPartition> all = partitions.values().stream().flatMap(Set::stream).distinct().toList();
 		Map<TopicPartition, Long> starts = this.queries.starts(all, this.deadline).all();
 		Map<TopicPartition, Long> ends = this.queries.ends(all, this.deadline).all();
 		if (!starts.equals(ends)) {
 			// The records may be those of an instance that has started meanwhile
-			keepGroupsWithoutOffsets(partitions);
+			keepTopicsWithoutOffsets(partitions);
 		}
 		Map<String, Future<Void>> commits = new HashMap<>();
 		partitions.forEach((group, own) -> commits.put(group,
@@ -104,10 +104,13 @@ public final class LostOffsets {
 		return partitions.keySet();
 	}
 
-	private void keepGroupsWithoutOffsets(Map<String, Set<TopicPartition>> partitions) {
+	private void keepTopicsWithoutOffsets(Map<String, Set<TopicPartition>> partitions) {
 		GroupOffsets known = GroupOffsets.read(this.admin, partitions.keySet(), this.deadline);
-		partitions.keySet()
-			.removeIf((group) -> known.isDenied(group) || !known.byGroup().getOrDefault(group, Map.of()).isEmpty());
+		partitions.forEach((group, own) -> {
+			GroupOffsets offsets = known.only(List.of(group));
+			own.removeIf((partition) -> known.isDenied(group) || !offsets.furthest(partition.topic()).isEmpty());
+		});
+		partitions.values().removeIf(Set::isEmpty);
 	}
 
 	private OffsetAndMetadata start(String group, TopicPartition partition, long start, long end) {
@@ -127,10 +130,10 @@ public final class LostOffsets {
 				.max(Comparator.comparingLong(OffsetAndMetadata::offset))
 				.orElse(new OffsetAndMetadata(start));
 		}
-		logger.warn(Text
-			.printable(("Group '%s' has no offsets, but %s holds %d record(s). Retries that were due by now may have "
-					+ "run already, and go to the DLQ with an UnknownOutcomeException")
-				.formatted(group, partition, end - start)));
+		logger.warn(Text.printable(
+				("Group '%s' has no offsets in %s, which holds %d record(s). Retries that were due by now may have "
+						+ "run already, and go to the DLQ with an UnknownOutcomeException")
+					.formatted(group, partition, end - start)));
 		return new Doubt(end, this.now).addTo(new OffsetAndMetadata(start));
 	}
 
@@ -153,7 +156,11 @@ public final class LostOffsets {
 			this.deadline.await(commit);
 		}
 		catch (UnknownMemberIdException ex) {
-			logger.debug("Group '" + group + "' has members, so another instance has seen to its offsets");
+			if (holdsRecords) {
+				logger.warn(Text.printable(("Group '%s' has members, so it cannot be given those offsets. If an "
+						+ "operation has just moved into it, that operation's finished retries may run again")
+					.formatted(group)));
+			}
 		}
 		catch (RetriableException ex) {
 			throw ex;

@@ -2,6 +2,7 @@ package io.github.asyncapikafka.migration;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 
 import io.github.asyncapikafka.deadletter.DeadLetters;
 import io.github.asyncapikafka.deadletter.Selection;
@@ -11,6 +12,7 @@ import io.github.asyncapikafka.retry.Former;
 import io.github.asyncapikafka.retry.Scenario;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.junit.jupiter.api.AutoClose;
@@ -94,6 +96,34 @@ class LostOffsetsTests {
 	}
 
 	@Test
+	void operationThatMovesIntoAGroupWithOtherRetriesGoesOnWhereItStopped() {
+		this.app.operation("refund", "refunds", "billing", "10ms").start(Refunds.class).close();
+		finishTwoRetries("former", Former.class);
+		enqueue("waiting", 0);
+		this.app.billing("10ms")
+			.with("spring.kafka.consumer.auto-offset-reset=latest")
+			.start(Billing.class, Refunds.class);
+		this.app.awaitCommitted("billing.retry", 3);
+		assertThat(this.app.calls.of("billing")).containsExactly("waiting");
+	}
+
+	@Test
+	void retryTopicWhoseOffsetsAloneHaveExpiredIsInDoubt() throws Exception {
+		this.app.operation("refund", "refunds", "billing", "10ms").start(Refunds.class).close();
+		finishTwoRetries("billing", Billing.class);
+		// A group that lives on loses the offsets of the topics that it does not read
+		this.app.broker.admin()
+			.deleteConsumerGroupOffsets(this.app.name("billing.retry"),
+					Set.of(new TopicPartition(this.app.name("bill.retry-0"), 0)))
+			.all()
+			.get();
+		this.app.start(Billing.class, Refunds.class);
+		this.app.awaitCommitted("billing.retry", 2);
+		assertThat(this.app.calls.of("billing")).hasSize(4);
+		assertThat(this.app.values("bill.dlq")).containsExactly("flaky 1", "flaky 2");
+	}
+
+	@Test
 	void errorTopicsThatARenameLeftBehindAreReported(CapturedOutput output) {
 		String orders = this.app.name("orders");
 		List<String> left = List.of(this.app.name("former") + ".__." + orders + ".dlq",
@@ -131,6 +161,15 @@ class LostOffsetsTests {
 			.send(new ProducerRecord<>(this.app.name("bill.retry-0"), 0,
 					Math.max(time, System.currentTimeMillis() - 1000), null, Scenario.bytes(value), headers));
 		this.app.broker.producer().flush();
+	}
+
+	record Refunds(Calls calls) {
+
+		@KafkaListener(topics = "${p}.refunds", groupId = "${p}.billing", autoStartup = "false")
+		void refund(String order) {
+			this.calls.note("refunds", order);
+		}
+
 	}
 
 	record RetryReader(Calls calls) {
