@@ -47,12 +47,16 @@ final class Grouping {
 
 	static CauseReport report(QueueView view, Selection selection, Filter filter, Backlog backlog) {
 		Grouping grouping = new Grouping(view);
-		grouping.chooseIntervals(filter);
+		grouping.chooseIntervals(grouping.times(filter));
 		new Matches(view, filter, Map.of(), () -> false).forEach(DeadLetters.ALL, grouping::add);
 		List<Group> groups = grouping.byCause.values()
 			.stream()
 			.sorted(Comparator.comparingLong((Group group) -> -group.count).thenComparingLong((group) -> group.first))
 			.toList();
+		if (groups.isEmpty()) {
+			// The index alone has chosen the intervals, and it knows masked keys
+			grouping.chooseIntervals(new LongSummaryStatistics());
+		}
 		Map<String, String> samples = new HashMap<>();
 		view.fetch(Hit.offsets(groups.stream().limit(MOST_SAMPLES).map((group) -> group.sample).toList()),
 				filter.masking,
@@ -62,7 +66,7 @@ final class Grouping {
 			.toList(), Instant.ofEpochMilli(grouping.start), Duration.ofMillis(grouping.interval));
 	}
 
-	private void chooseIntervals(Filter filter) {
+	private LongSummaryStatistics times(Filter filter) {
 		LongSummaryStatistics times = new LongSummaryStatistics();
 		IntFunction<IntPredicate> tests = filter.rows(this.view);
 		this.view.index().partitions().forEach((partition, rows) -> {
@@ -73,6 +77,10 @@ final class Grouping {
 				}
 			}
 		});
+		return times;
+	}
+
+	private void chooseIntervals(LongSummaryStatistics times) {
 		long first = (times.getCount() > 0) ? times.getMin() : System.currentTimeMillis();
 		long last = Math.max(first, times.getMax());
 		long least = (last - first) / (INTERVALS - 1) / 1000 + 1;
@@ -126,7 +134,7 @@ final class Grouping {
 				fields.put("exception", this.signature.exception());
 			}
 			return new CauseReport.Cause(this.signature.exception(), this.signature.listenerException(),
-					this.signature.place(), this.count, Instant.ofEpochMilli(this.first),
+					this.signature.shownPlace(), this.count, Instant.ofEpochMilli(this.first),
 					Instant.ofEpochMilli(this.last), message, LongStream.of(this.arrivals).boxed().toList(),
 					new Selection(fields));
 		}

@@ -3,6 +3,7 @@ package io.github.asyncapikafka.deadletter;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.retry.FailureHeaders;
@@ -26,6 +27,9 @@ record Signature(@Nullable String topic, @Nullable String groupId, @Nullable Str
 		@Nullable String listenerException, @Nullable String place) {
 
 	private static final String FRAME = "\n\tat ";
+
+	private static final Pattern WHOLE_FRAME = Pattern
+		.compile("[^()]+\\(([^().]+\\.\\w+(:\\d+)?|<\\w+>|Native Method|Unknown Source)\\)");
 
 	private static final String CAUSE = "\nCaused by: ";
 
@@ -65,6 +69,11 @@ record Signature(@Nullable String topic, @Nullable String groupId, @Nullable Str
 			}
 		}
 		return false;
+	}
+
+	/** A message can imitate the start of a frame, and may quote what is masked. */
+	@Nullable String shownPlace() {
+		return (this.place != null && WHOLE_FRAME.matcher(this.place.strip()).matches()) ? this.place : null;
 	}
 
 	Signature withoutPlace() {

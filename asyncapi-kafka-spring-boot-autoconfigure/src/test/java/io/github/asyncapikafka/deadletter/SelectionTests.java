@@ -1,10 +1,12 @@
 package io.github.asyncapikafka.deadletter;
 
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
 
 import io.github.asyncapikafka.retry.Scenario;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -142,6 +144,28 @@ class SelectionTests {
 			.extracting(DeadLetterAction::principal, DeadLetterAction::reason, DeadLetterAction::selection,
 					(action) -> action.progress().records())
 			.containsExactly("ada", "By mistake", stock, 5L);
+	}
+
+	@Test
+	void causesDoNotTellWhetherAMaskedKeyExists() {
+		DeadLetters masked = this.deadLetters.masked((name, text) -> name.equals("key") ? "***" : text);
+		this.scenario.broker.producer()
+			.send(new ProducerRecord<>(this.scenario.name("bill.dlq"), 0, System.currentTimeMillis() - 3_600_000,
+					Scenario.bytes("secret"), Scenario.bytes("old")));
+		this.scenario.broker.producer().flush();
+		Selection secret = Selection.ALL.key("secret");
+		Instant arrival = this.deadLetters.causes("bill", secret).causes().get(0).first();
+		CauseReport report = masked.causes("bill", secret);
+		assertThat(report.causes()).isEmpty();
+		assertThat(report.arrivalsFrom()).isAfter(arrival);
+	}
+
+	@Test
+	void placeShowsNothingOfAValueThatTheMessageQuotes() {
+		String value = "note\n\tat 4111111111111111\nrate";
+		arrive(1, (i) -> value);
+		assertThat(this.deadLetters.causes("bill", Selection.ALL.key(value)).causes()).singleElement()
+			.satisfies((cause) -> assertThat(String.valueOf(cause.place())).doesNotContain("4111"));
 	}
 
 	private void arrive(int count, IntFunction<String> value) {
