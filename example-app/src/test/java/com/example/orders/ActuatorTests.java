@@ -137,6 +137,10 @@ class ActuatorTests {
 			POST   | billOrder           | {"action":"discard","dryRun":"maybe"} | 400 | true or false
 			POST   | billOrder           | {"action":"discard","dryrun":true}    | 400 | Unknown arguments [dryrun]
 			POST   | billOrder           | {"action":"discard","key":null}       | 400 | [key] are null
+			POST   | billOrder           | {"action":"discard","dryRun":null}    | 400 | [dryRun] are null
+			POST   | billOrder           | {"action":"discard","limit":null}     | 400 | [limit] are null
+			POST   | billOrder           | {"action":"discard","reason":"\\ud83d"} | 400 | half of a character
+			POST   | billOrder           | {"action":"discard","key":"\\ud83d"}  | 400 | half of a character
 			POST   | billOrder           | {"action":"discard","contains":""}    | 400 | from 1 to
 			POST   | billOrder           | {"action":"discard","snapshot":"x"}   | 400 | token of a dry run
 			POST   | billOrder           | {"action":"replay","principal":"x"}   | 400 | Unknown arguments [principal]

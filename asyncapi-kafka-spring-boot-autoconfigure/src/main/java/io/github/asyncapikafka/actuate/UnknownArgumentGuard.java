@@ -3,6 +3,7 @@ package io.github.asyncapikafka.actuate;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 import io.github.asyncapikafka.deadletter.Selection;
 
@@ -16,7 +17,7 @@ import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 
 /**
  * Refuses a request to {@link DeadLettersEndpoint} that has an argument it does not know,
- * or a field of a selection that is null. Actuator would ignore both, and so show other
+ * or a null that would widen what it does. Actuator would ignore both, and so show other
  * customers' records, or discard everything.
  */
 public final class UnknownArgumentGuard implements OperationInvokerAdvisor {
@@ -38,7 +39,7 @@ public final class UnknownArgumentGuard implements OperationInvokerAdvisor {
 				.removeIf(
 						(argument) -> argument.getKey().equals("operation") && argument.getValue() instanceof String[]);
 			List<String> unknown = arguments.keySet().stream().filter((name) -> !known.contains(name)).toList();
-			List<String> unset = Selection.FIELDS.stream()
+			List<String> unset = Stream.concat(Selection.FIELDS.stream(), Stream.of("limit", "dryRun"))
 				.filter((name) -> arguments.containsKey(name) && arguments.get(name) == null)
 				.toList();
 			if (unknown.isEmpty() && unset.isEmpty()) {

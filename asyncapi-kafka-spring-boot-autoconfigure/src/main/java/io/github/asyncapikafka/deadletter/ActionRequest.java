@@ -27,6 +27,9 @@ public record ActionRequest(DeadLetterAction.Kind kind, Selection selection, lon
 
 	public ActionRequest {
 		DeadLetterException.checkLimit(limit);
+		if (reason != null) {
+			DeadLetterException.checkText("reason", reason);
+		}
 		if (reason != null && reason.length() > MAX_REASON) {
 			throw DeadLetterException.invalid("'reason' must have at most " + MAX_REASON + " characters.");
 		}

@@ -1,5 +1,7 @@
 package io.github.asyncapikafka.deadletter;
 
+import java.nio.charset.StandardCharsets;
+
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
@@ -22,6 +24,13 @@ public final class DeadLetterException extends RuntimeException {
 	static void checkLimit(long limit) {
 		if (limit < 1) {
 			throw invalid("'limit' must be at least 1, but is " + limit + ".");
+		}
+	}
+
+	/** Half a surrogate pair would make the history unreadable for tools such as jq. */
+	static void checkText(String name, String text) {
+		if (!StandardCharsets.UTF_8.newEncoder().canEncode(text)) {
+			throw invalid("'" + name + "' must be Unicode text, but has half of a character.");
 		}
 	}
 

@@ -39,6 +39,7 @@ public record Selection(Map<String, String> fields) {
 				throw DeadLetterException
 					.invalid("A selection has no field " + Text.quote(name) + ". Use " + FIELDS + ".");
 			}
+			DeadLetterException.checkText(name, value);
 			// An unset variable in a script must not select everything
 			if ((value.isEmpty() && !name.equals("key")) || value.length() > MAX_LENGTH) {
 				throw DeadLetterException.invalid("'" + name + "' must have from 1 to " + MAX_LENGTH + " characters.");
