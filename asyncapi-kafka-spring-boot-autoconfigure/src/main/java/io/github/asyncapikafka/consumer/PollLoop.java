@@ -45,6 +45,9 @@ public final class PollLoop {
 
 	private final long handoverMillis;
 
+	/** How long manual acknowledgments are waited for then. Some never come. */
+	private final long acknowledgmentMillis;
+
 	private @Nullable Chores chores;
 
 	private final boolean ordered;
@@ -66,7 +69,12 @@ public final class PollLoop {
 		this.transactionOffsets = new TransactionOffsets(kafka, this.settlement.positions(), this.fetcher,
 				this.committer, setup.replay());
 		this.ordered = ConsumerSetup.isMain(setup.hops()) && setup.hops().values().stream().anyMatch(Hop::isOrdered);
-		this.handoverMillis = Math.min(setup.commits().handover().toMillis(), this.limits.patienceMillis());
+		long handover = Math.min(setup.commits().handover().toMillis(), this.limits.patienceMillis());
+		// No group waits for a replay, and a letter that it gave up in mid-call could be
+		// replayed again or discarded
+		boolean replay = setup.replay() != ReplayControl.NONE;
+		this.handoverMillis = replay ? this.limits.intervalMillis() : handover;
+		this.acknowledgmentMillis = replay ? handover : 0;
 	}
 
 	public Settlement settlement() {
@@ -234,6 +242,7 @@ public final class PollLoop {
 			chores().run();
 			if (chores().finishCalls()
 					&& !positions.hasRecent(partitions, Delivery.State.PENDING, now - this.handoverMillis)
+					&& !awaitsAcknowledgments(partitions, now - start)
 					&& !positions.hasRecent(partitions, Delivery.State.FORWARDING, now - COPY_HANDOVER_MILLIS)) {
 				break;
 			}
@@ -241,6 +250,11 @@ public final class PollLoop {
 		}
 		this.fetcher.restartRecreated();
 		this.committer.commitLast();
+	}
+
+	private boolean awaitsAcknowledgments(Collection<TopicPartition> partitions, long waited) {
+		return waited < this.acknowledgmentMillis
+				&& this.settlement.positions().hasRecent(partitions, Delivery.State.UNACKNOWLEDGED, 0);
 	}
 
 	private void awaitSignal(long millis) {
