@@ -170,8 +170,10 @@ class DurabilityTests {
 		assertThat(backlog.pending()).isEqualTo(3000);
 		assertThat(output).contains("has more than the 1000 letters that this heap can index");
 		assertThat(replayAll(deadLetters, "bill")).isBetween(1000L, 2000L);
-		eventually().pollInterval(Duration.ofSeconds(1))
-			.until(() -> replayAll(deadLetters, "bill") == 0 && deadLetters.backlogs().get(0).exact());
+		eventually().pollInterval(Duration.ofSeconds(1)).until(() -> {
+			replayAll(deadLetters, "bill");
+			return deadLetters.backlogs().get(0);
+		}, (rest) -> rest.exact() && rest.pending() == 0);
 		assertThat(this.scenario.calls.of("billing")).hasSize(3000).doesNotHaveDuplicates();
 		assertThat(pending(deadLetters, "bill")).isEmpty();
 	}
