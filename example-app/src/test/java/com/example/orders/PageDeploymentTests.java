@@ -113,6 +113,12 @@ class PageDeploymentTests extends PageFixture {
 						.map(JsonNode::asString))
 				.hasSize(10)
 				.startsWith("rejected", "rejected", "fulfilled");
+			Http api = new Http(managementPort(application) + "/ops/deadletters",
+					List.of("Content-Type", "application/json"));
+			Http.Answer mixed = api.post("/billOrder?dryRun=true", "{\"action\":\"discard\"}");
+			assertThat(mixed.status()).isEqualTo(400);
+			assertThat(mixed.at("/reason")).contains("Put all of its arguments in the body");
+			assertThat(api.post("/billOrder?action=discard&dryRun=true", "").at("/records")).isEqualTo("2");
 			assertThat(letters.history("billOrder")).hasSize(actions);
 			assertThat(this.browser.errors()).anyMatch((error) -> error.contains("CORS"));
 

@@ -48,7 +48,7 @@ final class Page {
 			.toList();
 		this.paths = exposed.stream()
 			.map((endpoint) -> new EndpointMapping(basePath).createSubPath(endpoint.getRootPath()))
-			.flatMap((path) -> Stream.of(path, path + "/"))
+
 			.toList();
 		this.readOnly = exposed.stream()
 			.flatMap((endpoint) -> endpoint.getOperations().stream())
@@ -57,7 +57,13 @@ final class Page {
 	}
 
 	Map<String, Object> mappedTo(Object handler) {
-		return this.paths.stream().collect(Collectors.toMap((path) -> path, (path) -> handler));
+		return this.paths.stream()
+			.flatMap((path) -> Stream.of(path, path + "/"))
+			.collect(Collectors.toMap((path) -> path, (path) -> handler));
+	}
+
+	Map<String, Object> actionsMappedTo(Object handler) {
+		return this.paths.stream().collect(Collectors.toMap((path) -> path + "/**", (path) -> handler));
 	}
 
 	byte[] content(Part part, @Nullable Csrf csrf) {

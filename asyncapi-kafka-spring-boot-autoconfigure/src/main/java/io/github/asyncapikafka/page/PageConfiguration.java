@@ -46,6 +46,11 @@ public final class PageConfiguration {
 			return new ServletPageMapping(page);
 		}
 
+		@Bean
+		QueryGuard.OnServlet asyncApiQueryGuard(Page page) {
+			return new QueryGuard.OnServlet(page);
+		}
+
 	}
 
 	@Configuration(proxyBeanMethods = false)
@@ -55,6 +60,11 @@ public final class PageConfiguration {
 		@Bean
 		ReactivePageMapping asyncApiPageMapping(Page page) {
 			return new ReactivePageMapping(page);
+		}
+
+		@Bean
+		QueryGuard.OnWebFlux asyncApiQueryGuard(Page page) {
+			return new QueryGuard.OnWebFlux(page);
 		}
 
 	}
