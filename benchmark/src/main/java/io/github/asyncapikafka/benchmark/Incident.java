@@ -151,6 +151,8 @@ public final class Incident {
 					.singleElement()
 					.extracting(CauseReport.Cause::count)
 					.isEqualTo(1L)));
+		this.figures.put("records a second in an export of all", 1000.0 * this.letters / millis(
+				() -> assertThat(deadLetters.export(this.operation, Selection.ALL).count()).isEqualTo(this.letters)));
 		for (int percent : List.of(0, 50, 99)) {
 			String after = "0-%d_1-%1$d_2-%1$d".formatted((long) this.letters * percent / 100 / Brokers.PARTITIONS);
 			this.figures.put("ms for a page of 100 at %2d%% of the list".formatted(percent),
