@@ -29,8 +29,8 @@ public final class AsyncApiHealthIndicator extends AbstractHealthIndicator {
 	/**
 	 * Create an instance.
 	 * @param monitor the source of the cluster's state
-	 * @param listenerProblems supplies a sentence for each stopped container or failing
-	 * forward
+	 * @param listenerProblems supplies a sentence for each stopped container, stall,
+	 * repeating error and failing forward
 	 * @param details the sources of further details
 	 */
 	public AsyncApiHealthIndicator(ClusterMonitor monitor, Supplier<List<String>> listenerProblems,

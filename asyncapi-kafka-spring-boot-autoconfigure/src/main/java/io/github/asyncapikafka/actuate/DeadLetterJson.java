@@ -71,7 +71,7 @@ final class DeadLetterJson {
 		}
 		return json.put("id", action.id())
 			.put("principal", action.principal())
-			// Callers from before an action had a reason of its own find the problem here
+			// Every refusal has a reason, and so has an action that ends early
 			.put("reason", (action.reason() != null) ? action.reason() : progress.problem())
 			.put("problem", progress.problem())
 			.put("selection", action.selection().fields())

@@ -23,9 +23,9 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.ssl.SslBundle;
 
 /**
- * Holds the one {@link Admin} client that the startup check, health and dead-letter
- * operations share. The client is opened on first use, and again when its address or
- * credentials have changed or were refused.
+ * * Holds the {@link Admin} client of each cluster, which the startup check, health and
+ * dead-letter operations share. A client is opened on first use, and again when its
+ * address or credentials have changed or were refused.
  */
 public final class ClusterAdmin implements AutoCloseable {
 

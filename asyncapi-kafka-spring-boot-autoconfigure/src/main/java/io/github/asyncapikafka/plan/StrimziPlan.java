@@ -31,8 +31,7 @@ final class StrimziPlan {
 	private static final String CERTIFICATE_USER = Acl.USER + "CN=";
 
 	// The operator cannot leave a setting alone: it resets one that the resource omits.
-	// So the
-	// only guess that lowers nothing is the most a broker takes by default, its
+	// So the only guess that lowers nothing is the most a broker takes by default, its
 	// socket.request.max.bytes.
 	private static final long LARGEST_REQUEST = 100 * 1024 * 1024;
 
