@@ -101,8 +101,10 @@ final class Platform {
 	}
 
 	void rejectForwards(boolean on) {
+		// A transaction's marker has 78 bytes. A broker that cannot write it never ends
+		// that transaction.
 		this.orders.errorTopics()
-			.forEach((topic) -> this.broker.configure(topic, "max.message.bytes", on ? "10" : MAX_SIZE));
+			.forEach((topic) -> this.broker.configure(topic, "max.message.bytes", on ? "100" : MAX_SIZE));
 	}
 
 	/** Joins both groups, takes partitions from the application and gives them back. */
