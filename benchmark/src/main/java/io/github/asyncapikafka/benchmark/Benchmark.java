@@ -33,10 +33,8 @@ public final class Benchmark {
 		sections.put("replicated", Throughput::replicated);
 		sections.put("idle", Footprint::idle);
 		sections.put("startup", Footprint::startup);
-		sections.put("memory", (brokers) -> {
-			Memory.run(brokers);
-			StuckBacklog.run(brokers);
-		});
+		sections.put("memory", Memory::run);
+		sections.put("stuck", StuckBacklog::run);
 		sections.put("operating", Operating::run);
 		sections.put("incident", Incident::run);
 		List<String> names = (args.length == 0 || args[0].equals("all")) ? List.copyOf(sections.keySet())
