@@ -5,10 +5,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.container.HiddenSettings;
-import io.github.asyncapikafka.inspection.Drift;
 import org.jspecify.annotations.Nullable;
 
-import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
 import org.springframework.aot.hint.ExecutableMode;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
@@ -33,11 +31,10 @@ class ReflectionHints implements RuntimeHintsRegistrar, BeanRegistrationAotProce
 			.registerType(KafkaAdmin.class,
 					(type) -> type.withMethod("getCreateOrModifyTopic", List.of(), ExecutableMode.INVOKE))
 			.registerType(AbstractMessageListenerContainer.class, (type) -> type.withField("consumerFactory"));
-		// The dead-letter page, which also shows drift
+		// The dead-letter page
 		hints.resources().registerPattern("io/github/asyncapikafka/page/*.html");
 		hints.resources().registerPattern("io/github/asyncapikafka/page/*.css");
 		hints.resources().registerPattern("io/github/asyncapikafka/page/*.js");
-		new BindingReflectionHintsRegistrar().registerReflectionHints(hints.reflection(), Drift.class);
 	}
 
 	/** Unlike a listener's method, a {@link DltHandler} gets no hint from Spring. */

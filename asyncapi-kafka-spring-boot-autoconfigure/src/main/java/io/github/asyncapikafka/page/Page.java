@@ -26,7 +26,7 @@ final class Page {
 	/** Ahead of Actuator's own mapping. */
 	static final int ORDER = -101;
 
-	static final String RESOURCES = "io/github/asyncapikafka/page/";
+	private static final String RESOURCES = "io/github/asyncapikafka/page/";
 
 	static final Map<String, String> HEADERS = Map.of("Content-Security-Policy",
 			"default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; "

@@ -1,15 +1,10 @@
 package io.github.asyncapikafka.page;
 
-import java.util.stream.Stream;
-
 import io.github.asyncapikafka.actuate.DeadLettersEndpoint;
 import io.github.asyncapikafka.actuate.Signals;
 import io.github.asyncapikafka.cluster.ClusterMonitor;
 import io.github.asyncapikafka.topology.Topology;
-import org.jspecify.annotations.Nullable;
 
-import org.springframework.aot.hint.RuntimeHints;
-import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.boot.actuate.autoconfigure.endpoint.web.WebEndpointProperties;
 import org.springframework.boot.actuate.autoconfigure.web.ManagementContextConfiguration;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointsSupplier;
@@ -18,7 +13,6 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.core.env.Environment;
 
 /**
@@ -26,7 +20,6 @@ import org.springframework.core.env.Environment;
  */
 @ManagementContextConfiguration(proxyBeanMethods = false)
 @ConditionalOnBean({ DeadLettersEndpoint.class, WebEndpointsSupplier.class, Signals.class, ClusterMonitor.class })
-@ImportRuntimeHints(PageConfiguration.Hints.class)
 public final class PageConfiguration {
 
 	@Bean
@@ -65,16 +58,6 @@ public final class PageConfiguration {
 		@Bean
 		QueryGuard.OnWebFlux asyncApiQueryGuard(Page page) {
 			return new QueryGuard.OnWebFlux(page);
-		}
-
-	}
-
-	static class Hints implements RuntimeHintsRegistrar {
-
-		@Override
-		public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
-			Stream.of("*.html", "*.css", "*.js")
-				.forEach((files) -> hints.resources().registerPattern(Page.RESOURCES + files));
 		}
 
 	}

@@ -97,7 +97,7 @@ class ReflectionHintsTests {
 		Resource[] files = new PathMatchingResourcePatternResolver().getResources("classpath*:" + folder + "*.*");
 		assertThat(files).extracting(Resource::getFilename)
 			.filteredOn((name) -> !name.endsWith(".class"))
-			.isNotEmpty()
+			.contains("page.html")
 			.allMatch((name) -> RuntimeHintsPredicates.resource().forResource(folder + name).test(hints));
 	}
 
