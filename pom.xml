@@ -5,7 +5,7 @@
 
 	<groupId>io.github.asyncapikafka</groupId>
 	<artifactId>asyncapi-kafka-build</artifactId>
-	<version>0.2.0</version>
+	<version>0.3.0</version>
 	<packaging>pom</packaging>
 	<name>AsyncAPI Kafka Build</name>
 
@@ -18,6 +18,10 @@
 
 	<modules>
 		<module>test-fixtures</module>
+		<module>asyncapi-kafka-model</module>
+		<module>asyncapi-kafka-cluster</module>
+		<module>asyncapi-kafka-consumer</module>
+		<module>asyncapi-kafka-console</module>
 		<module>asyncapi-kafka-spring-boot-autoconfigure</module>
 		<module>asyncapi-kafka-spring-boot-starter</module>
 		<module>kotlin-tests</module>
@@ -32,6 +36,9 @@
 		<spring-boot.version>4.2.0</spring-boot.version>
 		<root.dir>${maven.multiModuleProjectDirectory}</root.dir>
 		<shared-broker>embedded</shared-broker>
+		<!-- Tests that are marked @NeedsBroker run in "mvn verify", and not in "mvn test". -->
+		<later-tests>broker</later-tests>
+		<later-phase>integration-test</later-phase>
 		<!-- A fixed time in the jars makes the build reproducible. -->
 		<project.build.outputTimestamp>2027-01-02T00:00:00Z</project.build.outputTimestamp>
 		<!-- A module that is published says so itself. -->
@@ -46,6 +53,16 @@
 				<version>${spring-boot.version}</version>
 				<type>pom</type>
 				<scope>import</scope>
+			</dependency>
+			<dependency>
+				<groupId>net.jqwik</groupId>
+				<artifactId>jqwik</artifactId>
+				<version>1.9.3</version>
+			</dependency>
+			<dependency>
+				<groupId>org.apache.avro</groupId>
+				<artifactId>avro</artifactId>
+				<version>1.12.1</version>
 			</dependency>
 		</dependencies>
 	</dependencyManagement>
@@ -150,6 +167,24 @@
 							<shared-broker>${shared-broker}</shared-broker>
 						</systemPropertyVariables>
 					</configuration>
+					<executions>
+						<execution>
+							<id>default-test</id>
+							<configuration>
+								<excludedGroups>${later-tests}</excludedGroups>
+							</configuration>
+						</execution>
+						<execution>
+							<id>broker-tests</id>
+							<phase>${later-phase}</phase>
+							<goals>
+								<goal>test</goal>
+							</goals>
+							<configuration>
+								<groups>broker</groups>
+							</configuration>
+						</execution>
+					</executions>
 				</plugin>
 				<plugin>
 					<groupId>org.codehaus.mojo</groupId>
@@ -246,6 +281,19 @@
 					</plugin>
 				</plugins>
 			</build>
+		</profile>
+		<profile>
+			<!-- A test that is named runs in "mvn test", whatever it needs. -->
+			<id>named-tests</id>
+			<activation>
+				<property>
+					<name>test</name>
+				</property>
+			</activation>
+			<properties>
+				<later-tests></later-tests>
+				<later-phase>none</later-phase>
+			</properties>
 		</profile>
 		<profile>
 			<!-- The shared test broker runs in Docker instead of the test JVM. -->

@@ -6,7 +6,7 @@
 	<parent>
 		<groupId>io.github.asyncapikafka</groupId>
 		<artifactId>asyncapi-kafka-build</artifactId>
-		<version>0.2.0</version>
+		<version>0.3.0</version>
 	</parent>
 
 	<artifactId>asyncapi-kafka-spring-boot-autoconfigure</artifactId>
@@ -19,20 +19,17 @@
 
 	<dependencies>
 		<dependency>
+			<groupId>io.github.asyncapikafka</groupId>
+			<artifactId>asyncapi-kafka-console</artifactId>
+			<version>${project.version}</version>
+		</dependency>
+		<dependency>
 			<groupId>org.springframework.boot</groupId>
 			<artifactId>spring-boot-autoconfigure</artifactId>
 		</dependency>
 		<dependency>
 			<groupId>org.springframework.boot</groupId>
 			<artifactId>spring-boot-kafka</artifactId>
-		</dependency>
-		<dependency>
-			<groupId>org.springframework.kafka</groupId>
-			<artifactId>spring-kafka</artifactId>
-		</dependency>
-		<dependency>
-			<groupId>tools.jackson.dataformat</groupId>
-			<artifactId>jackson-dataformat-yaml</artifactId>
 		</dependency>
 
 		<dependency>
@@ -48,37 +45,6 @@
 		<dependency>
 			<groupId>io.micrometer</groupId>
 			<artifactId>micrometer-core</artifactId>
-			<optional>true</optional>
-		</dependency>
-		<dependency>
-			<groupId>org.springframework</groupId>
-			<artifactId>spring-web</artifactId>
-			<optional>true</optional>
-		</dependency>
-		<dependency>
-			<groupId>org.springframework</groupId>
-			<artifactId>spring-webmvc</artifactId>
-			<optional>true</optional>
-		</dependency>
-		<dependency>
-			<groupId>org.springframework</groupId>
-			<artifactId>spring-webflux</artifactId>
-			<optional>true</optional>
-		</dependency>
-		<dependency>
-			<groupId>jakarta.servlet</groupId>
-			<artifactId>jakarta.servlet-api</artifactId>
-			<optional>true</optional>
-		</dependency>
-		<dependency>
-			<groupId>org.springframework.security</groupId>
-			<artifactId>spring-security-web</artifactId>
-			<optional>true</optional>
-		</dependency>
-		<dependency>
-			<groupId>org.apache.avro</groupId>
-			<artifactId>avro</artifactId>
-			<version>1.12.1</version>
 			<optional>true</optional>
 		</dependency>
 
@@ -102,11 +68,6 @@
 			<artifactId>test-fixtures</artifactId>
 			<version>${project.version}</version>
 			<scope>test</scope>
-		</dependency>
-		<dependency>
-			<groupId>io.projectreactor</groupId>
-			<artifactId>reactor-core</artifactId>
-			<optional>true</optional>
 		</dependency>
 		<dependency>
 			<groupId>org.springframework</groupId>
@@ -151,9 +112,8 @@
 			<scope>test</scope>
 		</dependency>
 		<dependency>
-			<groupId>net.jqwik</groupId>
-			<artifactId>jqwik</artifactId>
-			<version>1.9.3</version>
+			<groupId>org.springframework</groupId>
+			<artifactId>spring-web</artifactId>
 			<scope>test</scope>
 		</dependency>
 	</dependencies>
@@ -186,18 +146,6 @@
 						</configuration>
 					</execution>
 				</executions>
-			</plugin>
-			<plugin>
-				<artifactId>maven-surefire-plugin</artifactId>
-				<configuration>
-					<!-- These would make each test's application a web application. The example tests the page. -->
-					<classpathDependencyExcludes>
-						<exclude>org.springframework:spring-webmvc</exclude>
-						<exclude>org.springframework:spring-webflux</exclude>
-						<exclude>jakarta.servlet:jakarta.servlet-api</exclude>
-						<exclude>org.springframework.security:spring-security-web</exclude>
-					</classpathDependencyExcludes>
-				</configuration>
 			</plugin>
 		</plugins>
 	</build>

@@ -6,7 +6,7 @@
 	<parent>
 		<groupId>io.github.asyncapikafka</groupId>
 		<artifactId>asyncapi-kafka-build</artifactId>
-		<version>0.2.0</version>
+		<version>0.3.0</version>
 	</parent>
 
 	<!-- A module of its own, since Spring behaves differently with Kotlin on the classpath. -->

@@ -7,8 +7,8 @@ import java.util.stream.Stream;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import io.github.asyncapikafka.document.Documents;
-import io.github.asyncapikafka.document.Node;
+import io.github.asyncapikafka.internal.document.Documents;
+import io.github.asyncapikafka.internal.document.Node;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,28 +33,28 @@ class ArchitectureTests {
 	@CsvSource(delimiter = '|',
 			textBlock = """
 					document   | document
-					topology   | topology document
-					plan       | plan topology document
+					topology   | topology schema document
+					plan       | plan topology schema document
 					inspection | inspection topology document
-					migration  | migration inspection settle topology document
+					migration  | migration inspection topology document
 					connection | connection
 					cluster    | cluster connection migration inspection timing topology document
 					retry      | retry wire
 					wire       | wire
 					timing     | timing
-					settle     | settle wire
+					settle     | settle wire migration
 					forward    | forward connection settle retry wire timing topology document
 					consumer   | consumer forward settle retry wire timing topology document
 					container  | container consumer forward settle retry wire timing topology document
 					binding    | binding container consumer forward settle retry wire topology document
 					journal    | journal wire inspection topology
 					deadletter | deadletter journal binding consumer forward connection settle retry wire cluster inspection timing topology document
-					actuate    | actuate deadletter binding settle forward retry timing cluster inspection plan topology document
-					page       | page actuate cluster inspection topology
+					actuate    | actuate endpoint flow deadletter binding settle forward retry timing cluster inspection plan topology document
+					page       | page endpoint flow cluster inspection topology
 					""")
 	void dataFlowsOneWay(String name, String allowed) {
 		noClasses().that()
-			.resideInAPackage(BASE + "." + name + "..")
+			.resideInAnyPackage(packages(name))
 			.should()
 			.dependOnClassesThat(resideInAPackage(BASE + "..").and(resideOutsideOfPackages(packages(allowed))))
 			.check(PRODUCT);
@@ -65,14 +65,14 @@ class ArchitectureTests {
 		classes().should()
 			.resideInAnyPackage(
 					packages("document topology plan inspection migration connection cluster retry wire timing "
-							+ "settle forward consumer container binding journal deadletter actuate page autoconfigure"))
+							+ "settle forward consumer container binding journal deadletter actuate page schema endpoint flow autoconfigure"))
 			.check(PRODUCT);
 	}
 
 	@Test
 	void documentsAreReadOnlyForTheTopology() {
 		noClasses().that()
-			.resideOutsideOfPackages(packages("document topology autoconfigure"))
+			.resideOutsideOfPackages(packages("document topology schema autoconfigure"))
 			.should()
 			.dependOnClassesThat()
 			.belongToAnyOf(Documents.class, Node.class)
@@ -120,7 +120,9 @@ class ArchitectureTests {
 	}
 
 	private static String[] packages(String names) {
-		return Stream.of(names.split(" ")).map((name) -> BASE + "." + name + "..").toArray(String[]::new);
+		return Stream.of(names.split(" "))
+			.flatMap((name) -> Stream.of(BASE + "." + name + "..", BASE + ".internal." + name + ".."))
+			.toArray(String[]::new);
 	}
 
 }

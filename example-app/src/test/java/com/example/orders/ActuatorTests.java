@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.cluster.ExternalTopicProvisioner;
+import io.github.asyncapikafka.testing.NeedsBroker;
 import io.github.asyncapikafka.testing.TestBroker;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.common.header.internals.RecordHeader;
@@ -26,6 +27,7 @@ import static org.awaitility.Awaitility.await;
 /**
  * The endpoints over real HTTP. The broker is private, since the topics' names are fixed.
  */
+@NeedsBroker
 class ActuatorTests {
 
 	private static final String BILLING = "/actuator/deadletters/billOrder";

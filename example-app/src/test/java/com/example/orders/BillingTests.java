@@ -4,6 +4,7 @@ import java.time.Duration;
 
 import io.github.asyncapikafka.cluster.ExternalTopicProvisioner;
 import io.github.asyncapikafka.deadletter.DeadLetters;
+import io.github.asyncapikafka.testing.NeedsBroker;
 import io.github.asyncapikafka.testing.SharedBrokerConfiguration;
 import io.github.asyncapikafka.testing.TestBroker;
 import org.junit.jupiter.api.Test;
@@ -21,6 +22,7 @@ import static org.awaitility.Awaitility.await;
  */
 @SpringBootTest(properties = "asyncapi.kafka.operations.billOrder.retry-delays=10ms,10ms")
 @Import({ SharedBrokerConfiguration.class, ExternalTopicProvisioner.class })
+@NeedsBroker
 class BillingTests {
 
 	private final Shop shop = new Shop(TestBroker.shared());

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.deadletter.DeadLetters;
+import io.github.asyncapikafka.testing.NeedsBroker;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,6 +26,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * The page on both web stacks, with and without security, on other ports and paths.
  */
+@NeedsBroker
 class PageDeploymentTests extends PageFixture {
 
 	/** It clashes with Netty's, and the tests have both servers. */

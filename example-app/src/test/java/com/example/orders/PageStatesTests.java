@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
+import io.github.asyncapikafka.testing.NeedsBroker;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -27,6 +28,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  * trouble.
  */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@NeedsBroker
 class PageStatesTests extends PageFixture {
 
 	private static final String BILLING = "section[aria-label=billOrder]";

@@ -7,6 +7,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 
+import io.github.asyncapikafka.testing.NeedsBroker;
 import org.apache.kafka.common.header.internals.RecordHeader;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -21,6 +22,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * Finding dead letters in Chromium, and acting on them.
  */
+@NeedsBroker
 class PageTests extends PageFixture {
 
 	private static final String KEYS = ".letters td:nth-child(4)";

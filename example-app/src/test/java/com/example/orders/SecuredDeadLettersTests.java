@@ -7,6 +7,7 @@ import java.util.Base64;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.cluster.ExternalTopicProvisioner;
+import io.github.asyncapikafka.testing.NeedsBroker;
 import io.github.asyncapikafka.testing.TestBroker;
 import org.apache.kafka.common.header.internals.RecordHeader;
 import org.junit.jupiter.api.AfterAll;
@@ -41,6 +42,7 @@ import static org.awaitility.Awaitility.await;
  * An incident over HTTP behind Spring Security: who acted, and what they may see.
  */
 @ExtendWith(OutputCaptureExtension.class)
+@NeedsBroker
 class SecuredDeadLettersTests {
 
 	private static final String BILLING = "/actuator/deadletters/billOrder";

@@ -1,6 +1,7 @@
 package io.github.asyncapikafka
 
 import io.github.asyncapikafka.cluster.ExternalTopicProvisioner
+import io.github.asyncapikafka.testing.NeedsBroker
 import io.github.asyncapikafka.testing.TestBroker
 import java.io.IOException
 import java.time.Duration
@@ -14,6 +15,7 @@ import org.springframework.boot.autoconfigure.EnableAutoConfiguration
 import org.springframework.boot.runApplication
 import org.springframework.kafka.annotation.KafkaListener
 
+@NeedsBroker
 class KotlinListenerTests {
 
 	@Test

@@ -7,10 +7,10 @@ import java.util.TreeMap;
 
 import io.github.asyncapikafka.cluster.ClusterMonitor;
 import io.github.asyncapikafka.cluster.ClusterStatus;
-import io.github.asyncapikafka.inspection.Drift;
-import io.github.asyncapikafka.inspection.TopicState;
-import io.github.asyncapikafka.plan.Acl;
-import io.github.asyncapikafka.plan.Plan;
+import io.github.asyncapikafka.internal.inspection.Drift;
+import io.github.asyncapikafka.internal.inspection.TopicState;
+import io.github.asyncapikafka.internal.plan.Acl;
+import io.github.asyncapikafka.internal.plan.Plan;
 import io.github.asyncapikafka.topology.Topology;
 import org.jspecify.annotations.Nullable;
 

@@ -6,7 +6,7 @@ import java.util.function.Supplier;
 
 import io.github.asyncapikafka.cluster.ClusterMonitor;
 import io.github.asyncapikafka.cluster.ClusterStatus;
-import io.github.asyncapikafka.inspection.Drift;
+import io.github.asyncapikafka.internal.inspection.Drift;
 
 import org.springframework.boot.health.contributor.AbstractHealthIndicator;
 import org.springframework.boot.health.contributor.Health;

@@ -12,7 +12,7 @@ import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.deadletter.Backlog;
 import io.github.asyncapikafka.deadletter.DeadLetterRuntime;
-import io.github.asyncapikafka.forward.ForwardingObserver;
+import io.github.asyncapikafka.internal.forward.ForwardingObserver;
 import io.github.asyncapikafka.topology.Operation;
 import io.github.asyncapikafka.topology.Topology;
 import io.micrometer.core.instrument.FunctionCounter;

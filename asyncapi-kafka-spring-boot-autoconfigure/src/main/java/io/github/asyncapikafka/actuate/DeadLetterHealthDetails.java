@@ -6,6 +6,7 @@ import java.util.Map;
 
 import io.github.asyncapikafka.deadletter.Backlog;
 import io.github.asyncapikafka.deadletter.DeadLetterRuntime;
+import io.github.asyncapikafka.internal.endpoint.DeadLetterJson;
 
 /**
  * Shows in health which operations have the most dead letters waiting.

@@ -4,8 +4,8 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.TreeMap;
 
-import io.github.asyncapikafka.binding.ListenerBindings;
-import io.github.asyncapikafka.forward.Failure;
+import io.github.asyncapikafka.internal.binding.ListenerBindings;
+import io.github.asyncapikafka.internal.forward.Failure;
 
 /**
  * Shows in health which operations are in an outage. The application itself is well, so

@@ -1,18 +1,18 @@
 package io.github.asyncapikafka.autoconfigure;
 
 import io.github.asyncapikafka.actuate.AsyncApiMeters;
-import io.github.asyncapikafka.actuate.DeadLetterAudit;
 import io.github.asyncapikafka.actuate.DeadLetterHealthDetails;
-import io.github.asyncapikafka.actuate.DeadLettersEndpoint;
-import io.github.asyncapikafka.actuate.SignalMeters;
-import io.github.asyncapikafka.actuate.Signals;
-import io.github.asyncapikafka.actuate.UnknownArgumentGuard;
-import io.github.asyncapikafka.binding.ListenerBindings;
+import io.github.asyncapikafka.actuate.FlowMeters;
 import io.github.asyncapikafka.cluster.ClusterAdmin;
 import io.github.asyncapikafka.cluster.ClusterMonitor;
 import io.github.asyncapikafka.deadletter.DeadLetterRuntime;
 import io.github.asyncapikafka.deadletter.DeadLetters;
-import io.github.asyncapikafka.forward.Forwarder;
+import io.github.asyncapikafka.internal.binding.ListenerBindings;
+import io.github.asyncapikafka.internal.endpoint.DeadLetterAudit;
+import io.github.asyncapikafka.internal.endpoint.DeadLettersEndpoint;
+import io.github.asyncapikafka.internal.endpoint.UnknownArgumentGuard;
+import io.github.asyncapikafka.internal.flow.Flows;
+import io.github.asyncapikafka.internal.forward.Forwarder;
 import io.github.asyncapikafka.topology.Topology;
 import io.micrometer.core.instrument.binder.MeterBinder;
 
@@ -52,8 +52,8 @@ public final class AsyncApiKafkaDeadLetterAutoConfiguration {
 	}
 
 	@Bean
-	Signals asyncApiSignals(Topology topology, ListenerBindings bindings, ClusterAdmin admin) {
-		return new Signals(topology, bindings, admin);
+	Flows asyncApiSignals(Topology topology, ListenerBindings bindings, ClusterAdmin admin) {
+		return new Flows(topology, bindings, admin);
 	}
 
 	@Bean
@@ -110,8 +110,8 @@ public final class AsyncApiKafkaDeadLetterAutoConfiguration {
 
 		@Bean
 		@ConditionalOnMissingBean
-		SignalMeters asyncApiSignalMeters(Signals signals, ListenerBindings bindings, ClusterMonitor monitor) {
-			return new SignalMeters(signals, bindings, monitor::status);
+		FlowMeters asyncApiSignalMeters(Flows signals, ListenerBindings bindings, ClusterMonitor monitor) {
+			return new FlowMeters(signals, bindings, monitor::status);
 		}
 
 	}

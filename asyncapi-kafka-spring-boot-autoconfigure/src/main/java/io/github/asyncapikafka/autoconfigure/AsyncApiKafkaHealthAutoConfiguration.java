@@ -6,8 +6,8 @@ import java.util.stream.Stream;
 import io.github.asyncapikafka.actuate.AsyncApiHealthIndicator;
 import io.github.asyncapikafka.actuate.HealthDetails;
 import io.github.asyncapikafka.actuate.OutageHealthDetails;
-import io.github.asyncapikafka.binding.ListenerBindings;
 import io.github.asyncapikafka.cluster.ClusterMonitor;
+import io.github.asyncapikafka.internal.binding.ListenerBindings;
 
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;

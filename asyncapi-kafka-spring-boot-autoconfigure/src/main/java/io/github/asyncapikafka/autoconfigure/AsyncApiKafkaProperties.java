@@ -6,8 +6,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-import io.github.asyncapikafka.plan.PlanFormat;
-import io.github.asyncapikafka.plan.StrimziAuthentication;
+import io.github.asyncapikafka.internal.plan.PlanFormat;
+import io.github.asyncapikafka.internal.plan.StrimziAuthentication;
 import io.github.asyncapikafka.topology.Ownership;
 import io.github.asyncapikafka.topology.SubjectNaming;
 import org.jspecify.annotations.Nullable;

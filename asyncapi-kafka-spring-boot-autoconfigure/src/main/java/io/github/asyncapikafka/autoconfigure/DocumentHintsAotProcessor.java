@@ -1,7 +1,7 @@
 package io.github.asyncapikafka.autoconfigure;
 
-import io.github.asyncapikafka.document.Documents;
-import io.github.asyncapikafka.plan.Plan;
+import io.github.asyncapikafka.internal.document.Documents;
+import io.github.asyncapikafka.internal.plan.Plan;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.aot.hint.BindingReflectionHintsRegistrar;

@@ -1,6 +1,6 @@
 package io.github.asyncapikafka.autoconfigure;
 
-import io.github.asyncapikafka.document.InvalidDocumentException;
+import io.github.asyncapikafka.internal.document.InvalidDocumentException;
 
 import org.springframework.boot.diagnostics.AbstractFailureAnalyzer;
 import org.springframework.boot.diagnostics.FailureAnalysis;

@@ -6,8 +6,8 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-import io.github.asyncapikafka.binding.RetryConfigurations;
-import io.github.asyncapikafka.forward.FailurePolicy;
+import io.github.asyncapikafka.internal.binding.RetryConfigurations;
+import io.github.asyncapikafka.internal.forward.FailurePolicy;
 import io.github.asyncapikafka.topology.Operation;
 import io.github.asyncapikafka.topology.Overrides;
 import org.jspecify.annotations.Nullable;

@@ -10,11 +10,11 @@ import java.util.Arrays;
 import java.util.Locale;
 import java.util.OptionalInt;
 
-import io.github.asyncapikafka.document.InvalidDocumentException;
-import io.github.asyncapikafka.document.Text;
-import io.github.asyncapikafka.plan.PlanFormat;
-import io.github.asyncapikafka.plan.StrimziOptions;
-import io.github.asyncapikafka.plan.WrittenPlan;
+import io.github.asyncapikafka.internal.document.InvalidDocumentException;
+import io.github.asyncapikafka.internal.document.Text;
+import io.github.asyncapikafka.internal.plan.PlanFormat;
+import io.github.asyncapikafka.internal.plan.StrimziOptions;
+import io.github.asyncapikafka.internal.plan.WrittenPlan;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.boot.context.event.ApplicationEnvironmentPreparedEvent;

@@ -4,7 +4,7 @@ import java.lang.reflect.Method;
 import java.util.List;
 import java.util.stream.Stream;
 
-import io.github.asyncapikafka.container.HiddenSettings;
+import io.github.asyncapikafka.internal.container.HiddenSettings;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.aot.hint.ExecutableMode;
@@ -32,9 +32,9 @@ class ReflectionHints implements RuntimeHintsRegistrar, BeanRegistrationAotProce
 					(type) -> type.withMethod("getCreateOrModifyTopic", List.of(), ExecutableMode.INVOKE))
 			.registerType(AbstractMessageListenerContainer.class, (type) -> type.withField("consumerFactory"));
 		// The dead-letter page
-		hints.resources().registerPattern("io/github/asyncapikafka/page/*.html");
-		hints.resources().registerPattern("io/github/asyncapikafka/page/*.css");
-		hints.resources().registerPattern("io/github/asyncapikafka/page/*.js");
+		hints.resources().registerPattern("io/github/asyncapikafka/internal/page/*.html");
+		hints.resources().registerPattern("io/github/asyncapikafka/internal/page/*.css");
+		hints.resources().registerPattern("io/github/asyncapikafka/internal/page/*.js");
 	}
 
 	/** Unlike a listener's method, a {@link DltHandler} gets no hint from Spring. */

@@ -5,10 +5,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-import io.github.asyncapikafka.binding.RetryConfigurations;
 import io.github.asyncapikafka.cluster.NewTopicGuard;
-import io.github.asyncapikafka.document.InvalidDocumentException;
-import io.github.asyncapikafka.document.Text;
+import io.github.asyncapikafka.internal.binding.RetryConfigurations;
+import io.github.asyncapikafka.internal.document.InvalidDocumentException;
+import io.github.asyncapikafka.internal.document.Text;
+import io.github.asyncapikafka.internal.inspection.NewTopics;
 import io.github.asyncapikafka.topology.Operation;
 import io.github.asyncapikafka.topology.Topic;
 import io.github.asyncapikafka.topology.Topology;
@@ -43,7 +44,7 @@ record TopologyBeans(Topology topology, Environment environment) implements Bean
 				// KafkaAdmin acts only on singletons. It must not see these, since it
 				// would expand an existing topic and swallow a failure.
 				registry.registerBean(name, NewTopic.class,
-						(spec) -> spec.prototype().fallback().supplier((context) -> topic.toNewTopic()));
+						(spec) -> spec.prototype().fallback().supplier((context) -> NewTopics.of(topic)));
 			}
 		}
 		List<Operation> chained = this.topology.operations().stream().filter((each) -> each.chain() != null).toList();

@@ -8,9 +8,9 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-import io.github.asyncapikafka.document.Documents;
-import io.github.asyncapikafka.document.Problems;
-import io.github.asyncapikafka.plan.Plan;
+import io.github.asyncapikafka.internal.document.Documents;
+import io.github.asyncapikafka.internal.document.Problems;
+import io.github.asyncapikafka.internal.plan.Plan;
 import io.github.asyncapikafka.topology.Ordering;
 import io.github.asyncapikafka.topology.Overrides;
 import io.github.asyncapikafka.topology.Overrides.OperationOverrides;

@@ -1,6 +1,6 @@
 package io.github.asyncapikafka.autoconfigure;
 
-import io.github.asyncapikafka.document.Text;
+import io.github.asyncapikafka.internal.document.Text;
 import io.github.asyncapikafka.topology.Topology;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;

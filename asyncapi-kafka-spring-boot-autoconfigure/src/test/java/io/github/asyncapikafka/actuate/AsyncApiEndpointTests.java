@@ -1,7 +1,8 @@
 package io.github.asyncapikafka.actuate;
 
 import io.github.asyncapikafka.cluster.Shop;
-import io.github.asyncapikafka.plan.Plan;
+import io.github.asyncapikafka.internal.plan.Plan;
+import io.github.asyncapikafka.testing.NeedsBroker;
 import io.github.asyncapikafka.testing.TestBroker;
 import io.github.asyncapikafka.topology.Topology;
 import org.junit.jupiter.api.Test;
@@ -11,6 +12,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+@NeedsBroker
 class AsyncApiEndpointTests {
 
 	@Test

@@ -10,6 +10,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.cluster.Shop;
+import io.github.asyncapikafka.testing.NeedsBroker;
 import io.github.asyncapikafka.testing.TestBroker;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
@@ -31,6 +32,7 @@ import org.springframework.context.ApplicationContext;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+@NeedsBroker
 class AsyncApiHealthIndicatorTests {
 
 	private final Shop shop = new Shop();

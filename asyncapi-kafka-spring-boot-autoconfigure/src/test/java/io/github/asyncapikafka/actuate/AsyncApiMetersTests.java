@@ -1,13 +1,15 @@
 package io.github.asyncapikafka.actuate;
 
-import io.github.asyncapikafka.retry.Billing;
-import io.github.asyncapikafka.retry.Scenario;
-import io.micrometer.core.instrument.MeterRegistry;
+import io.github.asyncapikafka.support.Billing;
+import io.github.asyncapikafka.support.Scenario;
+import io.github.asyncapikafka.testing.NeedsBroker;
 import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
 import org.junit.jupiter.api.Test;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+@NeedsBroker
 class AsyncApiMetersTests {
 
 	@Test

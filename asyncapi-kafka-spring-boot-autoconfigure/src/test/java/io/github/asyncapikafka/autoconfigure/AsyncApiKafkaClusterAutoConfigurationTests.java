@@ -13,6 +13,7 @@ import io.github.asyncapikafka.cluster.ClusterAdmin;
 import io.github.asyncapikafka.cluster.MissingTopicsException;
 import io.github.asyncapikafka.cluster.Shop;
 import io.github.asyncapikafka.cluster.StartupCheck;
+import io.github.asyncapikafka.testing.NeedsBroker;
 import io.github.asyncapikafka.testing.TestBroker;
 import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.api.Test;
@@ -41,6 +42,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 @ExtendWith(OutputCaptureExtension.class)
+@NeedsBroker
 class AsyncApiKafkaClusterAutoConfigurationTests {
 
 	private static final String EXPOSE = "management.endpoints.web.exposure.include=*";

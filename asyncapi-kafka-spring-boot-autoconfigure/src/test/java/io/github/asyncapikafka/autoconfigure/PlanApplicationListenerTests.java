@@ -6,7 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.OptionalInt;
 
-import io.github.asyncapikafka.topology.TestTopologies;
+import io.github.asyncapikafka.testing.TestDocuments;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -87,8 +87,8 @@ class PlanApplicationListenerTests {
 
 	@Test
 	void placeholdersComeFromTheEnvironment(@TempDir Path directory) {
-		String document = new TestTopologies(directory).write("asyncapi.yml",
-				TestTopologies.receiving("groupId: '${app.group}'"));
+		String document = new TestDocuments(directory).write("asyncapi.yml",
+				TestDocuments.receiving("groupId: '${app.group}'"));
 		this.environment.withProperty("app.group", "${app.name}-eu").withProperty("app.name", "billing");
 		assertThat(run("asyncapi.kafka.locations", document)).hasValue(0);
 		assertThat(this.out.toString()).contains("\"groupId\": \"billing-eu\"");
@@ -96,7 +96,7 @@ class PlanApplicationListenerTests {
 
 	@Test
 	void subjectsAreNamedAsAskedFor(@TempDir Path directory) {
-		String document = new TestTopologies(directory).write("asyncapi.yml", TestTopologies
+		String document = new TestDocuments(directory).write("asyncapi.yml", TestDocuments
 			.owning("Placed: { payload: { schemaFormat: application/vnd.apache.avro, schema: long } }"));
 		this.environment.withProperty("asyncapi.kafka.plan.format", "terraform-confluent")
 			.withProperty("asyncapi.kafka.plan.subject-naming", "zenwave");

@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-import io.github.asyncapikafka.topology.TestTopologies;
+import io.github.asyncapikafka.testing.TestDocuments;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -15,17 +15,17 @@ class PlanCommandTests {
 
 	private final Path directory;
 
-	private final TestTopologies files;
+	private final TestDocuments files;
 
 	PlanCommandTests(@TempDir Path directory) {
 		this.directory = directory;
-		this.files = new TestTopologies(directory);
+		this.files = new TestDocuments(directory);
 	}
 
 	@Test
 	void resourcesAloneGiveThePlanOfAProfile() throws Exception {
 		this.files.write("resources/asyncapi.yml",
-				TestTopologies.failing("dlq: {}").replace("shop.orders", "'${app.topic}'"));
+				TestDocuments.failing("dlq: {}").replace("shop.orders", "'${app.topic}'"));
 		this.files.write("resources/application.properties",
 				"asyncapi.kafka.operations.bill.non-retryable=shop.NotCompiled");
 		this.files.write("resources/application-prod.properties", "app.topic=prod.orders");
@@ -38,7 +38,7 @@ class PlanCommandTests {
 
 	@Test
 	void aFaultyDocumentFailsTheBuild() throws Exception {
-		this.files.write("api.yml", TestTopologies.receiving("x-error-topic: {}"));
+		this.files.write("api.yml", TestDocuments.receiving("x-error-topic: {}"));
 		assertThat(run("--asyncapi.kafka.locations=file:api.yml")).isOne();
 		assertThat(this.directory.resolve("err")).content().contains("api.yml:9:", "Did you mean 'x-error-topics'?");
 		assertThat(this.directory.resolve("out")).isEmptyFile();

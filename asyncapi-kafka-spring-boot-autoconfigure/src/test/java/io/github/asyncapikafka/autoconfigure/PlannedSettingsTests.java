@@ -5,12 +5,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-import io.github.asyncapikafka.plan.Acl;
-import io.github.asyncapikafka.plan.Plan;
-import io.github.asyncapikafka.plan.PlanFormat;
-import io.github.asyncapikafka.plan.StrimziAuthentication;
-import io.github.asyncapikafka.plan.StrimziOptions;
-import io.github.asyncapikafka.topology.TestTopologies;
+import io.github.asyncapikafka.internal.plan.Acl;
+import io.github.asyncapikafka.internal.plan.Plan;
+import io.github.asyncapikafka.internal.plan.PlanFormat;
+import io.github.asyncapikafka.internal.plan.StrimziAuthentication;
+import io.github.asyncapikafka.internal.plan.StrimziOptions;
+import io.github.asyncapikafka.testing.TestDocuments;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,6 +21,7 @@ import tools.jackson.databind.json.JsonMapper;
 import org.springframework.mock.env.MockEnvironment;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /**
  * Key order and transactions, from the document and the properties to the plan.
@@ -33,10 +34,10 @@ class PlannedSettingsTests {
 
 	private final MockEnvironment environment = new MockEnvironment();
 
-	private final TestTopologies documents;
+	private final TestDocuments documents;
 
 	PlannedSettingsTests(@TempDir Path directory) {
-		this.documents = new TestTopologies(directory);
+		this.documents = new TestDocuments(directory);
 	}
 
 	@ParameterizedTest
@@ -47,14 +48,14 @@ class PlannedSettingsTests {
 			.ifPresent((value) -> this.environment.setProperty("asyncapi.kafka.operations.bill.ordering", value));
 		Optional.ofNullable(fallback)
 			.ifPresent((value) -> this.environment.setProperty("asyncapi.kafka.defaults.ordering", value));
-		Plan plan = plan(TestTopologies.failing((declared != null) ? "x-ordering: " + declared : ""));
+		Plan plan = plan(TestDocuments.failing((declared != null) ? "x-ordering: " + declared : ""));
 		assertThat(json(plan).at("/operations/0/ordering").asString()).isEqualTo(expected);
 	}
 
 	@Test
 	void anUnknownOrderingIsRefused() {
-		assertThat(this.documents.problem(TestTopologies.failing("x-ordering: partition")))
-			.contains("x-ordering: Must be 'key' or 'none'");
+		assertThatThrownBy(() -> plan(TestDocuments.failing("x-ordering: partition")))
+			.hasMessageContaining("x-ordering: Must be 'key' or 'none'");
 	}
 
 	@Test
@@ -68,8 +69,8 @@ class PlannedSettingsTests {
 
 	@Test
 	void keyOrderNeedsAMainTopicThatOutlastsAllDelays() {
-		assertThat(this.documents.problem(keeping("retention.ms: 180000", ORDERED)))
-			.contains("'shop.orders', which keeps it for 180000 ms", "Raise the channel's retention.ms");
+		assertThatThrownBy(() -> plan(keeping("retention.ms: 180000", ORDERED)))
+			.hasMessageContainingAll("'shop.orders', which keeps it for 180000 ms", "Raise the channel's retention.ms");
 		assertThat(List.of(keeping("retention.ms: 180001", ORDERED), keeping("retention.ms: -1", ORDERED),
 				keeping("retention.ms: 1, cleanup.policy: compact", ORDERED),
 				keeping("retention.ms: 1", ORDERED.replace("key", "none"))))
@@ -108,12 +109,11 @@ class PlannedSettingsTests {
 	}
 
 	private static String withPrincipal(String errorTopics) {
-		return TestTopologies.failing(errorTopics)
-			.replace("groupId: billing", "groupId: billing, x-principal: billing");
+		return TestDocuments.failing(errorTopics).replace("groupId: billing", "groupId: billing, x-principal: billing");
 	}
 
 	private static String keeping(String settings, String errorTopics) {
-		return TestTopologies.failing(errorTopics)
+		return TestDocuments.failing(errorTopics)
 			.replace("shop.orders }",
 					"shop.orders, bindings: { kafka: { topicConfiguration: { " + settings + " } } } }");
 	}

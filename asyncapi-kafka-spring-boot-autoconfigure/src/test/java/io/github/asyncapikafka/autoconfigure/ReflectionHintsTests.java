@@ -12,6 +12,7 @@ import com.tngtech.archunit.core.domain.JavaField;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.github.asyncapikafka.cluster.Shop;
+import io.github.asyncapikafka.testing.NeedsBroker;
 import io.github.asyncapikafka.testing.TestBroker;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.junit.jupiter.api.BeforeAll;
@@ -35,6 +36,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * The hints of an application that is processed ahead of time.
  */
+@NeedsBroker
 class ReflectionHintsTests {
 
 	private static final RuntimeHints hints = new RuntimeHints();
@@ -93,7 +95,7 @@ class ReflectionHintsTests {
 
 	@Test
 	void everyFileOfThePageHasOne() throws Exception {
-		String folder = "io/github/asyncapikafka/page/";
+		String folder = "io/github/asyncapikafka/internal/page/";
 		Resource[] files = new PathMatchingResourcePatternResolver().getResources("classpath*:" + folder + "*.*");
 		assertThat(files).extracting(Resource::getFilename)
 			.filteredOn((name) -> !name.endsWith(".class"))

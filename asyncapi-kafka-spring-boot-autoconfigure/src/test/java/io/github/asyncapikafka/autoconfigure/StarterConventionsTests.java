@@ -16,7 +16,6 @@ import javax.management.ObjectName;
 import io.github.asyncapikafka.actuate.AsyncApiEndpoint;
 import io.github.asyncapikafka.actuate.AsyncApiMeters;
 import io.github.asyncapikafka.actuate.DeadLetterHealthDetails;
-import io.github.asyncapikafka.actuate.DeadLettersEndpoint;
 import io.github.asyncapikafka.actuate.HealthDetails;
 import io.github.asyncapikafka.cluster.Clients;
 import io.github.asyncapikafka.cluster.ClusterAdmin;
@@ -25,9 +24,11 @@ import io.github.asyncapikafka.cluster.Shop;
 import io.github.asyncapikafka.cluster.StartupCheck;
 import io.github.asyncapikafka.deadletter.DeadLetterRuntime;
 import io.github.asyncapikafka.deadletter.DeadLetters;
-import io.github.asyncapikafka.retry.Billing;
-import io.github.asyncapikafka.retry.Calls;
-import io.github.asyncapikafka.retry.Scenario;
+import io.github.asyncapikafka.internal.endpoint.DeadLettersEndpoint;
+import io.github.asyncapikafka.support.Billing;
+import io.github.asyncapikafka.support.Calls;
+import io.github.asyncapikafka.support.Scenario;
+import io.github.asyncapikafka.testing.NeedsBroker;
 import io.github.asyncapikafka.testing.TestBroker;
 import io.github.asyncapikafka.topology.Topology;
 import org.junit.jupiter.api.Test;
@@ -49,6 +50,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
  * What users expect of any starter, with all of its auto-configurations at once. That a
  * packaged application runs without the optional jars is proved by scripts/check-release.
  */
+@NeedsBroker
 class StarterConventionsTests {
 
 	private static final String[] EVERY_ENDPOINT = { "management.endpoints.web.exposure.include=*",

@@ -5,9 +5,10 @@ import java.util.concurrent.locks.LockSupport;
 
 import io.github.asyncapikafka.cluster.EventHubsRules.Throttling;
 import io.github.asyncapikafka.cluster.ManagedServiceTests.Recording;
-import io.github.asyncapikafka.retry.Billing;
-import io.github.asyncapikafka.retry.Scenario;
-import io.github.asyncapikafka.retry.Scripted;
+import io.github.asyncapikafka.support.Billing;
+import io.github.asyncapikafka.support.Scenario;
+import io.github.asyncapikafka.support.Scripted;
+import io.github.asyncapikafka.testing.NeedsBroker;
 import io.github.asyncapikafka.testing.TestBroker;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -27,6 +28,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * A local broker with all the limits that Azure Event Hubs documents.
  */
+@NeedsBroker
 class EventHubsTests {
 
 	private static final EventHubsRules rules = new EventHubsRules();

@@ -8,9 +8,10 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 
 import io.github.asyncapikafka.deadletter.DeadLetters;
-import io.github.asyncapikafka.retry.Billing;
 import io.github.asyncapikafka.retry.ForwardingProducerCustomizer;
-import io.github.asyncapikafka.retry.Scenario;
+import io.github.asyncapikafka.support.Billing;
+import io.github.asyncapikafka.support.Scenario;
+import io.github.asyncapikafka.testing.NeedsBroker;
 import io.github.asyncapikafka.testing.TestBroker;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.acl.AclOperation;
@@ -37,6 +38,7 @@ import static org.assertj.core.api.Assertions.assertThatException;
  * cap of 8 MiB, a limit on retention, no {@code segment.ms}, and no idempotent writes.
  */
 @ExtendWith(OutputCaptureExtension.class)
+@NeedsBroker
 class ManagedServiceTests {
 
 	private static final String SIZE = "max.message.bytes";

@@ -10,9 +10,10 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 
-import io.github.asyncapikafka.inspection.TopicState;
-import io.github.asyncapikafka.retry.Billing;
-import io.github.asyncapikafka.retry.Scenario;
+import io.github.asyncapikafka.internal.inspection.TopicState;
+import io.github.asyncapikafka.support.Billing;
+import io.github.asyncapikafka.support.Scenario;
+import io.github.asyncapikafka.testing.NeedsBroker;
 import io.github.asyncapikafka.testing.TestBroker;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.resource.ResourceType;
@@ -40,6 +41,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  * An application signs in with the certificate "old", and is given "new" while it runs.
  */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@NeedsBroker
 class RotatedKeysTests {
 
 	private static final String PASSWORD = TestBroker.STORE_PASSWORD;

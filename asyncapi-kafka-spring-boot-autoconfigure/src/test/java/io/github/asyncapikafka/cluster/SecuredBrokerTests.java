@@ -3,9 +3,10 @@ package io.github.asyncapikafka.cluster;
 import java.util.List;
 import java.util.Map;
 
-import io.github.asyncapikafka.inspection.Drift;
-import io.github.asyncapikafka.retry.Billing;
-import io.github.asyncapikafka.retry.Scenario;
+import io.github.asyncapikafka.internal.inspection.Drift;
+import io.github.asyncapikafka.support.Billing;
+import io.github.asyncapikafka.support.Scenario;
+import io.github.asyncapikafka.testing.NeedsBroker;
 import io.github.asyncapikafka.testing.TestBroker;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -28,6 +29,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 /**
  * Runs on a broker with TLS, SASL and ACLs that auto-creates topics.
  */
+@NeedsBroker
 class SecuredBrokerTests {
 
 	private static TestBroker broker;

@@ -7,10 +7,11 @@ import java.util.Map;
 
 import io.github.asyncapikafka.deadletter.Backlog;
 import io.github.asyncapikafka.deadletter.DeadLetters;
-import io.github.asyncapikafka.inspection.TopicState;
-import io.github.asyncapikafka.retry.Billing;
-import io.github.asyncapikafka.retry.Calls;
-import io.github.asyncapikafka.retry.Scenario;
+import io.github.asyncapikafka.internal.inspection.TopicState;
+import io.github.asyncapikafka.support.Billing;
+import io.github.asyncapikafka.support.Calls;
+import io.github.asyncapikafka.support.Scenario;
+import io.github.asyncapikafka.testing.NeedsBroker;
 import io.github.asyncapikafka.testing.TestBroker;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.acl.AclOperation;
@@ -38,6 +39,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  * The application's own cluster is the shared broker, and a second one is started here.
  */
 @ExtendWith(OutputCaptureExtension.class)
+@NeedsBroker
 class SeveralClustersTests {
 
 	private static final AclOperation[] ALL = { AclOperation.ALL };

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
+import io.github.asyncapikafka.testing.NeedsBroker;
 import io.github.asyncapikafka.testing.TestBroker;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -24,6 +25,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  * Runs on a broker that auto-creates topics, where a careless check would do harm.
  */
 @ExtendWith(OutputCaptureExtension.class)
+@NeedsBroker
 class StartupCheckTests {
 
 	private static final String ALLOW = "asyncapi.kafka.startup.allow-auto-create=true";

@@ -3,7 +3,7 @@ package io.github.asyncapikafka.deadletter;
 import java.time.Duration;
 import java.util.List;
 
-import io.github.asyncapikafka.retry.Scenario;
+import io.github.asyncapikafka.support.Scenario;
 import org.apache.kafka.common.header.internals.RecordHeader;
 
 import org.springframework.kafka.support.KafkaHeaders;

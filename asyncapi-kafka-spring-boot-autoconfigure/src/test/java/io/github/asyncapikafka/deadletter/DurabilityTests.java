@@ -12,10 +12,11 @@ import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
 
-import io.github.asyncapikafka.retry.Billing;
-import io.github.asyncapikafka.retry.Calls;
-import io.github.asyncapikafka.retry.Former;
-import io.github.asyncapikafka.retry.Scenario;
+import io.github.asyncapikafka.support.Billing;
+import io.github.asyncapikafka.support.Calls;
+import io.github.asyncapikafka.support.Former;
+import io.github.asyncapikafka.support.Scenario;
+import io.github.asyncapikafka.testing.NeedsBroker;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -40,7 +41,7 @@ import static io.github.asyncapikafka.deadletter.Desk.buryFrom;
 import static io.github.asyncapikafka.deadletter.Desk.finish;
 import static io.github.asyncapikafka.deadletter.Desk.pending;
 import static io.github.asyncapikafka.deadletter.Desk.replayAll;
-import static io.github.asyncapikafka.retry.Scenario.eventually;
+import static io.github.asyncapikafka.support.Scenario.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -48,6 +49,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
  * What has become of a letter outlasts the things that happen to a cluster.
  */
 @ExtendWith(OutputCaptureExtension.class)
+@NeedsBroker
 class DurabilityTests {
 
 	@AutoClose

@@ -10,7 +10,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-import io.github.asyncapikafka.retry.Scenario;
+import io.github.asyncapikafka.support.Scenario;
+import io.github.asyncapikafka.testing.NeedsBroker;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
@@ -23,13 +24,14 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
-import static io.github.asyncapikafka.retry.Scenario.eventually;
+import static io.github.asyncapikafka.support.Scenario.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
  * One action at a time, among instances in JVMs of their own. Each case has an operation
  * to itself, so that those which wait for a silent instance can wait together.
  */
+@NeedsBroker
 class InstancesTests {
 
 	private static final int LETTERS = 600;

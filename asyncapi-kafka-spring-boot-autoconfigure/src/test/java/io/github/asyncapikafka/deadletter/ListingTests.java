@@ -6,8 +6,9 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 
-import io.github.asyncapikafka.retry.Billing;
-import io.github.asyncapikafka.retry.Scenario;
+import io.github.asyncapikafka.support.Billing;
+import io.github.asyncapikafka.support.Scenario;
+import io.github.asyncapikafka.testing.NeedsBroker;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -24,6 +25,7 @@ import static io.github.asyncapikafka.deadletter.Desk.values;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+@NeedsBroker
 class ListingTests {
 
 	@AutoClose

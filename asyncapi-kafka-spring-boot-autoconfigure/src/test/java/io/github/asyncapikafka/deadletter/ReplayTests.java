@@ -12,10 +12,11 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-import io.github.asyncapikafka.retry.Billing;
-import io.github.asyncapikafka.retry.Calls;
 import io.github.asyncapikafka.retry.ReplayHeaders;
-import io.github.asyncapikafka.retry.Scenario;
+import io.github.asyncapikafka.support.Billing;
+import io.github.asyncapikafka.support.Calls;
+import io.github.asyncapikafka.support.Scenario;
+import io.github.asyncapikafka.testing.NeedsBroker;
 import io.github.asyncapikafka.testing.TestBroker;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.resource.ResourceType;
@@ -40,11 +41,12 @@ import static io.github.asyncapikafka.deadletter.Desk.buryFrom;
 import static io.github.asyncapikafka.deadletter.Desk.finish;
 import static io.github.asyncapikafka.deadletter.Desk.pending;
 import static io.github.asyncapikafka.deadletter.Desk.replayAll;
-import static io.github.asyncapikafka.retry.Scenario.eventually;
+import static io.github.asyncapikafka.support.Scenario.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 @ExtendWith(OutputCaptureExtension.class)
+@NeedsBroker
 class ReplayTests {
 
 	private static final String[] HUNDRED = IntStream.range(0, 100).mapToObj((i) -> "r" + i).toArray(String[]::new);

@@ -5,7 +5,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
 
-import io.github.asyncapikafka.retry.Scenario;
+import io.github.asyncapikafka.support.Scenario;
+import io.github.asyncapikafka.testing.NeedsBroker;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -18,7 +19,7 @@ import static io.github.asyncapikafka.deadletter.DeadLetterAction.Kind.REPLAY;
 import static io.github.asyncapikafka.deadletter.DeadLetterAction.Kind.RESTORE;
 import static io.github.asyncapikafka.deadletter.Desk.act;
 import static io.github.asyncapikafka.deadletter.Desk.values;
-import static io.github.asyncapikafka.retry.Scenario.eventually;
+import static io.github.asyncapikafka.support.Scenario.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -26,6 +27,7 @@ import static org.assertj.core.api.Assertions.tuple;
  * Choosing among the letters of an incident with three interleaved causes.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@NeedsBroker
 class SelectionTests {
 
 	private static final int LETTERS = 1800;

@@ -5,9 +5,10 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
-import io.github.asyncapikafka.retry.Billing;
-import io.github.asyncapikafka.retry.Calls;
-import io.github.asyncapikafka.retry.Scenario;
+import io.github.asyncapikafka.support.Billing;
+import io.github.asyncapikafka.support.Calls;
+import io.github.asyncapikafka.support.Scenario;
+import io.github.asyncapikafka.testing.NeedsBroker;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -32,6 +33,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
  * A replay that is stopped leaves each letter either finished or untouched, in every mode
  * of a listener.
  */
+@NeedsBroker
 class StoppingTests {
 
 	private static final String PARALLEL = "asyncapi.kafka.operations.bill.parallelism=4";

@@ -12,6 +12,7 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
+import io.github.asyncapikafka.testing.NeedsBroker;
 import io.github.asyncapikafka.testing.TestBroker;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -28,6 +29,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
  * Every produced record is handled or in the DLQ with its bytes intact, whatever fails.
  * docs/fault-suite.md has the system properties that make the run longer or different.
  */
+@NeedsBroker
 class FaultSuiteTests {
 
 	private static final long SEED = Long.getLong("faults.seed", 1);

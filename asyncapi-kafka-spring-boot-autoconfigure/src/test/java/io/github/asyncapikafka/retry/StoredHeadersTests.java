@@ -6,6 +6,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
+import io.github.asyncapikafka.support.Billing;
+import io.github.asyncapikafka.support.Calls;
+import io.github.asyncapikafka.support.Scenario;
+import io.github.asyncapikafka.testing.NeedsBroker;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
@@ -23,6 +27,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  * The failure headers are stored data. These tests pin them, and compare them with those
  * that Spring Kafka's own retry topics write for the same failure.
  */
+@NeedsBroker
 class StoredHeadersTests {
 
 	private static final Scenario app = new Scenario();

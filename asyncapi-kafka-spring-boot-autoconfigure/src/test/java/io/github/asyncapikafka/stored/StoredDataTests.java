@@ -11,6 +11,7 @@ import java.util.stream.Stream;
 import io.github.asyncapikafka.deadletter.DeadLetter;
 import io.github.asyncapikafka.deadletter.DeadLetters;
 import io.github.asyncapikafka.deadletter.Progress;
+import io.github.asyncapikafka.testing.NeedsBroker;
 import io.github.asyncapikafka.testing.TestBroker;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -31,6 +32,7 @@ import static org.awaitility.Awaitility.await;
 /**
  * An application that is upgraded from 0.1.0 goes on where that version stopped.
  */
+@NeedsBroker
 class StoredDataTests {
 
 	private static final Duration PATIENCE = Duration.ofSeconds(60);

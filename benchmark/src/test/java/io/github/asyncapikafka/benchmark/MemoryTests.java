@@ -1,10 +1,12 @@
 package io.github.asyncapikafka.benchmark;
 
+import io.github.asyncapikafka.testing.NeedsBroker;
 import org.junit.jupiter.api.Test;
 
 /**
  * One case of the benchmark's {@code memory} section.
  */
+@NeedsBroker
 class MemoryTests {
 
 	@Test

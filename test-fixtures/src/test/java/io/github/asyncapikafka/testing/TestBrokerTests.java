@@ -17,6 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+@NeedsBroker
 class TestBrokerTests {
 
 	private final TestBroker broker = TestBroker.shared();

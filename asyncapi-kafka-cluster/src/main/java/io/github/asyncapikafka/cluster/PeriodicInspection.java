@@ -1,0 +1,193 @@
+package io.github.asyncapikafka.cluster;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CancellationException;
+
+import io.github.asyncapikafka.internal.inspection.ErrorTopicRules;
+import io.github.asyncapikafka.internal.inspection.Inspection;
+import io.github.asyncapikafka.internal.inspection.UsedTopic;
+import io.github.asyncapikafka.internal.migration.AbandonedRetryTopics;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.RetriableException;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.scheduling.Trigger;
+import org.springframework.scheduling.TriggerContext;
+
+/**
+ * One round after another of a running {@link ClusterMonitor}, and when each is due.
+ */
+final class PeriodicInspection implements Runnable, Trigger {
+
+	private static final Log logger = LogFactory.getLog(ClusterMonitor.class);
+
+	private static final Duration TIMEOUT = Duration.ofSeconds(4);
+
+	/** Settings are some thirty times the size of a topic's description. */
+	private static final int ROUNDS_PER_SETTINGS_READ = 4;
+
+	/** Time for an operator who deletes an owned topic to create it as they want it. */
+	private static final int ROUNDS_BEFORE_RECREATING = 10;
+
+	private final Cluster cluster;
+
+	private final Duration interval;
+
+	private final AbandonedRetryTopics abandoned;
+
+	private final Map<String, Uuid> ids = new HashMap<>();
+
+	private final Set<String> recreated = new TreeSet<>();
+
+	private Inspection inspection;
+
+	private String servers = "";
+
+	private long round;
+
+	private int troubledRounds;
+
+	private int roundsWithOwnedMissing;
+
+	private Set<String> logged = Set.of();
+
+	private @Nullable String creationFailure;
+
+	private volatile ClusterStatus status;
+
+	private volatile Map<String, String> missing = Map.of();
+
+	PeriodicInspection(Cluster cluster, Inspection first, Duration interval, AbandonedRetryTopics abandoned) {
+		this.cluster = cluster;
+		this.interval = interval;
+		this.abandoned = abandoned;
+		this.inspection = first;
+		this.status = assess();
+		publish(this.status, this.status.problems());
+	}
+
+	ClusterStatus status() {
+		return this.status;
+	}
+
+	Map<String, String> missing() {
+		return this.missing;
+	}
+
+	@Override
+	public Instant nextExecution(TriggerContext context) {
+		// A first sign of trouble is confirmed or dismissed sooner
+		Duration pause = this.interval.dividedBy((this.troubledRounds == 1) ? 3 : 1);
+		return context.getClock().instant().plus((this.round == 0) ? Duration.ZERO : pause);
+	}
+
+	@Override
+	public void run() {
+		try {
+			// The startup check has made the first round's inspection
+			if (this.round == 0 || refresh(this.round % ROUNDS_PER_SETTINGS_READ == 0)) {
+				this.abandoned.reportOnce(TIMEOUT);
+			}
+			this.round++;
+		}
+		catch (CancellationException ex) {
+			logger.debug("Stopped watching the cluster");
+		}
+	}
+
+	private boolean refresh(boolean readSettings) {
+		try {
+			this.inspection = this.cluster.inspect(readSettings ? Inspection.NONE : this.inspection, TIMEOUT);
+			ClusterStatus found = assess();
+			publish(found, found.problems());
+			recreateOwned();
+			return true;
+		}
+		catch (CancellationException ex) {
+			throw ex;
+		}
+		catch (RuntimeException ex) {
+			// The messages of timeouts differ from one to the next, and each would be
+			// logged.
+			String reason = (ex instanceof RetriableException)
+					? "no broker answered within " + TIMEOUT.toSeconds() + " s" : BrokerUnreachableException.reason(ex);
+			publish(this.status,
+					List.of("Kafka at " + this.cluster.admin().bootstrapServers() + " is unreachable: " + reason));
+			return false;
+		}
+	}
+
+	private ClusterStatus assess() {
+		String servers = this.cluster.admin().bootstrapServers();
+		if (!servers.equals(this.servers)) {
+			// Another cluster has other ids
+			this.servers = servers;
+			this.ids.clear();
+		}
+		for (UsedTopic topic : this.cluster.topics()) {
+			Uuid id = this.inspection.of(topic.topic()).id();
+			Uuid before = (id != null && !Uuid.ZERO_UUID.equals(id)) ? this.ids.put(topic.name(), id) : null;
+			if (before != null && !before.equals(id)) {
+				this.recreated.add(topic.name());
+				logger.warn(("Topic %s was deleted and re-created: its id changed from %s to %s. Its earlier records"
+						+ " are gone, and it may now have the broker's default settings. Check that no drift is reported for it")
+					.formatted(topic.label(), before, id));
+			}
+		}
+		Map<String, String> missing = new HashMap<>();
+		this.cluster.topics()
+			.stream()
+			.filter((topic) -> topic.isUsed() && this.inspection.of(topic.topic()).isMissing())
+			.forEach((topic) -> missing.put(topic.name(),
+					this.cluster.admin().commands().create(ErrorTopicRules.expected(topic, this.inspection))));
+		this.missing = missing;
+		return ClusterStatus.of(this.cluster.topics(), this.inspection, this.cluster.admin().commands(),
+				this.recreated);
+	}
+
+	/**
+	 * A problem counts once two inspections in a row have had one, since a single
+	 * inspection may catch an election or a broker that is just shutting down.
+	 */
+	private void publish(ClusterStatus found, List<String> problems) {
+		boolean wasDown = this.troubledRounds > 1;
+		this.troubledRounds = problems.isEmpty() ? 0 : Math.min(2, this.troubledRounds + 1);
+		this.status = found.withProblems((this.troubledRounds > 1) ? problems : List.of());
+		Set<String> remarks = this.status.remarks();
+		remarks.stream().filter((remark) -> !this.logged.contains(remark)).forEach(logger::warn);
+		this.logged = remarks;
+		if (wasDown && problems.isEmpty()) {
+			logger.info("Kafka and the application's topics are available again");
+		}
+	}
+
+	private void recreateOwned() {
+		List<UsedTopic> missing = TopicCreator.next(this.cluster.topics(), this.inspection);
+		this.roundsWithOwnedMissing = missing.isEmpty() ? 0 : this.roundsWithOwnedMissing + 1;
+		if (!this.cluster.createTopics() || this.roundsWithOwnedMissing <= ROUNDS_BEFORE_RECREATING) {
+			this.creationFailure = null;
+			return;
+		}
+		try {
+			new TopicCreator(this.cluster.admin()).create(missing, this.inspection, TIMEOUT,
+					(name) -> logger.warn("Owned topic '" + name + "' had been deleted, and was created again"));
+		}
+		catch (TopicCreationException | KafkaException ex) {
+			if (!Objects.equals(ex.getMessage(), this.creationFailure)) {
+				logger.error("Owned topics were deleted, and creating them again failed. " + ex.getMessage());
+			}
+			this.creationFailure = ex.getMessage();
+		}
+	}
+
+}

@@ -1,0 +1,190 @@
+package io.github.asyncapikafka.cluster;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+
+import io.github.asyncapikafka.internal.inspection.Deadline;
+import io.github.asyncapikafka.internal.inspection.Finding;
+import io.github.asyncapikafka.internal.inspection.Inspection;
+import io.github.asyncapikafka.internal.inspection.UsedTopic;
+import io.github.asyncapikafka.internal.migration.HandoverRefusal;
+import io.github.asyncapikafka.internal.migration.LostOffsets;
+import io.github.asyncapikafka.internal.migration.RetryHandover;
+import io.github.asyncapikafka.topology.Binding;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.RetriableException;
+
+import org.springframework.util.backoff.BackOffExecution;
+import org.springframework.util.backoff.ExponentialBackOff;
+
+/**
+ * One run of the startup check: verify, and only then create what is missing.
+ */
+final class StartupRun {
+
+	private static final Log logger = LogFactory.getLog(StartupCheck.class);
+
+	private static final Duration FIRST_REQUEST = Duration.ofSeconds(2);
+
+	private static final Duration LONGEST_REQUEST = Duration.ofSeconds(10);
+
+	private final Cluster cluster;
+
+	private final StartupRules rules;
+
+	private final List<Binding> listeners;
+
+	private final Duration timeout;
+
+	private final boolean allowAutoCreate;
+
+	private final Set<String> created = new LinkedHashSet<>();
+
+	private Deadline deadline;
+
+	private BackOffExecution backOff = newBackOff();
+
+	StartupRun(Cluster cluster, Clients clients, Duration timeout, boolean allowAutoCreate) {
+		this.cluster = cluster;
+		this.rules = new StartupRules(cluster.admin(), cluster.topics(), cluster.createTopics(), clients);
+		this.listeners = clients.listeners();
+		this.timeout = timeout;
+		this.allowAutoCreate = allowAutoCreate;
+		this.deadline = Deadline.in(timeout);
+	}
+
+	Inspection run() {
+		Inspection inspection = inspect(Inspection.NONE);
+		this.rules.enforce(inspection);
+		if (!this.allowAutoCreate) {
+			this.rules.enforceNoAutoCreation(inspection, LONGEST_REQUEST);
+		}
+		takeOverRetries(inspection);
+		Inspection complete = (this.cluster.createTopics() && !pending(inspection).isEmpty()) ? create(inspection)
+				: inspection;
+		untilAnswered(LONGEST_REQUEST,
+				(timeout) -> LostOffsets.mend(this.cluster.admin().get(), this.listeners, complete, timeout));
+		return complete;
+	}
+
+	private Inspection create(Inspection before) {
+		// A broker that came up at the last moment still gets its time to create topics.
+		this.deadline = Deadline.in(this.timeout);
+		this.backOff = newBackOff();
+		Inspection inspection = createPending(before);
+		this.rules.enforce(inspection);
+		return inspection;
+	}
+
+	Set<String> created() {
+		return this.created;
+	}
+
+	private void takeOverRetries(Inspection inspection) {
+		Admin admin = this.cluster.admin().get();
+		List<RetryHandover> handovers = RetryHandover.candidates(admin, this.listeners, inspection);
+		try {
+			untilAnswered(LONGEST_REQUEST, (timeout) -> RetryHandover.run(admin, handovers, timeout));
+		}
+		catch (HandoverRefusal refusal) {
+			throw new RetryHandoverException(refusal);
+		}
+	}
+
+	private Inspection createPending(Inspection inspection) {
+		Set<UsedTopic> accepted = Collections.newSetFromMap(new IdentityHashMap<>());
+		for (List<UsedTopic> pending = pending(inspection); !pending.isEmpty(); pending = pending(inspection)) {
+			List<UsedTopic> next = TopicCreator.next(this.cluster.topics(), inspection)
+				.stream()
+				.filter((topic) -> !accepted.contains(topic))
+				.toList();
+			if (next.isEmpty()) {
+				awaitMetadata(pending);
+			}
+			else {
+				Inspection latest = inspection;
+				untilAnswered(LONGEST_REQUEST, (timeout) -> {
+					new TopicCreator(this.cluster.admin()).create(next, latest, timeout, this.created::add);
+					return accepted.addAll(next);
+				});
+			}
+			inspection = inspect(inspection);
+		}
+		return inspection;
+	}
+
+	/** The owned topics that are missing, or so new that not every broker knows them. */
+	private List<UsedTopic> pending(Inspection inspection) {
+		return this.cluster.topics()
+			.stream()
+			.filter((topic) -> topic.topic().isOwned() && inspection.of(topic.topic()).config() == null)
+			.filter((topic) -> !inspection.of(topic.topic()).isDenied())
+			.toList();
+	}
+
+	private void awaitMetadata(List<UsedTopic> pending) {
+		if (this.deadline.hasPassed()) {
+			throw new TopicCreationException(pending.stream()
+				.map((topic) -> new Finding(
+						topic.label() + ": it did not appear in time; raise asyncapi.kafka.startup.timeout", null))
+				.toList());
+		}
+		backOff();
+	}
+
+	private Inspection inspect(Inspection known) {
+		return untilAnswered(FIRST_REQUEST, (timeout) -> this.cluster.inspect(known, timeout));
+	}
+
+	private <T> T untilAnswered(Duration first, Function<Duration, T> request) {
+		String servers = this.cluster.admin().bootstrapServers();
+		for (int attempt = 0;; attempt++) {
+			try {
+				return request.apply(capped((attempt == 0) ? first : LONGEST_REQUEST));
+			}
+			catch (KafkaException ex) {
+				if (!mayPass(ex)) {
+					throw BrokerUnreachableException.cannotConnect(servers, ex);
+				}
+				if (this.deadline.hasPassed()) {
+					throw BrokerUnreachableException.timedOut(servers, this.timeout, ex);
+				}
+				if (attempt == 0) {
+					logger.warn("Waiting up to %d ms more for Kafka at %s: %s"
+						.formatted(this.deadline.remainingMillis(), servers, BrokerUnreachableException.reason(ex)));
+				}
+				backOff();
+			}
+		}
+	}
+
+	private static boolean mayPass(KafkaException failure) {
+		// A client cannot even be created while the broker's name is not in DNS yet.
+		return failure instanceof RetriableException
+				|| BrokerUnreachableException.reason(failure).contains("No resolvable bootstrap");
+	}
+
+	private void backOff() {
+		this.deadline.pause(Duration.ofMillis(this.backOff.nextBackOff()));
+	}
+
+	private static BackOffExecution newBackOff() {
+		ExponentialBackOff backOff = new ExponentialBackOff(10, 2);
+		backOff.setMaxInterval(1000);
+		return backOff.start();
+	}
+
+	/** A request ends just after the deadline, but always has a second to be answered. */
+	private Duration capped(Duration timeout) {
+		return Duration.ofMillis(Math.max(1000, Math.min(timeout.toMillis(), this.deadline.remainingMillis() + 50L)));
+	}
+
+}

@@ -1,0 +1,67 @@
+package io.github.asyncapikafka.internal.inspection;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+import io.github.asyncapikafka.topology.Topic;
+import org.apache.kafka.common.acl.AclOperation;
+
+/**
+ * Writes lines for Kafka's command-line tools that can be pasted into a shell.
+ */
+public record KafkaCommands(String bootstrapServers) {
+
+	private static final Pattern PLAIN = Pattern.compile("[\\w.,:=@/-]+");
+
+	public String create(Topic topic) {
+		List<String> arguments = new ArrayList<>(List.of("--create", "--topic", topic.name()));
+		if (topic.partitions() != null) {
+			arguments.addAll(List.of("--partitions", topic.partitions().toString()));
+		}
+		if (topic.replicas() != null) {
+			arguments.addAll(List.of("--replication-factor", topic.replicas().toString()));
+		}
+		topic.config().forEach((key, value) -> arguments.addAll(List.of("--config", key + "=" + value)));
+		return line("kafka-topics.sh", arguments);
+	}
+
+	String addPartitions(String topic, int total) {
+		return line("kafka-topics.sh", List.of("--alter", "--topic", topic, "--partitions", String.valueOf(total)));
+	}
+
+	String reassign() {
+		return line("kafka-reassign-partitions.sh", List.of("--execute", "--reassignment-json-file", "replicas.json"));
+	}
+
+	public String configure(String topic, String key, Object value) {
+		// The tool splits on commas outside square brackets.
+		String setting = key + "=" + (value.toString().contains(",") ? "[" + value + "]" : value);
+		return line("kafka-configs.sh", List.of("--alter", "--topic", topic, "--add-config", setting));
+	}
+
+	public String allow(UsedTopic topic, Collection<AclOperation> rights) {
+		String principal = Objects.requireNonNullElse(topic.principal(), "<name>");
+		List<String> arguments = new ArrayList<>(
+				List.of("--add", "--allow-principal", principal.contains(":") ? principal : "User:" + principal));
+		rights.forEach((right) -> arguments.addAll(List.of("--operation", name(right))));
+		arguments.addAll(List.of("--topic", topic.name()));
+		return line("kafka-acls.sh", arguments);
+	}
+
+	public static String name(AclOperation right) {
+		return right.name().charAt(0) + right.name().substring(1).toLowerCase(Locale.ROOT);
+	}
+
+	private String line(String tool, List<String> arguments) {
+		return Stream.concat(Stream.of(tool, "--bootstrap-server", this.bootstrapServers), arguments.stream())
+			.map((word) -> PLAIN.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'")
+			.collect(Collectors.joining(" "));
+	}
+
+}

@@ -1,0 +1,142 @@
+package io.github.asyncapikafka.internal.inspection;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+import io.github.asyncapikafka.internal.document.Text;
+import io.github.asyncapikafka.topology.Chain;
+import io.github.asyncapikafka.topology.Operation;
+import io.github.asyncapikafka.topology.Ordering;
+import io.github.asyncapikafka.topology.Topic;
+import io.github.asyncapikafka.topology.Topology;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.config.TopicConfig;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A topic that the application owns or uses, and what it asks of it.
+ *
+ * @param topic the topic
+ * @param operations the operations that read or write it
+ * @param sources the main topics whose failed records it takes
+ * @param feedsChain whether its failed records go to error topics
+ */
+public record UsedTopic(Topic topic, List<Operation> operations, List<Topic> sources, boolean feedsChain) {
+
+	/**
+	 * An external topic that no operation uses is none of the application's business, and
+	 * a journal is not needed before its first action.
+	 */
+	public static List<UsedTopic> in(Topology topology) {
+		Map<String, Topic> byName = topology.topics().stream().collect(Collectors.toMap(Topic::name, (topic) -> topic));
+		Map<String, List<Operation>> users = new HashMap<>();
+		for (Operation operation : topology.operations()) {
+			Stream<String> errorTopics = (operation.chain() != null) ? operation.chain().topics().stream()
+					: Stream.empty();
+			Stream.concat(Stream.of(operation.topic()), errorTopics)
+				.forEach((name) -> users.computeIfAbsent(name, (key) -> new ArrayList<>()).add(operation));
+		}
+		List<UsedTopic> used = new ArrayList<>();
+		for (Topic topic : topology.topics()) {
+			List<Operation> operations = users.getOrDefault(topic.name(), List.of());
+			boolean main = topic.role() == Topic.Role.MAIN;
+			List<Topic> sources = main ? List.of()
+					: operations.stream()
+						.map((user) -> Objects.requireNonNull(byName.get(user.topic())))
+						.distinct()
+						.toList();
+			if ((topic.isOwned() && topic.role() != Topic.Role.JOURNAL) || !operations.isEmpty()) {
+				used.add(new UsedTopic(topic, operations, sources,
+						main && operations.stream().anyMatch((operation) -> operation.chain() != null)));
+			}
+		}
+		return used;
+	}
+
+	public String name() {
+		return this.topic.name();
+	}
+
+	public boolean isErrorTopic() {
+		return this.topic.role() != Topic.Role.MAIN;
+	}
+
+	public boolean isUsed() {
+		return !this.operations.isEmpty();
+	}
+
+	/** The settings that drift and the rules for error topics look at. */
+	Set<String> settingsOfInterest() {
+		Set<String> keys = new HashSet<>(this.topic.config().keySet());
+		if (isErrorTopic() || this.feedsChain) {
+			keys.addAll(List.of(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, TopicConfig.CLEANUP_POLICY_CONFIG,
+					TopicConfig.RETENTION_MS_CONFIG));
+		}
+		return keys;
+	}
+
+	/** Reading a DLQ is left out: only a replay needs it. */
+	public Set<AclOperation> rights() {
+		Set<AclOperation> rights = EnumSet.noneOf(AclOperation.class);
+		for (Operation operation : this.operations) {
+			if (isErrorTopic() || operation.action() == Operation.Action.SEND) {
+				rights.add(AclOperation.WRITE);
+			}
+			if (this.topic.role() != Topic.Role.DLQ && operation.action() == Operation.Action.RECEIVE) {
+				rights.add(AclOperation.READ);
+			}
+		}
+		return rights;
+	}
+
+	/** How long a record waits here before it is retried; zero for other topics. */
+	Duration delay() {
+		return this.operations.stream()
+			.flatMap((operation) -> (operation.chain() != null) ? operation.chain().retries().stream() : Stream.empty())
+			.filter((retry) -> retry.topic().equals(name()))
+			.map(Chain.Retry::delay)
+			.max(Comparator.naturalOrder())
+			.orElse(Duration.ZERO);
+	}
+
+	/** How long key order may keep a record waiting in this main topic; else zero. */
+	Duration orderedWait() {
+		return this.operations.stream()
+			.filter((operation) -> operation.topic().equals(name()))
+			.flatMap((operation) -> Stream.ofNullable(operation.chain()))
+			.filter((chain) -> chain.ordering() == Ordering.KEY)
+			.map(Chain::totalDelay)
+			.max(Comparator.naturalOrder())
+			.orElse(Duration.ZERO);
+	}
+
+	@Nullable String principal() {
+		return this.operations.stream().map(Operation::principal).filter(Objects::nonNull).findFirst().orElse(null);
+	}
+
+	/** For example {@code 'orders.dlq' (external DLQ of operation 'bill')}. */
+	public String label() {
+		String kind = (this.topic.isOwned() ? "owned " : "external ") + switch (this.topic.role()) {
+			case MAIN -> "topic";
+			case RETRY -> "retry topic";
+			case DLQ -> "DLQ";
+			case JOURNAL -> "journal";
+		};
+		String prefix = (this.operations.size() > 1) ? " of operations '" : " of operation '";
+		String users = this.operations.stream()
+			.map((operation) -> Text.printable(operation.id()))
+			.collect(Collectors.joining("', '", prefix, "'"));
+		return "'%s' (%s%s)".formatted(name(), kind, isUsed() ? users : "");
+	}
+
+}

@@ -1,0 +1,114 @@
+package io.github.asyncapikafka.internal.migration;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.ToLongBiFunction;
+
+import io.github.asyncapikafka.internal.inspection.Deadline;
+import io.github.asyncapikafka.internal.inspection.GroupOffsets;
+import io.github.asyncapikafka.topology.Binding;
+import io.github.asyncapikafka.topology.Chain;
+import io.github.asyncapikafka.topology.Operation;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ConsumerGroupDescription;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
+
+/**
+ * Reports the error topics that were left behind when a group or a main topic was
+ * renamed: those whose name differs from a current one only in that part.
+ */
+final class RenamedChains {
+
+	private static final Log logger = LogFactory.getLog(RenamedChains.class);
+
+	private final Admin admin;
+
+	private final Deadline deadline;
+
+	/** The error topics that were found, and whose they were. */
+	private final Map<String, Former> found = new TreeMap<>();
+
+	RenamedChains(Admin admin, Deadline deadline) {
+		this.admin = admin;
+		this.deadline = deadline;
+	}
+
+	void find(Binding binding, Set<String> unknown) {
+		Chain chain = binding.operation().chain();
+		String main = binding.operation().topic();
+		for (String name : (chain != null) ? chain.topics() : List.<String>of()) {
+			boolean dlq = name.equals(Objects.requireNonNull(chain).dlq());
+			match(name, binding.groupId(), unknown, (group) -> new Former(group, main, dlq));
+			match(name, main, unknown, (topic) -> new Former(binding.groupId(), topic, dlq));
+		}
+	}
+
+	private void match(String name, String part, Set<String> unknown, Function<String, Former> former) {
+		for (int at = name.indexOf(part); at >= 0; at = name.indexOf(part, at + 1)) {
+			String before = name.substring(0, at);
+			String after = name.substring(at + part.length());
+			unknown.stream()
+				.filter((topic) -> topic.length() > before.length() + after.length() && topic.startsWith(before)
+						&& topic.endsWith(after))
+				.forEach((topic) -> this.found.putIfAbsent(topic,
+						former.apply(topic.substring(before.length(), topic.length() - after.length()))));
+		}
+	}
+
+	/**
+	 * Warn of each that holds records.
+	 * @param reported the topics that another warning names
+	 * @param unread counts a topic's records beyond some offsets
+	 */
+	void report(Set<String> reported, ToLongBiFunction<String, GroupOffsets> unread) {
+		this.found.keySet().removeAll(reported);
+		List<String> groups = this.found.values().stream().map(Former::group).distinct().toList();
+		if (groups.isEmpty()) {
+			return;
+		}
+		Map<String, KafkaFuture<ConsumerGroupDescription>> descriptions = this.admin.describeConsumerGroups(groups)
+			.describedGroups();
+		GroupOffsets retried = GroupOffsets.read(this.admin, groups.stream().map(Operation::retryGroup).toList(),
+				this.deadline);
+		this.found.forEach((topic, former) -> {
+			long count = isLeft(former, Objects.requireNonNull(descriptions.get(former.group())))
+					? unread.applyAsLong(topic, retried) : 0;
+			if (count > 0) {
+				logger
+					.warn(("Topic '%s' holds %d %s of topic '%s' in group '%s', which nothing reads now. If that was renamed, they are "
+							+ "left behind: run an instance with the former names until they are dealt with, and then delete the topic")
+						.formatted(topic, count, former.dlq() ? "dead letter(s), perhaps pending," : "waiting retries",
+								former.topic(), former.group()));
+			}
+		});
+	}
+
+	/** Other services' error topics are named in the same way, but those services run. */
+	private boolean isLeft(Former former, KafkaFuture<ConsumerGroupDescription> description) {
+		try {
+			return this.deadline.await(description)
+				.members()
+				.stream()
+				.flatMap((member) -> member.assignment().topicPartitions().stream())
+				.noneMatch((partition) -> partition.topic().equals(former.topic()));
+		}
+		catch (GroupIdNotFoundException ex) {
+			return true;
+		}
+		catch (AuthorizationException ex) {
+			return false;
+		}
+	}
+
+	private record Former(String group, String topic, boolean dlq) {
+	}
+
+}

@@ -1,0 +1,32 @@
+package io.github.asyncapikafka.internal.timing;
+
+import java.util.concurrent.ThreadPoolExecutor;
+
+import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
+
+/**
+ * * Makes the schedulers of background work. They are not beans, since one would switch
+ * off Spring Boot's own scheduler.
+ */
+public final class Schedulers {
+
+	private Schedulers() {
+	}
+
+	/**
+	 * Start a scheduler with one daemon thread.
+	 * @param name the beginning of the thread's name
+	 * @return the scheduler, whose {@code shutdown} interrupts a running task
+	 */
+	public static ThreadPoolTaskScheduler start(String name) {
+		ThreadPoolTaskScheduler scheduler = new ThreadPoolTaskScheduler();
+		scheduler.setThreadNamePrefix(name + "-");
+		scheduler.setDaemon(true);
+		// Otherwise a task could open the Admin client again after that is closed
+		scheduler.setAwaitTerminationSeconds(2);
+		scheduler.setRejectedExecutionHandler(new ThreadPoolExecutor.DiscardPolicy());
+		scheduler.initialize();
+		return scheduler;
+	}
+
+}

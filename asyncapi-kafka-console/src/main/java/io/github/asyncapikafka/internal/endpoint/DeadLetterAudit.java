@@ -1,0 +1,31 @@
+package io.github.asyncapikafka.internal.endpoint;
+
+import java.util.LinkedHashMap;
+
+import io.github.asyncapikafka.deadletter.DeadLetterAction;
+import io.github.asyncapikafka.deadletter.DeadLetterActionEvent;
+
+import org.springframework.boot.actuate.audit.listener.AuditApplicationEvent;
+import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.context.event.EventListener;
+
+/**
+ * Turns the end of each dead-letter action into a Spring Boot audit event.
+ */
+public final class DeadLetterAudit {
+
+	private final ApplicationEventPublisher events;
+
+	public DeadLetterAudit(ApplicationEventPublisher events) {
+		this.events = events;
+	}
+
+	@EventListener
+	void record(DeadLetterActionEvent event) {
+		DeadLetterAction action = event.action();
+		this.events.publishEvent(
+				new AuditApplicationEvent(action.principal(), "DEAD_LETTERS_" + action.kind(), new LinkedHashMap<>(
+						DeadLetterJson.action(action, event.outcome()).put("operation", action.operation()).fields)));
+	}
+
+}

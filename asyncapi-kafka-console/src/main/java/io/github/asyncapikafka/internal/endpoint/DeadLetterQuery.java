@@ -1,0 +1,109 @@
+package io.github.asyncapikafka.internal.endpoint;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+import io.github.asyncapikafka.deadletter.ActionRequest;
+import io.github.asyncapikafka.deadletter.DeadLetterAction;
+import io.github.asyncapikafka.deadletter.DeadLetters;
+import io.github.asyncapikafka.deadletter.LetterHistory;
+import io.github.asyncapikafka.deadletter.Preview;
+import io.github.asyncapikafka.deadletter.Selection;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
+import org.springframework.core.io.InputStreamResource;
+import org.springframework.util.MimeType;
+
+/**
+ * Answers a GET below one operation. The id of an AsyncAPI 2 operation may hold slashes,
+ * so the rest of the path is told from it here, and not by Actuator.
+ *
+ * @param deadLetters the dead letters
+ * @param selection the selection
+ * @param limit the argument of that name
+ * @param after the argument of that name
+ * @param dryRun the argument of that name
+ */
+record DeadLetterQuery(DeadLetters deadLetters, Selection selection, @Nullable String limit, @Nullable String after,
+		@Nullable String dryRun) {
+
+	private static final int DEFAULT_PAGE_SIZE = 100;
+
+	private static final Pattern VIEW = Pattern.compile("(.+)/(causes|history|export|letters/(\\d{1,6})/(\\d{1,15}))");
+
+	WebEndpointResponse<Object> answer(String path) {
+		Matcher view = VIEW.matcher(path);
+		boolean list = !view.matches() || this.deadLetters.operations().contains(path);
+		if (list || !view.group(2).equals("export")) {
+			refuse("dryRun", this.dryRun);
+		}
+		if (list) {
+			return ok(DeadLetterJson.page(this.deadLetters.list(path, this.selection,
+					Arguments.small("limit", this.limit, DEFAULT_PAGE_SIZE), this.after)));
+		}
+		String operation = view.group(1);
+		refuse("after", this.after);
+		return switch (view.group(2)) {
+			case "causes" -> causes(operation);
+			case "history" -> history(operation);
+			case "export" -> export(operation);
+			default -> letter(operation, Integer.parseInt(view.group(3)), Long.parseLong(view.group(4)));
+		};
+	}
+
+	private WebEndpointResponse<Object> causes(String operation) {
+		refuse("limit", this.limit);
+		return ok(DeadLetterJson.causes(this.deadLetters.causes(operation, this.selection)));
+	}
+
+	private WebEndpointResponse<Object> export(String operation) {
+		long limit = limit(DeadLetters.ALL);
+		if (Arguments.isTrue("dryRun", this.dryRun)) {
+			// Like an export, a replay takes letters in any state
+			Preview preview = this.deadLetters.dryRun(operation,
+					ActionRequest.of(DeadLetterAction.Kind.REPLAY, this.selection).limit(limit));
+			return ok(new JsonObject().put("dryRun", true)
+				.put("records", preview.progress().records())
+				.put("snapshot", preview.snapshot()));
+		}
+		JsonLines lines = new JsonLines(this.deadLetters.export(operation, this.selection).limit(limit).iterator());
+		return new WebEndpointResponse<>(new InputStreamResource(lines), MimeType.valueOf(JsonLines.MEDIA_TYPE));
+	}
+
+	private WebEndpointResponse<Object> history(String operation) {
+		this.selection.fields().forEach(DeadLetterQuery::refuse);
+		return ok(new JsonObject().putEach("actions",
+				this.deadLetters.history(operation).stream().limit(limit(DEFAULT_PAGE_SIZE)).toList(),
+				DeadLetterJson::action));
+	}
+
+	private WebEndpointResponse<Object> letter(String operation, int partition, long offset) {
+		this.selection.fields().forEach(DeadLetterQuery::refuse);
+		refuse("limit", this.limit);
+		LetterHistory found = this.deadLetters.find(operation, partition, offset);
+		return (found != null)
+				? ok(DeadLetterJson.letter(found.letter()).putEach("actions", found.actions(), DeadLetterJson::action))
+				: DeadLettersEndpoint.refusal(WebEndpointResponse.STATUS_NOT_FOUND,
+						"Operation '%s' has no dead letter at %d:%d.".formatted(operation, partition, offset));
+	}
+
+	private long limit(long fallback) {
+		long limit = Arguments.whole("limit", this.limit, fallback);
+		if (limit < 1) {
+			throw Arguments.invalid("limit", "at least 1", this.limit);
+		}
+		return limit;
+	}
+
+	private static void refuse(String name, @Nullable String value) {
+		if (value != null) {
+			throw Arguments.invalid(name, "left out of this request", value);
+		}
+	}
+
+	private static WebEndpointResponse<Object> ok(JsonObject body) {
+		return DeadLettersEndpoint.response(WebEndpointResponse.STATUS_OK, body);
+	}
+
+}

@@ -1,0 +1,156 @@
+package io.github.asyncapikafka.internal.endpoint;
+
+import java.net.HttpURLConnection;
+import java.security.Principal;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
+
+import io.github.asyncapikafka.deadletter.ActionRequest;
+import io.github.asyncapikafka.deadletter.DeadLetterAction;
+import io.github.asyncapikafka.deadletter.DeadLetterException;
+import io.github.asyncapikafka.deadletter.DeadLetters;
+import io.github.asyncapikafka.deadletter.Progress;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.BeanFactoryAware;
+import org.springframework.boot.actuate.endpoint.Access;
+import org.springframework.boot.actuate.endpoint.OperationResponseBody;
+import org.springframework.boot.actuate.endpoint.SanitizingFunction;
+import org.springframework.boot.actuate.endpoint.annotation.DeleteOperation;
+import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+import org.springframework.boot.actuate.endpoint.annotation.Selector;
+import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
+import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
+import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
+
+/**
+ * Finds dead letters and acts on them over HTTP. It shows payloads and changes state, so
+ * it has no access until that is granted.
+ */
+@WebEndpoint(id = DeadLettersEndpoint.ID, defaultAccess = Access.NONE)
+public final class DeadLettersEndpoint implements BeanFactoryAware {
+
+	static final String ID = "deadletters";
+
+	private DeadLetters deadLetters;
+
+	/** How long a request waits before it answers that its action is still running. */
+	private final Duration wait;
+
+	public DeadLettersEndpoint(DeadLetters deadLetters) {
+		this(deadLetters, Duration.ofSeconds(10));
+	}
+
+	DeadLettersEndpoint(DeadLetters deadLetters, Duration wait) {
+		this.deadLetters = deadLetters.masked(new SanitizingMasking(List.of()));
+		this.wait = wait;
+	}
+
+	/** Not in the constructor, so that an application's own endpoint bean masks too. */
+	@Override
+	public void setBeanFactory(BeanFactory beans) {
+		this.deadLetters = this.deadLetters
+			.masked(new SanitizingMasking(beans.getBeanProvider(SanitizingFunction.class).orderedStream().toList()));
+	}
+
+	@ReadOperation
+	public WebEndpointResponse<Object> backlogs() {
+		return respond(() -> {
+			JsonObject operations = new JsonObject();
+			this.deadLetters.backlogs()
+				.forEach((backlog) -> operations.put(backlog.operation(), DeadLetterJson.backlog(backlog)));
+			return response(WebEndpointResponse.STATUS_OK, new JsonObject().put("operations", operations));
+		});
+	}
+
+	@ReadOperation(produces = { "application/vnd.spring-boot.actuator.v3+json",
+			"application/vnd.spring-boot.actuator.v2+json", "application/json", JsonLines.MEDIA_TYPE })
+	public WebEndpointResponse<Object> read(@Selector(match = Selector.Match.ALL_REMAINING) String[] operation,
+			@Nullable String limit, @Nullable String after, @Nullable String exception, @Nullable String message,
+			@Nullable String key, @Nullable String contains, @Nullable String from, @Nullable String to,
+			@Nullable String offsets, @Nullable String state, @Nullable String snapshot, @Nullable String cause,
+			@Nullable String dryRun) {
+		return respond(() -> new DeadLetterQuery(this.deadLetters,
+				Arguments.selection(exception, message, key, contains, from, to, offsets, state, snapshot, cause),
+				limit, after, dryRun)
+			.answer(String.join("/", operation)));
+	}
+
+	@WriteOperation
+	public WebEndpointResponse<Object> act(@Selector(match = Selector.Match.ALL_REMAINING) String[] operation,
+			@Nullable Principal principal, @Nullable String action, @Nullable String limit, @Nullable String dryRun,
+			@Nullable String reason, @Nullable String rate, @Nullable String stopAfterFailures,
+			@Nullable String exception, @Nullable String message, @Nullable String key, @Nullable String contains,
+			@Nullable String from, @Nullable String to, @Nullable String offsets, @Nullable String state,
+			@Nullable String snapshot, @Nullable String cause) {
+		return respond(() -> {
+			String id = String.join("/", operation);
+			ActionRequest usual = ActionRequest.of(Arguments.kind(action),
+					Arguments.selection(exception, message, key, contains, from, to, offsets, state, snapshot, cause));
+			ActionRequest request = usual.limit(Arguments.whole("limit", limit, usual.limit()))
+				.by(name(principal), reason)
+				.rate(Arguments.decimal("rate", rate))
+				.stopAfterFailures(Arguments.small("stopAfterFailures", stopAfterFailures, usual.stopAfterFailures()));
+			return Arguments.isTrue("dryRun", dryRun)
+					? response(WebEndpointResponse.STATUS_OK,
+							DeadLetterJson.dryRun(request.kind(), this.deadLetters.dryRun(id, request)))
+					: outcome(this.deadLetters.start(id, request));
+		});
+	}
+
+	@DeleteOperation
+	public WebEndpointResponse<Object> stop(@Selector(match = Selector.Match.ALL_REMAINING) String[] operation,
+			@Nullable Principal principal) {
+		return respond(() -> {
+			String id = String.join("/", operation);
+			DeadLetterAction action = this.deadLetters.lastAction(id);
+			if (action == null || action.progress().state() != Progress.State.RUNNING) {
+				throw new DeadLetterException(DeadLetterException.Reason.CONFLICT,
+						"No action is running on the dead letters of operation '" + id
+								+ "', so there is none to stop.");
+			}
+			action.stop(name(principal));
+			return outcome(action);
+		});
+	}
+
+	private static String name(@Nullable Principal principal) {
+		return (principal != null && principal.getName() != null) ? principal.getName() : "anonymous";
+	}
+
+	private WebEndpointResponse<Object> outcome(DeadLetterAction action) {
+		Progress progress = action.await(this.wait);
+		int status = switch (progress.state()) {
+			case DONE, STOPPED -> WebEndpointResponse.STATUS_OK;
+			case RUNNING -> HttpURLConnection.HTTP_ACCEPTED;
+			case FAILED -> WebEndpointResponse.STATUS_SERVICE_UNAVAILABLE;
+		};
+		return response(status, DeadLetterJson.action(action, progress));
+	}
+
+	private static WebEndpointResponse<Object> respond(Supplier<WebEndpointResponse<Object>> work) {
+		try {
+			return work.get();
+		}
+		catch (DeadLetterException ex) {
+			return refusal(switch (ex.getReason()) {
+				case INVALID_REQUEST -> WebEndpointResponse.STATUS_BAD_REQUEST;
+				case UNKNOWN_OPERATION -> WebEndpointResponse.STATUS_NOT_FOUND;
+				case CONFLICT -> HttpURLConnection.HTTP_CONFLICT;
+				case UNAVAILABLE -> WebEndpointResponse.STATUS_SERVICE_UNAVAILABLE;
+			}, String.valueOf(ex.getMessage()));
+		}
+	}
+
+	static WebEndpointResponse<Object> refusal(int status, String reason) {
+		return response(status, new JsonObject().put("reason", reason));
+	}
+
+	static WebEndpointResponse<Object> response(int status, JsonObject body) {
+		// Keeps the application's JSON settings from changing the format
+		return new WebEndpointResponse<>(OperationResponseBody.of(body.fields), status);
+	}
+
+}

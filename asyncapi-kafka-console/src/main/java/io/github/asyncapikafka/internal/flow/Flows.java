@@ -1,0 +1,190 @@
+package io.github.asyncapikafka.internal.flow;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import java.util.stream.Stream;
+
+import io.github.asyncapikafka.cluster.ClusterAdmin;
+import io.github.asyncapikafka.internal.binding.Activity;
+import io.github.asyncapikafka.internal.binding.ListenerBindings;
+import io.github.asyncapikafka.internal.forward.Failure;
+import io.github.asyncapikafka.internal.inspection.Deadline;
+import io.github.asyncapikafka.internal.settle.Outage;
+import io.github.asyncapikafka.internal.settle.Retries;
+import io.github.asyncapikafka.internal.timing.Schedulers;
+import io.github.asyncapikafka.topology.Chain;
+import io.github.asyncapikafka.topology.Operation;
+import io.github.asyncapikafka.topology.Topology;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.context.SmartLifecycle;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
+
+/**
+ * How the records of each operation with error topics are flowing. It answers from
+ * memory: once somebody has asked, one thread counts the waiting retries every 5 s.
+ */
+public final class Flows implements SmartLifecycle {
+
+	private static final Duration INTERVAL = Duration.ofSeconds(5);
+
+	/** How long main topics are counted after a look. No meter needs them. */
+	private static final Duration ATTENTION = Duration.ofMinutes(1);
+
+	private final List<Operation> operations;
+
+	private final ListenerBindings bindings;
+
+	private final GroupLag lag;
+
+	private volatile Map<String, Waiting> waiting = Map.of();
+
+	private volatile Map<GroupLag.Stage, Long> lags = Map.of();
+
+	private volatile Deadline attention = Deadline.in(Duration.ZERO);
+
+	private @Nullable ThreadPoolTaskScheduler scheduler;
+
+	private boolean watched;
+
+	private volatile boolean running;
+
+	public Flows(Topology topology, ListenerBindings bindings, ClusterAdmin admin) {
+		this.operations = topology.operations().stream().filter((operation) -> operation.chain() != null).toList();
+		this.bindings = bindings;
+		this.lag = new GroupLag(bindings, admin);
+	}
+
+	/**
+	 * Return each operation's flow.
+	 * @return the flows by the operation's id
+	 */
+	public Map<String, Flow> flows() {
+		look();
+		Map<String, Flow> flows = new LinkedHashMap<>();
+		this.operations.forEach((operation) -> flows.put(operation.id(), flow(operation)));
+		return flows;
+	}
+
+	private Flow flow(Operation operation) {
+		Activity activity = this.bindings.activity(operation);
+		List<Waiting> retries = retryTopics(operation).map(this::waiting).toList();
+		long lag = this.lags.getOrDefault(new GroupLag.Stage(operation.id(), operation.topic()), -1L);
+		Outage.Status outage = this.bindings.outages().get(operation.id());
+		if (activity.isStopped() || !activity.isServed()) {
+			return new Flow("stopped", activity.isServed() ? null : "No listener of this instance serves it", lag,
+					retries);
+		}
+		return activity.forwardingProblem()
+			.map((cause) -> new Flow("failing to forward", cause, lag, retries))
+			.or(() -> activity.stall().map((cause) -> new Flow("stalled", cause, lag, retries)))
+			.orElseGet(() -> activity.isPaused() ? new Flow("paused", null, lag, retries)
+					: (outage != null) ? new Flow("outage", Failure.of(outage.cause()).summary(), lag, retries)
+							: new Flow("flowing", null, lag, retries));
+	}
+
+	public List<Operation> operations() {
+		return this.operations;
+	}
+
+	public static Stream<String> retryTopics(Operation operation) {
+		return Objects.requireNonNull(operation.chain()).retries().stream().map(Chain.Retry::topic);
+	}
+
+	public Waiting waiting(String topic) {
+		return this.waiting.getOrDefault(topic, new Waiting(topic, -1, 0));
+	}
+
+	private synchronized void look() {
+		boolean first = this.attention.hasPassed();
+		this.attention = Deadline.in(ATTENTION);
+		if (first && this.scheduler != null) {
+			this.scheduler.execute(this::count);
+		}
+		watch();
+	}
+
+	public synchronized void watch() {
+		this.watched = true;
+		if (this.running && this.scheduler == null && (!this.attention.hasPassed()
+				|| this.operations.stream().flatMap(Flows::retryTopics).findAny().isPresent())) {
+			this.scheduler = Schedulers.start("asyncapi-retry-signals");
+			this.scheduler.scheduleWithFixedDelay(this::count, INTERVAL);
+		}
+	}
+
+	private void count() {
+		Map<GroupLag.Stage, Long> lags;
+		try {
+			lags = this.lag.count(!this.attention.hasPassed());
+		}
+		catch (CancellationException ex) {
+			return;
+		}
+		Map<String, Waiting> waiting = new HashMap<>();
+		for (Operation operation : this.operations) {
+			Activity activity = this.bindings.activity(operation);
+			retryTopics(operation).forEach((topic) -> {
+				Retries here = activity.retries(topic);
+				Long lag = lags.get(new GroupLag.Stage(operation.id(), topic));
+				waiting.put(topic, new Waiting(topic, (lag != null) ? lag + here.parked() : -1,
+						Math.max(0, System.currentTimeMillis() - here.earliestDue())));
+			});
+		}
+		this.waiting = waiting;
+		this.lags = lags;
+	}
+
+	@Override
+	public synchronized void start() {
+		this.running = true;
+		if (this.watched) {
+			watch();
+		}
+	}
+
+	@Override
+	public synchronized void stop() {
+		this.running = false;
+		if (this.scheduler != null) {
+			this.scheduler.shutdown();
+			this.scheduler = null;
+		}
+		this.waiting = Map.of();
+		this.lags = Map.of();
+	}
+
+	@Override
+	public boolean isRunning() {
+		return this.running;
+	}
+
+	/**
+	 * One operation on this instance.
+	 *
+	 * @param state {@code flowing}, {@code paused}, {@code stopped}, {@code outage},
+	 * {@code stalled} or {@code failing to forward}
+	 * @param cause a sentence on why, if there is one
+	 * @param lag the main topic's records beyond the group's commit, or -1 if that is not
+	 * known
+	 * @param retries what waits for each retry, in the chain's order
+	 */
+	public record Flow(String state, @Nullable String cause, long lag, List<Waiting> retries) {
+	}
+
+	/**
+	 * The records that wait for one retry.
+	 *
+	 * @param topic the retry topic
+	 * @param records how many there are, or -1 if that is not known
+	 * @param overdueMillis how long ago the oldest that this instance has was due, or 0
+	 */
+	public record Waiting(String topic, long records, long overdueMillis) {
+	}
+
+}

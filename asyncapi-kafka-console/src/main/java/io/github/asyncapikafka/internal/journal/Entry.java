@@ -1,0 +1,113 @@
+package io.github.asyncapikafka.internal.journal;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the journal has on one action. A published entry never changes.
+ */
+public final class Entry {
+
+	/** How long an action may be silent before another instance closes it. */
+	static final Duration EXPIRY = Duration.ofSeconds(20);
+
+	static final String ABANDONED = "Its instance died, froze or lost the cluster. What it had not finished is as it was.";
+
+	final Map<String, Block> blocks = new HashMap<>();
+
+	private final Intent intent;
+
+	private final long number;
+
+	@Nullable Status status;
+
+	@Nullable String stoppedBy;
+
+	long heardAt;
+
+	/** Whether its own instance or another has ended it. The first of the two counts. */
+	boolean ended;
+
+	boolean abandoned;
+
+	Entry(Intent intent, long number, long heardAt) {
+		this.intent = intent;
+		this.number = number;
+		this.heardAt = heardAt;
+	}
+
+	Entry copy() {
+		Entry copy = new Entry(this.intent, this.number, this.heardAt);
+		copy.blocks.putAll(this.blocks);
+		copy.status = this.status;
+		copy.stoppedBy = this.stoppedBy;
+		copy.ended = this.ended;
+		copy.abandoned = this.abandoned;
+		return copy;
+	}
+
+	public Intent intent() {
+		return this.intent;
+	}
+
+	/** Return its place in the order of actions. */
+	long number() {
+		return this.number;
+	}
+
+	/** Return whether it got its turn, rather than only asked for it. */
+	boolean hasBegun() {
+		return this.status != null;
+	}
+
+	public boolean hasEnded() {
+		return this.ended;
+	}
+
+	boolean isSilent(long now) {
+		return !this.ended && now - this.heardAt > EXPIRY.toMillis();
+	}
+
+	/**
+	 * Return whether its letters are marked. A replay cannot be taken back, so it counts
+	 * letter by letter. Any other action counts as a whole, once it is done.
+	 */
+	boolean hasEffect() {
+		return this.intent.effect() == Intent.Effect.REPLAY
+				|| (!this.abandoned && this.status != null && this.status.state() == Status.State.DONE);
+	}
+
+	public Status status() {
+		Status status = Objects.requireNonNullElse(this.status, new Status(Status.State.RUNNING, 0, 0, 0, 0, null));
+		if (!this.abandoned && !isSilent(System.currentTimeMillis())) {
+			return status;
+		}
+		// Letters may have been marked after its last report
+		return new Status(Status.State.FAILED, hasEffect() ? Math.max(status.records(), letters().size()) : 0,
+				status.total(), status.succeeded(), status.failed(), ABANDONED);
+	}
+
+	public Instant lastHeard() {
+		return Instant.ofEpochMilli(this.heardAt);
+	}
+
+	/** Return the letters that it took, less those that the DLQ has deleted since. */
+	public OffsetSet letters() {
+		return letters((block) -> true);
+	}
+
+	OffsetSet letters(Predicate<Block> filter) {
+		OffsetSet letters = new OffsetSet();
+		if (hasEffect()) {
+			this.blocks.values().stream().filter(filter).forEach(letters::add);
+		}
+		return letters;
+	}
+
+}

@@ -1,0 +1,138 @@
+package io.github.asyncapikafka.internal.journal;
+
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Future;
+
+import io.github.asyncapikafka.internal.inspection.Deadline;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One journal topic, as far as this instance has read it. Methods throw Kafka's own
+ * exceptions.
+ */
+public final class Journal {
+
+	private static final Log logger = LogFactory.getLog(Journal.class);
+
+	private static final Duration TIMEOUT = Duration.ofSeconds(10);
+
+	private final TopicPartition partition;
+
+	final Connection connection;
+
+	private Fold fold = new Fold();
+
+	private @Nullable Uuid topicId;
+
+	private long next;
+
+	private volatile Contents contents = Contents.ABSENT;
+
+	public Journal(String topic, Connection connection) {
+		this.partition = new TopicPartition(topic, 0);
+		this.connection = connection;
+	}
+
+	/** Return what was last read, without waiting. */
+	public Contents contents() {
+		return this.contents;
+	}
+
+	/**
+	 * Read what is new.
+	 * @param topic what the topic holds, or {@code null} if it does not exist
+	 * @return the contents
+	 */
+	public synchronized Contents catchUp(@Nullable Span topic) {
+		Uuid id = (topic != null) ? topic.topicId() : null;
+		if (!Objects.equals(id, this.topicId)) {
+			this.topicId = id;
+			this.fold = new Fold();
+			this.next = 0;
+			this.contents = Contents.ABSENT;
+		}
+		return (topic != null) ? readTo(topic.end(0)) : Contents.ABSENT;
+	}
+
+	public Contents requestStop(String id, String principal) {
+		return append(List.of(Note.stop(id, principal))).contents();
+	}
+
+	/**
+	 * Write some notes, and read up to them.
+	 */
+	Written append(List<Note> notes) {
+		Producer<byte[], byte[]> producer = this.connection.producer();
+		List<Future<RecordMetadata>> sent = notes.stream()
+			.map((note) -> producer.send(note.write(this.partition.topic())))
+			.toList();
+		Deadline deadline = Deadline.in(TIMEOUT);
+		RecordMetadata last = sent.stream().map(deadline::await).toList().get(sent.size() - 1);
+		return new Written(readTo(last.offset() + 1), last.timestamp());
+	}
+
+	private synchronized Contents readTo(long end) {
+		if (this.next < end) {
+			try {
+				this.connection.read(this.partition.topic(), (consumer) -> read(consumer, end));
+			}
+			finally {
+				this.contents = this.fold.publish();
+			}
+		}
+		else if (!this.contents.exists()) {
+			this.contents = this.fold.publish();
+		}
+		return this.contents;
+	}
+
+	private long read(Consumer<ByteBuffer, ByteBuffer> consumer, long end) {
+		consumer.assign(List.of(this.partition));
+		consumer.seek(this.partition, this.next);
+		Deadline silence = Deadline.in(TIMEOUT);
+		while (this.next < end) {
+			consumer.poll(Duration.ofMillis(50)).forEach(this::apply);
+			long position = consumer.position(this.partition, TIMEOUT);
+			if (position > this.next) {
+				silence = Deadline.in(TIMEOUT);
+			}
+			else if (silence.hasPassed()) {
+				throw new TimeoutException("No broker has sent the records of " + this.partition);
+			}
+			this.next = position;
+		}
+		return this.next;
+	}
+
+	private void apply(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
+		try {
+			this.fold.apply(Note.read(record), record.offset(), record.timestamp());
+		}
+		catch (RuntimeException ex) {
+			logger.warn("Skipping offset %d of '%s', which is no record of a dead-letter journal (%s)"
+				.formatted(record.offset(), this.partition.topic(), ex.getClass().getName()));
+		}
+	}
+
+	/**
+	 * The result of a write.
+	 *
+	 * @param contents the journal, with what was written
+	 * @param time the broker's time then
+	 */
+	record Written(Contents contents, long time) {
+	}
+
+}

@@ -1,0 +1,228 @@
+package io.github.asyncapikafka.internal.journal;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+import io.github.asyncapikafka.internal.inspection.Deadline;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.apache.kafka.common.errors.RetriableException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One action's turn. Each action writes its intent, and the first in the journal that has
+ * neither ended nor fallen silent has the turn. It keeps it by reporting, and calls no
+ * listener unless a report has just been read back. So a frozen instance has stopped long
+ * before another may take over.
+ */
+public final class Lease {
+
+	private static final Log logger = LogFactory.getLog(Lease.class);
+
+	private static final Duration SAVE_INTERVAL = Duration.ofMillis(50);
+
+	private static final Duration REPORT_INTERVAL = Duration.ofMillis(500);
+
+	/** For how long after a report the listener may be called. */
+	private static final Duration FRESH = Duration.ofSeconds(2);
+
+	/** A longer gap between reports ends the turn, well within {@link Entry#EXPIRY}. */
+	private static final Duration LAPSE = Duration.ofSeconds(15);
+
+	private static final Duration LAST_SAVE = Duration.ofMinutes(5);
+
+	private final OffsetSet marked = new OffsetSet();
+
+	private final OffsetSet unsaved = new OffsetSet();
+
+	private final Journal journal;
+
+	private final Intent intent;
+
+	private volatile Moment reported = Moment.now();
+
+	private volatile Contents contents = Contents.ABSENT;
+
+	private volatile @Nullable String stoppedBy;
+
+	private volatile boolean lost;
+
+	private volatile boolean ending;
+
+	private Lease(Journal journal, Intent intent) {
+		this.journal = journal;
+		this.intent = intent;
+	}
+
+	/**
+	 * Ask for the turn.
+	 * @param journal the journal, just read
+	 * @param intent the action
+	 * @param rivals the scopes whose actions must not run beside it
+	 * @param recovery closes those that have fallen silent
+	 * @return the lease, which must be ended
+	 * @throws TurnTakenException if another action has the turn
+	 */
+	public static Lease acquire(Journal journal, Intent intent, Predicate<Scope> rivals, Recovery recovery) {
+		Lease lease = new Lease(journal, intent);
+		Note claim = Note.of(intent);
+		Journal.Written written = journal.append(List.of(claim));
+		try {
+			for (Entry earlier : written.contents().about(rivals).entries()) {
+				if (earlier.intent().id().equals(intent.id())) {
+					break;
+				}
+				if (earlier.isSilent(written.time())) {
+					recovery.close(earlier);
+				}
+				else if (!earlier.ended) {
+					throw new TurnTakenException(earlier.intent());
+				}
+			}
+			lease.report(new Status(Status.State.RUNNING, 0, 0, 0, 0, null));
+			return lease;
+		}
+		catch (RuntimeException ex) {
+			journal.append(List.of(claim.deleted()));
+			throw ex;
+		}
+	}
+
+	/** Save and report on a thread of its own, until the end. */
+	public void keep(Supplier<Status> status) {
+		Thread thread = new Thread(() -> {
+			while (!this.ending && !isLost()) {
+				LockSupport.parkNanos(SAVE_INTERVAL.toNanos());
+				try {
+					if (!this.ending && (saveMarks() || this.reported.isOlderThan(REPORT_INTERVAL))) {
+						report(status.get());
+					}
+				}
+				catch (RuntimeException ex) {
+					logger.debug("The journal cannot be written, so the action waits", ex);
+				}
+			}
+		}, "asyncapi-dead-letter-journal");
+		thread.setDaemon(true);
+		thread.start();
+	}
+
+	/** Return the journal as of the last report, which has every earlier action whole. */
+	public Contents contents() {
+		return this.contents;
+	}
+
+	public boolean isHeld() {
+		return !this.lost && !this.reported.isOlderThan(FRESH);
+	}
+
+	public boolean isLost() {
+		if (this.reported.isOlderThan(LAPSE)) {
+			this.lost = true;
+		}
+		return this.lost;
+	}
+
+	/** Return who has asked, on any instance, for the action to stop. */
+	public @Nullable String stoppedBy() {
+		return this.stoppedBy;
+	}
+
+	public synchronized void mark(int partition, long offset) {
+		this.marked.add(partition, offset);
+		this.unsaved.add(partition, offset);
+	}
+
+	public synchronized void markAll(OffsetSet letters) {
+		this.marked.addAll(letters);
+		this.unsaved.addAll(letters);
+	}
+
+	public synchronized OffsetSet marked() {
+		return this.marked.copy();
+	}
+
+	/** Return the marks that the journal is not known to have. */
+	public synchronized OffsetSet unsaved() {
+		return this.unsaved.copy();
+	}
+
+	/**
+	 * Give the turn up. A mark that is not saved would let its letter run again, so this
+	 * waits for a cluster that is away.
+	 * @param status how the action has ended
+	 * @return what the journal says, which differs if another instance closed it first
+	 */
+	public Status end(Status status) {
+		this.ending = true;
+		Deadline deadline = Deadline.in(LAST_SAVE);
+		while (true) {
+			try {
+				saveMarks();
+				Entry own = report(status);
+				return (own != null) ? own.status() : status.ended(Status.State.FAILED, "Its journal was deleted.");
+			}
+			catch (RetriableException ex) {
+				if (deadline.hasPassed()) {
+					throw ex;
+				}
+				deadline.pause(REPORT_INTERVAL);
+			}
+		}
+	}
+
+	private boolean saveMarks() {
+		// One at a time, or an older block could overwrite a newer one
+		synchronized (this.marked) {
+			OffsetSet saving;
+			List<Block> blocks;
+			synchronized (this) {
+				saving = this.unsaved.copy();
+				blocks = this.marked.blocksOf(saving, this.intent.dlqId());
+			}
+			if (!blocks.isEmpty()) {
+				this.journal.append(blocks.stream().map((block) -> Note.of(this.intent.id(), block)).toList());
+				synchronized (this) {
+					this.unsaved.removeAll(saving);
+				}
+			}
+			return !blocks.isEmpty();
+		}
+	}
+
+	private @Nullable Entry report(Status status) {
+		Moment began = Moment.now();
+		Contents contents = this.journal.append(List.of(Note.of(this.intent.id(), status))).contents();
+		Entry own = contents.find(this.intent.id());
+		if (own == null || own.abandoned || isLost()) {
+			this.lost = true;
+		}
+		else {
+			this.contents = contents;
+			this.stoppedBy = own.stoppedBy;
+			this.reported = began;
+		}
+		return own;
+	}
+
+	/**
+	 * Both clocks, since one stands still in a suspended machine and the other can be
+	 * set.
+	 */
+	private record Moment(long nanos, long millis) {
+
+		static Moment now() {
+			return new Moment(System.nanoTime(), System.currentTimeMillis());
+		}
+
+		boolean isOlderThan(Duration age) {
+			return System.nanoTime() - this.nanos > age.toNanos()
+					|| System.currentTimeMillis() - this.millis > age.toMillis();
+		}
+
+	}
+
+}

@@ -1,0 +1,189 @@
+package io.github.asyncapikafka.internal.journal;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+
+import io.github.asyncapikafka.internal.wire.WireRecords;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
+
+import org.springframework.util.Assert;
+
+/**
+ * One record of a journal, in stored format 2. Every release must go on reading it. The
+ * key is {@code 2/<kind>/<subject>}, and the value is JSON. Compaction keeps the offset
+ * of a key's last record, so whatever counts by its order has a key that is written once.
+ *
+ * @param kind what it says
+ * @param subject an action's id, then the block's name for marks; a floor's scope
+ * @param value the JSON, or {@code null} to delete the key
+ */
+record Note(Kind kind, String subject, @Nullable JsonNode value) {
+
+	private static final String FORMAT = "2";
+
+	private static final JsonMapper JSON = JsonMapper.shared();
+
+	/**
+	 * Decode a record.
+	 * @throws RuntimeException if it is no note
+	 */
+	static Note read(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
+		String[] key = StandardCharsets.UTF_8.decode(record.key()).toString().split("/", 3);
+		Assert.isTrue(key[0].equals(FORMAT), "Unknown format");
+		byte[] value = WireRecords.copy(record.value());
+		return new Note(constant(Kind.class, key[1]), key[2], (value != null) ? JSON.readTree(value) : null);
+	}
+
+	ProducerRecord<byte[], byte[]> write(String topic) {
+		return new ProducerRecord<>(topic, 0,
+				String.join("/", FORMAT, name(this.kind), this.subject).getBytes(StandardCharsets.UTF_8),
+				(this.value != null) ? JSON.writeValueAsBytes(this.value) : null);
+	}
+
+	Note deleted() {
+		return new Note(this.kind, this.subject, null);
+	}
+
+	static Note of(Intent intent) {
+		ObjectNode value = object(intent.scope(), intent.dlqId()).put("action", name(intent.effect()))
+			.put("principal", intent.principal())
+			.put("reason", intent.reason())
+			.put("startedAt", intent.startedAt().toString());
+		intent.selection().forEach(value.putObject("selection")::put);
+		return new Note(Kind.ACTION, intent.id(), value);
+	}
+
+	Intent intent() {
+		Map<String, String> selection = new TreeMap<>();
+		field("selection").forEachEntry((name, value) -> selection.put(name, value.asString()));
+		return new Intent(this.subject, scope(), dlqId(), constant(Intent.Effect.class, text("action")),
+				text("principal"), field("reason").stringValue(null), selection, Instant.parse(text("startedAt")));
+	}
+
+	static Note of(String id, Status status) {
+		return new Note((status.state() == Status.State.RUNNING) ? Kind.PROGRESS : Kind.END, id,
+				JSON.createObjectNode()
+					.put("state", name(status.state()))
+					.put("records", status.records())
+					.put("total", status.total())
+					.put("succeeded", status.succeeded())
+					.put("failed", status.failed())
+					.put("problem", status.problem()));
+	}
+
+	Status status() {
+		return new Status(constant(Status.State.class, text("state")), field("records").asLong(),
+				field("total").asLong(), field("succeeded").asLong(), field("failed").asLong(),
+				field("problem").stringValue(null));
+	}
+
+	static Note of(String id, Block block) {
+		return new Note(Kind.MARKS, id + "/" + block.name(),
+				JSON.createObjectNode()
+					.put("dlqId", block.dlqId().toString())
+					.put("partition", block.partition())
+					.put("start", block.start())
+					.put("bitmap", Base64.getEncoder().encodeToString(block.bitmap())));
+	}
+
+	Block block() {
+		return new Block(dlqId(), field("partition").asInt(), field("start").asLong(),
+				Base64.getDecoder().decode(text("bitmap")));
+	}
+
+	static Note of(Floor floor) {
+		Scope scope = floor.scope();
+		ObjectNode value = object(scope, floor.dlqId());
+		ObjectNode offsets = value.putObject("offsets");
+		floor.offsets().forEach((partition, offset) -> offsets.put(partition.toString(), offset));
+		return new Note(Kind.FLOOR, String.join("/", scope.dlq(), scope.topic(), scope.groupId()), value);
+	}
+
+	Floor floor() {
+		Map<Integer, Long> offsets = new HashMap<>();
+		field("offsets").forEachEntry((partition, offset) -> offsets.put(Integer.valueOf(partition), offset.asLong()));
+		return new Floor(scope(), dlqId(), offsets);
+	}
+
+	static Note stop(String id, String principal) {
+		return new Note(Kind.STOP, id, JSON.createObjectNode().put("principal", principal));
+	}
+
+	static Note bare(Kind kind, String subject) {
+		return new Note(kind, subject, JSON.createObjectNode());
+	}
+
+	String text(String name) {
+		return field(name).stringValue();
+	}
+
+	private JsonNode field(String name) {
+		return Objects.requireNonNull(this.value).required(name);
+	}
+
+	private Scope scope() {
+		return new Scope(text("dlq"), text("topic"), text("groupId"));
+	}
+
+	private Uuid dlqId() {
+		return Uuid.fromString(text("dlqId"));
+	}
+
+	private static ObjectNode object(Scope scope, Uuid dlqId) {
+		return JSON.createObjectNode()
+			.put("dlq", scope.dlq())
+			.put("dlqId", dlqId.toString())
+			.put("topic", scope.topic())
+			.put("groupId", scope.groupId());
+	}
+
+	private static String name(Enum<?> constant) {
+		return constant.name().toLowerCase(Locale.ROOT);
+	}
+
+	private static <E extends Enum<E>> E constant(Class<E> type, String name) {
+		return Enum.valueOf(type, name.toUpperCase(Locale.ROOT));
+	}
+
+	enum Kind {
+
+		/** An action asks for its turn. */
+		ACTION,
+
+		/** It has its turn, and is alive. */
+		PROGRESS,
+
+		/** It has taken some letters. */
+		MARKS,
+
+		/** Somebody asks it to stop. */
+		STOP,
+
+		/** Its own instance has ended it. */
+		END,
+
+		/** Another instance has given it up. */
+		CLOSED,
+
+		/** See {@link Floor}. */
+		FLOOR,
+
+		/** Written only to learn the broker's time. */
+		CLOCK
+
+	}
+
+}

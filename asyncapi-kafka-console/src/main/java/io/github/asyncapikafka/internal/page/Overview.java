@@ -1,0 +1,84 @@
+package io.github.asyncapikafka.internal.page;
+
+import java.util.Map;
+
+import io.github.asyncapikafka.cluster.ClusterMonitor;
+import io.github.asyncapikafka.cluster.ClusterStatus;
+import io.github.asyncapikafka.internal.flow.Flows;
+import io.github.asyncapikafka.internal.inspection.Drift;
+import io.github.asyncapikafka.topology.Chain;
+import io.github.asyncapikafka.topology.Operation;
+import io.github.asyncapikafka.topology.Topology;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * What the page shows beside the dead letters, all of it from memory.
+ *
+ * @param application the application's name, or empty
+ * @param topology the chains
+ * @param signals their states
+ * @param monitor what is wrong with the topics
+ */
+record Overview(String application, Topology topology, Flows signals, ClusterMonitor monitor) {
+
+	ObjectNode describe(boolean readOnly) {
+		ObjectNode json = JsonMapper.shared()
+			.createObjectNode()
+			.put("application", this.application)
+			.put("readOnly", readOnly);
+		Map<String, Flows.Flow> flows = this.signals.flows();
+		ArrayNode operations = json.putArray("operations");
+		for (Operation operation : this.topology.operations()) {
+			Chain chain = operation.chain();
+			Flows.Flow flow = flows.get(operation.id());
+			if (chain != null && flow != null) {
+				describe(operations.addObject(), operation, chain, flow);
+			}
+		}
+		ArrayNode missing = json.putArray("missing");
+		this.monitor.missingTopics()
+			.forEach((topic, command) -> missing.addObject().put("topic", topic).put("command", command));
+		ArrayNode problems = json.putArray("problems");
+		ArrayNode warnings = json.putArray("warnings");
+		ArrayNode drifts = json.putArray("drift");
+		ClusterStatus status = this.monitor.status();
+		if (status != null) {
+			status.problems().forEach(problems::add);
+			status.warnings().forEach(warnings::add);
+			status.drift().stream().filter(Drift::differs).forEach((drift) -> describe(drifts.addObject(), drift));
+		}
+		return json;
+	}
+
+	// Field by field, so that a native image needs no reflection
+	private static void describe(ObjectNode json, Drift drift) {
+		json.put("topic", drift.topic())
+			.put("setting", drift.setting())
+			.put("declared", drift.declared())
+			.put("actual", drift.actual())
+			.put("fix", drift.fix())
+			.put("note", drift.note());
+	}
+
+	private static void describe(ObjectNode json, Operation operation, Chain chain, Flows.Flow flow) {
+		json.put("id", operation.id())
+			.put("topic", operation.topic())
+			.put("group", operation.groupId())
+			.put("dlq", chain.dlq())
+			.put("state", flow.state())
+			.put("cause", flow.cause())
+			.put("lag", (flow.lag() >= 0) ? Long.valueOf(flow.lag()) : null);
+		ArrayNode retries = json.putArray("retries");
+		for (int i = 0; i < chain.retries().size(); i++) {
+			Flows.Waiting waiting = flow.retries().get(i);
+			retries.addObject()
+				.put("topic", waiting.topic())
+				.put("delayMillis", chain.retries().get(i).delay().toMillis())
+				.put("records", (waiting.records() >= 0) ? Long.valueOf(waiting.records()) : null)
+				.put("overdueMillis", waiting.overdueMillis());
+		}
+	}
+
+}

@@ -1,0 +1,98 @@
+package io.github.asyncapikafka.internal.page;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.json.JsonMapper;
+
+import org.springframework.boot.actuate.endpoint.EndpointId;
+import org.springframework.boot.actuate.endpoint.OperationType;
+import org.springframework.boot.actuate.endpoint.web.EndpointMapping;
+import org.springframework.boot.actuate.endpoint.web.ExposableWebEndpoint;
+import org.springframework.boot.actuate.endpoint.web.WebEndpointsSupplier;
+import org.springframework.core.io.ClassPathResource;
+
+/**
+ * Where the page is and what it answers, on either web stack.
+ */
+final class Page {
+
+	/** Ahead of Actuator's own mapping. */
+	static final int ORDER = -101;
+
+	private static final String RESOURCES = "io/github/asyncapikafka/internal/page/";
+
+	static final Map<String, String> HEADERS = Map.of("Content-Security-Policy",
+			"default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; "
+					+ "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
+			"X-Content-Type-Options", "nosniff", "Referrer-Policy", "same-origin", "Cache-Control", "no-store", "Vary",
+			"Accept");
+
+	private final List<String> paths;
+
+	private final boolean readOnly;
+
+	private final Overview overview;
+
+	Page(WebEndpointsSupplier endpoints, String basePath, Overview overview) {
+		// Actuator has already left out what is not exposed, or has no access
+		List<ExposableWebEndpoint> exposed = endpoints.getEndpoints()
+			.stream()
+			.filter((endpoint) -> endpoint.getEndpointId().equals(EndpointId.of("deadletters")))
+			.toList();
+		this.paths = exposed.stream()
+			.map((endpoint) -> new EndpointMapping(basePath).createSubPath(endpoint.getRootPath()))
+
+			.toList();
+		this.readOnly = exposed.stream()
+			.flatMap((endpoint) -> endpoint.getOperations().stream())
+			.noneMatch((operation) -> operation.getType() == OperationType.WRITE);
+		this.overview = overview;
+	}
+
+	Map<String, Object> mappedTo(Object handler) {
+		return this.paths.stream()
+			.flatMap((path) -> Stream.of(path, path + "/"))
+			.collect(Collectors.toMap((path) -> path, (path) -> handler));
+	}
+
+	Map<String, Object> actionsMappedTo(Object handler) {
+		return this.paths.stream().collect(Collectors.toMap((path) -> path + "/**", (path) -> handler));
+	}
+
+	byte[] content(Part part, @Nullable Csrf csrf) {
+		String text = switch (part) {
+			case DOCUMENT -> read("page.html");
+			case STYLE -> read("page.css");
+			// One module, whose files share a scope
+			case SCRIPT -> Stream.of("dom", "format", "api", "actions", "overview", "letters", "letter", "app")
+				.map((name) -> read(name + ".js"))
+				.collect(Collectors.joining("\n"));
+			case OVERVIEW -> JsonMapper.shared().writeValueAsString(this.overview.describe(this.readOnly));
+			case CSRF -> JsonMapper.shared()
+				.writeValueAsString((csrf != null) ? Map.of("header", csrf.header(), "token", csrf.token()) : Map.of());
+		};
+		return text.getBytes(StandardCharsets.UTF_8);
+	}
+
+	private static String read(String name) {
+		try {
+			return new ClassPathResource(RESOURCES + name, Page.class.getClassLoader())
+				.getContentAsString(StandardCharsets.UTF_8);
+		}
+		catch (IOException ex) {
+			throw new UncheckedIOException(ex);
+		}
+	}
+
+	/** Spring Security's token, and the header that takes it. */
+	record Csrf(String header, String token) {
+	}
+
+}

@@ -1,0 +1,46 @@
+package io.github.asyncapikafka.internal.page;
+
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a GET of the endpoint's own path can ask of the page. The query tells the parts
+ * apart, so that none takes an operation's path, and the page finds them behind any
+ * proxy.
+ */
+enum Part {
+
+	DOCUMENT("text/html"), SCRIPT("text/javascript"), STYLE("text/css"), OVERVIEW("application/json"),
+	CSRF("application/json");
+
+	static final String PARAMETER = "part";
+
+	/** {@code HttpURLConnection} also asks for HTML first, and for GIF next. */
+	private static final Pattern BROWSER = Pattern.compile("\\s*text/html\\s*(,(?! image/gif).*|;.*)?",
+			Pattern.CASE_INSENSITIVE);
+
+	private final String mediaType;
+
+	Part(String mediaType) {
+		this.mediaType = mediaType;
+	}
+
+	String contentType() {
+		return this.mediaType + ";charset=UTF-8";
+	}
+
+	/** Return the part that is asked for, or {@code null} to leave it to the endpoint. */
+	static @Nullable Part of(@Nullable String parameter, @Nullable String accept) {
+		if (parameter == null) {
+			return (accept != null && BROWSER.matcher(accept).matches()) ? DOCUMENT : null;
+		}
+		return Stream.of(values())
+			.filter((part) -> part.name().toLowerCase(Locale.ROOT).equals(parameter))
+			.findFirst()
+			.orElse(null);
+	}
+
+}

@@ -1,0 +1,87 @@
+package io.github.asyncapikafka.internal.binding;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+import io.github.asyncapikafka.internal.container.BoundContainer;
+import io.github.asyncapikafka.internal.forward.Forwarder;
+import io.github.asyncapikafka.internal.forward.Hop;
+import io.github.asyncapikafka.internal.settle.Delivery;
+import io.github.asyncapikafka.internal.settle.Retries;
+import io.github.asyncapikafka.topology.Operation;
+
+/**
+ * What the listeners of one operation are doing on this instance. No method blocks.
+ */
+public final class Activity {
+
+	private final Operation operation;
+
+	private final List<BoundContainer> containers;
+
+	private final Forwarder forwarder;
+
+	Activity(Operation operation, List<BoundContainer> containers, Forwarder forwarder) {
+		this.operation = operation;
+		this.containers = containers;
+		this.forwarder = forwarder;
+	}
+
+	/**
+	 * Return whether a listener serves the operation here, and it or a part of it does
+	 * not run.
+	 * @return whether one is stopped
+	 */
+	public boolean isStopped() {
+		return this.containers.stream().anyMatch((container) -> !container.isRunning())
+				|| withParts().anyMatch((container) -> !container.isInExpectedState());
+	}
+
+	public boolean isServed() {
+		return !this.containers.isEmpty();
+	}
+
+	public boolean isPaused() {
+		return this.containers.stream().anyMatch(BoundContainer::isPauseRequested);
+	}
+
+	public Optional<String> stall() {
+		return withParts().flatMap(BoundContainer::stalls).findFirst();
+	}
+
+	public Optional<String> forwardingProblem() {
+		return Stream
+			.concat(this.forwarder.problems(Objects.requireNonNull(this.operation.chain()).topics()::contains).stream(),
+					withParts().flatMap(BoundContainer::forwardingProblems))
+			.findFirst();
+	}
+
+	/**
+	 * Count the main topic's records that are in a state.
+	 * @param state the state
+	 * @return the count
+	 */
+	public int count(Delivery.State state) {
+		return this.containers.stream()
+			.flatMap(BoundContainer::settlements)
+			.mapToInt((settlement) -> settlement.count(this.operation.topic(), state))
+			.sum();
+	}
+
+	public Retries retries(String retryTopic) {
+		return withParts().flatMap(BoundContainer::settlements)
+			.map((settlement) -> settlement
+				.retries((source) -> source instanceof Hop hop && hop.topic().equals(retryTopic)))
+			.reduce(Retries.NONE, Retries::and);
+	}
+
+	private Stream<BoundContainer> withParts() {
+		return this.containers.stream()
+			.flatMap((main) -> Stream.concat(Stream.of(main), main.parts().stream()))
+			.filter(BoundContainer.class::isInstance)
+			.map(BoundContainer.class::cast);
+	}
+
+}

@@ -1,0 +1,147 @@
+package io.github.asyncapikafka.internal.binding;
+
+import java.lang.reflect.Method;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+import io.github.asyncapikafka.internal.container.BoundEndpoints;
+import io.github.asyncapikafka.internal.container.HiddenSettings;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.aop.support.AopUtils;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.core.KotlinDetector;
+import org.springframework.kafka.config.KafkaListenerContainerFactory;
+import org.springframework.kafka.config.KafkaListenerEndpointRegistrar;
+import org.springframework.kafka.config.MethodKafkaListenerEndpoint;
+import org.springframework.kafka.config.MultiMethodKafkaListenerEndpoint;
+import org.springframework.kafka.listener.adapter.AdapterUtils;
+import org.springframework.kafka.retrytopic.RetryTopicConfigurer;
+import org.springframework.kafka.support.TopicPartitionOffset;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.StringUtils;
+
+/**
+ * A {@code @KafkaListener} on its way to being registered.
+ *
+ * @param endpoint its endpoint, with placeholders resolved
+ * @param processor applies the annotation to an endpoint
+ * @param registrar where endpoints are registered
+ * @param factory the container factory that it names
+ * @param defaultFactoryName the bean to use when it names none
+ */
+record AnnotatedListener(MethodKafkaListenerEndpoint<?, ?> endpoint, RetryTopicConfigurer.EndpointProcessor processor,
+		KafkaListenerEndpointRegistrar registrar, @Nullable KafkaListenerContainerFactory<?> factory,
+		String defaultFactoryName) {
+
+	String id() {
+		return Objects.requireNonNull(this.endpoint.getId());
+	}
+
+	String name() {
+		String type = ClassUtils.getShortName(AopUtils.getTargetClass(this.endpoint.getBean()));
+		return (this.endpoint instanceof MultiMethodKafkaListenerEndpoint) ? type
+				: type + "." + this.endpoint.getMethod().getName();
+	}
+
+	List<Method> methods() {
+		return (this.endpoint instanceof MultiMethodKafkaListenerEndpoint<?, ?> multi) ? multi.getMethods()
+				: List.of(this.endpoint.getMethod());
+	}
+
+	List<String> topics() {
+		return Stream.concat(this.endpoint.getTopics().stream(), partitions().map(TopicPartitionOffset::getTopic))
+			.distinct()
+			.toList();
+	}
+
+	boolean isAsync() {
+		return methods().stream()
+			.anyMatch((method) -> AdapterUtils.isAsyncReply(method.getReturnType())
+					|| KotlinDetector.isSuspendingFunction(method));
+	}
+
+	KafkaListenerContainerFactory<?> resolveFactory(BeanFactory beanFactory) {
+		KafkaListenerContainerFactory<?> factory = (this.factory != null) ? this.factory
+				: HiddenSettings.defaultFactory(this.registrar);
+		return (factory != null) ? factory
+				: beanFactory.getBean(this.defaultFactoryName, KafkaListenerContainerFactory.class);
+	}
+
+	/**
+	 * Return the same listener, whose copies derive their client ids from the given one
+	 * unless the annotation has a prefix.
+	 */
+	AnnotatedListener withClientId(@Nullable String clientId) {
+		return new AnnotatedListener(this.endpoint, this.processor.andThen((copy) -> {
+			if (!StringUtils.hasText(copy.getClientIdPrefix())) {
+				copy.setClientIdPrefix(clientId);
+			}
+		})::accept, this.registrar, this.factory, this.defaultFactoryName);
+	}
+
+	/**
+	 * Return a further endpoint for the same methods, whose records are settled.
+	 */
+	MethodKafkaListenerEndpoint<?, ?> bound(BoundEndpoints endpoints, String idSuffix) {
+		return fill(endpoints.like(this.endpoint), idSuffix);
+	}
+
+	private MethodKafkaListenerEndpoint<?, ?> plain(String idSuffix) {
+		if (this.endpoint instanceof MultiMethodKafkaListenerEndpoint<?, ?> multi) {
+			return fill(new MultiMethodKafkaListenerEndpoint<>(multi.getMethods(), multi.getDefaultMethod(),
+					multi.getBean()), idSuffix);
+		}
+		MethodKafkaListenerEndpoint<?, ?> copy = new MethodKafkaListenerEndpoint<>();
+		copy.setMethod(this.endpoint.getMethod());
+		return fill(copy, idSuffix);
+	}
+
+	private MethodKafkaListenerEndpoint<?, ?> fill(MethodKafkaListenerEndpoint<?, ?> copy, String idSuffix) {
+		// The group may default to the id, so the id changes last
+		copy.setId(id());
+		this.processor.accept(copy);
+		copy.setId(id() + idSuffix);
+		if (StringUtils.hasText(copy.getClientIdPrefix())) {
+			copy.setClientIdPrefix(copy.getClientIdPrefix() + idSuffix);
+		}
+		return copy;
+	}
+
+	/**
+	 * Return the same listener as one of its own, for some of its topics.
+	 */
+	AnnotatedListener part(String idSuffix, Collection<String> topics, String groupId) {
+		MethodKafkaListenerEndpoint<?, ?> copy = plain(idSuffix);
+		String clientIdPrefix = copy.getClientIdPrefix();
+		RetryTopicConfigurer.EndpointProcessor narrowing = this.processor.andThen((endpoint) -> {
+			keepOnly(endpoint, topics);
+			endpoint.setGroupId(groupId);
+			endpoint.setGroup(null);
+			endpoint.setClientIdPrefix(clientIdPrefix);
+		})::accept;
+		narrowing.accept(copy);
+		return new AnnotatedListener(copy, narrowing, this.registrar, this.factory, this.defaultFactoryName);
+	}
+
+	static void keepOnly(MethodKafkaListenerEndpoint<?, ?> endpoint, Collection<String> topics) {
+		endpoint.setTopicPartitions(partitions(endpoint).filter((partition) -> topics.contains(partition.getTopic()))
+			.toArray(TopicPartitionOffset[]::new));
+		endpoint.setTopics(endpoint.getTopics().stream().filter(topics::contains).toArray(String[]::new));
+	}
+
+	boolean assignsPartitions() {
+		return partitions().findAny().isPresent();
+	}
+
+	private Stream<TopicPartitionOffset> partitions() {
+		return partitions(this.endpoint);
+	}
+
+	private static Stream<TopicPartitionOffset> partitions(MethodKafkaListenerEndpoint<?, ?> endpoint) {
+		return Stream.ofNullable(endpoint.getTopicPartitionsToAssign()).flatMap(Stream::of);
+	}
+
+}

@@ -1,0 +1,141 @@
+package io.github.asyncapikafka.internal.binding;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+import io.github.asyncapikafka.internal.container.BoundContainer;
+import io.github.asyncapikafka.topology.Binding;
+import io.github.asyncapikafka.topology.Chain;
+import io.github.asyncapikafka.topology.Operation;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.kafka.listener.MessageListenerContainer;
+
+/**
+ * Compares the receive operations with all of the application's containers, to find
+ * listeners that seem to serve an operation and would not get its error handling.
+ */
+final class BindingCheck {
+
+	private static final Log logger = LogFactory.getLog(BindingCheck.class);
+
+	private final ReceiveOperations operations;
+
+	private final Map<String, List<Subscription>> readers;
+
+	private final Set<MessageListenerContainer> bound;
+
+	private final List<String> refusals = new ArrayList<>();
+
+	private final Map<Binding, Subscription> plain = new LinkedHashMap<>();
+
+	BindingCheck(ReceiveOperations operations, Map<String, List<Subscription>> readers,
+			Set<MessageListenerContainer> bound) {
+		this.operations = operations;
+		this.readers = readers;
+		this.bound = bound;
+		operations.all().forEach(this::check);
+	}
+
+	List<String> refusals() {
+		return this.refusals;
+	}
+
+	/**
+	 * Return the listeners of the operations without error topics.
+	 */
+	Map<Binding, Subscription> plainBindings() {
+		return this.plain;
+	}
+
+	private void check(Operation operation) {
+		List<Subscription> readers = this.readers.getOrDefault(operation.topic(), List.of());
+		List<Subscription> serving = readers.stream()
+			.filter((reader) -> reader.groupId() != null && operation.equals(served(operation.topic(), reader)))
+			.toList();
+		List<Subscription> strangers = readers.stream()
+			.filter((reader) -> reader.groupId() == null || served(operation.topic(), reader) == null)
+			.toList();
+		if (operation.chain() == null) {
+			serving.forEach((reader) -> this.plain
+				.put(new Binding(operation, reader.name(), Objects.requireNonNull(reader.groupId())), reader));
+		}
+		else if (serving.stream().map(Subscription::groupId).distinct().count() > 1) {
+			this.refusals.add(
+					"Operation '%s' names no group, and several read %s: %s. Set %s to the one that its error topics are for."
+						.formatted(operation.id(), operation.topic(), describe(serving), groupProperty(operation)));
+		}
+		else {
+			serving.stream()
+				.filter((reader) -> !this.bound.contains(reader.container()))
+				.forEach((reader) -> this.refusals.add(unbindable(operation, reader)));
+		}
+		serving.stream()
+			.map(Subscription::groupId)
+			.distinct()
+			.forEach((group) -> refuseRivalsForRetries(operation, Objects.requireNonNull(group)));
+		if (serving.isEmpty() && operation.chain() != null && !strangers.isEmpty()) {
+			this.refusals.add(wrongGroup(operation, strangers));
+		}
+		else if (serving.isEmpty() && strangers.stream().allMatch((reader) -> reader.groupId() != null)) {
+			logger.warn("No listener reads " + operation.topic() + " for operation '" + operation.id() + "'"
+					+ ((operation.groupId() != null) ? " in group '" + operation.groupId() + "'" : "")
+					+ ", so this application does not receive its records. Add a @KafkaListener for that topic, or remove the operation from the document.");
+		}
+	}
+
+	private void refuseRivalsForRetries(Operation operation, String group) {
+		for (Chain.Retry retry : (operation.chain() != null) ? operation.chain().retries() : List.<Chain.Retry>of()) {
+			this.readers.getOrDefault(retry.topic(), List.of())
+				.stream()
+				.filter((reader) -> Operation.retryGroup(group).equals(reader.groupId())
+						&& !(reader.container() instanceof BoundContainer))
+				.forEach((reader) -> this.refusals.add(
+						"Listener %s reads %s in group '%s', and so would take the retries of operation '%s' away. Give it a group of its own."
+							.formatted(reader.name(), retry.topic(), reader.groupId(), operation.id())));
+		}
+	}
+
+	private @Nullable Operation served(String topic, Subscription reader) {
+		return this.operations.find(topic, reader.groupId());
+	}
+
+	private static String unbindable(Operation operation, Subscription reader) {
+		return "Listener %s reads %s for operation '%s', which has error topics, but %s".formatted(reader.name(),
+				operation.topic(), operation.id(),
+				reader.isPattern()
+						? "by a topicPattern, whose topics are not known in advance. List its topics instead."
+						: "it is no @KafkaListener whose group is known when its bean is created. "
+								+ "Use that annotation, and set its groupId.");
+	}
+
+	private static String wrongGroup(Operation operation, List<Subscription> strangers) {
+		String wayOut = (operation.groupId() != null)
+				? "Set groupId = \"%s\" on the listener, or %s to the listener's group.".formatted(operation.groupId(),
+						groupProperty(operation))
+				: "Set groupId on the listener.";
+		return "Operation '%s' has error topics, but no listener would use them: %s is read only by %s. %s"
+			.formatted(operation.id(), operation.topic(), describe(strangers), wayOut);
+	}
+
+	private static String describe(List<Subscription> readers) {
+		return readers.stream()
+			.map((reader) -> reader.name()
+					+ ((reader.groupId() != null) ? " in group '" + reader.groupId() + "'" : " without a group"))
+			.sorted()
+			.collect(Collectors.joining(" and "));
+	}
+
+	private static String groupProperty(Operation operation) {
+		String id = operation.id();
+		return "asyncapi.kafka.operations" + (id.matches("[\\w-]+") ? "." + id : "[" + id + "]") + ".group-id";
+	}
+
+}

@@ -1,0 +1,122 @@
+package io.github.asyncapikafka.internal.consumer;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+
+import io.github.asyncapikafka.internal.forward.TopicLookup;
+import io.github.asyncapikafka.internal.timing.BackOffs;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.util.backoff.BackOff;
+import org.springframework.util.backoff.BackOffExecution;
+
+/**
+ * Notices that a topic was deleted and created again. Kafka's consumer would carry its
+ * position over to the new one without a word. But it fetches by topic id, so it has to
+ * update its metadata first, and each update is reason to compare the ids.
+ */
+final class TopicIds {
+
+	private static final Log logger = LogFactory.getLog(TopicIds.class);
+
+	private static final BackOff BACK_OFF = BackOffs.doubling(1000, 60_000);
+
+	private static final long TIMEOUT_MILLIS = 2000;
+
+	private final Map<String, Uuid> ids = new HashMap<>();
+
+	private final Set<String> missing = new HashSet<>();
+
+	private final Set<String> everRecreated = new HashSet<>();
+
+	private final Set<String> topics;
+
+	private final TopicLookup lookup;
+
+	private final long timeoutMillis;
+
+	private BackOffExecution backOff = BACK_OFF.start();
+
+	private long notBefore;
+
+	private volatile boolean stale = true;
+
+	TopicIds(Set<String> topics, TopicLookup lookup, PollLimits limits) {
+		this.topics = topics;
+		this.lookup = lookup;
+		this.timeoutMillis = Math.min(TIMEOUT_MILLIS, limits.patienceMillis());
+	}
+
+	void metadataUpdated() {
+		this.stale = true;
+	}
+
+	boolean wasRecreated(String topic) {
+		return this.everRecreated.contains(topic);
+	}
+
+	boolean isMissing(String topic) {
+		return this.missing.contains(topic);
+	}
+
+	/**
+	 * Return the topics that have got another id since the last call.
+	 */
+	Set<String> takeRecreated() {
+		if (!this.stale || System.currentTimeMillis() < this.notBefore) {
+			return Set.of();
+		}
+		this.stale = false;
+		Map<String, CompletableFuture<TopicDescription>> answers = new HashMap<>();
+		this.topics.forEach((topic) -> answers.put(topic,
+				CompletableFuture.completedFuture(topic)
+					.thenCompose(this.lookup::describe)
+					.orTimeout(this.timeoutMillis, TimeUnit.MILLISECONDS)));
+		Set<String> recreated = new HashSet<>();
+		boolean answered = true;
+		for (Map.Entry<String, CompletableFuture<TopicDescription>> answer : answers.entrySet()) {
+			answered &= compare(answer.getKey(), answer.getValue(), recreated);
+		}
+		if (answered) {
+			this.backOff = BACK_OFF.start();
+		}
+		else {
+			this.stale = true;
+			this.notBefore = System.currentTimeMillis() + this.backOff.nextBackOff();
+		}
+		this.everRecreated.addAll(recreated);
+		return recreated;
+	}
+
+	private boolean compare(String topic, CompletableFuture<TopicDescription> answer, Set<String> recreated) {
+		try {
+			Uuid id = answer.join().topicId();
+			this.missing.remove(topic);
+			// A broker without ids may be upgraded to one that has them
+			Uuid before = Uuid.ZERO_UUID.equals(id) ? null : this.ids.put(topic, id);
+			if (before != null && !before.equals(id)) {
+				recreated.add(topic);
+			}
+			return true;
+		}
+		catch (CompletionException ex) {
+			boolean unknown = NestedExceptionUtils.getMostSpecificCause(ex) instanceof UnknownTopicOrPartitionException;
+			if (unknown && this.ids.containsKey(topic)) {
+				this.missing.add(topic);
+			}
+			logger.debug("The id of '" + topic + "' cannot be read: " + ex);
+			return unknown;
+		}
+	}
+
+}

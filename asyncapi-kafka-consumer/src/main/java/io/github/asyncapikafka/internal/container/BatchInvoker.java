@@ -1,0 +1,101 @@
+package io.github.asyncapikafka.internal.container;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+import io.github.asyncapikafka.internal.consumer.PollLoop;
+import io.github.asyncapikafka.internal.settle.Delivery;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.kafka.listener.BatchInterceptor;
+import org.springframework.kafka.listener.BatchMessageListener;
+
+/**
+ * Invokes a listener that takes a batch.
+ */
+final class BatchInvoker implements Invoker {
+
+	private final BatchMessageListener<Object, Object> listener;
+
+	private final @Nullable BatchInterceptor<Object, Object> interceptor;
+
+	private final ListenerSettings settings;
+
+	private final PollLoop loop;
+
+	private final Boundary boundary;
+
+	@SuppressWarnings("unchecked")
+	BatchInvoker(ListenerSettings settings, PollLoop loop, Boundary boundary) {
+		this.listener = (BatchMessageListener<Object, Object>) settings.listener();
+		this.interceptor = settings.batchInterceptor();
+		this.settings = settings;
+		this.loop = loop;
+		this.boundary = boundary;
+	}
+
+	@Override
+	public Call call(List<Delivery> deliveries, CallMeters.Measurement measurement) {
+		return new BatchCall(deliveries, this.loop, this.settings.properties(), measurement);
+	}
+
+	@Override
+	public @Nullable RuntimeException invoke(Call call, Consumer<Object, Object> consumer) {
+		List<ConsumerRecord<Object, Object>> records = ((BatchCall) call).decodedRecords();
+		BatchInterceptor<Object, Object> interceptor = this.interceptor;
+		if (records.isEmpty()) {
+			return null;
+		}
+		if (interceptor == null && !this.listener.wantsPollResult()) {
+			return listen(call, () -> this.listener.onMessage(records, call, consumer));
+		}
+		ConsumerRecords<Object, Object> polled = byPartition(records);
+		RuntimeException failure = intercept(polled, call, consumer);
+		if (interceptor != null) {
+			Plugins.notify(interceptor, (failure != null) ? () -> interceptor.failure(polled, failure, consumer)
+					: () -> interceptor.success(polled, consumer));
+		}
+		return failure;
+	}
+
+	private @Nullable RuntimeException intercept(ConsumerRecords<Object, Object> polled, Call call,
+			Consumer<Object, Object> consumer) {
+		try {
+			ConsumerRecords<Object, Object> records = (this.interceptor != null)
+					? this.interceptor.intercept(polled, consumer) : polled;
+			if (records == null || records.isEmpty()) {
+				return null;
+			}
+			return listen(call, this.listener.wantsPollResult() ? () -> this.listener.onMessage(records, call, consumer)
+					: () -> this.listener.onMessage(asList(records), call, consumer));
+		}
+		catch (Exception | Error ex) {
+			return Call.wrap(ex, this.settings.getGroupId());
+		}
+	}
+
+	private @Nullable RuntimeException listen(Call call, Runnable listening) {
+		return this.boundary.around(call, () -> call.listen(listening, this.settings.getGroupId()));
+	}
+
+	private static ConsumerRecords<Object, Object> byPartition(List<ConsumerRecord<Object, Object>> records) {
+		return new ConsumerRecords<>(records.stream()
+			.collect(Collectors.groupingBy((record) -> new TopicPartition(record.topic(), record.partition()),
+					LinkedHashMap::new, Collectors.toList())),
+				Map.of());
+	}
+
+	static List<ConsumerRecord<Object, Object>> asList(ConsumerRecords<Object, Object> records) {
+		List<ConsumerRecord<Object, Object>> list = new ArrayList<>(records.count());
+		records.forEach(list::add);
+		return list;
+	}
+
+}

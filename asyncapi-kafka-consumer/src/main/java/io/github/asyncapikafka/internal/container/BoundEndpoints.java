@@ -1,0 +1,145 @@
+package io.github.asyncapikafka.internal.container;
+
+import java.lang.reflect.Method;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.aop.support.AopUtils;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.expression.BeanResolver;
+import org.springframework.kafka.annotation.DltHandler;
+import org.springframework.kafka.config.ConcurrentKafkaListenerContainerFactory;
+import org.springframework.kafka.config.MethodKafkaListenerEndpoint;
+import org.springframework.kafka.config.MultiMethodKafkaListenerEndpoint;
+import org.springframework.kafka.listener.KafkaListenerErrorHandler;
+import org.springframework.kafka.listener.adapter.HandlerAdapter;
+import org.springframework.kafka.listener.adapter.MessagingMessageListenerAdapter;
+import org.springframework.kafka.listener.adapter.RecordMessagingMessageListenerAdapter;
+import org.springframework.kafka.support.converter.BatchMessageConverter;
+import org.springframework.kafka.support.converter.MessageConverter;
+import org.springframework.kafka.support.converter.RecordMessageConverter;
+import org.springframework.messaging.converter.SmartMessageConverter;
+import org.springframework.messaging.handler.annotation.support.MessageHandlerMethodFactory;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * Makes endpoints whose adapters are the starter's.
+ *
+ * @param errorHandler the listener's {@code errorHandler}, which an endpoint does not
+ * give back
+ * @param contentTypeConverter its {@code contentTypeConverter}, likewise
+ * @param methods resolves its arguments, likewise
+ */
+public record BoundEndpoints(@Nullable KafkaListenerErrorHandler errorHandler,
+		@Nullable SmartMessageConverter contentTypeConverter, MessageHandlerMethodFactory methods) {
+
+	public static BoundEndpoints of(java.util.function.Consumer<MethodKafkaListenerEndpoint<?, ?>> annotation) {
+		Probe probe = new Probe();
+		annotation.accept(probe);
+		return new BoundEndpoints(probe.errorHandler, probe.converter, probe.methods());
+	}
+
+	/**
+	 * Return a blank endpoint for the same methods as another.
+	 * @param original the other endpoint
+	 * @return the endpoint
+	 */
+	public MethodKafkaListenerEndpoint<?, ?> like(MethodKafkaListenerEndpoint<?, ?> original) {
+		if (original instanceof MultiMethodKafkaListenerEndpoint<?, ?> multi) {
+			return new MultiMethodKafkaListenerEndpoint<>(multi.getMethods(), multi.getDefaultMethod(),
+					multi.getBean()) {
+
+				@Override
+				protected MessagingMessageListenerAdapter<Object, Object> createMessageListenerInstance(
+						@Nullable MessageConverter converter) {
+					return adapter(this, converter, getBeanResolver());
+				}
+
+			};
+		}
+		MethodKafkaListenerEndpoint<Object, Object> endpoint = new MethodKafkaListenerEndpoint<>() {
+
+			@Override
+			protected MessagingMessageListenerAdapter<Object, Object> createMessageListenerInstance(
+					@Nullable MessageConverter converter) {
+				return adapter(this, converter, getBeanResolver());
+			}
+
+		};
+		endpoint.setMethod(original.getMethod());
+		return endpoint;
+	}
+
+	/**
+	 * Return an adapter for a bean's {@link DltHandler}.
+	 * @param bean the listener's bean
+	 * @param factory the listener's container factory
+	 * @return the adapter, or {@code null} if the bean has no such method
+	 */
+	public @Nullable RecordMessagingMessageListenerAdapter<Object, Object> deadLetterHandler(Object bean,
+			ConcurrentKafkaListenerContainerFactory<?, ?> factory) {
+		return Stream.of(ReflectionUtils.getUniqueDeclaredMethods(AopUtils.getTargetClass(bean)))
+			.filter((method) -> !method.isBridge() && AnnotatedElementUtils.hasAnnotation(method, DltHandler.class))
+			.findFirst()
+			.map((found) -> {
+				Method method = AopUtils.selectInvocableMethod(found, bean.getClass());
+				RecordMessagingMessageListenerAdapter<Object, Object> adapter = new RecordMessagingMessageListenerAdapter<>(
+						bean, method);
+				adapter.setHandlerMethod(new HandlerAdapter(this.methods.createInvocableHandlerMethod(bean, method)));
+				convertWith(adapter, HiddenSettings.recordConverter(factory));
+				return adapter;
+			})
+			.orElse(null);
+	}
+
+	private MessagingMessageListenerAdapter<Object, Object> adapter(MethodKafkaListenerEndpoint<?, ?> endpoint,
+			@Nullable MessageConverter converter, @Nullable BeanResolver resolver) {
+		MessagingMessageListenerAdapter<Object, Object> adapter = endpoint.isBatchListener()
+				? new BatchAdapter(endpoint.getBean(), endpoint.getMethod(), this.errorHandler)
+				: new RecordAdapter(endpoint.getBean(), endpoint.getMethod(), this.errorHandler);
+		convertWith(adapter, converter);
+		if (resolver != null) {
+			adapter.setBeanResolver(resolver);
+		}
+		return adapter;
+	}
+
+	private void convertWith(MessagingMessageListenerAdapter<?, ?> adapter, @Nullable MessageConverter converter) {
+		if (adapter instanceof BatchAdapter batch) {
+			if (converter instanceof BatchMessageConverter batches) {
+				batch.setBatchMessageConverter(batches);
+			}
+		}
+		else if (converter instanceof RecordMessageConverter records) {
+			adapter.setMessageConverter(records);
+		}
+		if (this.contentTypeConverter != null) {
+			adapter.setMessagingConverter(this.contentTypeConverter);
+		}
+	}
+
+	private static final class Probe extends MethodKafkaListenerEndpoint<Object, Object> {
+
+		private @Nullable KafkaListenerErrorHandler errorHandler;
+
+		private @Nullable SmartMessageConverter converter;
+
+		MessageHandlerMethodFactory methods() {
+			return Objects.requireNonNull(getMessageHandlerMethodFactory());
+		}
+
+		@Override
+		public void setErrorHandler(KafkaListenerErrorHandler errorHandler) {
+			this.errorHandler = errorHandler;
+		}
+
+		@Override
+		public void setMessagingConverter(SmartMessageConverter converter) {
+			this.converter = converter;
+		}
+
+	}
+
+}

@@ -1,0 +1,69 @@
+package io.github.asyncapikafka.internal.forward;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+import io.github.asyncapikafka.internal.wire.HeaderValues;
+import io.github.asyncapikafka.internal.wire.WireRecords;
+import io.github.asyncapikafka.retry.FailureHeaders;
+import io.github.asyncapikafka.retry.ReplayHeaders;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Header;
+
+import org.springframework.kafka.retrytopic.RetryTopicHeaders;
+import org.springframework.kafka.support.KafkaHeaders;
+
+/**
+ * Makes the next copy of a failed record: its own bytes and headers, and one of each
+ * failure header.
+ */
+final class Copies {
+
+	private Copies() {
+	}
+
+	static ProducerRecord<byte[], byte[]> of(ConsumerRecord<ByteBuffer, ByteBuffer> record, Hop hop, Failure failure,
+			String topic, long dueTime, boolean trace) {
+		// On a main topic these headers describe some other failure
+		boolean keepOrigin = !record.topic().equals(hop.operation().topic())
+				&& record.headers().lastHeader(KafkaHeaders.ORIGINAL_TOPIC) != null;
+		List<Header> headers = new ArrayList<>(16);
+		for (Header header : record.headers()) {
+			if (!FailureHeaders.isFailureHeader(header.key())
+					|| (keepOrigin && FailureHeaders.isOriginHeader(header.key()))) {
+				headers.add(header);
+			}
+		}
+		if (!keepOrigin) {
+			headers.add(HeaderValues.of(KafkaHeaders.ORIGINAL_TOPIC, hop.operation().topic()));
+			headers.add(HeaderValues.of(KafkaHeaders.ORIGINAL_PARTITION, record.partition()));
+			headers.add(HeaderValues.of(KafkaHeaders.ORIGINAL_OFFSET, record.offset()));
+			headers.add(HeaderValues.of(KafkaHeaders.ORIGINAL_TIMESTAMP, record.timestamp()));
+			headers.add(HeaderValues.of(KafkaHeaders.ORIGINAL_TIMESTAMP_TYPE, record.timestampType().toString()));
+			headers.add(HeaderValues.of(KafkaHeaders.ORIGINAL_CONSUMER_GROUP, hop.groupId()));
+			headers.add(HeaderValues.ofTime(RetryTopicHeaders.DEFAULT_HEADER_ORIGINAL_TIMESTAMP, record.timestamp()));
+		}
+		if (record.topic().equals(Objects.requireNonNull(hop.operation().chain()).dlq())) {
+			headers.removeIf((header) -> ReplayHeaders.NAMES.contains(header.key()));
+			headers.addAll(ReplayHeaders.afterReplayOf(record));
+		}
+		headers.add(HeaderValues.of(KafkaHeaders.EXCEPTION_FQCN, failure.thrown().getClass().getName()));
+		headers.add(HeaderValues.of(KafkaHeaders.EXCEPTION_CAUSE_FQCN, failure.root().getClass().getName()));
+		if (failure.own().getClass() != failure.root().getClass()) {
+			headers.add(HeaderValues.of(FailureHeaders.LISTENER_EXCEPTION, failure.own().getClass().getName()));
+		}
+		headers.add(HeaderValues.of(KafkaHeaders.EXCEPTION_MESSAGE, failure.message()));
+		headers.add(HeaderValues.of(KafkaHeaders.EXCEPTION_STACKTRACE, failure.shortTrace()));
+		headers.add(HeaderValues.of(RetryTopicHeaders.DEFAULT_HEADER_ATTEMPTS, hop.attempt() + 1));
+		headers.add(HeaderValues.ofTime(RetryTopicHeaders.DEFAULT_HEADER_BACKOFF_TIMESTAMP, dueTime));
+		if (trace) {
+			headers.add(HeaderValues.of(FailureHeaders.TRACE, "key"));
+		}
+		return new ProducerRecord<>(topic, null, WireRecords.copy(record.key()), WireRecords.copy(record.value()),
+				headers);
+	}
+
+}

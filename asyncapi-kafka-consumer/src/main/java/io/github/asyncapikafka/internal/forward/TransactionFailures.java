@@ -1,0 +1,65 @@
+package io.github.asyncapikafka.internal.forward;
+
+import java.util.List;
+
+import org.apache.kafka.common.InvalidRecordException;
+import org.apache.kafka.common.errors.InvalidPidMappingException;
+import org.apache.kafka.common.errors.InvalidProducerEpochException;
+import org.apache.kafka.common.errors.InvalidTimestampException;
+import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.InvalidTxnStateException;
+import org.apache.kafka.common.errors.ProducerFencedException;
+import org.apache.kafka.common.errors.RecordBatchTooLargeException;
+import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.TransactionAbortableException;
+import org.apache.kafka.common.errors.TransactionalIdAuthorizationException;
+
+import org.springframework.kafka.support.serializer.DeserializationException;
+import org.springframework.transaction.UnexpectedRollbackException;
+
+/**
+ * Tells what a record has done to its transaction from what Kafka has.
+ */
+public final class TransactionFailures {
+
+	/** These end a transaction whatever it holds. */
+	private static final List<Class<? extends Throwable>> FENCING = List.of(ProducerFencedException.class,
+			InvalidProducerEpochException.class, InvalidTxnStateException.class, InvalidPidMappingException.class,
+			TransactionAbortableException.class, TransactionalIdAuthorizationException.class);
+
+	/** Why a commit fails that would fail again for the same record. */
+	private static final List<Class<? extends Throwable>> REFUSALS = List.of(RecordTooLargeException.class,
+			RecordBatchTooLargeException.class, InvalidRecordException.class, InvalidTimestampException.class,
+			InvalidTopicException.class, UnexpectedRollbackException.class);
+
+	private TransactionFailures() {
+	}
+
+	/**
+	 * Return whether a call has failed through no fault of its records.
+	 * @param thrown what the call threw
+	 * @param policy the operation's policy
+	 * @return whether they should run again without spending an attempt
+	 */
+	public static boolean interruptedCall(Throwable thrown, FailurePolicy policy) {
+		Failure failure = Failure.of(thrown);
+		return !has(failure, List.of(DeserializationException.class)) && (has(failure, FENCING)
+				|| (has(failure, List.of(RetriableException.class)) && !has(failure, policy.nonRetryable())));
+	}
+
+	/**
+	 * Return whether a transaction could not begin or commit through no fault of its
+	 * records.
+	 * @param thrown what the transaction manager threw
+	 * @return whether they should run again without spending an attempt
+	 */
+	public static boolean interruptedTransaction(Throwable thrown) {
+		return !has(Failure.of(thrown), REFUSALS);
+	}
+
+	private static boolean has(Failure failure, List<Class<? extends Throwable>> types) {
+		return failure.causes().stream().anyMatch((cause) -> FailurePolicy.isAny(types, cause));
+	}
+
+}

@@ -1,0 +1,180 @@
+package io.github.asyncapikafka.internal.forward;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.errors.InterruptException;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.core.NestedExceptionUtils;
+
+/**
+ * Writes copies and their records' offsets in one transaction. It has a producer of its
+ * own, since the application's would serialize the bytes again, and replaces it after any
+ * failure: the next one ends whatever was left open.
+ */
+public final class TransactionalSender implements AutoCloseable {
+
+	/** An open transaction holds its partitions up after a crash, until it times out. */
+	private static final int TRANSACTION_TIMEOUT_MILLIS = 15_000;
+
+	/**
+	 * After this the producer may have forgotten a topic, and its request could create
+	 * it.
+	 */
+	private static final long IDLE_MILLIS = 2000;
+
+	private final Map<String, Long> lastWritten = new HashMap<>();
+
+	private final Producers producers;
+
+	private final Lane.Context context;
+
+	private final String id;
+
+	private final Runnable onClose;
+
+	private @Nullable Producer<byte[], byte[]> producer;
+
+	TransactionalSender(Producers producers, Lane.Context context, String id, Runnable onClose) {
+		this.producers = producers;
+		this.context = context;
+		this.id = id;
+		this.onClose = onClose;
+	}
+
+	/**
+	 * Write copies, and tell each that it is acknowledged once all are committed.
+	 * @param forwards the copies
+	 * @param offsets sends the offsets to the producer's transaction
+	 * @param patienceMillis the longest wait for the broker
+	 * @throws Failed if they are not known to be committed
+	 */
+	public void write(List<Forward> forwards, java.util.function.Consumer<Producer<?, ?>> offsets,
+			long patienceMillis) {
+		write(forwards, offsets, Math.min(patienceMillis, TRANSACTION_TIMEOUT_MILLIS), 0);
+	}
+
+	private void write(List<Forward> forwards, java.util.function.Consumer<Producer<?, ?>> offsets, long patience,
+			int tier) {
+		List<RecordMetadata> places = new ArrayList<>();
+		boolean committing = false;
+		try {
+			long deadline = System.currentTimeMillis() + patience;
+			lookUp(forwards, deadline);
+			Producer<byte[], byte[]> producer = producer(tier);
+			producer.beginTransaction();
+			List<Future<RecordMetadata>> sent = forwards.stream()
+				.map((forward) -> producer.send(forward.copy()))
+				.toList();
+			for (Future<RecordMetadata> place : sent) {
+				places.add(await(place, deadline));
+			}
+			offsets.accept(producer);
+			committing = true;
+			producer.commitTransaction();
+		}
+		catch (ExecutionException | RuntimeException ex) {
+			discardProducer();
+			Throwable cause = NestedExceptionUtils.getMostSpecificCause(ex);
+			boolean tooLarge = forwards.size() == 1 && Producers.mayFitCompressed(forwards.get(0).copy(), tier, cause);
+			if (!committing && (tooLarge || this.producers.givesUpZstd(cause))) {
+				write(forwards, offsets, patience, tooLarge ? tier + 1 : tier);
+				discardProducer();
+				return;
+			}
+			forwards.forEach((forward) -> this.context.observer().forwardFailed(forward.operation()));
+			throw new Failed("to " + String.join(" or ", topics(forwards)) + ": " + ForwardFailures.explain(ex),
+					committing);
+		}
+		topics(forwards).forEach((topic) -> this.lastWritten.put(topic, System.currentTimeMillis()));
+		for (int i = 0; i < forwards.size(); i++) {
+			forwards.get(i).acknowledge(places.get(i), this.context.observer());
+		}
+	}
+
+	private void lookUp(List<Forward> forwards, long deadline) throws ExecutionException {
+		for (String topic : topics(forwards)) {
+			if (System.currentTimeMillis() - this.lastWritten.getOrDefault(topic, 0L) > IDLE_MILLIS) {
+				try {
+					await(this.context.topics().describe(topic).toCompletableFuture(), deadline);
+				}
+				catch (ExecutionException ex) {
+					if (TopicLookup.forbidsSending(ex)) {
+						throw ex;
+					}
+				}
+			}
+		}
+	}
+
+	private static List<String> topics(List<Forward> forwards) {
+		return forwards.stream().map((forward) -> forward.copy().topic()).distinct().toList();
+	}
+
+	private static <T> T await(Future<T> result, long deadline) throws ExecutionException {
+		try {
+			return result.get(deadline - System.currentTimeMillis(), TimeUnit.MILLISECONDS);
+		}
+		catch (java.util.concurrent.TimeoutException ex) {
+			throw new org.apache.kafka.common.errors.TimeoutException("No answer in time");
+		}
+		catch (InterruptedException ex) {
+			throw new InterruptException(ex);
+		}
+	}
+
+	private Producer<byte[], byte[]> producer(int tier) {
+		Producer<byte[], byte[]> producer = this.producer;
+		if (producer == null) {
+			producer = this.producers.transactional(tier, this.id, TRANSACTION_TIMEOUT_MILLIS);
+			this.producer = producer;
+			producer.initTransactions();
+		}
+		return producer;
+	}
+
+	private void discardProducer() {
+		Producer<?, ?> producer = this.producer;
+		this.producer = null;
+		this.lastWritten.clear();
+		if (producer != null) {
+			// Closing aborts an open transaction, if the broker answers in time
+			producer.close(Duration.ofSeconds(1));
+		}
+	}
+
+	@Override
+	public void close() {
+		discardProducer();
+		this.onClose.run();
+	}
+
+	/**
+	 * Says that copies are not known to be committed.
+	 */
+	@SuppressWarnings("serial")
+	public static final class Failed extends RuntimeException {
+
+		private final boolean mayBeCommitted;
+
+		private Failed(String message, boolean mayBeCommitted) {
+			super(message, null, false, false);
+			this.mayBeCommitted = mayBeCommitted;
+		}
+
+		public boolean mayBeCommitted() {
+			return this.mayBeCommitted;
+		}
+
+	}
+
+}

@@ -1,0 +1,42 @@
+package io.github.asyncapikafka.internal.settle;
+
+import java.util.Collection;
+import java.util.List;
+
+import io.github.asyncapikafka.internal.settle.Delivery.State;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds a record that should have been settled by now. A pause, a retry's delay and an
+ * outage are no stalls, and a copy that cannot be written is reported by its sender.
+ */
+final class Stalls {
+
+	private static final List<State> WATCHED = List.of(State.RUNNING, State.PENDING, State.UNACKNOWLEDGED,
+			State.OFFERED, State.WAITING, State.FETCHING, State.PARKED);
+
+	private Stalls() {
+	}
+
+	static @Nullable Delivery find(Collection<Ledger> ledgers, long lastProgress, long before) {
+		for (Ledger ledger : ledgers) {
+			for (State state : WATCHED) {
+				Delivery oldest = ledger.oldest(state);
+				boolean excused = !state.isInCall() && (ledger.paused || ledger.outage.holds());
+				if (oldest != null && !excused && waitsSince(oldest, lastProgress) < before) {
+					return oldest;
+				}
+			}
+		}
+		return null;
+	}
+
+	private static long waitsSince(Delivery delivery, long lastProgress) {
+		return switch (delivery.state) {
+			case RUNNING, PENDING, UNACKNOWLEDGED -> delivery.since;
+			case PARKED -> (delivery.ledger.fullSince > 0) ? delivery.ledger.fullSince : Long.MAX_VALUE;
+			default -> Math.max(delivery.due, lastProgress);
+		};
+	}
+
+}

@@ -1,0 +1,58 @@
+package io.github.asyncapikafka.retry;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+
+import io.github.asyncapikafka.internal.wire.HeaderValues;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The headers of a record that has failed again in a replay. They are stored data, so
+ * every release must read them.
+ *
+ * @param replays how often it has been replayed
+ * @param firstFailure when it first reached the DLQ
+ * @param previous the dead letter that it was before, as {@code partition:offset}
+ */
+public record ReplayHeaders(int replays, Instant firstFailure, @Nullable String previous) {
+
+	private static final String REPLAYS = "kafka_dlq-replays";
+
+	private static final String FIRST_FAILURE = "kafka_dlq-first-failure";
+
+	private static final String PREVIOUS = "kafka_dlq-previous";
+
+	/** The names of these headers. */
+	public static final Set<String> NAMES = Set.of(REPLAYS, FIRST_FAILURE, PREVIOUS);
+
+	/**
+	 * Decode the past of a dead letter.
+	 * @param letter a record of a DLQ
+	 * @return its past, which is only itself if it lacks the headers
+	 */
+	public static ReplayHeaders read(ConsumerRecord<?, ?> letter) {
+		Headers headers = letter.headers();
+		return new ReplayHeaders(Objects.requireNonNullElse(HeaderValues.number(headers, REPLAYS), 0L).intValue(),
+				Instant.ofEpochMilli(
+						Objects.requireNonNullElse(HeaderValues.number(headers, FIRST_FAILURE), letter.timestamp())),
+				HeaderValues.text(headers, PREVIOUS));
+	}
+
+	/**
+	 * Encode the past of a dead letter's next copy.
+	 * @param letter a record of a DLQ that has failed in a replay
+	 * @return the copy's headers
+	 */
+	public static List<Header> afterReplayOf(ConsumerRecord<?, ?> letter) {
+		ReplayHeaders past = read(letter);
+		return List.of(HeaderValues.of(REPLAYS, past.replays + 1),
+				HeaderValues.of(FIRST_FAILURE, past.firstFailure.toEpochMilli()),
+				HeaderValues.of(PREVIOUS, letter.partition() + ":" + letter.offset()));
+	}
+
+}

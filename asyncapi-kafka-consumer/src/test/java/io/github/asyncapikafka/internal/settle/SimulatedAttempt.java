@@ -1,0 +1,53 @@
+package io.github.asyncapikafka.internal.settle;
+
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+
+/**
+ * One attempt of the simulated operation.
+ *
+ * @param attempt its number
+ * @param attempts how many the chain has
+ * @param topicDelay the delay of the topic that is read, which is 0 for the main topic
+ * @param isOrdered whether keys keep their order
+ * @param outage the operation's outage
+ */
+record SimulatedAttempt(int attempt, int attempts, long topicDelay, boolean isOrdered,
+		Outage outage) implements Source {
+
+	@Override
+	public Source forAttempt(int attempt) {
+		return new SimulatedAttempt(attempt, this.attempts, this.topicDelay, this.isOrdered, this.outage);
+	}
+
+	@Override
+	public long delay() {
+		return (this.attempt == 2) ? 400 : 9000;
+	}
+
+	@Override
+	public boolean isMain(String topic) {
+		return this.topicDelay == 0;
+	}
+
+	@Override
+	public boolean isTrace(ConsumerRecord<?, ?> record) {
+		return false;
+	}
+
+	@Override
+	public long dueTime(ConsumerRecord<?, ?> record) {
+		return (this.topicDelay > 0) ? record.timestamp() : 0;
+	}
+
+	@Override
+	public long previousFailure(long dueTime) {
+		return (this.topicDelay > 0) ? dueTime - this.topicDelay
+				: (this.attempt > 1) ? dueTime - delay() : Long.MAX_VALUE;
+	}
+
+	@Override
+	public boolean isLastAttempt() {
+		return this.attempt == this.attempts;
+	}
+
+}

@@ -1,0 +1,444 @@
+package io.github.asyncapikafka.internal.settle;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+import io.github.asyncapikafka.internal.settle.SimulatedTopic.Kind;
+import io.github.asyncapikafka.internal.settle.SimulatedTopic.Order;
+import io.github.asyncapikafka.internal.wire.MemoryBudget;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * One seeded schedule of everything that can happen to a consumer. It plays the broker,
+ * the listener and the consumer's thread, and checks the core against its own record of
+ * the truth.
+ */
+public final class Simulation {
+
+	private static final int BUDGET = 120_000;
+
+	private static final int POLL = 6;
+
+	private static final int LARGEST = 6000;
+
+	private static final int STEPS = 300;
+
+	private static final int MAX_HOLD = 60_000;
+
+	private static final RuntimeException FAILURE = new IllegalStateException();
+
+	private final MemoryBudget budget = new MemoryBudget(BUDGET);
+
+	private final Map<Delivery, Order> orders = new IdentityHashMap<>();
+
+	private final Map<TopicPartition, Long> kafkaPositions = new HashMap<>();
+
+	/** Results and manual acknowledgments that are on their way. */
+	private final List<Runnable> results = new ArrayList<>();
+
+	private final List<Delivery> copies = new ArrayList<>();
+
+	private final Random random;
+
+	private final SimulatedTopic topic;
+
+	private final long delay;
+
+	private final boolean manual;
+
+	private final boolean lastAttempt;
+
+	private final Mode mode;
+
+	private final boolean ordered;
+
+	private final int metadataLimit;
+
+	private final KeyWatch keys = new KeyWatch();
+
+	/** Whether a seek or a new topic has voided the order of what ran before. */
+	private boolean moved;
+
+	/** Whether the schedule has neither, so that order is checked to its end. */
+	private final boolean spared;
+
+	private Source source;
+
+	private Settlement settlement;
+
+	private Positions positions;
+
+	private long now = 1_000_000;
+
+	private boolean copiesRejected;
+
+	private long downUntil;
+
+	private int outages;
+
+	private boolean calm;
+
+	private Simulation(long seed) {
+		this.random = new Random(seed);
+		this.topic = new SimulatedTopic(1 + this.random.nextInt(12));
+		this.delay = new long[] { 0, 0, 300, 20_000 }[this.random.nextInt(4)];
+		this.manual = this.random.nextInt(4) == 0;
+		this.lastAttempt = this.random.nextBoolean();
+		this.mode = any(List.of(new Mode(POLL, 1, Mode.Batching.NONE), new Mode(POLL, 1, Mode.Batching.NONE),
+				new Mode(POLL, 4, Mode.Batching.NONE), new Mode(POLL, 4, Mode.Batching.NONE),
+				new Mode(POLL, 1, Mode.Batching.BY_OPERATION), new Mode(POLL, 1, Mode.Batching.BY_PARTITION)));
+		this.ordered = this.delay == 0 && !this.mode.isBatch() && this.random.nextInt(3) > 0;
+		this.spared = this.random.nextInt(4) > 0;
+		// Room for two keys or a few ranges
+		this.metadataLimit = (this.random.nextInt(4) == 0) ? 45 : 4000;
+		startInstance();
+	}
+
+	public static void run(long seed) {
+		try {
+			new Simulation(seed).run();
+		}
+		catch (AssertionError | RuntimeException ex) {
+			throw new AssertionError("Seed " + seed + ": " + ex.getMessage(), ex);
+		}
+	}
+
+	private void run() {
+		for (int step = 0; step < STEPS; step++) {
+			if (this.random.nextInt(12) == 0) {
+				disturb();
+			}
+			else if (this.random.nextInt(5) == 0) {
+				produce();
+			}
+			work();
+		}
+		this.calm = true;
+		this.copiesRejected = false;
+		this.topic.partitions.forEach((partition) -> this.positions.setPaused(partition, false));
+		for (int step = 0; !isDrained(); step++) {
+			check(step < 20_000,
+					() -> "The work does not end: " + this.topic.all().filter((o) -> !o.finished).toList());
+			this.now += step / 10;
+			work();
+		}
+		this.topic.all().forEach((order) -> check(order.finished, () -> "Committed past the unsettled " + order));
+
+	}
+
+	private boolean isDrained() {
+		return this.settlement.heldBytes() == 0 && this.results.isEmpty() && this.copies.isEmpty()
+				&& this.topic.partitions.stream()
+					.allMatch((partition) -> committed(partition) == this.topic.log(partition).size());
+	}
+
+	private long committed(TopicPartition partition) {
+		return this.topic.committed.getOrDefault(partition, new OffsetAndMetadata(0)).offset();
+	}
+
+	private void produce() {
+		TopicPartition partition = any(this.topic.partitions);
+		List<Order> log = this.topic.log(partition);
+		Kind run = any(List.of(Kind.values()));
+		for (int count = 1 + this.random.nextInt(8); count > 0; count--) {
+			log.add(new Order(partition, log.size(), this.random.nextBoolean() ? run : Kind.HEALTHY,
+					this.random.nextInt(5), this.random.nextInt(LARGEST), this.now + this.delay));
+		}
+	}
+
+	private void work() {
+		this.now += this.random.nextInt(30);
+		Outlook outlook = this.settlement.outlook(this.now);
+		for (Delivery failed = this.settlement.takeFailed(); failed != null; failed = this.settlement.takeFailed()) {
+			this.copies.add(failed);
+		}
+		if (this.random.nextInt(3) == 0) {
+			commit();
+		}
+		Intake intake = this.settlement.intake(this.now);
+		if (!outlook.busy() && !intake.congested()) {
+			fetch(intake);
+		}
+		decode();
+		for (int calls = this.random.nextInt(POLL + 2); calls > 0; calls--) {
+			List<Delivery> call = this.settlement.start(POLL, this.now);
+			if (!call.isEmpty()) {
+				call(call);
+			}
+		}
+		for (int events = this.random.nextInt(4); events > 0; events--) {
+			completeOne();
+		}
+		// A fetch may overshoot, and each record in memory may yet gain failure headers
+		check(this.settlement.heldBytes() <= 2 * BUDGET, () -> "Memory is over budget");
+	}
+
+	private void fetch(Intake intake) {
+		TopicPartition partition = any(this.topic.partitions);
+		Long wanted = this.positions.wanted().get(partition);
+		if (wanted != null) {
+			List<Order> log = this.topic.log(partition);
+			int to = (int) Math.min(log.size(), wanted + POLL);
+			this.positions.refill(partition,
+					log.subList((int) (long) wanted, to).stream().map(Order::toRecord).toList(), wanted, to);
+			return;
+		}
+		if (intake.closed().contains(partition) || this.positions.paused().contains(partition)) {
+			return;
+		}
+		this.positions.unprimed().forEach((each) -> this.positions.prime(each, this.topic.committed.get(each)));
+		List<Order> log = this.topic.log(partition);
+		int from = (int) (long) this.kafkaPositions.computeIfAbsent(partition, this::committed);
+		int to = Math.min(log.size(), from + 1 + this.random.nextInt(POLL));
+		if (from < to) {
+			List<Delivery> registered = new ArrayList<>();
+			this.positions.register(partition,
+					log.subList(from, to).stream().filter((o) -> o.kind != Kind.MARKER).map(Order::toRecord).toList(),
+					new OffsetAndMetadata(to), this.now, registered);
+			registered.forEach((delivery) -> this.orders.put(delivery, log.get((int) delivery.offset())));
+			this.kafkaPositions.put(partition, this.positions.next(partition).offset());
+		}
+	}
+
+	private void decode() {
+		List<Delivery> offered = this.settlement.offer(this.now);
+		offered.stream()
+			.limit((this.random.nextInt(5) == 0) ? 1 : POLL)
+			.forEach((delivery) -> delivery.setDecoded(new ConsumerRecord<>("", 0, 0, null, null)));
+		if (this.mode.isParallel() && this.random.nextBoolean()) {
+			// Other threads go on while records are decoded
+			Stream.of(this.settlement.start(1, this.now)).filter((call) -> !call.isEmpty()).forEach(this::call);
+		}
+		this.settlement.admit();
+	}
+
+	private void call(List<Delivery> call) {
+		for (Delivery delivery : call) {
+			Order order = this.orders.get(delivery);
+			check(this.topic.log(order.partition).contains(order), () -> order + " ran after its topic was deleted");
+			check(!order.finished || order.mayRepeat || this.metadataLimit < 4000,
+					() -> order + " ran again without a fault");
+			check(order.due <= this.now && delivery.due() <= this.now, () -> order + " ran early");
+			check(!this.positions.paused().contains(order.partition), () -> order + " ran while paused");
+			check(delivery.wire().offset() == order.offset, () -> order + " ran without its bytes");
+			if ((this.ordered || this.mode.isParallel()) && !this.moved) {
+				this.keys.runs(delivery, order, this.topic.log(order.partition), this.ordered);
+			}
+		}
+		boolean down = this.now < this.downUntil;
+		if (!this.calm && this.random.nextInt(30) == 0) {
+			this.settlement.giveBack(call, this.now + this.random.nextInt(50));
+		}
+		else if (this.random.nextInt(4) == 0) {
+			this.settlement.pending(call);
+			this.results.add(() -> conclude(call, down));
+		}
+		else if (this.mode.isParallel()) {
+			this.results.add(() -> conclude(call, down));
+		}
+		else {
+			conclude(call, down);
+		}
+	}
+
+	private void conclude(List<Delivery> call, boolean down) {
+		List<Delivery> given = new ArrayList<>();
+		for (Delivery delivery : call) {
+			if (this.orders.get(delivery).kind == Kind.FILTERED) {
+				finish(delivery, this.orders.get(delivery));
+				this.settlement.dropped(delivery);
+			}
+			else {
+				given.add(delivery);
+			}
+		}
+		int culprit = IntStream.range(0, given.size())
+			.filter((i) -> down || this.orders.get(given.get(i)).kind != Kind.HEALTHY)
+			.findFirst()
+			.orElse(-1);
+		if (culprit >= 0) {
+			Blame blame = new Blame(true, this.orders.get(given.get(culprit)).kind != Kind.BAD);
+			if (this.mode.isBatch()) {
+				this.settlement.failed(given, (given.size() == 1 || this.random.nextInt(3) == 0) ? culprit : -1,
+						FAILURE, blame, this.now);
+			}
+			else {
+				this.settlement.failed(given.get(0), FAILURE, blame, this.now);
+			}
+			return;
+		}
+		given.forEach((delivery) -> this.orders.get(delivery).succeeded = true);
+		Runnable finish = () -> given.forEach((delivery) -> finish(delivery, this.orders.get(delivery)));
+		if (this.manual) {
+			this.settlement.succeeded(given, false, this.now);
+			this.results.add(() -> {
+				finish.run();
+				this.settlement.acknowledged(given, false);
+			});
+		}
+		else {
+			finish.run();
+			this.settlement.succeeded(given, true, this.now);
+		}
+	}
+
+	private void finish(Delivery delivery, Order order) {
+		order.finished = true;
+		order.mayRepeat |= delivery.state() == Delivery.State.RELEASED;
+	}
+
+	private void completeOne() {
+		if (!this.results.isEmpty()) {
+			this.results.remove(this.random.nextInt(this.results.size())).run();
+		}
+		if (!this.copies.isEmpty() && !this.copiesRejected) {
+			Delivery delivery = any(this.copies);
+			Order order = this.orders.get(delivery);
+			if (!delivery.stays()) {
+				finish(delivery, order);
+			}
+			check(order.kind != Kind.HEALTHY || !this.lastAttempt || this.delay > 0 || this.outages > 1
+					|| delivery.ledger.orphaned, () -> order + " was dead-lettered by an outage");
+			// The acknowledgment may be lost, and the copy is then sent again
+			if (this.random.nextInt(6) > 0) {
+				this.copies.remove(delivery);
+				this.settlement.forwarded(delivery);
+			}
+		}
+	}
+
+	private void commit() {
+		Map<TopicPartition, OffsetAndMetadata> offsets = this.positions.uncommitted(this.metadataLimit, false);
+		offsets.forEach((partition, offset) -> {
+			DoneRanges done = DoneRanges.read(offset);
+			check(offset.metadata().length() <= this.metadataLimit, () -> "The metadata is too long");
+			check(offset.offset() <= this.topic.log(partition).size(), () -> "Committed past the end of " + partition);
+			for (Order order : this.topic.log(partition)) {
+				check(order.finished || (order.offset >= offset.offset() && !done.contains(order.offset)),
+						() -> "Committed past the unsettled " + order);
+			}
+		});
+		boolean stored = this.calm || this.random.nextInt(8) > 0;
+		if (stored) {
+			this.topic.committed.putAll(offsets);
+		}
+		this.positions.committed(offsets, stored);
+	}
+
+	private void disturb() {
+		TopicPartition partition = any(this.topic.partitions);
+		int kind = this.random.nextInt(12);
+		if (this.ordered && this.spared && (kind == 4 || kind == 7)) {
+			return;
+		}
+		switch (kind) {
+			case 0 -> {
+				this.settlement.close(this.now);
+				this.topic.all().forEach((order) -> order.mayRepeat |= order.finished);
+				this.results.clear();
+				this.copies.forEach((delivery) -> this.orders.get(delivery).mayRepeat = true);
+				startInstance();
+			}
+			case 1 -> {
+				this.topic.log(partition).forEach((order) -> order.mayRepeat |= order.finished);
+				reassign(partition);
+			}
+			case 2, 3 -> rebalanceGracefully(partition);
+			case 4 -> seek(partition);
+			case 5, 6 -> this.positions.setPaused(partition, this.random.nextBoolean());
+			case 7 -> {
+				if (this.random.nextInt(3) == 0) {
+					this.moved = true;
+					this.topic.recreate();
+					this.kafkaPositions.clear();
+					this.topic.partitions.forEach(this.positions::recreated);
+				}
+			}
+			case 8, 9 -> this.copiesRejected = !this.copiesRejected;
+			case 10 -> {
+				this.outages++;
+				this.downUntil = this.now + this.random.nextInt(3000);
+			}
+			default -> this.now += this.random.nextInt(3000);
+		}
+	}
+
+	/**
+	 * Hand a partition over as a healthy group does, which must repeat nothing.
+	 */
+	private void rebalanceGracefully(TopicPartition partition) {
+		if (this.copiesRejected || this.topic.log(partition).stream().anyMatch((order) -> order.mayRepeat)) {
+			return;
+		}
+		do {
+			completeOne();
+			this.settlement.outlook(this.now);
+			for (Delivery failed = this.settlement.takeFailed(); failed != null; failed = this.settlement
+				.takeFailed()) {
+				this.copies.add(failed);
+			}
+		}
+		while (!this.results.isEmpty() || !this.copies.isEmpty());
+		this.calm = true;
+		commit();
+		this.calm = false;
+		reassign(partition);
+	}
+
+	private void reassign(TopicPartition partition) {
+		this.positions.revoke(partition);
+		this.kafkaPositions.remove(partition);
+		this.positions.assign(partition, this.source);
+	}
+
+	private void seek(TopicPartition partition) {
+		List<Order> log = this.topic.log(partition);
+		if (!log.isEmpty()) {
+			this.moved = true;
+			int target = this.random.nextInt(log.size());
+			Set<Order> failed = this.copies.stream()
+				.filter((delivery) -> delivery.state() != Delivery.State.RELEASED && !delivery.stays())
+				.map(this.orders::get)
+				.collect(Collectors.toSet());
+			for (Order order : log) {
+				order.mayRepeat = true;
+				// What is skipped need not run, but a failed record still needs its copy
+				order.finished |= order.offset < target && !failed.contains(order);
+			}
+			this.positions.seek(partition);
+			this.kafkaPositions.put(partition, (long) target);
+		}
+	}
+
+	private void startInstance() {
+		this.source = new SimulatedAttempt(1, this.lastAttempt ? 1 : 3, this.delay, this.ordered,
+				new Outage(3, MAX_HOLD));
+		this.settlement = new Settlement(this.budget, this.mode, (delivery) -> {
+		});
+		this.positions = this.settlement.positions();
+		this.kafkaPositions.clear();
+		this.topic.partitions.forEach((partition) -> this.positions.assign(partition, this.source));
+	}
+
+	private <T> T any(List<T> list) {
+		return list.get(this.random.nextInt(list.size()));
+	}
+
+	static void check(boolean condition, Supplier<String> problem) {
+		if (!condition) {
+			throw new AssertionError(problem.get());
+		}
+	}
+
+}

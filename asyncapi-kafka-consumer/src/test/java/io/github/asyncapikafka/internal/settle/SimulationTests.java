@@ -1,0 +1,79 @@
+package io.github.asyncapikafka.internal.settle;
+
+import java.lang.reflect.Method;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+import io.github.asyncapikafka.internal.wire.MemoryBudget;
+import net.bytebuddy.ByteBuddy;
+import net.bytebuddy.implementation.FixedValue;
+import net.bytebuddy.implementation.Implementation;
+import net.bytebuddy.implementation.StubMethod;
+import net.bytebuddy.matcher.ElementMatchers;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+import org.springframework.core.OverridingClassLoader;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+/**
+ * Runs the {@link Simulation}. For a longer run, set {@code -Dsimulation.schedules}.
+ */
+class SimulationTests {
+
+	private static final int SCHEDULES = Integer.getInteger("simulation.schedules", 3000);
+
+	@Test
+	void everyScheduleKeepsThePromise() {
+		assertThatCode(() -> LongStream.range(0, SCHEDULES).forEach(Simulation::run)).doesNotThrowAnyException();
+	}
+
+	@ParameterizedTest
+	@MethodSource
+	void catchesABrokenCore(Class<?> type, String method, Implementation body, String finding) throws Exception {
+		byte[] broken = new ByteBuddy().redefine(type)
+			.method(ElementMatchers.named(method))
+			.intercept(body)
+			.make()
+			.getBytes();
+		ClassLoader loader = new OverridingClassLoader(getClass().getClassLoader()) {
+
+			@Override
+			protected boolean isEligibleForOverriding(String name) {
+				return name.startsWith("io.github.asyncapikafka.");
+			}
+
+			@Override
+			protected byte[] transformIfNecessary(String name, byte[] bytes) {
+				return name.equals(type.getName()) ? broken : bytes;
+			}
+
+		};
+		Method run = loader.loadClass(Simulation.class.getName()).getMethod("run", long.class);
+		assertThat(LongStream.range(0, SCHEDULES)
+			.mapToObj((seed) -> catchThrowable(() -> run.invoke(null, seed)))
+			.filter((failure) -> failure != null && failure.getCause().getMessage().contains(finding))
+			.findFirst()).isPresent();
+	}
+
+	static Stream<Arguments> catchesABrokenCore() {
+		return Stream.of(
+				Arguments.of(Delivery.State.class, "isInFlight", FixedValue.value(false),
+						"Committed past the unsettled"),
+				Arguments.of(Delivery.State.class, "isDone", FixedValue.value(true), "Committed past the unsettled"),
+				Arguments.of(DoneRanges.class, "contains", FixedValue.value(false), "ran again without a fault"),
+				Arguments.of(MemoryBudget.Account.class, "hasRoom", FixedValue.value(true), "over budget"),
+				Arguments.of(Agenda.class, "putBack", StubMethod.INSTANCE, "does not end"),
+				Arguments.of(KeyQueues.class, "isBlocked", FixedValue.value(false), "overtook"),
+				Arguments.of(KeyQueues.class, "enter", FixedValue.value(true), "beside another of its key"),
+				Arguments.of(KeyQueues.class, "refill", StubMethod.INSTANCE, "does not end"),
+				Arguments.of(KeyTable.class, "addRest", StubMethod.INSTANCE, "overtook"),
+				Arguments.of(Suspects.class, "hold", FixedValue.value(false), "dead-lettered by an outage"));
+	}
+
+}

@@ -1,0 +1,195 @@
+package io.github.asyncapikafka.internal.plan;
+
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import io.github.asyncapikafka.internal.document.InvalidDocumentException;
+import io.github.asyncapikafka.internal.document.Text;
+import io.github.asyncapikafka.topology.Chain;
+import io.github.asyncapikafka.topology.Operation;
+import io.github.asyncapikafka.topology.Ordering;
+import io.github.asyncapikafka.topology.Ownership;
+import io.github.asyncapikafka.topology.Subject;
+import io.github.asyncapikafka.topology.Subjects;
+import io.github.asyncapikafka.topology.Topic;
+import io.github.asyncapikafka.topology.Topology;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.format.annotation.DurationFormat;
+import org.springframework.format.datetime.standard.DurationFormatterUtils;
+
+/**
+ * A topology as plain data in a stable order, with the ACLs that it needs.
+ *
+ * @param topics the topics, by name
+ * @param operations the operations, by id
+ * @param acls what the application needs when it creates no topics
+ * @param subjects the Schema Registry subjects of the owned topics, by name
+ * @param skipped the Kafka channels that have no usable topic name
+ * @param warnings what is allowed but probably not meant
+ * @param subjectProblems why subjects are missing or unfit to provision; they are among
+ * the warnings too
+ */
+public record Plan(List<TopicEntry> topics, List<OperationEntry> operations, List<Acl> acls, List<Subject> subjects,
+		List<Topology.Skipped> skipped, List<String> warnings, @JsonIgnore List<String> subjectProblems) {
+
+	public static Plan of(Topology topology) {
+		return of(topology, Subjects.UNREAD);
+	}
+
+	public static Plan of(Topology topology, Subjects subjects) {
+		Map<String, String> replies = new HashMap<>();
+		topology.operations()
+			.stream()
+			.filter((operation) -> operation.replyTo() != null)
+			.forEach((reply) -> replies.put(reply.replyTo(), reply.topic()));
+		List<OperationEntry> operations = topology.operations()
+			.stream()
+			.filter((operation) -> operation.replyTo() == null)
+			.map((operation) -> OperationEntry.of(operation, replies.get(operation.id())))
+			.toList();
+		List<Acl> acls = Acl.neededBy(topology);
+		Set<String> warnings = new LinkedHashSet<>(topology.warnings());
+		warnings.addAll(subjects.warnings());
+		warnings.addAll(subjects.problems());
+		if (!acls.isEmpty()) {
+			if ("".equals(topology.transactionalIdPrefix())) {
+				warnings
+					.add("spring.kafka.producer.transaction-id-prefix begins with a placeholder, so no ACL covers the"
+							+ " transactional ids. Begin it with fixed text, as in billing-${HOSTNAME}-.");
+			}
+			operations.stream()
+				.filter((operation) -> operation.principal() == null)
+				.forEach((operation) -> warnings.add("The operation " + Text.quote(operation.id())
+						+ " names no principal, so the ACLs leave it out. Add x-principal to its Kafka binding."));
+		}
+		return new Plan(topology.topics().stream().map(TopicEntry::of).toList(), operations, acls, subjects.found(),
+				topology.skipped(), List.copyOf(warnings), subjects.problems());
+	}
+
+	List<TopicEntry> ownedTopics() {
+		return this.topics.stream().filter(TopicEntry::owned).toList();
+	}
+
+	/**
+	 * Return the subjects for a format that provisions them. It cannot do with a part,
+	 * since it would delete the rest.
+	 * @return each subject once, though several topics share it
+	 * @throws InvalidDocumentException if some could not be derived
+	 */
+	Collection<Subject> subjectsToProvision() {
+		if (!this.subjectProblems.isEmpty()) {
+			throw new InvalidDocumentException(this.subjectProblems);
+		}
+		Map<String, Subject> byName = new TreeMap<>();
+		this.subjects.forEach((subject) -> byName.putIfAbsent(subject.name(), subject));
+		return byName.values();
+	}
+
+	private static String lowerCase(Enum<?> value) {
+		return value.name().toLowerCase(Locale.ROOT);
+	}
+
+	/**
+	 * A topic.
+	 *
+	 * @param name its name
+	 * @param role {@code main}, {@code retry}, {@code dlq} or {@code journal}
+	 * @param ownership {@code owned} or {@code external}
+	 * @param ownershipReason why it has that owner
+	 * @param partitions its partitions, when given
+	 * @param replicas its replication factor, when given
+	 * @param config its configuration
+	 * @param sizeGuessed whether its {@code max.message.bytes} rests on Kafka's default
+	 */
+	public record TopicEntry(String name, String role, String ownership, String ownershipReason,
+			@Nullable Integer partitions, @Nullable Integer replicas, Map<String, String> config,
+			@JsonIgnore boolean sizeGuessed) {
+
+		static TopicEntry of(Topic topic) {
+			return new TopicEntry(topic.name(), lowerCase(topic.role()), lowerCase(topic.ownership()),
+					topic.ownershipReason(), topic.partitions(), topic.replicas(), topic.config(), topic.sizeGuessed());
+		}
+
+		/**
+		 * Return the configuration for a target where Kafka's default size is too low.
+		 * @param bytes the least that a guessed {@code max.message.bytes} should be there
+		 * @return the configuration
+		 */
+		Map<String, String> configGuessingAtLeast(long bytes) {
+			Map<String, String> raised = new TreeMap<>(this.config);
+			if (this.sizeGuessed) {
+				raised.computeIfPresent("max.message.bytes",
+						(key, guess) -> Long.toString(Math.max(Long.parseLong(guess), bytes)));
+			}
+			return raised;
+		}
+
+		boolean owned() {
+			return this.ownership.equals(lowerCase(Ownership.OWNED));
+		}
+
+	}
+
+	/**
+	 * An operation.
+	 *
+	 * @param id its id
+	 * @param action {@code receive} or {@code send}
+	 * @param topic its main topic
+	 * @param groupId its consumer group, when given
+	 * @param principal its principal, when given
+	 * @param retries its retry topics, in order
+	 * @param dlq its DLQ, when it has error topics
+	 * @param replyTopic the topic of its reply channel, when it has one
+	 * @param ordering {@code key} or {@code none}
+	 */
+	public record OperationEntry(String id, String action, String topic, @Nullable String groupId,
+			@Nullable String principal, List<RetryEntry> retries, @Nullable String dlq, @Nullable String replyTopic,
+			String ordering) {
+
+		static OperationEntry of(Operation operation, @Nullable String replyTopic) {
+			Chain chain = operation.chain();
+			List<RetryEntry> retries = (chain != null) ? chain.retries()
+				.stream()
+				.map((retry) -> new RetryEntry(retry.topic(), retry.delay().toMillis()))
+				.toList() : List.of();
+			return new OperationEntry(operation.id(), lowerCase(operation.action()), operation.topic(),
+					operation.groupId(), operation.principal(), retries, (chain != null) ? chain.dlq() : null,
+					replyTopic, lowerCase((chain != null) ? chain.ordering() : Ordering.NONE));
+		}
+
+		boolean keepsKeyOrder() {
+			return this.ordering.equals(lowerCase(Ordering.KEY));
+		}
+
+		boolean receives() {
+			return this.action.equals(lowerCase(Operation.Action.RECEIVE));
+		}
+
+	}
+
+	/**
+	 * One hop of a chain.
+	 *
+	 * @param topic the retry topic
+	 * @param delayMs its delay in milliseconds
+	 */
+	public record RetryEntry(String topic, long delayMs) {
+
+		String readableDelay() {
+			return (this.delayMs == 0) ? "0s"
+					: DurationFormatterUtils.print(Duration.ofMillis(this.delayMs), DurationFormat.Style.COMPOSITE);
+		}
+
+	}
+
+}

@@ -1,7 +1,0 @@
-/**
- * Which listener serves which operation, and which listeners are refused.
- */
-@NullMarked
-package io.github.asyncapikafka.binding;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,7 +1,0 @@
-/**
- * Where clients connect and as whom, and when that has changed.
- */
-@NullMarked
-package io.github.asyncapikafka.connection;
-
-import org.jspecify.annotations.NullMarked;

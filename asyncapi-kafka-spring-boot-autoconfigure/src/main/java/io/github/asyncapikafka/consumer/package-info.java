@@ -1,8 +1,0 @@
-/**
- * The stack of {@code Consumer} decorators under a bound container: fetching bytes,
- * pausing, committing and decoding.
- */
-@NullMarked
-package io.github.asyncapikafka.consumer;
-
-import org.jspecify.annotations.NullMarked;

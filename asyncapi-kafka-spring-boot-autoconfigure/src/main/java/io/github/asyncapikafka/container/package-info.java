@@ -1,7 +1,0 @@
-/**
- * Fits Spring Kafka's containers and listener adapters to the settling of records.
- */
-@NullMarked
-package io.github.asyncapikafka.container;
-
-import org.jspecify.annotations.NullMarked;

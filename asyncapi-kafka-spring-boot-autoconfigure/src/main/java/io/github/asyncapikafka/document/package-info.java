@@ -1,7 +1,0 @@
-/**
- * Reads files into a tree that knows its locations, and follows references.
- */
-@NullMarked
-package io.github.asyncapikafka.document;
-
-import org.jspecify.annotations.NullMarked;

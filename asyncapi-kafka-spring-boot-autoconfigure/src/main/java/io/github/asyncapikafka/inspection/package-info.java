@@ -1,8 +1,0 @@
-/**
- * Reads the cluster, and compares it with the document: topic state, offsets and drift.
- * Nothing here changes a topic.
- */
-@NullMarked
-package io.github.asyncapikafka.inspection;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,7 +1,0 @@
-/**
- * Turns a message's payload into the self-contained schema that a registry takes.
- */
-@NullMarked
-package io.github.asyncapikafka.topology.schema;
-
-import org.jspecify.annotations.NullMarked;

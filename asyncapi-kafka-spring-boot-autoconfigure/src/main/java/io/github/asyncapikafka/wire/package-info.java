@@ -1,7 +1,0 @@
-/**
- * Records as the bytes that were fetched, and the memory that they may take.
- */
-@NullMarked
-package io.github.asyncapikafka.wire;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,142 @@
+package io.github.asyncapikafka.internal.forward;
+
+import java.io.BufferedReader;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
+import java.net.http.HttpConnectTimeoutException;
+import java.net.http.HttpTimeoutException;
+import java.nio.charset.StandardCharsets;
+import java.sql.SQLException;
+import java.util.stream.Stream;
+
+import io.github.asyncapikafka.testing.NeedsBroker;
+import io.github.asyncapikafka.testing.TestBroker;
+import io.github.resilience4j.circuitbreaker.CircuitBreaker;
+import net.bytebuddy.ByteBuddy;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+import org.springframework.http.client.ClientHttpRequestFactory;
+import org.springframework.http.client.HttpComponentsClientHttpRequestFactory;
+import org.springframework.http.client.JdkClientHttpRequestFactory;
+import org.springframework.http.client.ReactorClientHttpRequestFactory;
+import org.springframework.http.client.SimpleClientHttpRequestFactory;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.web.client.RestClient;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+/**
+ * Checks the built-in list against what real clients throw.
+ */
+@NeedsBroker
+class UnreachableTests {
+
+	@ParameterizedTest
+	@MethodSource("httpClients")
+	void httpServerThatIsNotThereOrHangsUp(ClientHttpRequestFactory client) throws IOException {
+		assertThat(isUnreachable(() -> post(client, TestBroker.unusedAddress()))).as("refused").isTrue();
+		try (ServerSocket server = serve("")) {
+			assertThat(isUnreachable(() -> post(client, "127.0.0.1:" + server.getLocalPort()))).as("hung up").isTrue();
+		}
+		try (ServerSocket server = serve("HTTP/1.1 500 Oops\r\nContent-Length: 0\r\n\r\n")) {
+			assertThat(isUnreachable(() -> post(client, "127.0.0.1:" + server.getLocalPort()))).as("answered")
+				.isFalse();
+		}
+	}
+
+	static Stream<ClientHttpRequestFactory> httpClients() {
+		return Stream.of(new JdkClientHttpRequestFactory(), new SimpleClientHttpRequestFactory(),
+				new HttpComponentsClientHttpRequestFactory(), new ReactorClientHttpRequestFactory());
+	}
+
+	@Test
+	void postgresqlThatIsNotThere() {
+		DriverManagerDataSource source = new DriverManagerDataSource(
+				"jdbc:postgresql://" + TestBroker.unusedAddress() + "/shop");
+		assertThat(isUnreachable(source::getConnection)).isTrue();
+		assertThat(isUnreachable(() -> new JdbcTemplate(source).execute("select 1"))).isTrue();
+		assertThat(isUnreachable(() -> new DataSourceTransactionManager(source).getTransaction(null))).isTrue();
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "08006, true", "57P01, true", "57P03, true", "23505, false", "57014, false", "40001, false" })
+	void sqlStates(String state, boolean expected) {
+		assertThat(Unreachable.matches(new SQLException("", state))).isEqualTo(expected);
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "503, true", "50005, true", "40403, false" })
+	void registryStatusThatAnOlderDeserializerPassesOn(int code, boolean expected) throws Exception {
+		Class<? extends Exception> type = new ByteBuddy().subclass(Exception.class)
+			.name("io.confluent.kafka.schemaregistry.client.rest.exceptions.RestClientException")
+			.make()
+			.load(getClass().getClassLoader())
+			.getLoaded();
+		assertThat(Unreachable.matches(type.getConstructor(String.class).newInstance("Failed; error code: " + code)))
+			.isEqualTo(expected);
+	}
+
+	@Test
+	void openCircuitBreaker() {
+		CircuitBreaker breaker = CircuitBreaker.ofDefaults("payments");
+		breaker.transitionToOpenState();
+		assertThat(isUnreachable(breaker::acquirePermission)).isTrue();
+	}
+
+	@Test
+	void onlyTheConnectingKindOfTimeOut() {
+		assertThat(Unreachable.matches(new SocketTimeoutException("Connect timed out"))).isTrue();
+		assertThat(Unreachable.matches(new HttpConnectTimeoutException(""))).isTrue();
+		assertThat(Unreachable.matches(new org.apache.hc.client5.http.ConnectTimeoutException(""))).isTrue();
+		assertThat(Unreachable.matches(new io.netty.channel.ConnectTimeoutException())).isTrue();
+		assertThat(Stream.of(new SocketTimeoutException("Read timed out"), new HttpTimeoutException(""),
+				new EOFException(), new IOException()))
+			.noneMatch(Unreachable::matches);
+	}
+
+	private static void post(ClientHttpRequestFactory client, String address) {
+		RestClient.builder()
+			.requestFactory(client)
+			.build()
+			.post()
+			.uri("http://" + address)
+			.retrieve()
+			.toBodilessEntity();
+	}
+
+	private static ServerSocket serve(String answer) throws IOException {
+		ServerSocket server = new ServerSocket(0, 5, InetAddress.getByName("127.0.0.1"));
+		new Thread(() -> {
+			while (!server.isClosed()) {
+				try (Socket socket = server.accept()) {
+					new BufferedReader(new InputStreamReader(socket.getInputStream())).lines()
+						.anyMatch(String::isEmpty);
+					socket.getOutputStream().write(answer.getBytes(StandardCharsets.US_ASCII));
+					socket.shutdownOutput();
+					socket.getInputStream().readAllBytes();
+				}
+				catch (IOException ex) {
+					// The test has closed it
+				}
+			}
+		}).start();
+		return server;
+	}
+
+	private static boolean isUnreachable(org.assertj.core.api.ThrowableAssert.ThrowingCallable call) {
+		Throwable thrown = org.assertj.core.api.Assertions.catchThrowable(call);
+		assertThat(thrown).isNotNull();
+		return Failure.of(thrown).causes().stream().anyMatch(Unreachable::matches);
+	}
+
+}
