@@ -6,11 +6,16 @@ import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
 
 import io.github.asyncapikafka.testing.TestBroker;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -20,6 +25,7 @@ import tools.jackson.dataformat.yaml.YAMLMapper;
 
 import org.springframework.core.io.ClassPathResource;
 
+import static io.github.asyncapikafka.support.Scenario.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
@@ -37,49 +43,114 @@ record BrokerDump(List<Offset> offsets, List<Topic> topics) {
 		}
 	}
 
+	/** Start a broker that compacts at once, which restoring a gap relies on. */
+	static TestBroker startBroker() {
+		return TestBroker.builder().property("log.cleaner.backoff.ms", "50").start();
+	}
+
 	void restoreTo(TestBroker broker) throws Exception {
-		long shift = System.currentTimeMillis() - AGE.toMillis() - this.topics.get(0).records().get(0).timestamp();
+		broker.createTopics(this.topics.stream()
+			.map((topic) -> new NewTopic(topic.name(), topic.partitions(), (short) 1))
+			.toArray(NewTopic[]::new));
+		Map<String, String> ids = new HashMap<>();
+		this.topics.forEach((topic) -> ids.put(topic.id(), broker.describe(topic.name()).topicId().toString()));
+		Move move = new Move(ids,
+				System.currentTimeMillis() - AGE.toMillis() - this.topics.get(0).records().get(0).timestamp());
 		for (Topic topic : this.topics) {
-			broker.createTopic(topic.name(), topic.partitions());
-			for (Entry entry : topic.records()) {
-				assertThat(broker.producer().send(entry.toRecord(topic.name(), shift)).get().offset())
-					.isEqualTo(entry.offset());
-			}
+			topic.restoreTo(broker, move);
 		}
 		for (Offset offset : this.offsets) {
-			String metadata = offset.metadata();
-			for (Topic topic : this.topics) {
-				metadata = metadata.replace(topic.id(), broker.describe(topic.name()).topicId().toString());
-			}
 			broker.admin()
 				.alterConsumerGroupOffsets(offset.group(),
 						Map.of(new TopicPartition(offset.topic(), offset.partition()),
-								new OffsetAndMetadata(offset.offset(), metadata)))
+								new OffsetAndMetadata(offset.offset(), move.metadata(offset.metadata()))))
 				.all()
 				.get();
 		}
 	}
 
-	private static byte[] bytes(String text) {
-		return text.startsWith("0x") ? HexFormat.of().parseHex(text.substring(2))
-				: text.getBytes(StandardCharsets.UTF_8);
-	}
-
 	record Offset(String group, String topic, int partition, long offset, String metadata) {
 	}
 
-	record Topic(String name, String id, int partitions, List<Entry> records) {
+	record Topic(String name, String id, int partitions, Map<String, String> config, List<Entry> records) {
+
+		Topic {
+			config = Objects.requireNonNullElse(config, Map.of());
+		}
+
+		void restoreTo(TestBroker broker, Move move) throws Exception {
+			boolean compacted = this.config.containsKey("cleanup.policy");
+			if (compacted) {
+				broker.configure(this.name, "segment.ms", "1000");
+			}
+			boolean hasGaps = false;
+			for (Entry entry : this.records) {
+				// A gap is filled with copies of the record after it, which compaction
+				// removes
+				while (broker.producer().send(entry.toRecord(this.name, move)).get().offset() < entry.offset()) {
+					hasGaps = true;
+				}
+			}
+			// Only now, since the broker's own time would have replaced the records'
+			this.config.forEach((key, value) -> broker.configure(this.name, key, value));
+			if (hasGaps) {
+				broker.configure(this.name, "min.cleanable.dirty.ratio", "0.0");
+			}
+			eventually().untilAsserted(() -> assertThat(broker.records(this.name)).extracting(ConsumerRecord::offset)
+				.containsExactlyInAnyOrderElementsOf(this.records.stream().map(Entry::offset).toList()));
+		}
+
 	}
 
 	record Entry(int partition, long offset, long timestamp, String key, String value, Map<String, String> headers) {
 
-		ProducerRecord<byte[], byte[]> toRecord(String topic, long shift) {
+		ProducerRecord<byte[], byte[]> toRecord(String topic, Move move) {
 			List<Header> headers = new ArrayList<>();
-			this.headers
-				.forEach((name, text) -> headers.add(new RecordHeader(name, name.equals("retry_topic-backoff-timestamp")
-						? new BigInteger(bytes(text)).add(BigInteger.valueOf(shift)).toByteArray() : bytes(text))));
-			return new ProducerRecord<>(topic, this.partition, this.timestamp + shift, bytes(this.key),
-					bytes(this.value), headers);
+			this.headers.forEach((name, text) -> headers.add(new RecordHeader(name,
+					name.equals("retry_topic-backoff-timestamp") ? move.time(bytes(text)) : bytes(text))));
+			return new ProducerRecord<>(topic, this.partition, this.timestamp + move.millis(),
+					(this.key != null) ? bytes(this.key) : null, bytes(move.topicIds(this.value)), headers);
+		}
+
+		private static byte[] bytes(String text) {
+			return text.startsWith("0x") ? HexFormat.of().parseHex(text.substring(2))
+					: text.getBytes(StandardCharsets.UTF_8);
+		}
+
+	}
+
+	/**
+	 * Moves stored data to the new broker's topic ids and to the present.
+	 *
+	 * @param ids each topic's new id, by its old one
+	 * @param millis how much later everything is
+	 */
+	record Move(Map<String, String> ids, long millis) {
+
+		private static final Pattern TIME = Pattern.compile("(keys|doubt)=(\\w+)/(\\w+)");
+
+		private static final int RADIX = 36;
+
+		String topicIds(String text) {
+			String moved = text;
+			for (Map.Entry<String, String> id : this.ids.entrySet()) {
+				moved = moved.replace(id.getKey(), id.getValue());
+			}
+			return moved;
+		}
+
+		byte[] time(byte[] stored) {
+			return new BigInteger(stored).add(BigInteger.valueOf(this.millis)).toByteArray();
+		}
+
+		/**
+		 * The time of blocked keys is in seconds, and that of a doubt in milliseconds.
+		 */
+		String metadata(String text) {
+			return TIME.matcher(topicIds(text)).replaceAll((match) -> {
+				long shift = match.group(1).equals("keys") ? this.millis / 1000 : this.millis;
+				return "$1=$2/" + Long.toString(Long.parseLong(match.group(3), RADIX) + shift, RADIX);
+			});
 		}
 
 	}

@@ -1,0 +1,74 @@
+asyncapi: 3.0.0
+info: { title: Stored data, version: '2' }
+channels:
+  entries: { address: entries, bindings: { kafka: { partitions: 1 } } }
+  mails: { address: mails, bindings: { kafka: { partitions: 1 } } }
+  orders: { address: orders, bindings: { kafka: { partitions: 1 } } }
+  refunds: { address: refunds, bindings: { kafka: { partitions: 1 } } }
+  parcels: { address: parcels, bindings: { kafka: { partitions: 1 } } }
+  payouts: { address: payouts, bindings: { kafka: { partitions: 1 } } }
+operations:
+  post:
+    action: receive
+    channel: { $ref: '#/channels/entries' }
+    bindings:
+      kafka:
+        groupId: ledger
+        x-error-topics:
+          addressTemplate: '${channel.address}.${suffix}'
+          retryTopics: 2
+          x-retryDelays: [1h, 1h]
+          x-ordering: key
+          retry: { partitions: 1 }
+          dlq: { partitions: 1 }
+  mail:
+    action: receive
+    channel: { $ref: '#/channels/mails' }
+    bindings:
+      kafka:
+        groupId: mailing
+        x-error-topics:
+          addressTemplate: '${channel.address}.${suffix}'
+          dlq: { partitions: 1 }
+  bill:
+    action: receive
+    channel: { $ref: '#/channels/orders' }
+    bindings:
+      kafka:
+        groupId: billing
+        x-error-topics:
+          addressTemplate: '${channel.address}.${suffix}'
+          retryTopics: 2
+          x-retryDelays: [1h, 1h]
+          retry: { partitions: 1 }
+          dlq: { partitions: 1 }
+  refund:
+    action: receive
+    channel: { $ref: '#/channels/refunds' }
+    bindings:
+      kafka:
+        groupId: refunding
+        x-error-topics:
+          addressTemplate: '${channel.address}.${suffix}'
+          retryTopics: 1
+          x-retryDelays: [1h]
+          retry: { partitions: 1 }
+          dlq: { partitions: 1 }
+  ship:
+    action: receive
+    channel: { $ref: '#/channels/parcels' }
+    bindings:
+      kafka:
+        groupId: shipping
+        x-error-topics:
+          addressTemplate: '${channel.address}.${suffix}'
+          dlq: { partitions: 1 }
+  pay:
+    action: receive
+    channel: { $ref: '#/channels/payouts' }
+    bindings:
+      kafka:
+        groupId: paying
+        x-error-topics:
+          addressTemplate: '${channel.address}.${suffix}'
+          dlq: { partitions: 1 }
