@@ -1,113 +1,110 @@
 package io.github.asyncapikafka;
 
 import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 
-import com.tngtech.archunit.core.domain.JavaClasses;
-import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.core.domain.Dependency;
+import com.tngtech.archunit.core.domain.JavaClass;
 import io.github.asyncapikafka.internal.document.Documents;
 import io.github.asyncapikafka.internal.document.Node;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
-import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static io.github.asyncapikafka.Library.BASE;
+import static io.github.asyncapikafka.Library.CLASSES;
+import static org.assertj.core.api.Assertions.assertThat;
 
 class ArchitectureTests {
 
-	private static final String BASE = "io.github.asyncapikafka";
+	/**
+	 * Each module with its packages, from the bottom up. A class may use only its own
+	 * package and those before it. A class that is named here has a place of its own.
+	 */
+	private static final String LAYERS = """
+			model: internal.document topology plan internal.schema internal.topology internal.plan
+			cluster: internal.timing internal.connection Finding inspection internal.inspection StartupCheckException RetryHandoverException internal.migration cluster internal.guard
+			consumer: internal.wire retry internal.settle internal.forward internal.consumer internal.container internal.binding
+			console: deadletter internal.journal internal.index internal.action internal.flow DeadLetterRuntime DeadLetters internal.endpoint internal.page
+			spring-boot-autoconfigure: actuate internal.monitoring autoconfigure
+			""";
 
-	private static final JavaClasses PRODUCT = new ClassFileImporter()
-		.withImportOption(new ImportOption.DoNotIncludeTests())
-		.withImportOption((location) -> !location.contains("/asyncapikafka/testing/"))
-		.importPackages(BASE);
+	/** The layers in their order, each as {@code <module> <package or class>}. */
+	private static final List<String> ORDER = LAYERS.lines()
+		.map((line) -> line.split(":? +"))
+		.flatMap((words) -> Stream.of(words).skip(1).map((layer) -> "asyncapi-kafka-" + words[0] + " " + layer))
+		.toList();
 
-	@ParameterizedTest
-	@CsvSource(delimiter = '|',
-			textBlock = """
-					document   | document
-					topology   | topology schema document
-					plan       | plan topology schema document
-					inspection | inspection topology document
-					migration  | migration inspection topology document
-					connection | connection
-					cluster    | cluster connection migration inspection timing topology document
-					retry      | retry wire
-					wire       | wire
-					timing     | timing
-					settle     | settle wire migration
-					forward    | forward connection settle retry wire timing topology document
-					consumer   | consumer forward settle retry wire timing topology document
-					container  | container consumer forward settle retry wire timing topology document
-					binding    | binding container consumer forward settle retry wire topology document
-					journal    | journal wire inspection topology
-					deadletter | deadletter journal binding consumer forward connection settle retry wire cluster inspection timing topology document
-					actuate    | actuate endpoint flow deadletter binding settle forward retry timing cluster inspection plan topology document
-					page       | page endpoint flow cluster inspection topology
-					""")
-	void dataFlowsOneWay(String name, String allowed) {
-		noClasses().that()
-			.resideInAnyPackage(packages(name))
-			.should()
-			.dependOnClassesThat(resideInAPackage(BASE + "..").and(resideOutsideOfPackages(packages(allowed))))
-			.check(PRODUCT);
+	@Test
+	void everyPackageIsInItsOneModule() {
+		assertThat(CLASSES.stream().map(ArchitectureTests::layer).distinct())
+			.containsExactlyInAnyOrderElementsOf(ORDER);
+		assertThat(ORDER).extracting((layer) -> layer.split(" ")[1]).doesNotHaveDuplicates();
 	}
 
 	@Test
-	void everyPackageIsAccountedFor() {
-		classes().should()
-			.resideInAnyPackage(
-					packages("document topology plan inspection migration connection cluster retry wire timing "
-							+ "settle forward consumer container binding journal deadletter actuate page schema endpoint flow autoconfigure"))
-			.check(PRODUCT);
+	void dependenciesPointDownwards() {
+		assertThat(CLASSES.stream()
+			.flatMap((type) -> type.getDirectDependenciesFromSelf().stream())
+			.filter(ArchitectureTests::pointsUpwards)
+			.map(Dependency::getDescription)).isEmpty();
+	}
+
+	@Test
+	void noTwoTypesShareAName() {
+		assertThat(Library.topLevelTypes().map(JavaClass::getSimpleName)).doesNotHaveDuplicates();
 	}
 
 	@Test
 	void documentsAreReadOnlyForTheTopology() {
 		noClasses().that()
-			.resideOutsideOfPackages(packages("document topology schema autoconfigure"))
+			.resideOutsideOfPackages(packages("internal.document internal.topology internal.schema autoconfigure"))
 			.should()
 			.dependOnClassesThat()
 			.belongToAnyOf(Documents.class, Node.class)
-			.check(PRODUCT);
+			.check(CLASSES);
 	}
 
 	@Test
-	void theCoreKnowsNothingOfTheRuntime() {
-		noClasses().that()
-			.resideInAnyPackage(packages("document topology plan"))
+	void theModelHasNoKafkaClientAndNoApplicationContext() {
+		noClasses().that(describe("are in the model", (JavaClass type) -> Library.module(type).endsWith("-model")))
 			.should()
 			.dependOnClassesThat()
-			.resideInAnyPackage("org.springframework.boot..", "org.springframework.context..",
-					"org.springframework.kafka..")
-			.check(PRODUCT);
+			.resideInAnyPackage("org.apache.kafka..", "org.springframework.kafka..", "org.springframework.boot..",
+					"org.springframework.context..")
+			.check(CLASSES);
 	}
 
 	@Test
 	void settlingHasNoSpringNoThreadAndNoClock() {
 		noClasses().that()
-			.resideInAnyPackage(packages("settle wire"))
+			.resideInAnyPackage(packages("internal.settle internal.wire"))
 			.should()
 			.dependOnClassesThat(resideInAPackage("org.springframework..")
-				.or(belongToAnyOf(Thread.class, Executor.class, System.class, Clock.class, Consumer.class)))
-			.check(PRODUCT);
+				.or(belongToAnyOf(Thread.class, Executor.class, System.class, Clock.class, Consumer.class))
+				.or(resideInAPackage(BASE + "..")
+					.and(resideOutsideOfPackages(packages("internal.settle internal.wire internal.migration")))))
+			.orShould()
+			.callMethod(Instant.class, "now")
+			.check(CLASSES);
 	}
 
 	@Test
 	void springKafkasRetryTopicsStayInOnePlace() {
 		noClasses().that()
-			.resideOutsideOfPackages(packages("retry forward consumer binding autoconfigure"))
+			.resideOutsideOfPackages(
+					packages("retry internal.forward internal.consumer internal.binding autoconfigure"))
 			.should()
 			.dependOnClassesThat()
 			.resideInAPackage("org.springframework.kafka.retrytopic..")
-			.check(PRODUCT);
+			.check(CLASSES);
 	}
 
 	@Test
@@ -116,13 +113,22 @@ class ArchitectureTests {
 		noClasses().should()
 			.dependOnClassesThat(resideInAPackage("com.fasterxml.jackson..")
 				.and(resideOutsideOfPackages("com.fasterxml.jackson.annotation..")))
-			.check(PRODUCT);
+			.check(CLASSES);
+	}
+
+	private static boolean pointsUpwards(Dependency dependency) {
+		JavaClass target = dependency.getTargetClass().getBaseComponentType();
+		return target.getPackageName().startsWith(BASE)
+				&& ORDER.indexOf(layer(target)) > ORDER.indexOf(layer(dependency.getOriginClass()));
+	}
+
+	private static String layer(JavaClass type) {
+		String own = Library.module(type) + " " + Library.outermost(type).getSimpleName();
+		return ORDER.contains(own) ? own : Library.module(type) + " " + Library.shortPackage(type);
 	}
 
 	private static String[] packages(String names) {
-		return Stream.of(names.split(" "))
-			.flatMap((name) -> Stream.of(BASE + "." + name + "..", BASE + ".internal." + name + ".."))
-			.toArray(String[]::new);
+		return Stream.of(names.split(" ")).map((name) -> BASE + "." + name + "..").toArray(String[]::new);
 	}
 
 }

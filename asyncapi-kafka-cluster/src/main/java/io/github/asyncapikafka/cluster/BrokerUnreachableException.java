@@ -8,6 +8,8 @@ import org.springframework.core.NestedExceptionUtils;
 
 /**
  * Thrown when no broker answers, or none lets the application sign in.
+ *
+ * @since 0.1.0
  */
 public final class BrokerUnreachableException extends StartupCheckException {
 

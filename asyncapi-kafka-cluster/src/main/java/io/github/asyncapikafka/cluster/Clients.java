@@ -14,6 +14,7 @@ import io.github.asyncapikafka.topology.Binding;
  * @param consumers the configuration of each consumer factory
  * @param producers the configuration of each producer factory
  * @param connections supplies the current consumer configuration of each listener
+ * @since 0.1.0
  */
 public record Clients(List<Binding> listeners, List<Map<String, Object>> consumers, List<Map<String, Object>> producers,
 		Map<Binding, Supplier<Map<String, Object>>> connections) {

@@ -26,6 +26,8 @@ import org.springframework.boot.ssl.SslBundle;
  * * Holds the {@link Admin} client of each cluster, which the startup check, health and
  * dead-letter operations share. A client is opened on first use, and again when its
  * address or credentials have changed or were refused.
+ *
+ * @since 0.1.0
  */
 public final class ClusterAdmin implements AutoCloseable {
 
@@ -123,11 +125,15 @@ public final class ClusterAdmin implements AutoCloseable {
 		return Connection.of(this.properties.get());
 	}
 
-	String bootstrapServers() {
+	/**
+	 * Return where the client connects.
+	 * @return its {@code bootstrap.servers}
+	 */
+	public String bootstrapServers() {
 		return connection().servers();
 	}
 
-	public KafkaCommands commands() {
+	KafkaCommands commands() {
 		return new KafkaCommands(bootstrapServers());
 	}
 

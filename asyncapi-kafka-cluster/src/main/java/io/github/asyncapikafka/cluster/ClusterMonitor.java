@@ -17,6 +17,8 @@ import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 /**
  * Inspects the application's topics every few seconds on one thread for each cluster, and
  * answers from the latest inspection without ever waiting for a broker.
+ *
+ * @since 0.1.0
  */
 public final class ClusterMonitor {
 

@@ -11,11 +11,11 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-import io.github.asyncapikafka.internal.inspection.Drift;
+import io.github.asyncapikafka.inspection.Drift;
+import io.github.asyncapikafka.inspection.TopicState;
 import io.github.asyncapikafka.internal.inspection.ErrorTopicRules;
 import io.github.asyncapikafka.internal.inspection.Inspection;
 import io.github.asyncapikafka.internal.inspection.KafkaCommands;
-import io.github.asyncapikafka.internal.inspection.TopicState;
 import io.github.asyncapikafka.internal.inspection.UsedTopic;
 
 /**
@@ -27,6 +27,7 @@ import io.github.asyncapikafka.internal.inspection.UsedTopic;
  * @param warnings error topics that are too small or could lose records
  * @param drift where topics differ from the document, or cannot be compared with it
  * @param recreated the topics that were deleted and created again since startup
+ * @since 0.1.0
  */
 public record ClusterStatus(Instant inspectedAt, Map<String, TopicState> topics, List<String> problems,
 		List<String> warnings, List<Drift> drift, List<String> recreated) {
@@ -54,7 +55,7 @@ public record ClusterStatus(Instant inspectedAt, Map<String, TopicState> topics,
 				.forEach((finding) -> warnings.add("Topic " + finding.inOneLine()));
 			ErrorTopicRules.tooSmall(topic, inspection, commands)
 				.ifPresent((finding) -> warnings.add(finding.inOneLine()));
-			Drift.between(topic.topic(), state, commands)
+			commands.drift(topic.topic(), state)
 				.stream()
 				.filter((found) -> !ErrorTopicRules.isDerived(topic, found.setting()))
 				.forEach(drift::add);

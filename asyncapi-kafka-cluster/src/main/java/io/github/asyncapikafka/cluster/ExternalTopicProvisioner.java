@@ -19,6 +19,8 @@ import org.springframework.context.SmartLifecycle;
  * Plays the platform team in a test: it creates the topology's missing external topics
  * just before the {@link StartupCheck} asks for them. It is never auto-configured. Name
  * it in an {@code @Import} on a test that runs against a throwaway broker.
+ *
+ * @since 0.1.0
  */
 public final class ExternalTopicProvisioner implements SmartLifecycle {
 

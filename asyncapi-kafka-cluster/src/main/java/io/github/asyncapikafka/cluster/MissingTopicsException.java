@@ -6,6 +6,8 @@ import io.github.asyncapikafka.internal.inspection.Finding;
 
 /**
  * Thrown when topics that the application needs, and may not create, do not exist.
+ *
+ * @since 0.1.0
  */
 public final class MissingTopicsException extends StartupCheckException {
 

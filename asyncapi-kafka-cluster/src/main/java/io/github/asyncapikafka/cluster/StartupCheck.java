@@ -17,6 +17,8 @@ import org.springframework.context.SmartLifecycle;
 /**
  * Verifies and creates the document's topics before anything reads or writes them, and
  * then has the {@link ClusterMonitor} keep watch.
+ *
+ * @since 0.1.0
  */
 public final class StartupCheck implements SmartLifecycle {
 

@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A reason why the application must not start, with the way out.
+ *
+ * @since 0.1.0
  */
 public abstract class StartupCheckException extends RuntimeException {
 

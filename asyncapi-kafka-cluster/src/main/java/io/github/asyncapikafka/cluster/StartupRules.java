@@ -9,12 +9,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
+import io.github.asyncapikafka.inspection.TopicState;
 import io.github.asyncapikafka.internal.inspection.Deadline;
 import io.github.asyncapikafka.internal.inspection.ErrorTopicRules;
 import io.github.asyncapikafka.internal.inspection.Finding;
 import io.github.asyncapikafka.internal.inspection.Inspection;
 import io.github.asyncapikafka.internal.inspection.KafkaCommands;
-import io.github.asyncapikafka.internal.inspection.TopicState;
 import io.github.asyncapikafka.internal.inspection.UsedTopic;
 import io.github.asyncapikafka.topology.Operation;
 import org.apache.commons.logging.Log;

@@ -12,7 +12,6 @@ import io.github.asyncapikafka.internal.inspection.Deadline;
 import io.github.asyncapikafka.internal.inspection.Finding;
 import io.github.asyncapikafka.internal.inspection.Inspection;
 import io.github.asyncapikafka.internal.inspection.UsedTopic;
-import io.github.asyncapikafka.internal.migration.HandoverRefusal;
 import io.github.asyncapikafka.internal.migration.LostOffsets;
 import io.github.asyncapikafka.internal.migration.RetryHandover;
 import io.github.asyncapikafka.topology.Binding;
@@ -91,12 +90,7 @@ final class StartupRun {
 	private void takeOverRetries(Inspection inspection) {
 		Admin admin = this.cluster.admin().get();
 		List<RetryHandover> handovers = RetryHandover.candidates(admin, this.listeners, inspection);
-		try {
-			untilAnswered(LONGEST_REQUEST, (timeout) -> RetryHandover.run(admin, handovers, timeout));
-		}
-		catch (HandoverRefusal refusal) {
-			throw new RetryHandoverException(refusal);
-		}
+		untilAnswered(LONGEST_REQUEST, (timeout) -> RetryHandover.run(admin, handovers, timeout));
 	}
 
 	private Inspection createPending(Inspection inspection) {

@@ -6,6 +6,8 @@ import io.github.asyncapikafka.internal.inspection.Finding;
 
 /**
  * Thrown when the application lacks a right on a topic that it needs.
+ *
+ * @since 0.1.0
  */
 public final class TopicAccessException extends StartupCheckException {
 

@@ -6,6 +6,8 @@ import io.github.asyncapikafka.internal.inspection.Finding;
 
 /**
  * Thrown when an owned topic cannot be created.
+ *
+ * @since 0.1.0
  */
 public final class TopicCreationException extends StartupCheckException {
 

@@ -7,6 +7,8 @@ import io.github.asyncapikafka.internal.inspection.Finding;
 /**
  * Thrown when forwarding a record would make the broker re-create a deleted external
  * topic.
+ *
+ * @since 0.1.0
  */
 public final class UnsafeAutoCreateException extends StartupCheckException {
 

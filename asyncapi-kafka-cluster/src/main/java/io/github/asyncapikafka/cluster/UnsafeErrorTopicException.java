@@ -6,6 +6,8 @@ import io.github.asyncapikafka.internal.inspection.Finding;
 
 /**
  * Thrown when an existing topic is set up to delete failed records that still wait.
+ *
+ * @since 0.1.0
  */
 public final class UnsafeErrorTopicException extends StartupCheckException {
 

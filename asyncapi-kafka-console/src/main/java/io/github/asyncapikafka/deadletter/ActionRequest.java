@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param reason why
  * @param rate the most records a second that a replay hands over, if it is paced
  * @param stopAfterFailures how many failures in a row stop a replay; 0 is never
+ * @since 0.2.0
  */
 public record ActionRequest(DeadLetterAction.Kind kind, Selection selection, long limit, String principal,
 		@Nullable String reason, @Nullable Double rate, int stopAfterFailures) {

@@ -17,15 +17,11 @@ import org.jspecify.annotations.Nullable;
  * @param oldestExpires when the DLQ's retention may delete the oldest, if it is known to
  * @param scan how much of the DLQ has been read, while the count is not exact
  * @param lastAction the action that any instance started last
+ * @since 0.1.0
  */
 public record Backlog(String operation, String dlq, long pending, boolean exact, @Nullable Instant oldest,
 		@Nullable String problem, @Nullable Instant oldestExpires, @Nullable ScanProgress scan,
 		@Nullable DeadLetterAction lastAction) {
-
-	static Backlog unknown(OperationQueue queue, Throwable cause) {
-		return new Backlog(queue.id(), queue.dlq(), 0, false, null,
-				DeadLetterException.unavailable(queue, cause).getMessage(), null, null, null);
-	}
 
 	/**
 	 * Return how long the oldest dead letter has waited.

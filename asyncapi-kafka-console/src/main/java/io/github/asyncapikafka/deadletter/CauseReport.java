@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param causes the groups, largest first
  * @param arrivalsFrom when the first interval of every group's arrivals begins
  * @param interval how long each is
+ * @since 0.2.0
  */
 public record CauseReport(Backlog backlog, List<Cause> causes, Instant arrivalsFrom, Duration interval) {
 

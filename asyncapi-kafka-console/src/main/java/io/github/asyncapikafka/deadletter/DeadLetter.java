@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param state what has become of it
  * @param past its replays, with those that took this very letter
  * @param masked whether a part of it is hidden
+ * @since 0.1.0
  */
 public record DeadLetter(int partition, long offset, Instant time, byte @Nullable [] key, byte @Nullable [] value,
 		List<Header> headers, FailureHeaders failure, @Nullable String listenerException, State state,

@@ -3,51 +3,35 @@ package io.github.asyncapikafka.deadletter;
 import java.time.Duration;
 import java.time.Instant;
 
-import io.github.asyncapikafka.internal.document.Text;
-import io.github.asyncapikafka.internal.journal.Intent;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A replay, a discard or a restore, on this instance or another, running or past.
+ *
+ * @since 0.1.0
  */
-public abstract sealed class DeadLetterAction permits LocalAction, RecordedAction {
+public abstract class DeadLetterAction {
 
-	final OperationQueue queue;
+	/** Return the id that the journal and the logs have for the action. */
+	public abstract String id();
 
-	final Intent intent;
+	/** Return whose letters the action takes. */
+	public abstract String operation();
 
-	DeadLetterAction(OperationQueue queue, Intent intent) {
-		this.queue = queue;
-		this.intent = intent;
-	}
+	/** Return what the action does with them. */
+	public abstract Kind kind();
 
-	public String id() {
-		return this.intent.id();
-	}
+	/** Return who asked for the action. */
+	public abstract String principal();
 
-	public String operation() {
-		return this.queue.id();
-	}
+	/** Return why it was asked for. */
+	public abstract @Nullable String reason();
 
-	public Kind kind() {
-		return Kind.valueOf(this.intent.effect().name());
-	}
+	/** Return which letters the action set out to take. */
+	public abstract Selection selection();
 
-	public String principal() {
-		return this.intent.principal();
-	}
-
-	public @Nullable String reason() {
-		return this.intent.reason();
-	}
-
-	public Selection selection() {
-		return new Selection(this.intent.selection());
-	}
-
-	public Instant startedAt() {
-		return this.intent.startedAt();
-	}
+	/** Return when the action was asked for. */
+	public abstract Instant startedAt();
 
 	/**
 	 * Return when the action ended, or was last heard of if its instance died.
@@ -80,26 +64,6 @@ public abstract sealed class DeadLetterAction permits LocalAction, RecordedActio
 	 * @param principal who asks
 	 */
 	public abstract void stop(String principal);
-
-	/** Return one line for a log, in which an operator's text stays text. */
-	String describe(Progress progress) {
-		String verb = switch (kind()) {
-			case REPLAY -> "Replayed";
-			case DISCARD -> "Discarded";
-			case RESTORE -> "Restored";
-		};
-		return "%s %d of %d dead letters of operation '%s' from topic '%s' %s%s%s, %s%s".formatted(verb,
-				progress.records(), progress.total(), Text.printable(operation()), this.queue.dlq(), progress.offsets(),
-				(progress.state() == Progress.State.RUNNING) ? " so far" : "",
-				(progress.failed() > 0) ? ", of which " + progress.failed() + " failed again" : "", origin(),
-				(progress.problem() != null) ? ". " + Text.printable(progress.problem()) : "");
-	}
-
-	String origin() {
-		String reason = reason();
-		return "for %s (action %s, selection %s%s)".formatted(Text.quote(principal()), id(), selection(),
-				(reason != null) ? ", reason " + Text.quote(reason) : "");
-	}
 
 	/**
 	 * What an action does with dead letters.

@@ -6,6 +6,7 @@ package io.github.asyncapikafka.deadletter;
  *
  * @param action the action
  * @param outcome how it has ended
+ * @since 0.2.0
  */
 public record DeadLetterActionEvent(DeadLetterAction action, Progress outcome) {
 }

@@ -2,11 +2,10 @@ package io.github.asyncapikafka.deadletter;
 
 import java.nio.charset.StandardCharsets;
 
-import org.apache.kafka.common.errors.AuthorizationException;
-import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
-
 /**
  * Thrown when a request for dead letters cannot be served.
+ *
+ * @since 0.1.0
  */
 public final class DeadLetterException extends RuntimeException {
 
@@ -17,7 +16,12 @@ public final class DeadLetterException extends RuntimeException {
 		this.reason = reason;
 	}
 
-	static DeadLetterException invalid(String message) {
+	/**
+	 * Create the refusal of an argument.
+	 * @param message what is wrong with it
+	 * @return the exception
+	 */
+	public static DeadLetterException invalid(String message) {
 		return new DeadLetterException(Reason.INVALID_REQUEST, message);
 	}
 
@@ -32,19 +36,6 @@ public final class DeadLetterException extends RuntimeException {
 		if (!StandardCharsets.UTF_8.newEncoder().canEncode(text)) {
 			throw invalid("'" + name + "' must be Unicode text, but has half of a character.");
 		}
-	}
-
-	static DeadLetterException unavailable(OperationQueue queue, Throwable cause) {
-		String advice = (cause instanceof AuthorizationException)
-				? "Allow Read on that topic and on group '%s', and Read and Write on topic '%s', as the current plan does."
-					.formatted(queue.replayGroup(), queue.journal())
-				: (cause instanceof UnknownTopicOrPartitionException)
-						? "The topic does not exist and must be provisioned." : "Try again once the cause is mended.";
-		DeadLetterException exception = new DeadLetterException(Reason.UNAVAILABLE,
-				"The dead letters of operation '%s' in topic '%s' cannot be reached (%s: %s). %s".formatted(queue.id(),
-						queue.dlq(), cause.getClass().getSimpleName(), cause.getMessage(), advice));
-		exception.initCause(cause);
-		return exception;
 	}
 
 	public Reason getReason() {

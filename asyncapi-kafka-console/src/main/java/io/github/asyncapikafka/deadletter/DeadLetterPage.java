@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * last
  * @param search how far a search of messages or values has got, if the page ended because
  * its time was up
+ * @since 0.1.0
  */
 public record DeadLetterPage(Backlog backlog, List<DeadLetter> records, @Nullable String next,
 		@Nullable ScanProgress search) {

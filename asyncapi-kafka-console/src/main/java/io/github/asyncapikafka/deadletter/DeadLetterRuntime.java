@@ -2,13 +2,15 @@ package io.github.asyncapikafka.deadletter;
 
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 
-import io.github.asyncapikafka.cluster.ClusterAdmin;
-import io.github.asyncapikafka.internal.binding.ListenerBindings;
-import io.github.asyncapikafka.internal.forward.Forwarder;
+import io.github.asyncapikafka.internal.action.Actions;
+import io.github.asyncapikafka.internal.action.Housekeeping;
+import io.github.asyncapikafka.internal.flow.Flows;
+import io.github.asyncapikafka.internal.index.Queues;
 import io.github.asyncapikafka.internal.timing.Schedulers;
-import io.github.asyncapikafka.topology.Topology;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.context.ApplicationEventPublisher;
@@ -17,34 +19,36 @@ import org.springframework.kafka.listener.AbstractMessageListenerContainer;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
 /**
- * Ties dead-letter operations to the application's lifecycle, and holds the figures that
- * health and meters show. Those never wait for a broker.
+ * Ties dead letters to the application's lifecycle, and holds the figures that health and
+ * meters show. Those never wait for a broker. The starter makes this bean, and a
+ * {@link DeadLetters} is made from it.
+ *
+ * @since 0.1.0
  */
 public final class DeadLetterRuntime implements SmartLifecycle {
 
-	private final Actions actions;
+	private final Map<String, LongAdder> replayed = new ConcurrentHashMap<>();
 
-	private final Supplier<Queues> factory;
+	private final Supplier<Actions> factory;
 
-	private volatile @Nullable Queues queues;
+	private final Flows flows;
+
+	/** What is open while the application runs. */
+	private volatile @Nullable Actions actions;
 
 	private @Nullable ThreadPoolTaskScheduler scheduler;
 
 	private volatile boolean watched;
 
 	/**
-	 * Create an instance.
-	 * @param topology the application's topology
-	 * @param bindings its listeners
-	 * @param admin the way to the cluster
-	 * @param settings how it uses the cluster
+	 * Create an instance. This is not API.
+	 * @param queues opens the operations' queues, at each start
+	 * @param flows counts waiting retries, on the thread that counts dead letters
 	 * @param events is given a {@link DeadLetterActionEvent} for each action
 	 */
-	public DeadLetterRuntime(Topology topology, ListenerBindings bindings, ClusterAdmin admin, Settings settings,
-			ApplicationEventPublisher events) {
-		Actions actions = new Actions(events);
-		this.actions = actions;
-		this.factory = () -> new Queues(topology, bindings, admin, settings, actions);
+	public DeadLetterRuntime(Supplier<Queues> queues, Flows flows, ApplicationEventPublisher events) {
+		this.factory = () -> new Actions(queues.get(), events, this::replayCounter);
+		this.flows = flows;
 	}
 
 	/**
@@ -59,8 +63,8 @@ public final class DeadLetterRuntime implements SmartLifecycle {
 	 * @return the backlog of each operation that has been counted, by its id
 	 */
 	public Map<String, Backlog> backlogs() {
-		Queues queues = this.queues;
-		return (queues != null) ? queues.counts.latest() : Map.of();
+		Actions actions = this.actions;
+		return (actions != null) ? actions.counts.latest() : Map.of();
 	}
 
 	/**
@@ -69,7 +73,11 @@ public final class DeadLetterRuntime implements SmartLifecycle {
 	 * @return the number since the application started
 	 */
 	public long replayed(String operation) {
-		return this.actions.replayed(operation).sum();
+		return replayCounter(operation).sum();
+	}
+
+	private LongAdder replayCounter(String operation) {
+		return this.replayed.computeIfAbsent(operation, (id) -> new LongAdder());
 	}
 
 	/**
@@ -78,27 +86,27 @@ public final class DeadLetterRuntime implements SmartLifecycle {
 	 * @return the number since the application started
 	 */
 	public long expired(String operation) {
-		Queues queues = this.queues;
-		return (queues != null) ? queues.counts.expiry(operation).total() : 0;
+		Actions actions = this.actions;
+		return (actions != null) ? actions.queues.expiry(operation).total() : 0;
 	}
 
-	Queues queues() {
-		Queues queues = this.queues;
-		if (queues == null) {
+	Actions actions() {
+		Actions actions = this.actions;
+		if (actions == null) {
 			throw new DeadLetterException(DeadLetterException.Reason.UNAVAILABLE,
 					"Dead letters can be reached only while the application is running.");
 		}
-		return queues;
+		return actions;
 	}
 
 	@Override
 	public synchronized void start() {
-		Queues queues = this.factory.get();
-		this.actions.open();
-		this.queues = queues;
-		if (queues.hasDlqs()) {
-			Housekeeping housekeeping = new Housekeeping(queues, () -> this.watched);
+		Actions actions = this.factory.get();
+		this.actions = actions;
+		if (actions.queues.hasDlqs()) {
+			Housekeeping housekeeping = new Housekeeping(actions, () -> this.watched);
 			this.scheduler = Schedulers.start("asyncapi-dead-letters");
+			this.flows.start(this.scheduler);
 			this.scheduler.schedule(housekeeping, housekeeping);
 		}
 	}
@@ -114,35 +122,28 @@ public final class DeadLetterRuntime implements SmartLifecycle {
 	}
 
 	private synchronized CompletableFuture<?> shutDown() {
-		Queues queues = this.queues;
-		this.queues = null;
-		CompletableFuture<?> stopped = this.actions.close();
+		Actions actions = this.actions;
+		this.actions = null;
+		if (actions == null) {
+			return CompletableFuture.completedFuture(null);
+		}
+		CompletableFuture<?> stopped = actions.close();
 		if (this.scheduler != null) {
 			this.scheduler.shutdown();
-			this.scheduler = null;
 		}
-		return (queues != null) ? stopped.thenRun(queues.connections::close) : stopped;
+		this.flows.stop();
+		return stopped.thenRun(actions.queues.pool::close);
 	}
 
 	@Override
 	public boolean isRunning() {
-		return this.queues != null;
+		return this.actions != null;
 	}
 
 	@Override
 	public int getPhase() {
-		// A replay ends before the listener that it feeds is stopped
+		// A replay must end before the listener that it feeds is stopped
 		return AbstractMessageListenerContainer.DEFAULT_PHASE + 1;
-	}
-
-	/**
-	 * How the application uses the cluster.
-	 *
-	 * @param consumer the consumer settings for an operation without a listener
-	 * @param forwarder gives the producer settings that go with a consumer's
-	 * @param createTopics whether it creates the topics that it owns
-	 */
-	public record Settings(Supplier<Map<String, Object>> consumer, Forwarder forwarder, boolean createTopics) {
 	}
 
 }

@@ -8,9 +8,19 @@ import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
+import io.github.asyncapikafka.internal.action.Actions;
+import io.github.asyncapikafka.internal.action.Lineage;
+import io.github.asyncapikafka.internal.index.Filter;
+import io.github.asyncapikafka.internal.index.Grouping;
+import io.github.asyncapikafka.internal.index.Listing;
+import io.github.asyncapikafka.internal.index.Matches;
+import io.github.asyncapikafka.internal.index.OperationQueue;
+import io.github.asyncapikafka.internal.index.QueueMetadata;
+import io.github.asyncapikafka.internal.index.QueueView;
+import io.github.asyncapikafka.internal.index.Snapshot;
 import io.github.asyncapikafka.internal.inspection.Deadline;
+import io.github.asyncapikafka.internal.journal.ActionStatus;
 import io.github.asyncapikafka.internal.journal.OffsetSet;
-import io.github.asyncapikafka.internal.journal.Status;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +28,8 @@ import org.jspecify.annotations.Nullable;
  * Finds the dead letters of the document's operations, and replays, discards and restores
  * them. Methods ask the cluster, and throw a {@link DeadLetterException} when they cannot
  * do their job.
+ *
+ * @since 0.1.0
  */
 public final class DeadLetters {
 
@@ -56,7 +68,7 @@ public final class DeadLetters {
 	 * @return their ids, sorted
 	 */
 	public List<String> operations() {
-		return this.runtime.queues().all().stream().map(OperationQueue::id).toList();
+		return this.runtime.actions().queues.all().stream().map(OperationQueue::id).toList();
 	}
 
 	/**
@@ -64,15 +76,15 @@ public final class DeadLetters {
 	 * @return the counts, sorted by operation
 	 */
 	public List<Backlog> backlogs() {
-		Queues queues = this.runtime.queues();
-		Map<OperationQueue, Survey> surveys = queues.surveyAll();
+		Actions actions = this.runtime.actions();
+		Map<OperationQueue, QueueMetadata> metadata = actions.queues.metadata();
 		Deadline deadline = Deadline.in(OVERVIEW_PATIENCE);
-		return surveys.entrySet().stream().map((each) -> {
+		return metadata.entrySet().stream().map((each) -> {
 			try {
-				return queues.counts.count(each.getValue().view(each.getKey(), deadline::hasPassed));
+				return actions.counts.count(each.getValue().view(each.getKey(), deadline::hasPassed));
 			}
 			catch (KafkaException ex) {
-				return queues.counts.failed(each.getKey(), ex);
+				return actions.counts.failed(each.getKey(), ex);
 			}
 		}).toList();
 	}
@@ -94,13 +106,13 @@ public final class DeadLetters {
 	 * @return the page
 	 */
 	public DeadLetterPage list(String operation, Selection selection, int limit, @Nullable String after) {
-		return with(operation, (queues, queue) -> {
+		return with(operation, (actions, queue) -> {
 			DeadLetterException.checkLimit(limit);
 			Map<Integer, Long> positions = Listing.positions(after);
 			Filter filter = new Filter(operation, selection, this.masking);
 			BooleanSupplier giveUp = Deadline.in(PATIENCE)::hasPassed;
-			QueueView view = queues.view(queue, giveUp);
-			return new Listing(view, filter, positions, giveUp).page(limit, queues.counts.count(view));
+			QueueView view = actions.queues.view(queue, giveUp);
+			return new Listing(view, filter, positions, giveUp).page(limit, actions.counts.count(view));
 		});
 	}
 
@@ -111,10 +123,10 @@ public final class DeadLetters {
 	 * @return the groups
 	 */
 	public CauseReport causes(String operation, Selection selection) {
-		return with(operation, (queues, queue) -> {
+		return with(operation, (actions, queue) -> {
 			Filter filter = new Filter(operation, selection, this.masking);
-			QueueView view = queues.view(queue, Deadline.in(PATIENCE)::hasPassed);
-			return Grouping.report(view, selection, filter, queues.counts.count(view));
+			QueueView view = actions.queues.view(queue, Deadline.in(PATIENCE)::hasPassed);
+			return Grouping.report(view, selection, filter, actions.counts.count(view));
 		});
 	}
 
@@ -126,8 +138,10 @@ public final class DeadLetters {
 	 * @return the letter, or {@code null} if the operation has none there
 	 */
 	public @Nullable LetterHistory find(String operation, int partition, long offset) {
-		return with(operation, (queues, queue) -> Optional.ofNullable(
-				new Lineage(queues, queues.view(queue, () -> false), this.masking).of(partition + ":" + offset)))
+		return with(operation,
+				(actions, queue) -> Optional
+					.ofNullable(new Lineage(actions, actions.queues.view(queue, () -> false), this.masking)
+						.of(partition + ":" + offset)))
 			.orElse(null);
 	}
 
@@ -138,9 +152,9 @@ public final class DeadLetters {
 	 * @return those that are there now; the stream needs no closing
 	 */
 	public Stream<DeadLetter> export(String operation, Selection selection) {
-		return with(operation, (queues, queue) -> {
+		return with(operation, (actions, queue) -> {
 			Filter filter = new Filter(operation, selection, this.masking);
-			Listing listing = new Listing(queues.view(queue, () -> false), filter, Map.of(), () -> false);
+			Listing listing = new Listing(actions.queues.view(queue, () -> false), filter, Map.of(), () -> false);
 			return listing.stream();
 		});
 	}
@@ -162,8 +176,8 @@ public final class DeadLetters {
 	 * @return the running action
 	 */
 	public DeadLetterAction start(String operation, ActionRequest request) {
-		return with(operation, (queues, queue) -> queues.actions.start(queues, queue, request,
-				Filter.of(operation, request, this.masking)));
+		return with(operation,
+				(actions, queue) -> actions.start(queue, request, Filter.of(operation, request, this.masking)));
 	}
 
 	/** Return the progress that a replay or a discard of the oldest would end with. */
@@ -179,15 +193,13 @@ public final class DeadLetters {
 	 * @return their count, and the token that selects exactly them
 	 */
 	public Preview dryRun(String operation, ActionRequest request) {
-		return with(operation, (queues, queue) -> {
+		return with(operation, (actions, queue) -> {
 			Filter filter = Filter.of(operation, request, this.masking);
-			QueueView view = queues.view(queue, () -> false);
+			QueueView view = actions.queues.view(queue, () -> false);
 			OffsetSet chosen = new Matches(view, filter, Map.of(), () -> false).take(request.limit());
 			return new Preview(
-					Progress.of(new Status(Status.State.DONE, chosen.size(), chosen.size(), 0, 0, null), chosen),
-					Snapshot
-						.of(view, request.selection().state(DeadLetter.State.valueOf(filter.state().name())), chosen)
-						.token());
+					new ActionStatus(Progress.State.DONE, chosen.size(), chosen.size(), 0, 0, null).progress(chosen),
+					Snapshot.of(view, request.selection().state(filter.state()), chosen).token());
 		});
 	}
 
@@ -198,10 +210,10 @@ public final class DeadLetters {
 	 */
 	public List<DeadLetterAction> history(String operation) {
 		return with(operation,
-				(queues, queue) -> queues.readJournal(queue)
+				(actions, queue) -> actions.queues.readJournal(queue)
 					.history()
 					.stream()
-					.map((entry) -> queues.actions.of(queues, queue, entry))
+					.map((entry) -> actions.of(queue, entry))
 					.toList());
 	}
 
@@ -214,10 +226,10 @@ public final class DeadLetters {
 		return history(operation).stream().findFirst().orElse(null);
 	}
 
-	private <T> T with(String operation, BiFunction<Queues, OperationQueue, T> work) {
-		Queues queues = this.runtime.queues();
-		OperationQueue queue = queues.get(operation);
-		return queue.attempt(() -> work.apply(queues, queue));
+	private <T> T with(String operation, BiFunction<Actions, OperationQueue, T> work) {
+		Actions actions = this.runtime.actions();
+		OperationQueue queue = actions.queues.get(operation);
+		return queue.attempt(() -> work.apply(actions, queue));
 	}
 
 }

@@ -3,6 +3,8 @@ package io.github.asyncapikafka.deadletter;
 /**
  * Hides parts of dead letters from those who list, search or export them. A replay always
  * has the exact bytes.
+ *
+ * @since 0.2.0
  */
 @FunctionalInterface
 public interface Masking {

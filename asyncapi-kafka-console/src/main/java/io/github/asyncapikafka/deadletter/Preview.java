@@ -5,6 +5,7 @@ package io.github.asyncapikafka.deadletter;
  *
  * @param progress the count and offsets that the action would end with
  * @param snapshot the token that selects exactly those letters, on any instance
+ * @since 0.2.0
  */
 public record Preview(Progress progress, String snapshot) {
 }

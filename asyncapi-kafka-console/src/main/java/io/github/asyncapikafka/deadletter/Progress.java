@@ -2,8 +2,6 @@ package io.github.asyncapikafka.deadletter;
 
 import java.util.List;
 
-import io.github.asyncapikafka.internal.journal.OffsetSet;
-import io.github.asyncapikafka.internal.journal.Status;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,18 +14,10 @@ import org.jspecify.annotations.Nullable;
  * @param problem why it ended early
  * @param succeeded how many of a replay's the listener handled
  * @param failed how many of a replay's failed again
+ * @since 0.1.0
  */
 public record Progress(State state, long records, long total, List<Offsets> offsets, @Nullable String problem,
 		long succeeded, long failed) {
-
-	static Progress of(Status status, OffsetSet letters) {
-		return new Progress(State.valueOf(status.state().name()), status.records(), status.total(),
-				letters.partitions()
-					.stream()
-					.map((partition) -> new Offsets(partition, letters.next(partition, 0), letters.last(partition)))
-					.toList(),
-				status.problem(), status.succeeded(), status.failed());
-	}
 
 	/**
 	 * The stages of an action. Whatever it has not dealt with at its end is as it was.

@@ -5,6 +5,7 @@ package io.github.asyncapikafka.deadletter;
  *
  * @param read the records read so far
  * @param total the records to read
+ * @since 0.2.0
  */
 public record ScanProgress(long read, long total) {
 }

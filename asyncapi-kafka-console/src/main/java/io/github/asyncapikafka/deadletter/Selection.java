@@ -16,6 +16,7 @@ import io.github.asyncapikafka.internal.document.Text;
  * text that they have over HTTP.
  *
  * @param fields the value of each field that is given
+ * @since 0.2.0
  */
 public record Selection(Map<String, String> fields) {
 

@@ -1,5 +1,5 @@
 /**
- * Finds dead letters, and replays, discards and restores them.
+ * The Java API that finds dead letters, and replays, discards and restores them.
  */
 @NullMarked
 package io.github.asyncapikafka.deadletter;

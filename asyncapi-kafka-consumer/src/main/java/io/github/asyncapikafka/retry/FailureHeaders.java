@@ -25,6 +25,7 @@ import org.springframework.kafka.support.KafkaHeaders;
  * @param exception the class of the root cause
  * @param message the exception's message
  * @param stackTrace the root cause and its frames
+ * @since 0.1.0
  */
 public record FailureHeaders(@Nullable String topic, @Nullable Integer partition, @Nullable Long offset,
 		@Nullable String groupId, @Nullable Integer attempts, @Nullable String exception, @Nullable String message,

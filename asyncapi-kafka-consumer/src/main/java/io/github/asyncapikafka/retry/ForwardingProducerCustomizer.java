@@ -6,6 +6,8 @@ import java.util.Map;
  * A bean that has the last word on the producers that write to retry topics, DLQs and
  * journals, except that {@code acks} stays {@code all}, and that a journal's producer has
  * one request in flight.
+ *
+ * @since 0.2.0
  */
 @FunctionalInterface
 public interface ForwardingProducerCustomizer {

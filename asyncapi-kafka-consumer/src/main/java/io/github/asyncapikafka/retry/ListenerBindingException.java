@@ -4,6 +4,8 @@ import java.util.List;
 
 /**
  * Thrown at startup for listeners that cannot keep the document's error handling.
+ *
+ * @since 0.1.0
  */
 public final class ListenerBindingException extends RuntimeException {
 

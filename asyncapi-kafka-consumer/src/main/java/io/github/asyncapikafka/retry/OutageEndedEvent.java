@@ -6,6 +6,8 @@ import org.springframework.context.ApplicationEvent;
 
 /**
  * Published when an operation stops holding its records.
+ *
+ * @since 0.2.0
  */
 public final class OutageEndedEvent extends ApplicationEvent {
 

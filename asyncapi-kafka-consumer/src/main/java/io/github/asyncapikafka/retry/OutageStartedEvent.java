@@ -7,6 +7,8 @@ import org.springframework.context.ApplicationEvent;
 /**
  * Published when an operation begins to hold its records, because something that it needs
  * cannot be reached.
+ *
+ * @since 0.2.0
  */
 public final class OutageStartedEvent extends ApplicationEvent {
 

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param replays how often it has been replayed
  * @param firstFailure when it first reached the DLQ
  * @param previous the dead letter that it was before, as {@code partition:offset}
+ * @since 0.2.0
  */
 public record ReplayHeaders(int replays, Instant firstFailure, @Nullable String previous) {
 

@@ -6,6 +6,8 @@ import org.springframework.kafka.support.serializer.DeserializationException;
  * The failure of a retry that may have run already, since its group's offsets were lost.
  * Like a record that cannot be decoded, it goes to the DLQ without a call of the
  * listener.
+ *
+ * @since 0.2.0
  */
 public final class UnknownOutcomeException extends DeserializationException {
 

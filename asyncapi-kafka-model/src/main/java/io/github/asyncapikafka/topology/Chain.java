@@ -11,6 +11,7 @@ import java.util.stream.Stream;
  * @param dlq the topic that every chain ends in
  * @param journal the topic that records what was done with the dead letters
  * @param ordering whether later records wait behind one that has failed
+ * @since 0.1.0
  */
 public record Chain(List<Retry> retries, String dlq, String journal, Ordering ordering) {
 

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param principal the principal that its ACLs are for
  * @param chain its error topics
  * @param replyTo the id of the operation whose reply channel this one stands for
+ * @since 0.1.0
  */
 public record Operation(String id, Action action, String topic, @Nullable String groupId, @Nullable String principal,
 		@Nullable Chain chain, @Nullable String replyTo) {

@@ -2,6 +2,8 @@ package io.github.asyncapikafka.topology;
 
 /**
  * Whether an operation keeps the order of its records through retries.
+ *
+ * @since 0.2.0
  */
 public enum Ordering {
 

@@ -2,6 +2,8 @@ package io.github.asyncapikafka.topology;
 
 /**
  * Who provisions a topic.
+ *
+ * @since 0.1.0
  */
 public enum Ownership {
 

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * because the documents give none for it or for its main topic
  * @param retentionDerived whether it is a DLQ that keeps its records for ever only
  * because the documents give no retention
+ * @since 0.1.0
  */
 public record Topic(String name, Role role, Ownership ownership, String ownershipReason, @Nullable Integer partitions,
 		@Nullable Integer replicas, Map<String, String> config, boolean sizeGuessed, boolean retentionDerived) {

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param defaultGroupId the consumer group that stands in when an operation names none
  * @param transactionalIdPrefix what the transactional ids of every instance begin with,
  * which may be nothing, or {@code null} without transactions
+ * @since 0.1.0
  */
 public record Topology(List<Topic> topics, List<Operation> operations, List<Skipped> skipped, List<String> warnings,
 		@Nullable String defaultGroupId, @Nullable String transactionalIdPrefix) {

@@ -1,5 +1,5 @@
 /**
- * Topics, chains and ownership, and the rules that derive them from documents.
+ * What an application's documents say about Kafka: topics, operations and error topics.
  */
 @NullMarked
 package io.github.asyncapikafka.topology;

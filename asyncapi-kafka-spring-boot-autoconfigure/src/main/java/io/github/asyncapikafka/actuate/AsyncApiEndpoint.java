@@ -7,8 +7,8 @@ import java.util.TreeMap;
 
 import io.github.asyncapikafka.cluster.ClusterMonitor;
 import io.github.asyncapikafka.cluster.ClusterStatus;
-import io.github.asyncapikafka.internal.inspection.Drift;
-import io.github.asyncapikafka.internal.inspection.TopicState;
+import io.github.asyncapikafka.inspection.Drift;
+import io.github.asyncapikafka.inspection.TopicState;
 import io.github.asyncapikafka.internal.plan.Acl;
 import io.github.asyncapikafka.internal.plan.Plan;
 import io.github.asyncapikafka.topology.Topology;
@@ -20,6 +20,8 @@ import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 
 /**
  * Shows the plan beside the latest inspection of the cluster.
+ *
+ * @since 0.1.0
  */
 @Endpoint(id = "asyncapi")
 public class AsyncApiEndpoint {

@@ -6,7 +6,7 @@ import java.util.function.Supplier;
 
 import io.github.asyncapikafka.cluster.ClusterMonitor;
 import io.github.asyncapikafka.cluster.ClusterStatus;
-import io.github.asyncapikafka.internal.inspection.Drift;
+import io.github.asyncapikafka.inspection.Drift;
 
 import org.springframework.boot.health.contributor.AbstractHealthIndicator;
 import org.springframework.boot.health.contributor.Health;
@@ -15,6 +15,8 @@ import org.springframework.boot.health.contributor.Status;
 /**
  * Reports whether the document's topics and their listeners work, without waiting for a
  * broker.
+ *
+ * @since 0.1.0
  */
 public final class AsyncApiHealthIndicator extends AbstractHealthIndicator {
 

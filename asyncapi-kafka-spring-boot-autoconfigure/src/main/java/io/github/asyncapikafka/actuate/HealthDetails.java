@@ -4,6 +4,8 @@ import java.util.Map;
 
 /**
  * A bean that adds details to the {@code asyncapi} health without changing its status.
+ *
+ * @since 0.1.0
  */
 @FunctionalInterface
 public interface HealthDetails {

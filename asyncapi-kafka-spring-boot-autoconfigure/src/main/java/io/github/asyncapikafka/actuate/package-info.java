@@ -1,5 +1,5 @@
 /**
- * Health, endpoints and meters.
+ * The health indicator and the {@code asyncapi} endpoint.
  */
 @NullMarked
 package io.github.asyncapikafka.actuate;

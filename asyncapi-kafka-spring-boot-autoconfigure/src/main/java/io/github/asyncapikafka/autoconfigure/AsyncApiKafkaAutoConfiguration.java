@@ -8,6 +8,8 @@ import org.springframework.context.annotation.Import;
 /**
  * Auto-configuration for the Kafka topology that an application's AsyncAPI documents
  * describe.
+ *
+ * @since 0.1.0
  */
 @AutoConfiguration
 @ConditionalOnBooleanProperty(name = "asyncapi.kafka.enabled", matchIfMissing = true)

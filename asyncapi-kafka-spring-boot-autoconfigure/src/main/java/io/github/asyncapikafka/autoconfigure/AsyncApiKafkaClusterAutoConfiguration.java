@@ -8,10 +8,10 @@ import java.util.function.Supplier;
 import io.github.asyncapikafka.cluster.Clients;
 import io.github.asyncapikafka.cluster.ClusterAdmin;
 import io.github.asyncapikafka.cluster.ClusterMonitor;
-import io.github.asyncapikafka.cluster.NewTopicGuard;
 import io.github.asyncapikafka.cluster.StartupCheck;
 import io.github.asyncapikafka.internal.binding.ListenerBindings;
 import io.github.asyncapikafka.internal.connection.ConsumerChanges;
+import io.github.asyncapikafka.internal.guard.NewTopicGuard;
 import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Topology;
 import org.apache.kafka.clients.admin.Admin;
@@ -33,6 +33,8 @@ import org.springframework.kafka.core.ProducerFactory;
 
 /**
  * Auto-configuration that creates, verifies and watches the topology's topics.
+ *
+ * @since 0.1.0
  */
 @AutoConfiguration(after = { AsyncApiKafkaAutoConfiguration.class, KafkaAutoConfiguration.class })
 @ConditionalOnBooleanProperty(name = "asyncapi.kafka.enabled", matchIfMissing = true)

@@ -1,8 +1,5 @@
 package io.github.asyncapikafka.autoconfigure;
 
-import io.github.asyncapikafka.actuate.AsyncApiMeters;
-import io.github.asyncapikafka.actuate.DeadLetterHealthDetails;
-import io.github.asyncapikafka.actuate.FlowMeters;
 import io.github.asyncapikafka.cluster.ClusterAdmin;
 import io.github.asyncapikafka.cluster.ClusterMonitor;
 import io.github.asyncapikafka.deadletter.DeadLetterRuntime;
@@ -13,6 +10,10 @@ import io.github.asyncapikafka.internal.endpoint.DeadLettersEndpoint;
 import io.github.asyncapikafka.internal.endpoint.UnknownArgumentGuard;
 import io.github.asyncapikafka.internal.flow.Flows;
 import io.github.asyncapikafka.internal.forward.Forwarder;
+import io.github.asyncapikafka.internal.index.Queues;
+import io.github.asyncapikafka.internal.monitoring.AsyncApiMeters;
+import io.github.asyncapikafka.internal.monitoring.DeadLetterHealthDetails;
+import io.github.asyncapikafka.internal.monitoring.FlowMeters;
 import io.github.asyncapikafka.topology.Topology;
 import io.micrometer.core.instrument.binder.MeterBinder;
 
@@ -34,6 +35,8 @@ import org.springframework.kafka.core.KafkaAdmin;
 /**
  * Auto-configuration for {@link DeadLetters}, and for its endpoint, health details and
  * meters.
+ *
+ * @since 0.1.0
  */
 @AutoConfiguration(after = { AsyncApiKafkaRetryAutoConfiguration.class, AsyncApiKafkaHealthAutoConfiguration.class })
 @ConditionalOnBooleanProperty(name = "asyncapi.kafka.enabled", matchIfMissing = true)
@@ -42,17 +45,17 @@ public final class AsyncApiKafkaDeadLetterAutoConfiguration {
 	@Bean
 	DeadLetterRuntime asyncApiDeadLetterRuntime(Topology topology, ListenerBindings bindings, ClusterAdmin admin,
 			ObjectProvider<ConsumerFactory<?, ?>> consumers, ObjectProvider<KafkaAdmin> kafkaAdmin, Forwarder forwarder,
-			KafkaProperties kafka, BeanFactory beans, ApplicationEventPublisher events) {
-		return new DeadLetterRuntime(TopologyBeans.asTheBeansHaveIt(topology, beans), bindings, admin,
-				new DeadLetterRuntime.Settings(() -> {
-					ConsumerFactory<?, ?> factory = consumers.getIfUnique();
-					return (factory != null) ? factory.getConfigurationProperties()
-							: kafkaAdmin.getObject().getConfigurationProperties();
-				}, forwarder, kafka.getAdmin().isAutoCreate()), events);
+			KafkaProperties kafka, BeanFactory beans, Flows flows, ApplicationEventPublisher events) {
+		Topology actual = TopologyBeans.asTheBeansHaveIt(topology, beans);
+		return new DeadLetterRuntime(() -> new Queues(actual, bindings, admin, () -> {
+			ConsumerFactory<?, ?> factory = consumers.getIfUnique();
+			return (factory != null) ? factory.getConfigurationProperties()
+					: kafkaAdmin.getObject().getConfigurationProperties();
+		}, forwarder, kafka.getAdmin().isAutoCreate()), flows, events);
 	}
 
 	@Bean
-	Flows asyncApiSignals(Topology topology, ListenerBindings bindings, ClusterAdmin admin) {
+	Flows asyncApiFlows(Topology topology, ListenerBindings bindings, ClusterAdmin admin) {
 		return new Flows(topology, bindings, admin);
 	}
 
@@ -110,8 +113,8 @@ public final class AsyncApiKafkaDeadLetterAutoConfiguration {
 
 		@Bean
 		@ConditionalOnMissingBean
-		FlowMeters asyncApiSignalMeters(Flows signals, ListenerBindings bindings, ClusterMonitor monitor) {
-			return new FlowMeters(signals, bindings, monitor::status);
+		FlowMeters asyncApiFlowMeters(Flows flows, ListenerBindings bindings, ClusterMonitor monitor) {
+			return new FlowMeters(flows, bindings, monitor::status);
 		}
 
 	}

@@ -13,6 +13,8 @@ import org.springframework.context.annotation.Bean;
 
 /**
  * Auto-configuration for {@link AsyncApiEndpoint}.
+ *
+ * @since 0.1.0
  */
 @AutoConfiguration(after = AsyncApiKafkaClusterAutoConfiguration.class)
 @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)

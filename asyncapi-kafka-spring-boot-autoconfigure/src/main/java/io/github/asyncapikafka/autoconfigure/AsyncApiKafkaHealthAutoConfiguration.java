@@ -5,9 +5,9 @@ import java.util.stream.Stream;
 
 import io.github.asyncapikafka.actuate.AsyncApiHealthIndicator;
 import io.github.asyncapikafka.actuate.HealthDetails;
-import io.github.asyncapikafka.actuate.OutageHealthDetails;
 import io.github.asyncapikafka.cluster.ClusterMonitor;
 import io.github.asyncapikafka.internal.binding.ListenerBindings;
+import io.github.asyncapikafka.internal.monitoring.OutageHealthDetails;
 
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -20,6 +20,8 @@ import org.springframework.context.annotation.Bean;
 
 /**
  * Auto-configuration for {@link AsyncApiHealthIndicator}.
+ *
+ * @since 0.1.0
  */
 @AutoConfiguration(after = AsyncApiKafkaClusterAutoConfiguration.class)
 @ConditionalOnClass({ HealthIndicator.class, ConditionalOnEnabledHealthIndicator.class })

@@ -6,8 +6,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-import io.github.asyncapikafka.internal.plan.PlanFormat;
-import io.github.asyncapikafka.internal.plan.StrimziAuthentication;
+import io.github.asyncapikafka.plan.PlanFormat;
+import io.github.asyncapikafka.plan.StrimziAuthentication;
 import io.github.asyncapikafka.topology.Ownership;
 import io.github.asyncapikafka.topology.SubjectNaming;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +17,8 @@ import org.springframework.boot.context.properties.NestedConfigurationProperty;
 
 /**
  * Configuration properties for Kafka topics that AsyncAPI documents describe.
+ *
+ * @since 0.1.0
  */
 @ConfigurationProperties(AsyncApiKafkaProperties.PREFIX)
 public class AsyncApiKafkaProperties {

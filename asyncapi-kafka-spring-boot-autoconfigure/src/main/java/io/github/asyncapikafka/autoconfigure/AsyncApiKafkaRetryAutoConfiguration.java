@@ -53,6 +53,8 @@ import org.springframework.util.function.SingletonSupplier;
 /**
  * Auto-configuration that binds listeners to operations and forwards their failed
  * records.
+ *
+ * @since 0.1.0
  */
 @AutoConfiguration(after = { AsyncApiKafkaClusterAutoConfiguration.class, KafkaAutoConfiguration.class })
 @ConditionalOnBooleanProperty(name = "asyncapi.kafka.enabled", matchIfMissing = true)

@@ -10,6 +10,8 @@ import org.springframework.util.Assert;
 
 /**
  * The settings that can be given for one operation or for all.
+ *
+ * @since 0.2.0
  */
 public class OperationDefaults {
 

@@ -8,8 +8,8 @@ import java.util.stream.Stream;
 
 import io.github.asyncapikafka.internal.binding.RetryConfigurations;
 import io.github.asyncapikafka.internal.forward.FailurePolicy;
+import io.github.asyncapikafka.internal.topology.Overrides;
 import io.github.asyncapikafka.topology.Operation;
-import io.github.asyncapikafka.topology.Overrides;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.kafka.retrytopic.RetryTopicConfiguration;

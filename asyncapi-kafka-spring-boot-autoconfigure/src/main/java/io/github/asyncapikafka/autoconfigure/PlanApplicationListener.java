@@ -12,9 +12,9 @@ import java.util.OptionalInt;
 
 import io.github.asyncapikafka.internal.document.InvalidDocumentException;
 import io.github.asyncapikafka.internal.document.Text;
-import io.github.asyncapikafka.internal.plan.PlanFormat;
 import io.github.asyncapikafka.internal.plan.StrimziOptions;
 import io.github.asyncapikafka.internal.plan.WrittenPlan;
+import io.github.asyncapikafka.plan.PlanFormat;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.boot.context.event.ApplicationEnvironmentPreparedEvent;
@@ -64,7 +64,7 @@ class PlanApplicationListener implements ApplicationListener<ApplicationEnvironm
 				return OptionalInt.empty();
 			}
 			if (loader.properties().isEnabled()) {
-				WrittenPlan plan = format.write(loader.plan(),
+				WrittenPlan plan = WrittenPlan.of(format, loader.plan(),
 						new StrimziOptions(settings.getStrimziCluster(), settings.getStrimziAuthentication()));
 				write(plan.text(), settings.getOutput(), out);
 				err.print(plan.notes());

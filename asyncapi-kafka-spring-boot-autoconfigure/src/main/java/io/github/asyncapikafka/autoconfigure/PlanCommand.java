@@ -15,6 +15,8 @@ import org.springframework.core.Ordered;
 
 /**
  * Writes the plan from documents and properties alone, without an application's classes.
+ *
+ * @since 0.2.0
  */
 public final class PlanCommand {
 

@@ -5,10 +5,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-import io.github.asyncapikafka.cluster.NewTopicGuard;
 import io.github.asyncapikafka.internal.binding.RetryConfigurations;
 import io.github.asyncapikafka.internal.document.InvalidDocumentException;
 import io.github.asyncapikafka.internal.document.Text;
+import io.github.asyncapikafka.internal.guard.NewTopicGuard;
 import io.github.asyncapikafka.internal.inspection.NewTopics;
 import io.github.asyncapikafka.topology.Operation;
 import io.github.asyncapikafka.topology.Topic;

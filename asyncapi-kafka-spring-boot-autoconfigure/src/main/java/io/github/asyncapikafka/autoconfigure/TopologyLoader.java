@@ -11,13 +11,13 @@ import java.util.stream.Stream;
 import io.github.asyncapikafka.internal.document.Documents;
 import io.github.asyncapikafka.internal.document.Problems;
 import io.github.asyncapikafka.internal.plan.Plan;
+import io.github.asyncapikafka.internal.topology.Overrides;
+import io.github.asyncapikafka.internal.topology.Overrides.OperationOverrides;
+import io.github.asyncapikafka.internal.topology.SubjectReader;
+import io.github.asyncapikafka.internal.topology.TopologyReader;
 import io.github.asyncapikafka.topology.Ordering;
-import io.github.asyncapikafka.topology.Overrides;
-import io.github.asyncapikafka.topology.Overrides.OperationOverrides;
 import io.github.asyncapikafka.topology.Ownership;
-import io.github.asyncapikafka.topology.SubjectReader;
 import io.github.asyncapikafka.topology.Topology;
-import io.github.asyncapikafka.topology.TopologyReader;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.beans.BeanUtils;

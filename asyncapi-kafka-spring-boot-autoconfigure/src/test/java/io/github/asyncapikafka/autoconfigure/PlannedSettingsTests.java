@@ -7,9 +7,10 @@ import java.util.stream.Stream;
 
 import io.github.asyncapikafka.internal.plan.Acl;
 import io.github.asyncapikafka.internal.plan.Plan;
-import io.github.asyncapikafka.internal.plan.PlanFormat;
-import io.github.asyncapikafka.internal.plan.StrimziAuthentication;
 import io.github.asyncapikafka.internal.plan.StrimziOptions;
+import io.github.asyncapikafka.internal.plan.WrittenPlan;
+import io.github.asyncapikafka.plan.PlanFormat;
+import io.github.asyncapikafka.plan.StrimziAuthentication;
 import io.github.asyncapikafka.testing.TestDocuments;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -128,7 +129,7 @@ class PlannedSettingsTests {
 	}
 
 	private static String write(PlanFormat format, Plan plan) {
-		return format.write(plan, new StrimziOptions("kafka", StrimziAuthentication.SCRAM_SHA_512)).text();
+		return WrittenPlan.of(format, plan, new StrimziOptions("kafka", StrimziAuthentication.SCRAM_SHA_512)).text();
 	}
 
 }

@@ -14,8 +14,6 @@ import javax.management.MBeanServer;
 import javax.management.ObjectName;
 
 import io.github.asyncapikafka.actuate.AsyncApiEndpoint;
-import io.github.asyncapikafka.actuate.AsyncApiMeters;
-import io.github.asyncapikafka.actuate.DeadLetterHealthDetails;
 import io.github.asyncapikafka.actuate.HealthDetails;
 import io.github.asyncapikafka.cluster.Clients;
 import io.github.asyncapikafka.cluster.ClusterAdmin;
@@ -25,6 +23,8 @@ import io.github.asyncapikafka.cluster.StartupCheck;
 import io.github.asyncapikafka.deadletter.DeadLetterRuntime;
 import io.github.asyncapikafka.deadletter.DeadLetters;
 import io.github.asyncapikafka.internal.endpoint.DeadLettersEndpoint;
+import io.github.asyncapikafka.internal.monitoring.AsyncApiMeters;
+import io.github.asyncapikafka.internal.monitoring.DeadLetterHealthDetails;
 import io.github.asyncapikafka.support.Billing;
 import io.github.asyncapikafka.support.Calls;
 import io.github.asyncapikafka.support.Scenario;

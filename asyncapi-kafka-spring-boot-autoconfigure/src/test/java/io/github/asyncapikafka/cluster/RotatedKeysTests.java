@@ -10,7 +10,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 
-import io.github.asyncapikafka.internal.inspection.TopicState;
+import io.github.asyncapikafka.inspection.TopicState;
 import io.github.asyncapikafka.support.Billing;
 import io.github.asyncapikafka.support.Scenario;
 import io.github.asyncapikafka.testing.NeedsBroker;

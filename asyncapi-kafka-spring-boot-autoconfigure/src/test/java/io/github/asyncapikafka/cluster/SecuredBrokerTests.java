@@ -3,7 +3,7 @@ package io.github.asyncapikafka.cluster;
 import java.util.List;
 import java.util.Map;
 
-import io.github.asyncapikafka.internal.inspection.Drift;
+import io.github.asyncapikafka.inspection.Drift;
 import io.github.asyncapikafka.support.Billing;
 import io.github.asyncapikafka.support.Scenario;
 import io.github.asyncapikafka.testing.NeedsBroker;

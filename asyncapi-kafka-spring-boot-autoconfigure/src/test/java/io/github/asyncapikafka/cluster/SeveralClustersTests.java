@@ -7,7 +7,7 @@ import java.util.Map;
 
 import io.github.asyncapikafka.deadletter.Backlog;
 import io.github.asyncapikafka.deadletter.DeadLetters;
-import io.github.asyncapikafka.internal.inspection.TopicState;
+import io.github.asyncapikafka.inspection.TopicState;
 import io.github.asyncapikafka.support.Billing;
 import io.github.asyncapikafka.support.Calls;
 import io.github.asyncapikafka.support.Scenario;

@@ -162,8 +162,8 @@ class DurabilityTests {
 	@Test
 	void lettersBeyondAFullIndexAreReachedAsTheOldestGo(CapturedOutput output) {
 		DeadLetters deadLetters = start(this.scenario.billing(), Billing.class);
-		ReflectionTestUtils.setField(this.context.getBean(DeadLetterRuntime.class).queues().indexer(dlq()), "capacity",
-				1000L);
+		ReflectionTestUtils.setField(this.context.getBean(DeadLetterRuntime.class).actions().queues.indexer(dlq()),
+				"capacity", 1000L);
 		this.scenario.sendAll("bill.dlq", 3000, (i) -> "order " + i);
 		Backlog backlog = deadLetters.backlogs().get(0);
 		assertThat(backlog.exact()).isFalse();

@@ -3,6 +3,7 @@ package io.github.asyncapikafka.internal.inspection;
 import java.util.Map;
 import java.util.Objects;
 
+import io.github.asyncapikafka.inspection.TopicState;
 import io.github.asyncapikafka.topology.Topic;
 
 /**

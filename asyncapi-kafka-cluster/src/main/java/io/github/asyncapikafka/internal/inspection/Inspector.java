@@ -7,9 +7,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.stream.Collectors;
 
+import io.github.asyncapikafka.inspection.TopicState;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.clients.admin.Admin;
@@ -20,6 +22,7 @@ import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
@@ -60,19 +63,19 @@ public final class Inspector {
 				continue;
 			}
 			if (before != null && before.config() != null && Objects.equals(before.id(), state.id())) {
-				states.put(topic.name(), state.withConfig(before.config()));
+				states.put(topic.name(), withConfig(state, before.config()));
 			}
 			// Asking without the right would put a denial in the broker's audit log each
 			// time.
 			else if (state.lacks(AclOperation.DESCRIBE_CONFIGS) || topic.settingsOfInterest().isEmpty()) {
-				states.put(topic.name(), state.withConfig(Map.of()));
+				states.put(topic.name(), withConfig(state, Map.of()));
 			}
 			else {
 				unread.add(topic);
 			}
 		}
 		readSettings(unread, Deadline.in(SETTINGS_TIMEOUT))
-			.forEach((name, config) -> states.computeIfPresent(name, (key, state) -> state.withConfig(config)));
+			.forEach((name, config) -> states.computeIfPresent(name, (key, state) -> withConfig(state, config)));
 		return new Inspection(Collections.unmodifiableMap(states));
 	}
 
@@ -88,13 +91,13 @@ public final class Inspector {
 
 	private static TopicState state(Future<TopicDescription> answer, Deadline deadline) {
 		try {
-			return TopicState.of(deadline.await(answer));
+			return present(deadline.await(answer));
 		}
 		catch (UnknownTopicOrPartitionException ex) {
-			return TopicState.MISSING;
+			return absent(TopicState.Presence.MISSING);
 		}
 		catch (TopicAuthorizationException ex) {
-			return TopicState.DENIED;
+			return absent(TopicState.Presence.DENIED);
 		}
 	}
 
@@ -131,6 +134,30 @@ public final class Inspector {
 
 	private static ConfigResource resource(UsedTopic topic) {
 		return new ConfigResource(ConfigResource.Type.TOPIC, topic.name());
+	}
+
+	private static TopicState present(TopicDescription topic) {
+		List<Integer> leaderless = topic.partitions()
+			.stream()
+			.filter((partition) -> partition.leader() == null || partition.leader().id() < 0)
+			.map(TopicPartitionInfo::partition)
+			.toList();
+		int replicas = topic.partitions().stream().mapToInt((partition) -> partition.replicas().size()).min().orElse(0);
+		Set<AclOperation> rights = topic.authorizedOperations();
+		// The client has just described the topic, so a list without that right is not
+		// real.
+		boolean rightsKnown = rights != null && rights.contains(AclOperation.DESCRIBE);
+		return new TopicState(TopicState.Presence.PRESENT, topic.topicId(), topic.partitions().size(), replicas,
+				leaderless, rightsKnown ? rights : Set.of(), null);
+	}
+
+	private static TopicState absent(TopicState.Presence presence) {
+		return new TopicState(presence, null, 0, 0, List.of(), Set.of(), null);
+	}
+
+	private static TopicState withConfig(TopicState state, Map<String, String> config) {
+		return new TopicState(state.presence(), state.id(), state.partitions(), state.replicas(), state.leaderless(),
+				state.rights(), config);
 	}
 
 }

@@ -1,14 +1,19 @@
 package io.github.asyncapikafka.internal.inspection;
 
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
+import io.github.asyncapikafka.inspection.Drift;
+import io.github.asyncapikafka.inspection.TopicState;
 import io.github.asyncapikafka.topology.Topic;
 import org.apache.kafka.common.acl.AclOperation;
 
@@ -62,6 +67,54 @@ public record KafkaCommands(String bootstrapServers) {
 		return Stream.concat(Stream.of(tool, "--bootstrap-server", this.bootstrapServers), arguments.stream())
 			.map((word) -> PLAIN.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'")
 			.collect(Collectors.joining(" "));
+	}
+
+	/** Return how a topic differs from the document, with the commands that mend it. */
+	public List<Drift> drift(Topic topic, TopicState state) {
+		if (!state.isPresent()) {
+			return List.of();
+		}
+		List<Drift> drift = new ArrayList<>();
+		Integer partitions = topic.partitions();
+		if (partitions != null && partitions != state.partitions()) {
+			boolean grows = partitions > state.partitions();
+			drift.add(new Drift(topic.name(), "partitions", partitions.toString(), String.valueOf(state.partitions()),
+					grows ? addPartitions(topic.name(), partitions) : null,
+					grows ? "Adding partitions moves keys for good"
+							: "Kafka cannot remove partitions, so correct the document"));
+		}
+		Integer replicas = topic.replicas();
+		if (replicas != null && replicas != state.replicas()) {
+			drift.add(new Drift(topic.name(), "replicas", replicas.toString(), String.valueOf(state.replicas()),
+					reassign(), "List each partition's new replicas in replicas.json"));
+		}
+		topic.config().forEach((key, declared) -> {
+			String actual = state.setting(key);
+			if (actual == null) {
+				drift.add(new Drift(topic.name(), key, declared, Drift.UNKNOWN, null, null));
+			}
+			else if (!normalize(declared).equals(normalize(actual))) {
+				drift.add(new Drift(topic.name(), key, declared, actual, configure(topic.name(), key, declared), null));
+			}
+		});
+		return drift;
+	}
+
+	/**
+	 * The broker respells values: lists lose their spaces, and {@code 1} becomes
+	 * {@code 1.0}.
+	 */
+	private static Set<Object> normalize(String value) {
+		Set<Object> items = new HashSet<>();
+		for (String item : value.trim().split("\\s*,\\s*")) {
+			try {
+				items.add(new BigDecimal(item).stripTrailingZeros());
+			}
+			catch (NumberFormatException ex) {
+				items.add(item.toLowerCase(Locale.ROOT));
+			}
+		}
+		return items;
 	}
 
 }

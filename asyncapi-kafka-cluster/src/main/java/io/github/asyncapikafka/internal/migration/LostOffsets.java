@@ -14,12 +14,12 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
+import io.github.asyncapikafka.inspection.TopicState;
 import io.github.asyncapikafka.internal.document.Text;
 import io.github.asyncapikafka.internal.inspection.Deadline;
 import io.github.asyncapikafka.internal.inspection.GroupOffsets;
 import io.github.asyncapikafka.internal.inspection.Inspection;
 import io.github.asyncapikafka.internal.inspection.OffsetQueries;
-import io.github.asyncapikafka.internal.inspection.TopicState;
 import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;

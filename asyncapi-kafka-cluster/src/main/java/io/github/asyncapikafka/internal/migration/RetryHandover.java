@@ -8,11 +8,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 
+import io.github.asyncapikafka.cluster.RetryHandoverException;
+import io.github.asyncapikafka.inspection.TopicState;
 import io.github.asyncapikafka.internal.document.Text;
 import io.github.asyncapikafka.internal.inspection.Deadline;
 import io.github.asyncapikafka.internal.inspection.GroupOffsets;
 import io.github.asyncapikafka.internal.inspection.Inspection;
-import io.github.asyncapikafka.internal.inspection.TopicState;
 import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
@@ -75,7 +76,7 @@ public final class RetryHandover {
 	 * Copy the offsets that the retry groups lack. Each question is asked once for all
 	 * topics, since one about a group that does not exist takes a tenth of a second.
 	 * @return the handovers that were still open
-	 * @throws HandoverRefusal if retries would run twice
+	 * @throws RetryHandoverException if retries would run twice
 	 */
 	public static List<RetryHandover> run(Admin admin, List<RetryHandover> candidates, Duration timeout) {
 		if (candidates.isEmpty()) {
@@ -129,7 +130,13 @@ public final class RetryHandover {
 						.topicPartitions()
 						.stream()
 						.anyMatch((partition) -> partition.topic().equals(this.topic)))) {
-					throw HandoverRefusal.stillRead(this.topic, group, this.retryGroup);
+					throw new RetryHandoverException(
+							("Retry topic '%s' is still read in group '%s', as @RetryableTopic does. This application reads it in"
+									+ " group '%s', so each retry would run twice.")
+								.formatted(this.topic, group, this.retryGroup),
+							"Stop every instance that uses @RetryableTopic on this topic, and then start this one."
+									+ " It goes on where they stopped.",
+							null);
 				}
 			}
 			catch (GroupIdNotFoundException | AuthorizationException ex) {
@@ -152,7 +159,14 @@ public final class RetryHandover {
 			// joined.
 			if (!known(GroupOffsets.read(this.admin, List.of(this.retryGroup), deadline))
 				.containsAll(offsets.keySet())) {
-				throw HandoverRefusal.notCommitted(this.topic, this.retryGroup, ex);
+				throw new RetryHandoverException(
+						("Group '%s' cannot take over the offsets that @RetryableTopic left on retry topic '%s', and would run"
+								+ " finished retries again: %s")
+							.formatted(this.retryGroup, this.topic, ex),
+						(ex instanceof AuthorizationException)
+								? "Allow the Admin client's principal to Read that group and topic for this one start."
+								: "Stop every instance that reads in that group, and then start this one.",
+						ex);
 			}
 		}
 	}

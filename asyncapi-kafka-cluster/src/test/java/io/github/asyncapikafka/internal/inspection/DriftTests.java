@@ -4,6 +4,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
+import io.github.asyncapikafka.inspection.Drift;
+import io.github.asyncapikafka.inspection.TopicState;
 import io.github.asyncapikafka.topology.Ownership;
 import io.github.asyncapikafka.topology.Topic;
 import org.junit.jupiter.api.Test;
@@ -50,7 +52,7 @@ class DriftTests {
 				Map.of("key", declared));
 		TopicState state = new TopicState(TopicState.Presence.PRESENT, null, 2, 1, List.of(), Set.of(),
 				Map.of("key", actual));
-		return Drift.between(topic, state, this.commands);
+		return this.commands.drift(topic, state);
 	}
 
 }

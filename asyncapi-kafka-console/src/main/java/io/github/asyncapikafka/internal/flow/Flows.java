@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.cluster.ClusterAdmin;
@@ -16,25 +17,26 @@ import io.github.asyncapikafka.internal.forward.Failure;
 import io.github.asyncapikafka.internal.inspection.Deadline;
 import io.github.asyncapikafka.internal.settle.Outage;
 import io.github.asyncapikafka.internal.settle.Retries;
-import io.github.asyncapikafka.internal.timing.Schedulers;
 import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
 import io.github.asyncapikafka.topology.Topology;
 import org.jspecify.annotations.Nullable;
 
-import org.springframework.context.SmartLifecycle;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
 /**
  * How the records of each operation with error topics are flowing. It answers from
- * memory: once somebody has asked, one thread counts the waiting retries every 5 s.
+ * memory: once somebody has asked, the waiting retries are counted every 5 s.
  */
-public final class Flows implements SmartLifecycle {
+public final class Flows {
 
 	private static final Duration INTERVAL = Duration.ofSeconds(5);
 
-	/** How long main topics are counted after a look. No meter needs them. */
-	private static final Duration ATTENTION = Duration.ofMinutes(1);
+	/**
+	 * Only the page shows the lag of main topics, so that is counted for this long after
+	 * a request.
+	 */
+	private static final Duration MAIN_TOPICS_WANTED = Duration.ofMinutes(1);
 
 	private final List<Operation> operations;
 
@@ -46,13 +48,12 @@ public final class Flows implements SmartLifecycle {
 
 	private volatile Map<GroupLag.Stage, Long> lags = Map.of();
 
-	private volatile Deadline attention = Deadline.in(Duration.ZERO);
+	private volatile Deadline mainTopicsWanted = Deadline.in(Duration.ZERO);
 
-	private @Nullable ThreadPoolTaskScheduler scheduler;
+	private volatile Executor thread = (task) -> {
+	};
 
-	private boolean watched;
-
-	private volatile boolean running;
+	private volatile boolean watched;
 
 	public Flows(Topology topology, ListenerBindings bindings, ClusterAdmin admin) {
 		this.operations = topology.operations().stream().filter((operation) -> operation.chain() != null).toList();
@@ -65,7 +66,12 @@ public final class Flows implements SmartLifecycle {
 	 * @return the flows by the operation's id
 	 */
 	public Map<String, Flow> flows() {
-		look();
+		boolean first = this.mainTopicsWanted.hasPassed();
+		this.mainTopicsWanted = Deadline.in(MAIN_TOPICS_WANTED);
+		watch();
+		if (first) {
+			this.thread.execute(this::count);
+		}
 		Map<String, Flow> flows = new LinkedHashMap<>();
 		this.operations.forEach((operation) -> flows.put(operation.id(), flow(operation)));
 		return flows;
@@ -100,28 +106,18 @@ public final class Flows implements SmartLifecycle {
 		return this.waiting.getOrDefault(topic, new Waiting(topic, -1, 0));
 	}
 
-	private synchronized void look() {
-		boolean first = this.attention.hasPassed();
-		this.attention = Deadline.in(ATTENTION);
-		if (first && this.scheduler != null) {
-			this.scheduler.execute(this::count);
-		}
-		watch();
-	}
-
-	public synchronized void watch() {
+	/** Count the waiting retries from now on. */
+	public void watch() {
 		this.watched = true;
-		if (this.running && this.scheduler == null && (!this.attention.hasPassed()
-				|| this.operations.stream().flatMap(Flows::retryTopics).findAny().isPresent())) {
-			this.scheduler = Schedulers.start("asyncapi-retry-signals");
-			this.scheduler.scheduleWithFixedDelay(this::count, INTERVAL);
-		}
 	}
 
 	private void count() {
+		if (!this.watched) {
+			return;
+		}
 		Map<GroupLag.Stage, Long> lags;
 		try {
-			lags = this.lag.count(!this.attention.hasPassed());
+			lags = this.lag.count(!this.mainTopicsWanted.hasPassed());
 		}
 		catch (CancellationException ex) {
 			return;
@@ -140,28 +136,16 @@ public final class Flows implements SmartLifecycle {
 		this.lags = lags;
 	}
 
-	@Override
-	public synchronized void start() {
-		this.running = true;
-		if (this.watched) {
-			watch();
-		}
+	/** Count on a scheduler, until that is shut down. */
+	public void start(ThreadPoolTaskScheduler scheduler) {
+		this.thread = scheduler;
+		scheduler.scheduleWithFixedDelay(this::count, INTERVAL);
 	}
 
-	@Override
-	public synchronized void stop() {
-		this.running = false;
-		if (this.scheduler != null) {
-			this.scheduler.shutdown();
-			this.scheduler = null;
-		}
+	/** Forget the counts, once the scheduler is shut down. */
+	public void stop() {
 		this.waiting = Map.of();
 		this.lags = Map.of();
-	}
-
-	@Override
-	public boolean isRunning() {
-		return this.running;
 	}
 
 	/**

@@ -24,7 +24,7 @@ public record Contents(boolean exists, List<Entry> entries, List<Floor> floors) 
 				this.floors.stream().filter((floor) -> scope.test(floor.scope())).toList());
 	}
 
-	/** Return the actions that got their turn, newest first. */
+	/** Return the actions that got the lease, newest first. */
 	public List<Entry> history() {
 		return this.entries.stream()
 			.filter(Entry::hasBegun)

@@ -7,6 +7,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
 
+import io.github.asyncapikafka.deadletter.DeadLetterAction;
+import io.github.asyncapikafka.deadletter.Progress;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +27,7 @@ public final class Entry {
 
 	private final long number;
 
-	@Nullable Status status;
+	@Nullable ActionStatus status;
 
 	@Nullable String stoppedBy;
 
@@ -61,7 +63,7 @@ public final class Entry {
 		return this.number;
 	}
 
-	/** Return whether it got its turn, rather than only asked for it. */
+	/** Return whether it got the lease, rather than only asked for it. */
 	boolean hasBegun() {
 		return this.status != null;
 	}
@@ -79,17 +81,18 @@ public final class Entry {
 	 * letter by letter. Any other action counts as a whole, once it is done.
 	 */
 	boolean hasEffect() {
-		return this.intent.effect() == Intent.Effect.REPLAY
-				|| (!this.abandoned && this.status != null && this.status.state() == Status.State.DONE);
+		return this.intent.kind() == DeadLetterAction.Kind.REPLAY
+				|| (!this.abandoned && this.status != null && this.status.state() == Progress.State.DONE);
 	}
 
-	public Status status() {
-		Status status = Objects.requireNonNullElse(this.status, new Status(Status.State.RUNNING, 0, 0, 0, 0, null));
+	public ActionStatus status() {
+		ActionStatus status = Objects.requireNonNullElse(this.status,
+				new ActionStatus(Progress.State.RUNNING, 0, 0, 0, 0, null));
 		if (!this.abandoned && !isSilent(System.currentTimeMillis())) {
 			return status;
 		}
 		// Letters may have been marked after its last report
-		return new Status(Status.State.FAILED, hasEffect() ? Math.max(status.records(), letters().size()) : 0,
+		return new ActionStatus(Progress.State.FAILED, hasEffect() ? Math.max(status.records(), letters().size()) : 0,
 				status.total(), status.succeeded(), status.failed(), ABANDONED);
 	}
 

@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.concurrent.Future;
 
 import io.github.asyncapikafka.internal.inspection.Deadline;
+import io.github.asyncapikafka.internal.inspection.TopicOffsets;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -30,9 +31,9 @@ public final class Journal {
 
 	private final TopicPartition partition;
 
-	final Connection connection;
+	final KafkaClients clients;
 
-	private Fold fold = new Fold();
+	private ContentsBuilder builder = new ContentsBuilder();
 
 	private @Nullable Uuid topicId;
 
@@ -40,9 +41,9 @@ public final class Journal {
 
 	private volatile Contents contents = Contents.ABSENT;
 
-	public Journal(String topic, Connection connection) {
+	public Journal(String topic, KafkaClients clients) {
 		this.partition = new TopicPartition(topic, 0);
-		this.connection = connection;
+		this.clients = clients;
 	}
 
 	/** Return what was last read, without waiting. */
@@ -55,11 +56,11 @@ public final class Journal {
 	 * @param topic what the topic holds, or {@code null} if it does not exist
 	 * @return the contents
 	 */
-	public synchronized Contents catchUp(@Nullable Span topic) {
+	public synchronized Contents catchUp(@Nullable TopicOffsets topic) {
 		Uuid id = (topic != null) ? topic.topicId() : null;
 		if (!Objects.equals(id, this.topicId)) {
 			this.topicId = id;
-			this.fold = new Fold();
+			this.builder = new ContentsBuilder();
 			this.next = 0;
 			this.contents = Contents.ABSENT;
 		}
@@ -74,7 +75,7 @@ public final class Journal {
 	 * Write some notes, and read up to them.
 	 */
 	Written append(List<Note> notes) {
-		Producer<byte[], byte[]> producer = this.connection.producer();
+		Producer<byte[], byte[]> producer = this.clients.producer();
 		List<Future<RecordMetadata>> sent = notes.stream()
 			.map((note) -> producer.send(note.write(this.partition.topic())))
 			.toList();
@@ -86,14 +87,14 @@ public final class Journal {
 	private synchronized Contents readTo(long end) {
 		if (this.next < end) {
 			try {
-				this.connection.read(this.partition.topic(), (consumer) -> read(consumer, end));
+				this.clients.read(this.partition.topic(), (consumer) -> read(consumer, end));
 			}
 			finally {
-				this.contents = this.fold.publish();
+				this.contents = this.builder.publish();
 			}
 		}
 		else if (!this.contents.exists()) {
-			this.contents = this.fold.publish();
+			this.contents = this.builder.publish();
 		}
 		return this.contents;
 	}
@@ -118,7 +119,7 @@ public final class Journal {
 
 	private void apply(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
 		try {
-			this.fold.apply(Note.read(record), record.offset(), record.timestamp());
+			this.builder.apply(Note.read(record), record.offset(), record.timestamp());
 		}
 		catch (RuntimeException ex) {
 			logger.warn("Skipping offset %d of '%s', which is no record of a dead-letter journal (%s)"

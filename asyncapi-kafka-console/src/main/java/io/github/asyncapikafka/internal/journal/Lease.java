@@ -3,9 +3,11 @@ package io.github.asyncapikafka.internal.journal;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
+import io.github.asyncapikafka.deadletter.Progress;
 import io.github.asyncapikafka.internal.inspection.Deadline;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -13,10 +15,11 @@ import org.apache.kafka.common.errors.RetriableException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One action's turn. Each action writes its intent, and the first in the journal that has
- * neither ended nor fallen silent has the turn. It keeps it by reporting, and calls no
- * listener unless a report has just been read back. So a frozen instance has stopped long
- * before another may take over.
+ * The right to act on the letters of an operation, which one action has at a time. Each
+ * action writes its intent, and the first in the journal that has neither ended nor
+ * fallen silent holds the lease. It keeps it by reporting, and calls no listener unless a
+ * report has just been read back. So a frozen instance has stopped long before another
+ * may take over.
  */
 public final class Lease {
 
@@ -29,7 +32,7 @@ public final class Lease {
 	/** For how long after a report the listener may be called. */
 	private static final Duration FRESH = Duration.ofSeconds(2);
 
-	/** A longer gap between reports ends the turn, well within {@link Entry#EXPIRY}. */
+	/** A longer gap between reports ends the lease, well within {@link Entry#EXPIRY}. */
 	private static final Duration LAPSE = Duration.ofSeconds(15);
 
 	private static final Duration LAST_SAVE = Duration.ofMinutes(5);
@@ -58,15 +61,16 @@ public final class Lease {
 	}
 
 	/**
-	 * Ask for the turn.
+	 * Ask for the lease.
 	 * @param journal the journal, just read
 	 * @param intent the action
 	 * @param rivals the scopes whose actions must not run beside it
 	 * @param recovery closes those that have fallen silent
+	 * @param refusal makes what is thrown if another action holds the lease
 	 * @return the lease, which must be ended
-	 * @throws TurnTakenException if another action has the turn
 	 */
-	public static Lease acquire(Journal journal, Intent intent, Predicate<Scope> rivals, Recovery recovery) {
+	public static Lease acquire(Journal journal, Intent intent, Predicate<Scope> rivals, Recovery recovery,
+			Function<Intent, RuntimeException> refusal) {
 		Lease lease = new Lease(journal, intent);
 		Note claim = Note.of(intent);
 		Journal.Written written = journal.append(List.of(claim));
@@ -79,10 +83,10 @@ public final class Lease {
 					recovery.close(earlier);
 				}
 				else if (!earlier.ended) {
-					throw new TurnTakenException(earlier.intent());
+					throw refusal.apply(earlier.intent());
 				}
 			}
-			lease.report(new Status(Status.State.RUNNING, 0, 0, 0, 0, null));
+			lease.report(new ActionStatus(Progress.State.RUNNING, 0, 0, 0, 0, null));
 			return lease;
 		}
 		catch (RuntimeException ex) {
@@ -92,7 +96,7 @@ public final class Lease {
 	}
 
 	/** Save and report on a thread of its own, until the end. */
-	public void keep(Supplier<Status> status) {
+	public void keep(Supplier<ActionStatus> status) {
 		Thread thread = new Thread(() -> {
 			while (!this.ending && !isLost()) {
 				LockSupport.parkNanos(SAVE_INTERVAL.toNanos());
@@ -151,19 +155,19 @@ public final class Lease {
 	}
 
 	/**
-	 * Give the turn up. A mark that is not saved would let its letter run again, so this
+	 * Give the lease up. A mark that is not saved would let its letter run again, so this
 	 * waits for a cluster that is away.
 	 * @param status how the action has ended
 	 * @return what the journal says, which differs if another instance closed it first
 	 */
-	public Status end(Status status) {
+	public ActionStatus end(ActionStatus status) {
 		this.ending = true;
 		Deadline deadline = Deadline.in(LAST_SAVE);
 		while (true) {
 			try {
 				saveMarks();
 				Entry own = report(status);
-				return (own != null) ? own.status() : status.ended(Status.State.FAILED, "Its journal was deleted.");
+				return (own != null) ? own.status() : status.ended(Progress.State.FAILED, "Its journal was deleted.");
 			}
 			catch (RetriableException ex) {
 				if (deadline.hasPassed()) {
@@ -193,7 +197,7 @@ public final class Lease {
 		}
 	}
 
-	private @Nullable Entry report(Status status) {
+	private @Nullable Entry report(ActionStatus status) {
 		Moment began = Moment.now();
 		Contents contents = this.journal.append(List.of(Note.of(this.intent.id(), status))).contents();
 		Entry own = contents.find(this.intent.id());

@@ -10,6 +10,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 
+import io.github.asyncapikafka.deadletter.DeadLetterAction;
+import io.github.asyncapikafka.deadletter.Progress;
 import io.github.asyncapikafka.internal.wire.WireRecords;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -23,14 +25,14 @@ import org.springframework.util.Assert;
 
 /**
  * One record of a journal, in stored format 2. Every release must go on reading it. The
- * key is {@code 2/<kind>/<subject>}, and the value is JSON. Compaction keeps the offset
+ * key is {@code 2/<type>/<subject>}, and the value is JSON. Compaction keeps the offset
  * of a key's last record, so whatever counts by its order has a key that is written once.
  *
- * @param kind what it says
+ * @param type what it says
  * @param subject an action's id, then the block's name for marks; a floor's scope
  * @param value the JSON, or {@code null} to delete the key
  */
-record Note(Kind kind, String subject, @Nullable JsonNode value) {
+record Note(Type type, String subject, @Nullable JsonNode value) {
 
 	private static final String FORMAT = "2";
 
@@ -44,37 +46,37 @@ record Note(Kind kind, String subject, @Nullable JsonNode value) {
 		String[] key = StandardCharsets.UTF_8.decode(record.key()).toString().split("/", 3);
 		Assert.isTrue(key[0].equals(FORMAT), "Unknown format");
 		byte[] value = WireRecords.copy(record.value());
-		return new Note(constant(Kind.class, key[1]), key[2], (value != null) ? JSON.readTree(value) : null);
+		return new Note(constant(Type.class, key[1]), key[2], (value != null) ? JSON.readTree(value) : null);
 	}
 
 	ProducerRecord<byte[], byte[]> write(String topic) {
 		return new ProducerRecord<>(topic, 0,
-				String.join("/", FORMAT, name(this.kind), this.subject).getBytes(StandardCharsets.UTF_8),
+				String.join("/", FORMAT, name(this.type), this.subject).getBytes(StandardCharsets.UTF_8),
 				(this.value != null) ? JSON.writeValueAsBytes(this.value) : null);
 	}
 
 	Note deleted() {
-		return new Note(this.kind, this.subject, null);
+		return new Note(this.type, this.subject, null);
 	}
 
 	static Note of(Intent intent) {
-		ObjectNode value = object(intent.scope(), intent.dlqId()).put("action", name(intent.effect()))
+		ObjectNode value = object(intent.scope(), intent.dlqId()).put("action", name(intent.kind()))
 			.put("principal", intent.principal())
 			.put("reason", intent.reason())
 			.put("startedAt", intent.startedAt().toString());
 		intent.selection().forEach(value.putObject("selection")::put);
-		return new Note(Kind.ACTION, intent.id(), value);
+		return new Note(Type.ACTION, intent.id(), value);
 	}
 
 	Intent intent() {
 		Map<String, String> selection = new TreeMap<>();
 		field("selection").forEachEntry((name, value) -> selection.put(name, value.asString()));
-		return new Intent(this.subject, scope(), dlqId(), constant(Intent.Effect.class, text("action")),
+		return new Intent(this.subject, scope(), dlqId(), constant(DeadLetterAction.Kind.class, text("action")),
 				text("principal"), field("reason").stringValue(null), selection, Instant.parse(text("startedAt")));
 	}
 
-	static Note of(String id, Status status) {
-		return new Note((status.state() == Status.State.RUNNING) ? Kind.PROGRESS : Kind.END, id,
+	static Note of(String id, ActionStatus status) {
+		return new Note((status.state() == Progress.State.RUNNING) ? Type.PROGRESS : Type.END, id,
 				JSON.createObjectNode()
 					.put("state", name(status.state()))
 					.put("records", status.records())
@@ -84,14 +86,14 @@ record Note(Kind kind, String subject, @Nullable JsonNode value) {
 					.put("problem", status.problem()));
 	}
 
-	Status status() {
-		return new Status(constant(Status.State.class, text("state")), field("records").asLong(),
+	ActionStatus status() {
+		return new ActionStatus(constant(Progress.State.class, text("state")), field("records").asLong(),
 				field("total").asLong(), field("succeeded").asLong(), field("failed").asLong(),
 				field("problem").stringValue(null));
 	}
 
 	static Note of(String id, Block block) {
-		return new Note(Kind.MARKS, id + "/" + block.name(),
+		return new Note(Type.MARKS, id + "/" + block.name(),
 				JSON.createObjectNode()
 					.put("dlqId", block.dlqId().toString())
 					.put("partition", block.partition())
@@ -109,7 +111,7 @@ record Note(Kind kind, String subject, @Nullable JsonNode value) {
 		ObjectNode value = object(scope, floor.dlqId());
 		ObjectNode offsets = value.putObject("offsets");
 		floor.offsets().forEach((partition, offset) -> offsets.put(partition.toString(), offset));
-		return new Note(Kind.FLOOR, String.join("/", scope.dlq(), scope.topic(), scope.groupId()), value);
+		return new Note(Type.FLOOR, String.join("/", scope.dlq(), scope.topic(), scope.groupId()), value);
 	}
 
 	Floor floor() {
@@ -119,11 +121,11 @@ record Note(Kind kind, String subject, @Nullable JsonNode value) {
 	}
 
 	static Note stop(String id, String principal) {
-		return new Note(Kind.STOP, id, JSON.createObjectNode().put("principal", principal));
+		return new Note(Type.STOP, id, JSON.createObjectNode().put("principal", principal));
 	}
 
-	static Note bare(Kind kind, String subject) {
-		return new Note(kind, subject, JSON.createObjectNode());
+	static Note bare(Type type, String subject) {
+		return new Note(type, subject, JSON.createObjectNode());
 	}
 
 	String text(String name) {
@@ -158,12 +160,12 @@ record Note(Kind kind, String subject, @Nullable JsonNode value) {
 		return Enum.valueOf(type, name.toUpperCase(Locale.ROOT));
 	}
 
-	enum Kind {
+	enum Type {
 
-		/** An action asks for its turn. */
+		/** An action asks for the lease. */
 		ACTION,
 
-		/** It has its turn, and is alive. */
+		/** It has the lease, and is alive. */
 		PROGRESS,
 
 		/** It has taken some letters. */

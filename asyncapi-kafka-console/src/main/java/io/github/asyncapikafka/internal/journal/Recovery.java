@@ -3,6 +3,8 @@ package io.github.asyncapikafka.internal.journal;
 import java.util.List;
 import java.util.stream.Stream;
 
+import io.github.asyncapikafka.deadletter.DeadLetterAction;
+
 /**
  * Closes the actions whose instances have fallen silent. Any number of instances may do
  * so at once.
@@ -15,7 +17,7 @@ public record Recovery(Journal journal, java.util.function.Consumer<Entry> onClo
 	public void closeSilent(Contents contents) {
 		if (contents.entries().stream().anyMatch((entry) -> entry.isSilent(System.currentTimeMillis()))) {
 			// This machine's clock may be ahead
-			Journal.Written now = this.journal.append(List.of(Note.bare(Note.Kind.CLOCK, "now")));
+			Journal.Written now = this.journal.append(List.of(Note.bare(Note.Type.CLOCK, "now")));
 			contents.entries()
 				.stream()
 				.flatMap((entry) -> Stream.ofNullable(now.contents().find(entry.intent().id())))
@@ -26,8 +28,8 @@ public record Recovery(Journal journal, java.util.function.Consumer<Entry> onClo
 
 	void close(Entry entry) {
 		Intent intent = entry.intent();
-		if (intent.effect() == Intent.Effect.REPLAY && entry.hasBegun()) {
-			OffsetSet finished = Receipts.read(this.journal.connection.admin(), intent);
+		if (intent.kind() == DeadLetterAction.Kind.REPLAY && entry.hasBegun()) {
+			OffsetSet finished = Receipts.read(this.journal.clients.admin(), intent);
 			OffsetSet all = entry.letters();
 			finished.removeAll(all);
 			if (!finished.isEmpty()) {
@@ -38,7 +40,7 @@ public record Recovery(Journal journal, java.util.function.Consumer<Entry> onClo
 					.toList());
 			}
 		}
-		Entry closed = this.journal.append(List.of(Note.bare(Note.Kind.CLOSED, intent.id())))
+		Entry closed = this.journal.append(List.of(Note.bare(Note.Type.CLOSED, intent.id())))
 			.contents()
 			.find(intent.id());
 		if (closed != null && closed.abandoned && closed.hasBegun()) {

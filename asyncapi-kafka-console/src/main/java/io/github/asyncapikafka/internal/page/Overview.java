@@ -4,8 +4,8 @@ import java.util.Map;
 
 import io.github.asyncapikafka.cluster.ClusterMonitor;
 import io.github.asyncapikafka.cluster.ClusterStatus;
+import io.github.asyncapikafka.inspection.Drift;
 import io.github.asyncapikafka.internal.flow.Flows;
-import io.github.asyncapikafka.internal.inspection.Drift;
 import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
 import io.github.asyncapikafka.topology.Topology;
@@ -18,17 +18,17 @@ import tools.jackson.databind.node.ObjectNode;
  *
  * @param application the application's name, or empty
  * @param topology the chains
- * @param signals their states
+ * @param flows their states
  * @param monitor what is wrong with the topics
  */
-record Overview(String application, Topology topology, Flows signals, ClusterMonitor monitor) {
+record Overview(String application, Topology topology, Flows flows, ClusterMonitor monitor) {
 
 	ObjectNode describe(boolean readOnly) {
 		ObjectNode json = JsonMapper.shared()
 			.createObjectNode()
 			.put("application", this.application)
 			.put("readOnly", readOnly);
-		Map<String, Flows.Flow> flows = this.signals.flows();
+		Map<String, Flows.Flow> flows = this.flows.flows();
 		ArrayNode operations = json.putArray("operations");
 		for (Operation operation : this.topology.operations()) {
 			Chain chain = operation.chain();

@@ -24,9 +24,9 @@ public final class PageConfiguration {
 
 	@Bean
 	Page asyncApiPage(WebEndpointsSupplier endpoints, WebEndpointProperties web, Environment environment,
-			Topology topology, Flows signals, ClusterMonitor monitor) {
+			Topology topology, Flows flows, ClusterMonitor monitor) {
 		return new Page(endpoints, web.getBasePath(),
-				new Overview(environment.getProperty("spring.application.name", ""), topology, signals, monitor));
+				new Overview(environment.getProperty("spring.application.name", ""), topology, flows, monitor));
 	}
 
 	@Configuration(proxyBeanMethods = false)

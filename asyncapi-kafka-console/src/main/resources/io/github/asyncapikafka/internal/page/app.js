@@ -112,9 +112,9 @@ function show() {
 
 async function refresh() {
 	clearTimeout(nextRefresh);
-	const turn = ++refreshes;
+	const serial = ++refreshes;
 	const outcome = await readStatus().catch((error) => error);
-	if (turn !== refreshes) {
+	if (serial !== refreshes) {
 		return;
 	}
 	const failed = outcome instanceof Error;

@@ -84,9 +84,9 @@ function loader(element, request, render, waiting = 'Loading…') {
 	let latest = 0;
 	fill(element, h('p', { class: 'empty', role: 'status' }, waiting));
 	return async function load() {
-		const turn = ++latest;
+		const serial = ++latest;
 		const shown = await request().then(render).catch((error) => problem(error.message, ' ', button('Try again', load)));
-		if (turn === latest) {
+		if (serial === latest) {
 			fill(element, shown);
 		}
 	};

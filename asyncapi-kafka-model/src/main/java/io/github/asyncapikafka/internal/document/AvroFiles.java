@@ -40,7 +40,7 @@ public final class AvroFiles {
 	 * @return the schemas
 	 */
 	public static List<JsonNode> near(Node node, boolean deep) {
-		Source source = node.definition().source();
+		SourceFile source = node.definition().source();
 		try {
 			return (source.classpath() ? onClasspath(source, deep) : onDisk(source, deep)).stream()
 				.flatMap(AvroFiles::read)
@@ -52,12 +52,12 @@ public final class AvroFiles {
 		}
 	}
 
-	private static List<Resource> onClasspath(Source source, boolean deep) throws IOException {
+	private static List<Resource> onClasspath(SourceFile source, boolean deep) throws IOException {
 		return List.of(new PathMatchingResourcePatternResolver()
 			.getResources("classpath*:" + StringUtils.applyRelativePath(source.path(), deep ? "**/*.avsc" : "*.avsc")));
 	}
 
-	private static List<Resource> onDisk(Source source, boolean deep) throws IOException {
+	private static List<Resource> onDisk(SourceFile source, boolean deep) throws IOException {
 		try (Stream<Path> files = Files.walk(Path.of(source.path()).resolveSibling("."),
 				deep ? Integer.MAX_VALUE : 1)) {
 			return files.filter((file) -> file.toString().endsWith(".avsc"))

@@ -37,9 +37,9 @@ public final class Documents {
 
 	private final References references = new References(this);
 
-	private final Set<Source> own = new LinkedHashSet<>();
+	private final Set<SourceFile> own = new LinkedHashSet<>();
 
-	private final Map<Source, Optional<Layer>> files = new LinkedHashMap<>();
+	private final Map<SourceFile, Optional<Layer>> files = new LinkedHashMap<>();
 
 	private Documents() {
 	}
@@ -62,7 +62,7 @@ public final class Documents {
 
 	private List<String> defaultLocation() {
 		List<String> found = DEFAULT_LOCATIONS.stream()
-			.filter((name) -> Source.of(name, null).exists())
+			.filter((name) -> SourceFile.of(name, null).exists())
 			.limit(1)
 			.toList();
 		if (found.isEmpty()) {
@@ -74,7 +74,7 @@ public final class Documents {
 
 	private void addOwn(String location) {
 		try {
-			Source source = Source.of(location, null);
+			SourceFile source = SourceFile.of(location, null);
 			root(source);
 			this.own.add(source);
 		}
@@ -96,7 +96,7 @@ public final class Documents {
 	 * @return their paths
 	 */
 	public List<String> classpathResources() {
-		return this.files.keySet().stream().filter(Source::classpath).map(Source::path).toList();
+		return this.files.keySet().stream().filter(SourceFile::classpath).map(SourceFile::path).toList();
 	}
 
 	public Problems problems() {
@@ -107,7 +107,7 @@ public final class Documents {
 		return this.references;
 	}
 
-	boolean isOwn(Source source) {
+	boolean isOwn(SourceFile source) {
 		return this.own.contains(source);
 	}
 
@@ -117,11 +117,11 @@ public final class Documents {
 	 * @return its top, or nothing when a problem has been reported for it
 	 * @throws UnreadableException if there is no such file
 	 */
-	Optional<Layer> root(Source source) {
+	Optional<Layer> root(SourceFile source) {
 		return this.files.computeIfAbsent(source, this::read);
 	}
 
-	private Optional<Layer> read(Source source) {
+	private Optional<Layer> read(SourceFile source) {
 		if (!source.exists()) {
 			throw new UnreadableException(0,
 					"There is no file " + Text.quote(source.toString()) + ". Correct the path, or add the file.");

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param name its key or index there
  * @param value the value
  */
-record Layer(Source source, @Nullable Layer parent, String name, Value value) {
+record Layer(SourceFile source, @Nullable Layer parent, String name, Value value) {
 
 	Layer child(String name, Value value) {
 		return new Layer(this.source, this, name, value);

@@ -65,7 +65,8 @@ final class References {
 		}
 		try {
 			int hash = (text + "#").indexOf('#');
-			Source source = (hash == 0) ? reference.source() : Source.of(text.substring(0, hash), reference.source());
+			SourceFile source = (hash == 0) ? reference.source()
+					: SourceFile.of(text.substring(0, hash), reference.source());
 			String pointer = text.substring(Math.min(hash + 1, text.length()));
 			return this.documents.root(source).map((root) -> find(root, pointer)).orElse(List.of());
 		}
@@ -92,7 +93,7 @@ final class References {
 	}
 
 	private Node step(Node parent, String segment) {
-		String key = unescape(Source.decode(segment));
+		String key = unescape(SourceFile.decode(segment));
 		if (parent.isList() && key.matches("\\d{1,9}") && Integer.parseInt(key) < parent.size()) {
 			return parent.item(Integer.parseInt(key));
 		}

@@ -3,7 +3,7 @@ package io.github.asyncapikafka.internal.plan;
 import java.util.List;
 import java.util.Locale;
 
-import io.github.asyncapikafka.topology.Subject;
+import io.github.asyncapikafka.internal.topology.Subject;
 import io.github.asyncapikafka.topology.Topic;
 
 /**
@@ -55,7 +55,7 @@ final class ConfluentPlan {
 	private ConfluentPlan() {
 	}
 
-	static String write(Plan plan, Notes notes) {
+	static String write(Plan plan, PlanNotes notes) {
 		List<Plan.TopicEntry> topics = plan.ownedTopics();
 		StringBuilder module = new StringBuilder(notes.lines("# "))
 			.append(Hcl.providers(List.of("confluentinc/confluent")))

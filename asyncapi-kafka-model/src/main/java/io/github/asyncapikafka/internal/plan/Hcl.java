@@ -8,7 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-import io.github.asyncapikafka.topology.Subject;
+import io.github.asyncapikafka.internal.topology.Subject;
 
 /**
  * What the Terraform modules have in common. Users' text enters them only through

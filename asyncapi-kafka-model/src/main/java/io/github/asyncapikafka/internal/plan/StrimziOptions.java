@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.internal.plan;
 
+import io.github.asyncapikafka.plan.StrimziAuthentication;
 import org.jspecify.annotations.Nullable;
 
 /**

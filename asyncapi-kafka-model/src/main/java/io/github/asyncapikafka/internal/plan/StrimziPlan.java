@@ -11,6 +11,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.internal.document.Text;
+import io.github.asyncapikafka.plan.StrimziAuthentication;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.dataformat.yaml.YAMLMapper;
@@ -48,14 +49,14 @@ final class StrimziPlan {
 
 	private final StrimziOptions options;
 
-	private final Notes notes;
+	private final PlanNotes notes;
 
-	private StrimziPlan(StrimziOptions options, Notes notes) {
+	private StrimziPlan(StrimziOptions options, PlanNotes notes) {
 		this.options = options;
 		this.notes = notes;
 	}
 
-	static String write(Plan plan, StrimziOptions options, Notes notes) {
+	static String write(Plan plan, StrimziOptions options, PlanNotes notes) {
 		StrimziPlan strimzi = new StrimziPlan(options, notes);
 		if (plan.ownedTopics().stream().anyMatch(Plan.TopicEntry::sizeGuessed)) {
 			strimzi.comments.append("# Where the document gives no max.message.bytes, error topics get "
@@ -94,7 +95,7 @@ final class StrimziPlan {
 			return leaveOut(principal, acls, "Set " + AUTHENTICATION
 					+ " to the way it authenticates: scram-sha-512, tls, tls-external or none.");
 		}
-		if (certificate && !authentication.usesCertificate()) {
+		if (certificate && !authentication.name().startsWith("TLS")) {
 			return leaveOut(principal, acls,
 					"It is a certificate's, so set " + AUTHENTICATION + " to tls or tls-external.");
 		}
@@ -121,7 +122,8 @@ final class StrimziPlan {
 		ObjectNode resource = resource("KafkaUser", name);
 		ObjectNode spec = resource.putObject("spec");
 		if (authentication != StrimziAuthentication.NONE) {
-			spec.putObject("authentication").put("type", authentication.type());
+			spec.putObject("authentication")
+				.put("type", authentication.name().toLowerCase(Locale.ROOT).replace('_', '-'));
 		}
 		ArrayNode rules = spec.putObject("authorization").put("type", "simple").putArray("acls");
 		Map<List<String>, ArrayNode> operations = new HashMap<>();

@@ -5,7 +5,7 @@ import java.util.regex.Pattern;
 
 import io.github.asyncapikafka.internal.document.Text;
 import io.github.asyncapikafka.internal.schema.SchemaType;
-import io.github.asyncapikafka.topology.Subject;
+import io.github.asyncapikafka.internal.topology.Subject;
 
 import org.springframework.util.StringUtils;
 
@@ -50,7 +50,7 @@ final class TerraformPlan {
 	private TerraformPlan() {
 	}
 
-	static String write(Plan plan, Notes notes) {
+	static String write(Plan plan, PlanNotes notes) {
 		List<Plan.TopicEntry> topics = plan.ownedTopics();
 		List<Subject> subjects = plan.subjectsToProvision()
 			.stream()
@@ -84,7 +84,7 @@ final class TerraformPlan {
 	}
 
 	// One resource that fails the provider's validation would stop the whole module.
-	private static boolean fitsProvider(Subject subject, Notes notes) {
+	private static boolean fitsProvider(Subject subject, PlanNotes notes) {
 		boolean json = subject.schemaType() != SchemaType.PROTOBUF;
 		boolean fits = json && SUBJECT_NAME.matcher(subject.name()).matches();
 		if (!fits) {

@@ -23,7 +23,7 @@ final class TextPlan {
 	private TextPlan() {
 	}
 
-	static String write(Plan plan, Notes notes) {
+	static String write(Plan plan, PlanNotes notes) {
 		int owned = plan.ownedTopics().size();
 		List<String> sections = new ArrayList<>();
 		sections.add("Topics: " + owned + " owned, " + (plan.topics().size() - owned) + " external\n"

@@ -2,7 +2,7 @@ package io.github.asyncapikafka.internal.document;
 
 import java.nio.file.Path;
 
-import io.github.asyncapikafka.topology.TestTopologies;
+import io.github.asyncapikafka.internal.topology.TestTopologies;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -7,7 +7,7 @@ import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-import io.github.asyncapikafka.topology.TestTopologies;
+import io.github.asyncapikafka.internal.topology.TestTopologies;
 import io.github.asyncapikafka.topology.Topic;
 import io.github.asyncapikafka.topology.Topology;
 import org.junit.jupiter.api.Test;

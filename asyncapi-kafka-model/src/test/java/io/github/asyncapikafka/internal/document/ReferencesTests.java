@@ -9,8 +9,8 @@ import java.nio.file.Path;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 
+import io.github.asyncapikafka.internal.topology.TestTopologies;
 import io.github.asyncapikafka.topology.Ownership;
-import io.github.asyncapikafka.topology.TestTopologies;
 import io.github.asyncapikafka.topology.Topic;
 import io.github.asyncapikafka.topology.Topology;
 import org.junit.jupiter.api.Test;

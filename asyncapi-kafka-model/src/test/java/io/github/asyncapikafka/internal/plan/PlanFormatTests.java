@@ -4,7 +4,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 
-import io.github.asyncapikafka.topology.TestTopologies;
+import io.github.asyncapikafka.internal.topology.TestTopologies;
+import io.github.asyncapikafka.plan.PlanFormat;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
@@ -169,7 +170,7 @@ class PlanFormatTests {
 	}
 
 	static String write(PlanFormat format, Plan plan) {
-		return format.write(plan, new StrimziOptions("kafka", null)).text();
+		return WrittenPlan.of(format, plan, new StrimziOptions("kafka", null)).text();
 	}
 
 }

@@ -3,7 +3,9 @@ package io.github.asyncapikafka.internal.plan;
 import java.nio.file.Path;
 import java.util.List;
 
-import io.github.asyncapikafka.topology.TestTopologies;
+import io.github.asyncapikafka.internal.topology.TestTopologies;
+import io.github.asyncapikafka.plan.PlanFormat;
+import io.github.asyncapikafka.plan.StrimziAuthentication;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -72,7 +74,7 @@ class StrimziPlanTests {
 	private WrittenPlan write(String principal, @Nullable StrimziAuthentication authentication) {
 		Plan plan = Plan.of(this.documents.read(TestTopologies.receiving("groupId: My_Group, principal: " + principal
 				+ ", errorTopics: { addressTemplate: '${groupId}.__.${suffix}', dlq: {} }")));
-		return PlanFormat.STRIMZI.write(plan, new StrimziOptions("kafka", authentication));
+		return WrittenPlan.of(PlanFormat.STRIMZI, plan, new StrimziOptions("kafka", authentication));
 	}
 
 	private static List<JsonNode> resources(WrittenPlan plan) {

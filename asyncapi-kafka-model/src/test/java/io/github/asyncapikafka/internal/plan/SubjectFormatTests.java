@@ -3,8 +3,9 @@ package io.github.asyncapikafka.internal.plan;
 import java.nio.file.Path;
 
 import io.github.asyncapikafka.internal.document.InvalidDocumentException;
-import io.github.asyncapikafka.topology.Subject;
-import io.github.asyncapikafka.topology.TestTopologies;
+import io.github.asyncapikafka.internal.topology.Subject;
+import io.github.asyncapikafka.internal.topology.TestTopologies;
+import io.github.asyncapikafka.plan.PlanFormat;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -14,7 +15,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 import static io.github.asyncapikafka.internal.plan.PlanFormatTests.write;
-import static io.github.asyncapikafka.topology.TestTopologies.owning;
+import static io.github.asyncapikafka.internal.topology.TestTopologies.owning;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
@@ -92,7 +93,7 @@ class SubjectFormatTests {
 				.withMessageContaining("gone.avsc");
 		}
 		else {
-			assertThat(format.write(plan, new StrimziOptions("kafka", null)).notes()).startsWith("Warning: ")
+			assertThat(WrittenPlan.of(format, plan, new StrimziOptions("kafka", null)).notes()).startsWith("Warning: ")
 				.contains("gone.avsc");
 		}
 	}

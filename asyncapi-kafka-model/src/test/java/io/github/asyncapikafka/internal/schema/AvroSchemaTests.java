@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 import io.github.asyncapikafka.internal.plan.Plan;
-import io.github.asyncapikafka.topology.TestTopologies;
+import io.github.asyncapikafka.internal.topology.TestTopologies;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 import org.springframework.boot.test.context.FilteredClassLoader;
 
-import static io.github.asyncapikafka.topology.TestTopologies.owning;
+import static io.github.asyncapikafka.internal.topology.TestTopologies.owning;
 import static org.assertj.core.api.Assertions.assertThat;
 
 class AvroSchemaTests {

@@ -4,14 +4,14 @@ import java.nio.file.Path;
 import java.util.List;
 
 import io.github.asyncapikafka.internal.plan.Plan;
-import io.github.asyncapikafka.topology.Subject;
-import io.github.asyncapikafka.topology.TestTopologies;
+import io.github.asyncapikafka.internal.topology.Subject;
+import io.github.asyncapikafka.internal.topology.TestTopologies;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-import static io.github.asyncapikafka.topology.TestTopologies.owning;
+import static io.github.asyncapikafka.internal.topology.TestTopologies.owning;
 import static org.assertj.core.api.Assertions.assertThat;
 
 class JsonAndProtobufSchemaTests {

@@ -1,0 +1,106 @@
+package io.github.asyncapikafka.internal.action;
+
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Map;
+import java.util.Set;
+
+import io.github.asyncapikafka.internal.index.SelectiveConsumer;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetCommitCallback;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.WakeupException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hands a replay's container the letters that are not finished. The journal records its
+ * progress, so the container's commits end here.
+ */
+final class ReplayConsumer extends SelectiveConsumer {
+
+	/** There is nothing to commit and no group to leave. */
+	private static final Duration CLOSE_TIMEOUT = Duration.ofMillis(20);
+
+	/** Finds out what a transaction of unknown outcome has finished. */
+	private final Runnable resolve;
+
+	private volatile @Nullable RuntimeException failure;
+
+	private volatile boolean closed;
+
+	ReplayConsumer(Consumer<ByteBuffer, ByteBuffer> delegate, String dlq, UnfinishedLetters unfinished,
+			Runnable resolve) {
+		super(delegate, dlq, unfinished.partitions(), unfinished);
+		this.resolve = resolve;
+	}
+
+	@Nullable RuntimeException failure() {
+		return this.failure;
+	}
+
+	boolean isClosed() {
+		return this.closed;
+	}
+
+	@Override
+	public ConsumerRecords<ByteBuffer, ByteBuffer> poll(Duration timeout) {
+		try {
+			return (this.failure == null) ? super.poll(timeout) : ConsumerRecords.empty();
+		}
+		catch (RuntimeException ex) {
+			if (!(ex instanceof WakeupException)) {
+				this.failure = ex;
+			}
+			throw ex;
+		}
+	}
+
+	@Override
+	public void seekToBeginning(Collection<TopicPartition> partitions) {
+		// Other records now have the chosen offsets
+		this.failure = new KafkaException("The topic was created again during the replay");
+	}
+
+	@Override
+	public Map<TopicPartition, OffsetAndMetadata> committed(Set<TopicPartition> partitions) {
+		return Map.of();
+	}
+
+	@Override
+	public Map<TopicPartition, OffsetAndMetadata> committed(Set<TopicPartition> partitions, Duration timeout) {
+		// It is asked after such a transaction, before the letters are read again
+		this.resolve.run();
+		return Map.of();
+	}
+
+	@Override
+	public void commitSync(Map<TopicPartition, OffsetAndMetadata> offsets) {
+	}
+
+	@Override
+	public void commitSync(Map<TopicPartition, OffsetAndMetadata> offsets, Duration timeout) {
+	}
+
+	@Override
+	public void commitAsync(Map<TopicPartition, OffsetAndMetadata> offsets, @Nullable OffsetCommitCallback callback) {
+		if (callback != null) {
+			callback.onComplete(offsets, null);
+		}
+	}
+
+	@Override
+	public void close(CloseOptions options) {
+		try {
+			super.close(CloseOptions.timeout(CLOSE_TIMEOUT));
+		}
+		finally {
+			this.closed = true;
+		}
+	}
+
+}

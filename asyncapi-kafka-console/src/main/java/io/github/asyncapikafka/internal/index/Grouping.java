@@ -1,0 +1,148 @@
+package io.github.asyncapikafka.internal.index;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
+import java.util.stream.LongStream;
+
+import io.github.asyncapikafka.deadletter.Backlog;
+import io.github.asyncapikafka.deadletter.CauseReport;
+import io.github.asyncapikafka.deadletter.DeadLetters;
+import io.github.asyncapikafka.deadletter.Selection;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.util.StringUtils;
+
+/**
+ * Groups the matches of a selection by their cause, in one pass.
+ */
+public final class Grouping {
+
+	private static final int INTERVALS = 60;
+
+	/** Each sample is a fetch, so only the largest groups get one. */
+	private static final int MOST_SAMPLES = 100;
+
+	private static final long[] INTERVAL_SECONDS = { 1, 5, 15, 60, 300, 900, 3600, 3 * 3600, 6 * 3600, 86_400 };
+
+	private final Map<String, Group> byCause = new HashMap<>();
+
+	/** Signatures that differ only in their origin share a group. */
+	private final @Nullable Group[] bySignature;
+
+	private final QueueView view;
+
+	private long start = Long.MAX_VALUE;
+
+	private long interval;
+
+	private int intervals;
+
+	private Grouping(QueueView view) {
+		this.view = view;
+		this.bySignature = new Group[view.index().signatures().size()];
+	}
+
+	public static CauseReport report(QueueView view, Selection selection, Filter filter, Backlog backlog) {
+		Grouping grouping = new Grouping(view);
+		grouping.chooseIntervals(grouping.times(filter));
+		new Matches(view, filter, Map.of(), () -> false).forEach(DeadLetters.ALL, grouping::add);
+		List<Group> groups = grouping.byCause.values()
+			.stream()
+			.sorted(Comparator.comparingLong((Group group) -> -group.count).thenComparingLong((group) -> group.first))
+			.toList();
+		if (groups.isEmpty()) {
+			// The index alone has chosen the intervals, and it knows masked keys
+			grouping.chooseIntervals(new LongSummaryStatistics());
+		}
+		Map<String, String> samples = new HashMap<>();
+		view.fetch(Hit.offsets(groups.stream().limit(MOST_SAMPLES).map((group) -> group.sample).toList()),
+				filter.masking,
+				(letter) -> samples.put(letter.partition() + ":" + letter.offset(), letter.failure().message()));
+		return new CauseReport(backlog, groups.stream()
+			.map((group) -> group.cause(selection, samples.get(group.sample.partition() + ":" + group.sample.offset())))
+			.toList(), Instant.ofEpochMilli(grouping.start), Duration.ofMillis(grouping.interval));
+	}
+
+	private LongSummaryStatistics times(Filter filter) {
+		LongSummaryStatistics times = new LongSummaryStatistics();
+		IntFunction<IntPredicate> tests = filter.rows(this.view);
+		this.view.index().partitions().forEach((partition, rows) -> {
+			IntPredicate test = tests.apply(partition);
+			for (int row = rows.indexOf(this.view.dlq().start(partition)); row < rows.size(); row++) {
+				if (test.test(row)) {
+					times.accept(rows.time(row));
+				}
+			}
+		});
+		return times;
+	}
+
+	private void chooseIntervals(LongSummaryStatistics times) {
+		long first = (times.getCount() > 0) ? times.getMin() : System.currentTimeMillis();
+		long last = Math.max(first, times.getMax());
+		long least = (last - first) / (INTERVALS - 1) / 1000 + 1;
+		this.interval = 1000 * LongStream.of(INTERVAL_SECONDS)
+			.filter((seconds) -> seconds >= least)
+			.findFirst()
+			.orElse((least / 86_400 + 1) * 86_400);
+		this.start = first - Math.floorMod(first, this.interval);
+		this.intervals = (int) ((last - this.start) / this.interval) + 1;
+	}
+
+	private void add(Hit hit) {
+		Group group = this.bySignature[hit.signature()];
+		if (group == null) {
+			Signature signature = this.view.index().signatures().get(hit.signature());
+			group = this.byCause.computeIfAbsent(signature.cause(),
+					(cause) -> new Group(signature, hit, this.intervals));
+			this.bySignature[hit.signature()] = group;
+		}
+		group.count++;
+		group.first = Math.min(group.first, hit.time());
+		group.last = Math.max(group.last, hit.time());
+		group.arrivals[(int) ((hit.time() - this.start) / this.interval)]++;
+	}
+
+	private static final class Group {
+
+		private final Signature signature;
+
+		private final Hit sample;
+
+		private final long[] arrivals;
+
+		private long count;
+
+		private long first = Long.MAX_VALUE;
+
+		private long last = Long.MIN_VALUE;
+
+		Group(Signature signature, Hit sample, int intervals) {
+			this.signature = signature;
+			this.sample = sample;
+			this.arrivals = new long[intervals];
+		}
+
+		CauseReport.Cause cause(Selection within, @Nullable String message) {
+			Map<String, String> fields = new HashMap<>(within.fields());
+			fields.put("cause", this.signature.cause());
+			if (StringUtils.hasLength(this.signature.exception())) {
+				// It adds nothing to the cause, but says in the history what was taken
+				fields.put("exception", this.signature.exception());
+			}
+			return new CauseReport.Cause(this.signature.exception(), this.signature.listenerException(),
+					this.signature.shownPlace(), this.count, Instant.ofEpochMilli(this.first),
+					Instant.ofEpochMilli(this.last), message, LongStream.of(this.arrivals).boxed().toList(),
+					new Selection(fields));
+		}
+
+	}
+
+}

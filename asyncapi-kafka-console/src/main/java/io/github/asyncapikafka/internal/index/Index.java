@@ -1,0 +1,37 @@
+package io.github.asyncapikafka.internal.index;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+import io.github.asyncapikafka.internal.inspection.TopicOffsets;
+import org.apache.kafka.common.Uuid;
+
+/**
+ * What has been read of a DLQ at one moment. It never changes.
+ *
+ * @param topicId the DLQ's topic id
+ * @param partitions the letters of each partition
+ * @param signatures the signatures, by the number that the rows have for them
+ * @param full whether there is no room for more letters
+ */
+public record Index(Uuid topicId, Map<Integer, Rows> partitions, List<Signature> signatures, boolean full) {
+
+	static Index empty(Uuid topicId) {
+		return new Index(topicId, Map.of(), List.of(), false);
+	}
+
+	public Rows rows(int partition) {
+		return Objects.requireNonNullElseGet(this.partitions.get(partition), Rows::new);
+	}
+
+	/** Return how many offsets of the DLQ have not been read. */
+	long unread(TopicOffsets dlq) {
+		return dlq.ends().keySet().stream().mapToLong((partition) -> unread(dlq, partition)).sum();
+	}
+
+	long unread(TopicOffsets dlq, int partition) {
+		return Math.max(0, dlq.end(partition) - Math.max(dlq.start(partition), rows(partition).readTo));
+	}
+
+}

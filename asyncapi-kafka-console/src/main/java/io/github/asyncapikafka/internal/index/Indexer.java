@@ -1,0 +1,188 @@
+package io.github.asyncapikafka.internal.index;
+
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
+
+import io.github.asyncapikafka.internal.inspection.Deadline;
+import io.github.asyncapikafka.internal.inspection.TopicOffsets;
+import io.github.asyncapikafka.internal.journal.KafkaClients;
+import io.github.asyncapikafka.retry.FailureHeaders;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.common.Uuid;
+
+/**
+ * Reads each record of one DLQ once, for all operations that use it. Whoever needs the
+ * index reads on, or waits for the thread that does.
+ */
+public final class Indexer {
+
+	private static final Log logger = LogFactory.getLog(Indexer.class);
+
+	/** Beyond so many signatures, places are left out. */
+	private static final int MOST_SIGNATURES = 10_000;
+
+	private static final Duration PUBLISH_INTERVAL = Duration.ofMillis(50);
+
+	private final Lock lock = new ReentrantLock(true);
+
+	private final Map<Integer, Rows> partitions = new HashMap<>();
+
+	private final Map<Signature, Integer> numbers = new LinkedHashMap<>();
+
+	private final String dlq;
+
+	/** The main topics of the application's operations. Others' letters are left out. */
+	private final Set<String> topics;
+
+	private final long capacity;
+
+	private volatile long size;
+
+	private long changedAt = System.nanoTime();
+
+	private Deadline published = Deadline.in(PUBLISH_INTERVAL);
+
+	private boolean warned;
+
+	private volatile Index index = Index.empty(Uuid.ZERO_UUID);
+
+	Indexer(String dlq, Set<String> topics, long capacity) {
+		this.dlq = dlq;
+		this.topics = topics;
+		this.capacity = capacity;
+	}
+
+	/**
+	 * Read up to the DLQ's ends.
+	 * @param giveUp says when what has been read by then will do
+	 */
+	Index update(TopicOffsets span, KafkaClients clients, BooleanSupplier giveUp) {
+		while (true) {
+			if (this.lock.tryLock()) {
+				try {
+					align(span);
+					read(span, clients, giveUp);
+					return this.index;
+				}
+				finally {
+					this.lock.unlock();
+				}
+			}
+			Index known = this.index.topicId().equals(span.topicId()) ? this.index : Index.empty(span.topicId());
+			if (known.unread(span) == 0 || giveUp.getAsBoolean()) {
+				return known;
+			}
+			LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
+		}
+	}
+
+	/** Make room by forgetting the letters before some offsets. */
+	public void dropBefore(Map<Integer, Long> offsets) {
+		if (this.lock.tryLock()) {
+			try {
+				drop(offsets);
+				publish(this.index.topicId());
+			}
+			finally {
+				this.lock.unlock();
+			}
+		}
+	}
+
+	private void drop(Map<Integer, Long> offsets) {
+		this.partitions.forEach((partition, rows) -> rows.dropBefore(offsets.getOrDefault(partition, 0L)));
+		this.size = this.partitions.values().stream().mapToLong(Rows::size).sum();
+	}
+
+	private void align(TopicOffsets span) {
+		// An end that was seen before the last reading proves no truncation
+		boolean truncated = span.observedAt() - this.changedAt > 0 && this.partitions.entrySet()
+			.stream()
+			.anyMatch((rows) -> rows.getValue().readTo > span.end(rows.getKey()));
+		if (truncated || !span.topicId().equals(this.index.topicId())) {
+			this.partitions.clear();
+			this.numbers.clear();
+		}
+		drop(span.starts());
+		publish(span.topicId());
+	}
+
+	private void read(TopicOffsets span, KafkaClients clients, BooleanSupplier giveUp) {
+		Index before = this.index;
+		List<Integer> unread = span.ends()
+			.keySet()
+			.stream()
+			.filter((partition) -> before.unread(span, partition) > 0)
+			.toList();
+		if (unread.isEmpty() || before.full() || giveUp.getAsBoolean()) {
+			return;
+		}
+		SelectiveConsumer.Wanted wanted = (partition, from) -> {
+			long next = Math.max(from, span.end(partition) - before.unread(span, partition));
+			return (next < span.end(partition)) ? next : -1;
+		};
+		try {
+			ParallelScan.run(unread, before.unread(span), giveUp,
+					(share, stop) -> clients.skim(this.dlq, (consumer) -> {
+						Scan scan = new Scan(consumer, this.dlq, share, wanted);
+						while (!scan.isDone() && this.size < this.capacity && !stop.getAsBoolean()) {
+							add(scan.next(), span);
+						}
+						return scan;
+					}));
+		}
+		finally {
+			this.changedAt = System.nanoTime();
+			publish(span.topicId());
+		}
+	}
+
+	/** The holder of the lock may have several readers. */
+	private synchronized void add(ConsumerRecords<ByteBuffer, ByteBuffer> records, TopicOffsets span) {
+		records.nextOffsets().forEach((partition, next) -> {
+			Rows rows = this.partitions.computeIfAbsent(partition.partition(), (key) -> new Rows());
+			for (ConsumerRecord<ByteBuffer, ByteBuffer> record : records.records(partition)) {
+				String topic = FailureHeaders.readTopic(record.headers());
+				if (topic == null || this.topics.contains(topic)) {
+					Signature signature = Signature.read(topic, record.headers());
+					if (this.numbers.size() >= MOST_SIGNATURES && !this.numbers.containsKey(signature)) {
+						signature = signature.withoutPlace();
+					}
+					rows.add(record, this.numbers.computeIfAbsent(signature, (key) -> this.numbers.size()));
+					this.size++;
+				}
+			}
+			rows.readTo = Math.min(next.offset(), span.end(partition.partition()));
+		});
+		if (this.published.hasPassed()) {
+			publish(span.topicId());
+		}
+	}
+
+	private void publish(Uuid topicId) {
+		this.published = Deadline.in(PUBLISH_INTERVAL);
+		Map<Integer, Rows> snapshots = new HashMap<>();
+		this.partitions.forEach((partition, rows) -> snapshots.put(partition, rows.snapshot()));
+		this.index = new Index(topicId, snapshots, List.copyOf(this.numbers.keySet()), this.size >= this.capacity);
+		if (this.index.full() && !this.warned) {
+			this.warned = true;
+			logger
+				.warn(("DLQ '%s' has more than the %d letters that this heap can index. Later ones are reached as the "
+						+ "oldest are replayed or discarded, or with a larger heap")
+					.formatted(this.dlq, this.capacity));
+		}
+	}
+
+}

@@ -1,0 +1,58 @@
+package io.github.asyncapikafka.internal.index;
+
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+import io.github.asyncapikafka.deadletter.DeadLetter;
+import io.github.asyncapikafka.deadletter.Masking;
+import io.github.asyncapikafka.deadletter.ScanProgress;
+import io.github.asyncapikafka.internal.inspection.TopicOffsets;
+import io.github.asyncapikafka.internal.journal.Contents;
+import io.github.asyncapikafka.internal.journal.KafkaClients;
+import io.github.asyncapikafka.internal.journal.LetterStates;
+import io.github.asyncapikafka.internal.journal.OffsetSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One operation's dead letters at one moment.
+ *
+ * @param queue the operation
+ * @param clients the way to their bytes
+ * @param dlq the DLQ's offsets
+ * @param index what has been read of it
+ * @param own the numbers of the signatures that are the operation's
+ * @param journal the operation's part of its journal
+ * @param cursor what a cursor of format 1 has stored
+ * @param states the letters' states
+ * @param observedAt the {@link System#nanoTime()} before any of this was asked for
+ */
+public record QueueView(OperationQueue queue, KafkaClients clients, TopicOffsets dlq, Index index, BitSet own,
+		Contents journal, LegacyCursor cursor, LetterStates states, long observedAt) {
+
+	/** Return how much of the DLQ has been read, or {@code null} if all has. */
+	@Nullable ScanProgress scan() {
+		long unread = this.index.unread(this.dlq);
+		long total = Index.empty(this.dlq.topicId()).unread(this.dlq);
+		return (unread > 0) ? new ScanProgress(total - unread, total) : null;
+	}
+
+	/** Fetch some letters, and give each to a visitor as it may be shown. */
+	void fetch(OffsetSet offsets, Masking masking, java.util.function.Consumer<DeadLetter> visitor) {
+		Scan.visit(this.clients, this.queue.dlq(), offsets,
+				(record) -> visitor.accept(new Redaction(masking).letter(record, this.states)));
+	}
+
+	/** Return some letters in the given order, less those that are gone by now. */
+	public List<DeadLetter> fetch(List<Hit> hits, Masking masking) {
+		Map<List<Number>, DeadLetter> letters = new HashMap<>();
+		fetch(Hit.offsets(hits), masking,
+				(letter) -> letters.put(List.of(letter.partition(), letter.offset()), letter));
+		return hits.stream()
+			.flatMap((hit) -> Stream.ofNullable(letters.get(List.<Number>of(hit.partition(), hit.offset()))))
+			.toList();
+	}
+
+}

@@ -1,0 +1,190 @@
+package io.github.asyncapikafka.internal.index;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.NoSuchElementException;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+import io.github.asyncapikafka.cluster.ClusterAdmin;
+import io.github.asyncapikafka.deadletter.DeadLetterException;
+import io.github.asyncapikafka.internal.binding.ListenerBindings;
+import io.github.asyncapikafka.internal.forward.Forwarder;
+import io.github.asyncapikafka.internal.inspection.OffsetLookup;
+import io.github.asyncapikafka.internal.inspection.TopicOffsets;
+import io.github.asyncapikafka.internal.journal.Contents;
+import io.github.asyncapikafka.internal.journal.Journal;
+import io.github.asyncapikafka.internal.journal.KafkaClients;
+import io.github.asyncapikafka.topology.Binding;
+import io.github.asyncapikafka.topology.Operation;
+import io.github.asyncapikafka.topology.Topology;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The queues of a running application, and the means to look at them.
+ */
+public final class Queues {
+
+	/** A DLQ's index takes at most a quarter of the heap. */
+	private static final long INDEX_CAPACITY = Math.min(Integer.MAX_VALUE / 2,
+			Runtime.getRuntime().maxMemory() / 4 / Rows.BYTES_EACH);
+
+	public final ListenerBindings bindings;
+
+	private final ClusterAdmin admin;
+
+	public final ClientPool pool;
+
+	private final JournalTopics journalTopics;
+
+	private final Map<String, Expiry> expiries = new ConcurrentHashMap<>();
+
+	private final Map<String, Indexer> indexers = new ConcurrentHashMap<>();
+
+	private final Map<String, Journal> journals = new ConcurrentHashMap<>();
+
+	final EmptyGroups emptyGroups = new EmptyGroups();
+
+	private final Topology topology;
+
+	private final Supplier<Map<String, Object>> defaultConnection;
+
+	private @Nullable List<Binding> bound;
+
+	private Map<String, OperationQueue> byOperation = Map.of();
+
+	public Queues(Topology topology, ListenerBindings bindings, ClusterAdmin admin,
+			Supplier<Map<String, Object>> defaultConnection, Forwarder forwarder, boolean createTopics) {
+		this.topology = topology;
+		this.bindings = bindings;
+		this.admin = admin;
+
+		this.defaultConnection = defaultConnection;
+		this.pool = new ClientPool(admin, forwarder);
+		this.journalTopics = new JournalTopics(topology, createTopics);
+	}
+
+	/** Listeners may come and go at any time. */
+	private synchronized Map<String, OperationQueue> current() {
+		List<Binding> bound = this.bindings.all();
+		if (!bound.equals(this.bound)) {
+			this.bound = bound;
+			this.byOperation = OperationQueue.byOperation(this.topology, bound);
+		}
+		return this.byOperation;
+	}
+
+	public boolean hasDlqs() {
+		return this.topology.operations().stream().anyMatch((operation) -> operation.chain() != null);
+	}
+
+	public Collection<OperationQueue> all() {
+		return current().values();
+	}
+
+	public OperationQueue get(String operation) {
+		Map<String, OperationQueue> queues = current();
+		OperationQueue queue = queues.get(operation);
+		if (queue == null) {
+			throw new DeadLetterException(DeadLetterException.Reason.UNKNOWN_OPERATION,
+					"No operation '%s' has a DLQ and a consumer group. Those that do are %s.".formatted(operation,
+							queues.keySet()));
+		}
+		return queue;
+	}
+
+	/** Return the way to the cluster that an operation's listener reads. */
+	public ClusterAdmin cluster(OperationQueue queue) {
+		return this.admin.beside(settings(queue));
+	}
+
+	public KafkaClients clients(OperationQueue queue) {
+		return this.pool.with(() -> settings(queue));
+	}
+
+	private Map<String, Object> settings(OperationQueue queue) {
+		Binding binding = current().getOrDefault(queue.id(), queue).binding();
+		try {
+			return (binding != null) ? this.bindings.consumerProperties(binding) : this.defaultConnection.get();
+		}
+		catch (NoSuchElementException ex) {
+			// The listener has just gone
+			return this.defaultConnection.get();
+		}
+	}
+
+	public Journal journal(OperationQueue queue) {
+		return this.journals.computeIfAbsent(queue.journal(), (topic) -> new Journal(topic, clients(queue)));
+	}
+
+	public Indexer indexer(String dlq) {
+		return this.indexers.computeIfAbsent(dlq,
+				(key) -> new Indexer(dlq,
+						this.topology.operations()
+							.stream()
+							.filter((operation) -> operation.chain() != null && operation.chain().dlq().equals(dlq))
+							.map(Operation::topic)
+							.collect(Collectors.toSet()),
+						INDEX_CAPACITY));
+	}
+
+	public OffsetLookup spans(OperationQueue queue, String topic) {
+		return new OffsetLookup(cluster(queue).get(), List.of(topic));
+	}
+
+	/** Return an operation's part of its journal as it is now. */
+	public Contents readJournal(OperationQueue queue) {
+		return readJournal(queue, spans(queue, queue.journal()));
+	}
+
+	Contents readJournal(OperationQueue queue, OffsetLookup spans) {
+		Journal journal = journal(queue);
+		TopicOffsets span = null;
+		try {
+			span = spans.of(queue.journal());
+		}
+		catch (UnknownTopicOrPartitionException | TopicAuthorizationException ex) {
+			// Before the plan with a journal is applied, the topic is denied too
+			if (ex instanceof TopicAuthorizationException && journal.contents().exists()) {
+				throw ex;
+			}
+		}
+		return journal.catchUp(span).about(queue::covers);
+	}
+
+	/** Create an operation's journal if need be, and read it. */
+	public void ensureJournal(OperationQueue queue) {
+		boolean exists = readJournal(queue).exists();
+		this.journalTopics.ensure(queue, cluster(queue), exists);
+		if (!exists) {
+			readJournal(queue);
+		}
+	}
+
+	/** Read the metadata of all operations, in one batch for each cluster. */
+	public Map<OperationQueue, QueueMetadata> metadata() {
+		Collection<OperationQueue> all = all();
+		Map<OperationQueue, QueueMetadata> metadata = new TreeMap<>(Comparator.comparing(OperationQueue::id));
+		all.stream().collect(Collectors.groupingBy(this::cluster)).forEach((cluster, queues) -> {
+			QueueMetadata shared = QueueMetadata.of(this, cluster, queues);
+			queues.forEach((queue) -> metadata.put(queue, shared));
+		});
+		return metadata;
+	}
+
+	public QueueView view(OperationQueue queue, BooleanSupplier giveUp) {
+		return QueueMetadata.of(this, cluster(queue), List.of(queue)).view(queue, giveUp);
+	}
+
+	public Expiry expiry(String operation) {
+		return this.expiries.computeIfAbsent(operation, (id) -> new Expiry());
+	}
+
+}

@@ -1,0 +1,118 @@
+package io.github.asyncapikafka.internal.index;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+import io.github.asyncapikafka.internal.wire.WireRecords;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is remembered of each letter in one partition of a DLQ, in the order of offsets.
+ * One thread appends, and others read a {@link #snapshot()}, which shares the memory.
+ */
+public final class Rows {
+
+	static final int BYTES_EACH = 28;
+
+	private static final int CHUNK = 256;
+
+	private Chunk[] chunks = new Chunk[0];
+
+	private int size;
+
+	/** The offset up to which the partition has been read. */
+	public long readTo;
+
+	Rows snapshot() {
+		Rows snapshot = new Rows();
+		snapshot.chunks = this.chunks;
+		snapshot.size = this.size;
+		snapshot.readTo = this.readTo;
+		return snapshot;
+	}
+
+	void add(ConsumerRecord<ByteBuffer, ByteBuffer> record, int signature) {
+		int slot = this.size % CHUNK;
+		if (slot == 0) {
+			if (this.size / CHUNK == this.chunks.length) {
+				this.chunks = Arrays.copyOf(this.chunks, 2 * this.chunks.length + 1);
+			}
+			this.chunks[this.size / CHUNK] = new Chunk();
+		}
+		Chunk chunk = this.chunks[this.size++ / CHUNK];
+		chunk.offsets[slot] = record.offset();
+		chunk.times[slot] = record.timestamp();
+		chunk.signatures[slot] = signature;
+		chunk.keyHashes[slot] = hash(record.key());
+		chunk.sizes[slot] = WireRecords.memorySize(record);
+	}
+
+	static int hash(@Nullable ByteBuffer key) {
+		return (key != null) ? key.hashCode() : 0;
+	}
+
+	/** Free the whole chunks before an offset. */
+	void dropBefore(long offset) {
+		int dropped = indexOf(offset) / CHUNK;
+		if (dropped > 0) {
+			this.chunks = Arrays.copyOfRange(this.chunks, dropped, this.chunks.length);
+			this.size -= dropped * CHUNK;
+		}
+	}
+
+	/** Return the first row from an offset on, or the size. */
+	public int indexOf(long offset) {
+		int low = 0;
+		int high = this.size;
+		while (low < high) {
+			int middle = (low + high) >>> 1;
+			if (offset(middle) < offset) {
+				low = middle + 1;
+			}
+			else {
+				high = middle;
+			}
+		}
+		return low;
+	}
+
+	public int size() {
+		return this.size;
+	}
+
+	public long offset(int row) {
+		return this.chunks[row / CHUNK].offsets[row % CHUNK];
+	}
+
+	long time(int row) {
+		return this.chunks[row / CHUNK].times[row % CHUNK];
+	}
+
+	public int signature(int row) {
+		return this.chunks[row / CHUNK].signatures[row % CHUNK];
+	}
+
+	int keyHash(int row) {
+		return this.chunks[row / CHUNK].keyHashes[row % CHUNK];
+	}
+
+	int bytes(int row) {
+		return this.chunks[row / CHUNK].sizes[row % CHUNK];
+	}
+
+	private static final class Chunk {
+
+		private final long[] offsets = new long[CHUNK];
+
+		private final long[] times = new long[CHUNK];
+
+		private final int[] signatures = new int[CHUNK];
+
+		private final int[] keyHashes = new int[CHUNK];
+
+		private final int[] sizes = new int[CHUNK];
+
+	}
+
+}

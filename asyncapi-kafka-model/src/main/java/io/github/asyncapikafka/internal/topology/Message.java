@@ -1,0 +1,85 @@
+package io.github.asyncapikafka.internal.topology;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+import io.github.asyncapikafka.internal.document.Node;
+import io.github.asyncapikafka.internal.document.Text;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message of a channel with its traits merged in, in one shape for AsyncAPI 2 and 3.
+ *
+ * @param id its id
+ * @param node the message
+ */
+record Message(String id, Node node) {
+
+	static final String STRATEGY = "schemaLookupStrategy";
+
+	private static final List<String> COMPATIBILITY = List.of("compatibility", "x-schemaCompatibility");
+
+	private static final List<String> REGISTRY_KEYS = Stream
+		.concat(Stream.of(STRATEGY, "schemaIdLocation", "schemaIdPayloadEncoding"), COMPATIBILITY.stream())
+		.toList();
+
+	private static final List<String> LEVELS = List.of("BACKWARD", "BACKWARD_TRANSITIVE", "FORWARD",
+			"FORWARD_TRANSITIVE", "FULL", "FULL_TRANSITIVE", "NONE");
+
+	static List<Message> of(Declarations.Channel channel) {
+		if (channel.version2) {
+			return channel.operations.stream()
+				.map((operation) -> operation.get("message"))
+				.flatMap((message) -> message.has("oneOf") ? message.get("oneOf").items().stream() : Stream.of(message))
+				.filter(Node::isPresent)
+				.map(Message::ofVersion2)
+				.toList();
+		}
+		Node all = channel.node.get("messages");
+		return all.keys().stream().map((id) -> new Message(id, Traits.merge(all.get(id), false))).toList();
+	}
+
+	private static Message ofVersion2(Node declared) {
+		Node node = Traits.merge(declared, true);
+		return new Message(Objects.requireNonNullElse(node.get(List.of("messageId", "name")).text(), declared.name()),
+				node);
+	}
+
+	Node binding() {
+		return this.node.get("bindings").get("kafka");
+	}
+
+	boolean usesRegistry() {
+		Keys.warnOfMisspelt(binding(), REGISTRY_KEYS);
+		return REGISTRY_KEYS.stream().anyMatch((key) -> binding().get(key).isPresent());
+	}
+
+	Node schema() {
+		Node payload = this.node.get("payload");
+		return isWrapped(payload) ? payload.get("schema") : payload;
+	}
+
+	@Nullable String schemaFormat() {
+		Node payload = this.node.get("payload");
+		return (isWrapped(payload) ? payload : this.node).get("schemaFormat").text();
+	}
+
+	// AsyncAPI 3's Multi Format Schema Object.
+	private static boolean isWrapped(Node payload) {
+		return payload.has("schemaFormat") || (payload.has("schema") && !payload.has("type"));
+	}
+
+	@Nullable String compatibility() {
+		Node node = binding().get(COMPATIBILITY);
+		String given = node.text();
+		String level = (given != null) ? given.toUpperCase(Locale.ROOT) : null;
+		if (level != null && !LEVELS.contains(level)) {
+			node.problem(Text.quote(level) + " is not a compatibility level. " + Text.suggest(level, LEVELS));
+			return null;
+		}
+		return level;
+	}
+
+}

@@ -1,0 +1,137 @@
+package io.github.asyncapikafka.internal.topology;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+import io.github.asyncapikafka.internal.document.Problems;
+import io.github.asyncapikafka.internal.document.Text;
+import io.github.asyncapikafka.topology.Ordering;
+import io.github.asyncapikafka.topology.Ownership;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the application's properties say about its documents. Maps are keyed as the
+ * properties spell an id, with the strongest property source first.
+ *
+ * @param server the server whose overrides apply
+ * @param profiles the active profiles
+ * @param parameters the values of address parameters
+ * @param replicas the replication factor of every topic
+ * @param ownership the ownership of every topic
+ * @param channels the ownership of single channels
+ * @param operations the settings of single operations
+ * @param defaultGroupId the application's default consumer group * @param
+ * transactionalIdPrefix what the transactional ids of every instance begin with
+ * @param defaultOrdering the ordering of operations for which nothing else gives one
+ * @param properties finds any property by its name, for the placeholders in a document
+ */
+public record Overrides(@Nullable String server, List<String> profiles, Map<String, String> parameters,
+		@Nullable Integer replicas, @Nullable Ownership ownership, Map<String, Ownership> channels,
+		Map<String, OperationOverrides> operations, @Nullable String defaultGroupId,
+		@Nullable String transactionalIdPrefix, Ordering defaultOrdering,
+		Function<String, @Nullable String> properties) {
+
+	static final String PREFIX = "asyncapi.kafka.";
+
+	/**
+	 * Return one setting of an id. An environment variable has neither capitals nor
+	 * punctuation, so several keys may stand for the same id.
+	 * @param <T> the type of an id's settings
+	 * @param <R> the type of the setting
+	 * @param byKey settings by key
+	 * @param id the id as the document spells it
+	 * @param setting the setting to read
+	 * @return the first value that is set
+	 */
+	public static <T, R> Optional<R> find(Map<String, T> byKey, String id, Function<T, @Nullable R> setting) {
+		for (Map.Entry<String, T> entry : byKey.entrySet()) {
+			R value = matches(entry.getKey(), id) ? setting.apply(entry.getValue()) : null;
+			if (value != null) {
+				return Optional.of(value);
+			}
+		}
+		return Optional.empty();
+	}
+
+	private static boolean matches(String key, String id) {
+		// Only brackets keep a dot or slash in a key, and brackets mean the exact id.
+		if (key.contains(".") || key.contains("/")) {
+			return key.equals(id);
+		}
+		int k = skipPunctuation(key, 0);
+		int i = skipPunctuation(id, 0);
+		while (k < key.length() && i < id.length() && key.regionMatches(true, k, id, i, 1)) {
+			k = skipPunctuation(key, k + 1);
+			i = skipPunctuation(id, i + 1);
+		}
+		return k == key.length() && i == id.length();
+	}
+
+	private static int skipPunctuation(String text, int from) {
+		int index = from;
+		while (index < text.length() && !Character.isLetterOrDigit(text.charAt(index))) {
+			index++;
+		}
+		return index;
+	}
+
+	/**
+	 * Return the name of a property as a user must write it.
+	 * @param map the map that holds the id
+	 * @param id the id
+	 * @return the name
+	 */
+	static String property(String map, String id) {
+		return PREFIX + map + (id.matches("[a-zA-Z0-9-]+") ? "." + id : "[" + id + "]");
+	}
+
+	Placeholders placeholders() {
+		return new Placeholders(this.properties);
+	}
+
+	void check(Set<String> channelIds, Set<String> operationIds, Problems problems) {
+		checkKeys("channels", this.channels.keySet(), channelIds, problems);
+		checkKeys("operations", this.operations.keySet(), operationIds, problems);
+		if (this.ownership == Ownership.OWNED) {
+			problems.add(PREFIX + "ownership",
+					"Can only be 'external', since 'owned' would claim other teams' topics too. "
+							+ "Set asyncapi.kafka.channels.<id>.ownership for each channel that the application owns.");
+		}
+		if (this.replicas != null && (this.replicas < 1 || this.replicas > Short.MAX_VALUE)) {
+			problems.add(PREFIX + "replicas",
+					"Must be from 1 to " + Short.MAX_VALUE + ", but is " + this.replicas + ".");
+		}
+	}
+
+	private static void checkKeys(String map, Set<String> keys, Set<String> ids, Problems problems) {
+		for (String key : keys) {
+			List<String> named = ids.stream().filter((id) -> matches(key, id)).map(Text::quote).toList();
+			if (named.isEmpty()) {
+				problems.add(property(map, key),
+						Text.quote(key) + " is not among the documents' " + map + ". " + Text.suggest(key, ids));
+			}
+			else if (named.size() > 1) {
+				problems.add(property(map, key), "Names " + String.join(" and ", named)
+						+ ", since properties ignore case and punctuation. Rename one in the document.");
+			}
+		}
+	}
+
+	/**
+	 * What the properties say about one operation.
+	 *
+	 * @param groupId its consumer group
+	 * @param retryDelays the delay of each retry topic
+	 * @param retryOwnership the ownership of its retry topics
+	 * @param dlqOwnership the ownership of its DLQ
+	 * @param ordering its ordering
+	 */
+	public record OperationOverrides(@Nullable String groupId, @Nullable List<Duration> retryDelays,
+			@Nullable Ownership retryOwnership, @Nullable Ownership dlqOwnership, @Nullable Ordering ordering) {
+	}
+
+}

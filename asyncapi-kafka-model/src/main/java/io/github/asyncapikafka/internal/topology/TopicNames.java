@@ -1,0 +1,48 @@
+package io.github.asyncapikafka.internal.topology;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+import io.github.asyncapikafka.internal.document.Text;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Kafka's rules for the names of topics.
+ */
+final class TopicNames {
+
+	private static final int MAX_LENGTH = 249;
+
+	private static final Pattern ILLEGAL = Pattern.compile("[^a-zA-Z0-9._-]");
+
+	private TopicNames() {
+	}
+
+	/**
+	 * Return why Kafka forbids a name.
+	 * @param name the name
+	 * @return a sentence, or {@code null} when the name is legal
+	 */
+	static @Nullable String fault(String name) {
+		String start = Text.quote(name) + " is not a legal topic name";
+		Matcher illegal = ILLEGAL.matcher(name);
+		if (illegal.find()) {
+			return start + ": it contains " + Text.quote(illegal.group())
+					+ ", and Kafka allows only ASCII letters, digits, '.', '_' and '-'.";
+		}
+		if (name.length() > MAX_LENGTH) {
+			return start + ": it has " + name.length() + " characters, and Kafka allows " + MAX_LENGTH + ".";
+		}
+		return (name.isEmpty() || name.equals(".") || name.equals("..")) ? start + "." : null;
+	}
+
+	/**
+	 * Return what two names have in common when Kafka refuses to hold both.
+	 * @param name a name
+	 * @return the name without the difference between '.' and '_'
+	 */
+	static String collisionKey(String name) {
+		return name.replace('.', '_');
+	}
+
+}

@@ -1,0 +1,39 @@
+package io.github.asyncapikafka.internal.monitoring;
+
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+import io.github.asyncapikafka.actuate.HealthDetails;
+import io.github.asyncapikafka.deadletter.Backlog;
+import io.github.asyncapikafka.deadletter.DeadLetterRuntime;
+import io.github.asyncapikafka.internal.endpoint.DeadLetterJson;
+
+/**
+ * Shows in health which operations have the most dead letters waiting.
+ */
+public final class DeadLetterHealthDetails implements HealthDetails {
+
+	private static final int OPERATIONS_SHOWN = 20;
+
+	private final DeadLetterRuntime runtime;
+
+	public DeadLetterHealthDetails(DeadLetterRuntime runtime) {
+		this.runtime = runtime;
+		runtime.watch();
+	}
+
+	@Override
+	public Map<String, ?> details() {
+		Map<String, Object> waiting = new LinkedHashMap<>();
+		this.runtime.backlogs()
+			.values()
+			.stream()
+			.filter((backlog) -> backlog.pending() > 0 || backlog.problem() != null)
+			.sorted(Comparator.comparingLong(Backlog::pending).reversed().thenComparing(Backlog::operation))
+			.limit(OPERATIONS_SHOWN)
+			.forEach((backlog) -> waiting.put(backlog.operation(), DeadLetterJson.counts(backlog).fields));
+		return waiting.isEmpty() ? Map.of() : Map.of("deadLetters", waiting);
+	}
+
+}
