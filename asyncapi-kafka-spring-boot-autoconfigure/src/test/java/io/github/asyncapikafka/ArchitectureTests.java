@@ -10,6 +10,7 @@ import com.tngtech.archunit.core.domain.Dependency;
 import com.tngtech.archunit.core.domain.JavaClass;
 import io.github.asyncapikafka.internal.document.Documents;
 import io.github.asyncapikafka.internal.document.Node;
+import io.github.asyncapikafka.internal.timing.Ticker;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.junit.jupiter.api.Test;
 
@@ -31,7 +32,7 @@ class ArchitectureTests {
 	private static final String LAYERS = """
 			model: internal.document topology plan internal.schema internal.topology internal.plan
 			cluster: internal.timing internal.connection Finding inspection internal.inspection StartupCheckException RetryHandoverException internal.migration cluster internal.guard
-			consumer: internal.wire retry internal.settle internal.forward internal.consumer internal.container internal.binding
+			consumer: internal.wire retry internal.settle internal.forward internal.consumer internal.call internal.container internal.binding
 			console: deadletter internal.journal internal.index internal.action internal.flow DeadLetterRuntime DeadLetters internal.endpoint internal.page
 			spring-boot-autoconfigure: actuate internal.monitoring autoconfigure
 			""";
@@ -89,10 +90,21 @@ class ArchitectureTests {
 			.should()
 			.dependOnClassesThat(resideInAPackage("org.springframework..")
 				.or(belongToAnyOf(Thread.class, Executor.class, System.class, Clock.class, Consumer.class))
-				.or(resideInAPackage(BASE + "..")
-					.and(resideOutsideOfPackages(packages("internal.settle internal.wire internal.migration")))))
+				.or(resideInAPackage(BASE + "..").and(resideOutsideOfPackages(
+						packages("internal.settle internal.wire internal.migration internal.timing")))))
 			.orShould()
 			.callMethod(Instant.class, "now")
+			.orShould()
+			.accessField(Ticker.class, "SYSTEM")
+			.check(CLASSES);
+	}
+
+	@Test
+	void consumersWaitByAClockThatNeverSteps() {
+		noClasses()
+			.that(describe("are in the consumer", (JavaClass type) -> Library.module(type).endsWith("-consumer")))
+			.should()
+			.callMethod(System.class, "currentTimeMillis")
 			.check(CLASSES);
 	}
 
@@ -100,7 +112,7 @@ class ArchitectureTests {
 	void springKafkasRetryTopicsStayInOnePlace() {
 		noClasses().that()
 			.resideOutsideOfPackages(
-					packages("retry internal.forward internal.consumer internal.binding autoconfigure"))
+					packages("retry internal.forward internal.consumer internal.call internal.binding autoconfigure"))
 			.should()
 			.dependOnClassesThat()
 			.resideInAPackage("org.springframework.kafka.retrytopic..")

@@ -11,9 +11,9 @@ import io.github.asyncapikafka.cluster.ClusterAdmin;
 import io.github.asyncapikafka.internal.binding.EagerListeners;
 import io.github.asyncapikafka.internal.binding.ListenerBindings;
 import io.github.asyncapikafka.internal.binding.ListenerInterceptor;
+import io.github.asyncapikafka.internal.call.Parallelism;
 import io.github.asyncapikafka.internal.connection.ConsumerChanges;
-import io.github.asyncapikafka.internal.container.Parallelism;
-import io.github.asyncapikafka.internal.container.WholeListenerRegistry;
+import io.github.asyncapikafka.internal.container.AliasingListenerRegistry;
 import io.github.asyncapikafka.internal.forward.Forwarder;
 import io.github.asyncapikafka.internal.forward.ForwardingObserver;
 import io.github.asyncapikafka.retry.ForwardingProducerCustomizer;
@@ -69,7 +69,7 @@ public final class AsyncApiKafkaRetryAutoConfiguration {
 
 	@Bean
 	static BeanFactoryPostProcessor asyncApiListenerRegistryInstaller() {
-		return WholeListenerRegistry::install;
+		return AliasingListenerRegistry::install;
 	}
 
 	@Bean

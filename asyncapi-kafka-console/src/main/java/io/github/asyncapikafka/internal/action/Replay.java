@@ -13,13 +13,14 @@ import io.github.asyncapikafka.deadletter.ActionRequest;
 import io.github.asyncapikafka.deadletter.DeadLetterAction;
 import io.github.asyncapikafka.deadletter.DeadLetterException;
 import io.github.asyncapikafka.internal.binding.ListenerBindings;
-import io.github.asyncapikafka.internal.binding.ReplayContainer;
 import io.github.asyncapikafka.internal.consumer.ReplayControl;
+import io.github.asyncapikafka.internal.container.RunningReplay;
 import io.github.asyncapikafka.internal.index.OperationQueue;
 import io.github.asyncapikafka.internal.index.Queues;
 import io.github.asyncapikafka.internal.inspection.Deadline;
 import io.github.asyncapikafka.internal.journal.OffsetSet;
 import io.github.asyncapikafka.internal.settle.Delivery;
+import io.github.asyncapikafka.internal.settle.State;
 import io.github.asyncapikafka.topology.Binding;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -31,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.kafka.support.TopicPartitionOffset;
 
 /**
- * Runs a container over the chosen letters, and marks each as it is finished.
+ * Runs a consumer over the chosen letters, and marks each as it is finished.
  */
 final class Replay implements ReplayControl {
 
@@ -88,16 +89,16 @@ final class Replay implements ReplayControl {
 	 */
 	boolean run() {
 		OperationQueue queue = this.action.queue;
-		ReplayContainer container = this.queues.bindings.createReplayContainer(Objects.requireNonNull(queue.binding()),
+		RunningReplay running = this.queues.bindings.startReplay(Objects.requireNonNull(queue.binding()),
 				this.unfinished.partitions()
 					.stream()
 					.map((partition) -> new TopicPartitionOffset(queue.dlq(), partition,
 							this.unfinished.next(partition, 0)))
 					.toList(),
 				this);
-		try (container) {
-			container.start();
-			follow(container);
+		try (running) {
+
+			follow(running);
 		}
 		// The lease is kept until the listener has returned, and the last copies are safe
 		ReplayConsumer consumer = Objects.requireNonNull(this.consumer);
@@ -111,13 +112,13 @@ final class Replay implements ReplayControl {
 		}
 		throw (failure != null) ? queue.unavailable(failure) : new DeadLetterException(
 				DeadLetterException.Reason.UNAVAILABLE,
-				"The replay's container stopped abnormally. The log has the cause; once it is mended, replay again.");
+				"The replay's consumer stopped abnormally. The log has the cause; once it is mended, replay again.");
 	}
 
-	private void follow(ReplayContainer container) {
+	private void follow(RunningReplay running) {
 		ReplayConsumer consumer = Objects.requireNonNull(this.consumer);
 		Deadline nextLog = Deadline.in(LOG_INTERVAL);
-		while (!this.unfinished.isEmpty() && !isStopping() && container.isRunning() && consumer.failure() == null) {
+		while (!this.unfinished.isEmpty() && !isStopping() && running.isRunning() && consumer.failure() == null) {
 			LockSupport.parkNanos(CHECK_INTERVAL.toNanos());
 			if (nextLog.hasPassed()) {
 				logger.info(this.action.describe(this.action.progress()));
@@ -162,7 +163,7 @@ final class Replay implements ReplayControl {
 
 	@Override
 	public void finished(Delivery delivery) {
-		boolean handled = delivery.state() == Delivery.State.HANDLED;
+		boolean handled = delivery.state() == State.HANDLED;
 		if (handled) {
 			this.failuresInARow.set(0);
 		}

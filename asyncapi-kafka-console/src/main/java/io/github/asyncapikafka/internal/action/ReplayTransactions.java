@@ -9,6 +9,7 @@ import java.util.function.Supplier;
 import io.github.asyncapikafka.internal.journal.OffsetSet;
 import io.github.asyncapikafka.internal.journal.Receipts;
 import io.github.asyncapikafka.internal.settle.Delivery;
+import io.github.asyncapikafka.internal.settle.State;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -51,7 +52,7 @@ final class ReplayTransactions {
 		OffsetSet letters = this.action.lease.unsaved();
 		for (Delivery delivery : finishing) {
 			letters.add(delivery.partition().partition(), delivery.offset());
-			this.inDoubt.put(Letter.of(delivery), delivery.state() != Delivery.State.FORWARDING);
+			this.inDoubt.put(Letter.of(delivery), delivery.state() != State.FORWARDING);
 		}
 		return Map.of(this.action.queue.receipts(), Receipts.write(this.action.id(), letters));
 	}

@@ -6,10 +6,11 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.internal.container.BoundContainer;
+import io.github.asyncapikafka.internal.container.ConsumerStatus;
 import io.github.asyncapikafka.internal.forward.Forwarder;
-import io.github.asyncapikafka.internal.forward.Hop;
-import io.github.asyncapikafka.internal.settle.Delivery;
+import io.github.asyncapikafka.internal.forward.OperationAttempt;
 import io.github.asyncapikafka.internal.settle.Retries;
+import io.github.asyncapikafka.internal.settle.State;
 import io.github.asyncapikafka.topology.Operation;
 
 /**
@@ -30,13 +31,11 @@ public final class Activity {
 	}
 
 	/**
-	 * Return whether a listener serves the operation here, and it or a part of it does
-	 * not run.
+	 * Return whether a listener serves the operation here, and does not run.
 	 * @return whether one is stopped
 	 */
 	public boolean isStopped() {
-		return this.containers.stream().anyMatch((container) -> !container.isRunning())
-				|| withParts().anyMatch((container) -> !container.isInExpectedState());
+		return this.containers.stream().anyMatch((container) -> !container.isConsuming());
 	}
 
 	public boolean isServed() {
@@ -48,13 +47,13 @@ public final class Activity {
 	}
 
 	public Optional<String> stall() {
-		return withParts().flatMap(BoundContainer::stalls).findFirst();
+		return consumers().flatMap(ConsumerStatus::stalls).findFirst();
 	}
 
 	public Optional<String> forwardingProblem() {
 		return Stream
 			.concat(this.forwarder.problems(Objects.requireNonNull(this.operation.chain()).topics()::contains).stream(),
-					withParts().flatMap(BoundContainer::forwardingProblems))
+					consumers().flatMap(ConsumerStatus::forwardingProblems))
 			.findFirst();
 	}
 
@@ -63,25 +62,21 @@ public final class Activity {
 	 * @param state the state
 	 * @return the count
 	 */
-	public int count(Delivery.State state) {
-		return this.containers.stream()
-			.flatMap(BoundContainer::settlements)
+	public int count(State state) {
+		return consumers().map(ConsumerStatus::settlement)
 			.mapToInt((settlement) -> settlement.count(this.operation.topic(), state))
 			.sum();
 	}
 
 	public Retries retries(String retryTopic) {
-		return withParts().flatMap(BoundContainer::settlements)
+		return consumers().map(ConsumerStatus::settlement)
 			.map((settlement) -> settlement
-				.retries((source) -> source instanceof Hop hop && hop.topic().equals(retryTopic)))
+				.retries((any) -> any instanceof OperationAttempt attempt && attempt.topic().equals(retryTopic)))
 			.reduce(Retries.NONE, Retries::and);
 	}
 
-	private Stream<BoundContainer> withParts() {
-		return this.containers.stream()
-			.flatMap((main) -> Stream.concat(Stream.of(main), main.parts().stream()))
-			.filter(BoundContainer.class::isInstance)
-			.map(BoundContainer.class::cast);
+	private Stream<ConsumerStatus> consumers() {
+		return this.containers.stream().flatMap(BoundContainer::consumers);
 	}
 
 }

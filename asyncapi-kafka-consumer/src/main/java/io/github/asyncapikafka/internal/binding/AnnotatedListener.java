@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 
 import io.github.asyncapikafka.internal.container.BoundEndpoints;
 import io.github.asyncapikafka.internal.container.HiddenSettings;
+import io.github.asyncapikafka.internal.container.OtherTopics;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.aop.support.AopUtils;
@@ -21,7 +22,6 @@ import org.springframework.kafka.listener.adapter.AdapterUtils;
 import org.springframework.kafka.retrytopic.RetryTopicConfigurer;
 import org.springframework.kafka.support.TopicPartitionOffset;
 import org.springframework.util.ClassUtils;
-import org.springframework.util.StringUtils;
 
 /**
  * A {@code @KafkaListener} on its way to being registered.
@@ -71,62 +71,37 @@ record AnnotatedListener(MethodKafkaListenerEndpoint<?, ?> endpoint, RetryTopicC
 	}
 
 	/**
-	 * Return the same listener, whose copies derive their client ids from the given one
-	 * unless the annotation has a prefix.
+	 * Return an endpoint with the starter's adapters, for some of the listener's topics.
 	 */
-	AnnotatedListener withClientId(@Nullable String clientId) {
-		return new AnnotatedListener(this.endpoint, this.processor.andThen((copy) -> {
-			if (!StringUtils.hasText(copy.getClientIdPrefix())) {
-				copy.setClientIdPrefix(clientId);
-			}
-		})::accept, this.registrar, this.factory, this.defaultFactoryName);
-	}
-
-	/**
-	 * Return a further endpoint for the same methods, whose records are settled.
-	 */
-	MethodKafkaListenerEndpoint<?, ?> bound(BoundEndpoints endpoints, String idSuffix) {
-		return fill(endpoints.like(this.endpoint), idSuffix);
-	}
-
-	private MethodKafkaListenerEndpoint<?, ?> plain(String idSuffix) {
-		if (this.endpoint instanceof MultiMethodKafkaListenerEndpoint<?, ?> multi) {
-			return fill(new MultiMethodKafkaListenerEndpoint<>(multi.getMethods(), multi.getDefaultMethod(),
-					multi.getBean()), idSuffix);
-		}
-		MethodKafkaListenerEndpoint<?, ?> copy = new MethodKafkaListenerEndpoint<>();
-		copy.setMethod(this.endpoint.getMethod());
-		return fill(copy, idSuffix);
-	}
-
-	private MethodKafkaListenerEndpoint<?, ?> fill(MethodKafkaListenerEndpoint<?, ?> copy, String idSuffix) {
-		// The group may default to the id, so the id changes last
+	MethodKafkaListenerEndpoint<?, ?> bound(BoundEndpoints endpoints, Collection<String> topics) {
+		MethodKafkaListenerEndpoint<?, ?> copy = endpoints.like(this.endpoint);
 		copy.setId(id());
 		this.processor.accept(copy);
-		copy.setId(id() + idSuffix);
-		if (StringUtils.hasText(copy.getClientIdPrefix())) {
-			copy.setClientIdPrefix(copy.getClientIdPrefix() + idSuffix);
-		}
+		keepOnly(copy, topics);
 		return copy;
 	}
 
 	/**
-	 * Return the same listener as one of its own, for some of its topics.
+	 * Return the same listener as one of its own, for its topics without error topics.
 	 */
-	AnnotatedListener part(String idSuffix, Collection<String> topics, String groupId) {
-		MethodKafkaListenerEndpoint<?, ?> copy = plain(idSuffix);
-		String clientIdPrefix = copy.getClientIdPrefix();
+	AnnotatedListener otherTopics(Collection<String> topics, String groupId) {
+		MethodKafkaListenerEndpoint<?, ?> copy = (this.endpoint instanceof MultiMethodKafkaListenerEndpoint<?, ?> multi)
+				? new MultiMethodKafkaListenerEndpoint<>(multi.getMethods(), multi.getDefaultMethod(), multi.getBean())
+				: new MethodKafkaListenerEndpoint<>();
+		if (!(copy instanceof MultiMethodKafkaListenerEndpoint)) {
+			copy.setMethod(this.endpoint.getMethod());
+		}
 		RetryTopicConfigurer.EndpointProcessor narrowing = this.processor.andThen((endpoint) -> {
 			keepOnly(endpoint, topics);
 			endpoint.setGroupId(groupId);
 			endpoint.setGroup(null);
-			endpoint.setClientIdPrefix(clientIdPrefix);
 		})::accept;
+		copy.setId(id() + OtherTopics.SUFFIX);
 		narrowing.accept(copy);
 		return new AnnotatedListener(copy, narrowing, this.registrar, this.factory, this.defaultFactoryName);
 	}
 
-	static void keepOnly(MethodKafkaListenerEndpoint<?, ?> endpoint, Collection<String> topics) {
+	private static void keepOnly(MethodKafkaListenerEndpoint<?, ?> endpoint, Collection<String> topics) {
 		endpoint.setTopicPartitions(partitions(endpoint).filter((partition) -> topics.contains(partition.getTopic()))
 			.toArray(TopicPartitionOffset[]::new));
 		endpoint.setTopics(endpoint.getTopics().stream().filter(topics::contains).toArray(String[]::new));

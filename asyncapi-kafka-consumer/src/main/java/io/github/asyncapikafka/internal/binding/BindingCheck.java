@@ -8,7 +8,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-import io.github.asyncapikafka.internal.container.BoundContainer;
 import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
@@ -95,8 +94,7 @@ final class BindingCheck {
 		for (Chain.Retry retry : (operation.chain() != null) ? operation.chain().retries() : List.<Chain.Retry>of()) {
 			this.readers.getOrDefault(retry.topic(), List.of())
 				.stream()
-				.filter((reader) -> Operation.retryGroup(group).equals(reader.groupId())
-						&& !(reader.container() instanceof BoundContainer))
+				.filter((reader) -> Operation.retryGroup(group).equals(reader.groupId()))
 				.forEach((reader) -> this.refusals.add(
 						"Listener %s reads %s in group '%s', and so would take the retries of operation '%s' away. Give it a group of its own."
 							.formatted(reader.name(), retry.topic(), reader.groupId(), operation.id())));

@@ -1,156 +1,109 @@
 package io.github.asyncapikafka.internal.binding;
 
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
+import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
-import io.github.asyncapikafka.internal.consumer.ReplayControl;
 import io.github.asyncapikafka.internal.container.BoundContainer;
-import io.github.asyncapikafka.internal.container.BoundContainers;
 import io.github.asyncapikafka.internal.container.BoundEndpoints;
-import io.github.asyncapikafka.internal.container.Parallelism;
-import io.github.asyncapikafka.internal.container.Role;
+import io.github.asyncapikafka.internal.container.ConsumerSettings;
+import io.github.asyncapikafka.internal.container.ListenerSetup;
+import io.github.asyncapikafka.internal.container.OtherTopics;
+import io.github.asyncapikafka.internal.container.ReplacedSettings;
 import io.github.asyncapikafka.internal.container.SingleContainerFactory;
-import io.github.asyncapikafka.internal.container.Turns;
-import io.github.asyncapikafka.internal.forward.Hop;
-import io.github.asyncapikafka.retry.ListenerBindingException;
+import io.github.asyncapikafka.internal.forward.OperationAttempt;
 import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Operation;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.kafka.config.ConcurrentKafkaListenerContainerFactory;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.config.MethodKafkaListenerEndpoint;
-import org.springframework.kafka.listener.CommonErrorHandler;
-import org.springframework.kafka.listener.MessageListenerContainer;
-import org.springframework.kafka.support.TopicPartitionOffset;
+import org.springframework.kafka.core.ConsumerFactory;
+import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
 
 /**
- * A listener of operations with error topics. The application's own container factory
- * builds its containers: one for the main topics, one for all retry topics, and one for
- * each replay.
+ * A listener of operations with error topics, and the container that the application's
+ * own factory configures for it.
  */
 final class BoundListener {
-
-	static final String OTHER_SUFFIX = ".other";
-
-	private static final String RETRY_SUFFIX = ".retry";
-
-	private static final Log logger = LogFactory.getLog(BoundListener.class);
 
 	private final AnnotatedListener listener;
 
 	private final String groupId;
 
-	private final Map<String, Hop> hops;
-
-	private final Turns turns;
-
-	private final Parallelism parallelism;
+	private final Map<String, OperationAttempt> attempts;
 
 	private final ListenerBindings bindings;
 
-	private final MethodKafkaListenerEndpoint<?, ?> replayEndpoint;
+	private volatile @Nullable BoundContainer container;
 
-	private final BoundEndpoints endpoints;
-
-	private volatile @Nullable Main main;
-
-	BoundListener(AnnotatedListener listener, String groupId, Map<String, Hop> hops, Turns turns,
+	BoundListener(AnnotatedListener listener, String groupId, Map<String, OperationAttempt> attempts,
 			ListenerBindings bindings) {
 		this.listener = listener;
 		this.groupId = groupId;
-		this.hops = hops;
-		this.turns = turns;
+		this.attempts = attempts;
 		this.bindings = bindings;
-		this.parallelism = bindings.parallelism(hops.values().iterator().next().operation());
+	}
+
+	/**
+	 * Register the listener.
+	 * @param otherTopics its endpoint for the topics without error topics, unless there
+	 * are none or they have a container already
+	 */
+	void register(@Nullable Integer retryConcurrency, @Nullable MethodKafkaListenerEndpoint<?, ?> otherTopics) {
 		// The annotation's expressions can be evaluated only now
-		this.endpoints = BoundEndpoints.of(listener.processor());
-		this.replayEndpoint = part(".replay", Operation.dlqGroup(groupId));
-	}
-
-	void register(@Nullable Integer retryConcurrency) {
-		Map<String, Hop> retries = new LinkedHashMap<>();
-		this.hops.values().forEach((hop) -> hop.retries().forEach((retry) -> retries.put(retry.topic(), retry)));
-		MethodKafkaListenerEndpoint<?, ?> endpoint = this.listener.bound(this.endpoints, "");
-		AnnotatedListener.keepOnly(endpoint, this.hops.keySet());
-		try {
-			if (!retries.isEmpty()) {
-				registerRetry(retries, retryConcurrency);
-			}
-			register(endpoint, (containers) -> createMain(containers, endpoint));
-		}
-		catch (ListenerBindingException ex) {
-			// The application is running, and so are the parts
-			parts().forEach(this::discard);
-			throw ex;
-		}
-		this.bindings.add(this);
-	}
-
-	private void registerRetry(Map<String, Hop> retries, @Nullable Integer concurrency) {
-		MethodKafkaListenerEndpoint<?, ?> endpoint = part(RETRY_SUFFIX, Operation.retryGroup(this.groupId));
-		endpoint.setTopics(retries.keySet().toArray(String[]::new));
-		if (concurrency != null) {
-			endpoint.setConcurrency(concurrency);
-		}
-		Role role = new Role(retries, (concurrency != null) ? new Turns() : this.turns, concurrency != null,
-				ReplayControl.NONE, this.parallelism);
-		register(endpoint, (containers) -> containers.retry(endpoint, role));
-	}
-
-	private MethodKafkaListenerEndpoint<?, ?> part(String suffix, String groupId) {
-		MethodKafkaListenerEndpoint<?, ?> endpoint = this.listener.bound(this.endpoints, suffix);
-		endpoint.setMainListenerId(this.listener.id());
-		endpoint.setTopics();
-		endpoint.setTopicPartitions();
-		endpoint.setGroupId(groupId);
-		endpoint.setGroup(null);
-		return endpoint;
-	}
-
-	private void register(MethodKafkaListenerEndpoint<?, ?> endpoint,
-			Function<BoundContainers, BoundContainer> creator) {
+		BoundEndpoints endpoints = BoundEndpoints.of(this.listener.processor());
+		MethodKafkaListenerEndpoint<?, ?> endpoint = this.listener.bound(endpoints, this.attempts.keySet());
 		this.listener.registrar().registerEndpoint(endpoint, new SingleContainerFactory(() -> {
 			ConcurrentKafkaListenerContainerFactory<?, ?> factory = ListenerRules
-				.checkFactory(this.listener.resolveFactory(this.bindings.context()), this::refuse);
+				.checkFactory(this.listener.resolveFactory(this.bindings.shared().context()), this::refuse);
 			if (factory == null) {
 				throw this.bindings.refusal();
 			}
-			return creator.apply(this.bindings.containers(name(), factory, this.endpoints, endpoint.getBean()));
+			BoundContainer container = BoundContainer.create(new ListenerSetup(name(), this.attempts, retryConcurrency,
+					this.bindings.parallelism(this.attempts.values().iterator().next().operation()),
+					endpoints.deadLetterHandler(endpoint.getBean(), factory), consumers(factory),
+					this.bindings.shared()), factory, endpoint);
+			ConsumerSettings.forbidAutoCreate(container.getContainerProperties());
+			check(endpoint, container);
+			if (otherTopics != null) {
+				container.otherTopics().create(factory, otherTopics);
+			}
+			else if (registry().getListenerContainer(
+					this.listener.id() + OtherTopics.SUFFIX) instanceof ConcurrentMessageListenerContainer<?, ?> other
+					&& !(other instanceof BoundContainer)) {
+				container.otherTopics().adopt(other);
+			}
+			ReplacedSettings.report(container);
+			this.container = container;
+			return container;
 		}));
+		this.bindings.add(this);
 	}
 
-	private BoundContainer createMain(BoundContainers containers, MethodKafkaListenerEndpoint<?, ?> endpoint) {
-		BoundContainer container = containers.main(endpoint,
-				new Role(this.hops, this.turns, true, ReplayControl.NONE, this.parallelism), parts());
+	@SuppressWarnings("unchecked")
+	private static ConsumerFactory<Object, Object> consumers(ConcurrentKafkaListenerContainerFactory<?, ?> factory) {
+		return (ConsumerFactory<Object, Object>) Objects.requireNonNull(factory.getConsumerFactory(),
+				"The container factory has no consumer factory. Call its setConsumerFactory.");
+	}
+
+	private void check(MethodKafkaListenerEndpoint<?, ?> endpoint, BoundContainer container) {
 		ListenerRules.check(this.listener, endpoint, container, this.groupId, this::refuse);
 		ListenerRules.checkModes(this.listener, endpoint.isBatchListener(), container,
-				this.hops.values().stream().anyMatch(Hop::isOrdered),
-				this.hops.values()
+				this.attempts.values().stream().anyMatch(OperationAttempt::isOrdered),
+				this.attempts.values()
 					.stream()
-					.map((hop) -> this.bindings.parallelism(hop.operation()).limit())
+					.map((attempt) -> this.bindings.parallelism(attempt.operation()).limit())
 					.collect(Collectors.toSet()),
 				this::refuse);
 		this.bindings.serving(bindings()).forEach(this::checkSharing);
-		CommonErrorHandler replaced = container.getCommonErrorHandler();
-		if (replaced != null) {
-			logger.warn("Failed records of " + name() + " go to the document's error topics, so its "
-					+ replaced.getClass().getName() + " only sees errors that concern no record. To send an exception "
-					+ "straight to the DLQ, list it in asyncapi.kafka.operations.<id>.non-retryable.");
-		}
-		this.main = new Main(containers, container);
-		return container;
 	}
 
 	private void checkSharing(BoundListener other) {
-		if (other.main != null && !other.listener.methods().equals(this.listener.methods())
+		if (other.container != null && !other.listener.methods().equals(this.listener.methods())
 				&& (other.listener.assignsPartitions() || this.listener.assignsPartitions())) {
 			refuse("splits its topic with " + other.name()
 					+ " by topicPartitions, so either could be given the other's retries and replays",
@@ -160,9 +113,9 @@ final class BoundListener {
 
 	void refuse(String reason, String wayOut) {
 		this.bindings.refuse("Listener %s serves operation %s, which has error topics, but %s. %s".formatted(name(),
-				this.hops.values()
+				this.attempts.values()
 					.stream()
-					.map((hop) -> "'" + hop.operation().id() + "'")
+					.map((attempt) -> "'" + attempt.operation().id() + "'")
 					.collect(Collectors.joining(" and ")),
 				reason, wayOut));
 	}
@@ -172,37 +125,33 @@ final class BoundListener {
 	}
 
 	List<Binding> bindings() {
-		return this.hops.values().stream().map((hop) -> new Binding(hop.operation(), name(), this.groupId)).toList();
+		return this.attempts.values()
+			.stream()
+			.map((attempt) -> new Binding(attempt.operation(), name(), this.groupId))
+			.toList();
 	}
 
-	@Nullable BoundContainer container() {
-		Main main = this.main;
-		return (main != null) ? main.container() : null;
+	boolean serves(Operation operation) {
+		OperationAttempt first = this.attempts.get(operation.topic());
+		return first != null && first.operation().id().equals(operation.id());
+	}
+
+	Optional<BoundContainer> container() {
+		return Optional.ofNullable(this.container);
 	}
 
 	boolean isConsuming() {
-		BoundContainer container = container();
-		return container != null && container.isRunning() && !container.isPauseRequested();
+		return container().filter((container) -> container.isConsuming() && !container.isPauseRequested()).isPresent();
 	}
 
 	/**
 	 * Return whether the application has stopped and unregistered the listener.
 	 */
 	boolean isGone() {
-		BoundContainer container = container();
-		return container != null && !container.isRunning()
-				&& registry().getListenerContainer(this.listener.id()) != container;
-	}
-
-	private List<MessageListenerContainer> parts() {
-		return Stream.of(RETRY_SUFFIX, OTHER_SUFFIX)
-			.flatMap((suffix) -> Stream.ofNullable(registry().getListenerContainer(this.listener.id() + suffix)))
-			.toList();
-	}
-
-	private void discard(MessageListenerContainer part) {
-		part.stop();
-		registry().unregisterListenerContainer(part.getListenerId());
+		return container()
+			.filter((container) -> !container.isRunning()
+					&& registry().getListenerContainer(this.listener.id()) != container)
+			.isPresent();
 	}
 
 	private KafkaListenerEndpointRegistry registry() {
@@ -210,21 +159,7 @@ final class BoundListener {
 	}
 
 	Map<String, Object> consumerProperties() {
-		Main main = Objects.requireNonNull(this.main);
-		return main.containers().consumerProperties(main.container());
-	}
-
-	synchronized ReplayContainer createReplay(Operation operation, TopicPartitionOffset[] partitions,
-			ReplayControl control) {
-		Main main = Objects.requireNonNull(this.main);
-		Map<String, Hop> hops = Map.of(Objects.requireNonNull(operation.chain()).dlq(),
-				Objects.requireNonNull(this.hops.get(operation.topic())));
-		this.replayEndpoint.setTopicPartitions(partitions);
-		return new ReplayContainer(main.container(), main.containers()
-			.replay(this.replayEndpoint, new Role(hops, this.turns, false, control, this.parallelism)));
-	}
-
-	private record Main(BoundContainers containers, BoundContainer container) {
+		return container().orElseThrow().consumerProperties();
 	}
 
 }

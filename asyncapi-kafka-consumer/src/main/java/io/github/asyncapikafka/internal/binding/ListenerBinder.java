@@ -5,12 +5,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Properties;
 
-import io.github.asyncapikafka.internal.container.OtherTopics;
-import io.github.asyncapikafka.internal.container.SingleContainerFactory;
-import io.github.asyncapikafka.internal.container.Turns;
-import io.github.asyncapikafka.internal.forward.Hop;
+import io.github.asyncapikafka.internal.forward.OperationAttempt;
 import io.github.asyncapikafka.topology.Operation;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +16,6 @@ import org.springframework.beans.factory.BeanCurrentlyInCreationException;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.NoSuchBeanDefinitionException;
 import org.springframework.kafka.config.AbstractKafkaListenerContainerFactory;
-import org.springframework.kafka.config.KafkaListenerContainerFactory;
 import org.springframework.kafka.config.ShareKafkaListenerContainerFactory;
 import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.retrytopic.RetryTopicConfiguration;
@@ -51,74 +46,75 @@ final class ListenerBinder {
 		RetryTopicConfiguration annotated = beans.containsValue(found) ? null : found;
 		String groupId = listener.topics().stream().anyMatch(bindings.operations()::hasChain) ? groupId(listener)
 				: null;
-		Map<String, Hop> hops = new LinkedHashMap<>();
+		Map<String, OperationAttempt> attempts = new LinkedHashMap<>();
 		if (groupId != null) {
 			for (String topic : listener.topics()) {
 				Operation operation = bindings.operations().find(topic, groupId);
 				if (operation != null && operation.chain() != null) {
-					hops.put(topic, bindings.firstHop(operation, groupId,
+					attempts.put(topic, bindings.firstAttempt(operation, groupId,
 							Objects.requireNonNull(beans.get(RetryConfigurations.beanName(operation)))));
 				}
 			}
 		}
-		if (groupId == null || hops.isEmpty()) {
-			leaveAlone(listener, annotated, beans, stock, listener.factory());
+		if (groupId == null || attempts.isEmpty()) {
+			leaveAlone(listener, (annotated != null) ? annotated : ownConfiguration(listener, beans), stock);
 			return;
 		}
 
-		listener = listener.withClientId(clientId(listener));
-		List<String> others = listener.topics().stream().filter((topic) -> !hops.containsKey(topic)).toList();
-		Turns turns = new Turns();
-		if (!others.isEmpty() && annotated == null) {
-			AnnotatedListener part = listener.part(BoundListener.OTHER_SUFFIX, others, groupId);
-			distinguishStaticMember(part);
-			leaveAlone(part, null, beans, stock, new SingleContainerFactory(() -> OtherTopics
-				.fit(part.resolveFactory(this.beanFactory).createListenerContainer(part.endpoint()), turns)));
-		}
-		Integer retryConcurrency = hops.values()
+		List<String> others = listener.topics().stream().filter((topic) -> !attempts.containsKey(topic)).toList();
+		AnnotatedListener other = (others.isEmpty() || annotated != null) ? null
+				: listener.otherTopics(others, groupId);
+		RetryTopicConfiguration othersRetries = (other != null) ? ownConfiguration(other, beans) : null;
+		Integer retryConcurrency = attempts.values()
 			.stream()
-			.map((hop) -> Objects.requireNonNull(beans.get(RetryConfigurations.beanName(hop.operation())))
+			.map((attempt) -> Objects.requireNonNull(beans.get(RetryConfigurations.beanName(attempt.operation())))
 				.getConcurrency())
 			.filter(Objects::nonNull)
 			.max(Comparator.naturalOrder())
 			.orElse(null);
-		BoundListener bound = new BoundListener(listener, groupId, hops, turns, bindings);
+		BoundListener bound = new BoundListener(listener, groupId, attempts, bindings);
 		if (annotated != null) {
 			bound.refuse("has @RetryableTopic, which would send failures to other topics than the document's",
 					"Remove the annotation. To finish the records that wait in its retry topics, "
 							+ "name those topics in the document, with addressTemplate '${channel.topic}-${suffix}'.");
 		}
-		beans.forEach((name, configuration) -> hops.values()
+		beans.forEach((name, configuration) -> attempts.values()
 			.stream()
-			.filter((hop) -> RetryConfigurations.isTheApplications(name)
-					&& configuration.hasConfigurationForTopics(new String[] { hop.topic() }))
-			.forEach((hop) -> bound.refuse(
+			.filter((attempt) -> RetryConfigurations.isTheApplications(name)
+					&& configuration.hasConfigurationForTopics(new String[] { attempt.topic() }))
+			.forEach((attempt) -> bound.refuse(
 					"the RetryTopicConfiguration '%s' matches %s too, and would not be applied".formatted(name,
-							hop.topic()),
+							attempt.topic()),
 					"Exclude that topic from it. To have it govern the operation, name the bean '%s'."
-						.formatted(RetryConfigurations.beanName(hop.operation())))));
-		bound.register(retryConcurrency);
+						.formatted(RetryConfigurations.beanName(attempt.operation())))));
+		if (other != null && othersRetries != null) {
+			// Spring Kafka's retry topics need their containers in the registry
+			leaveAlone(other, othersRetries, stock);
+		}
+		bound.register(retryConcurrency, (other != null && othersRetries == null) ? other.endpoint() : null);
 	}
 
-	private void leaveAlone(AnnotatedListener listener, @Nullable RetryTopicConfiguration annotated,
-			Map<String, RetryTopicConfiguration> beans, RetryTopicConfigurer stock,
-			@Nullable KafkaListenerContainerFactory<?> factory) {
+	private static @Nullable RetryTopicConfiguration ownConfiguration(AnnotatedListener listener,
+			Map<String, RetryTopicConfiguration> beans) {
 		String[] topics = listener.topics().toArray(String[]::new);
-		RetryTopicConfiguration own = (annotated != null) ? annotated
-				: beans.entrySet()
-					.stream()
-					.filter((bean) -> !RetryConfigurations.isOurs(bean.getKey()))
-					.map(Map.Entry::getValue)
-					.filter((configuration) -> configuration.hasConfigurationForTopics(topics))
-					.findFirst()
-					.orElse(null);
+		return beans.entrySet()
+			.stream()
+			.filter((bean) -> !RetryConfigurations.isOurs(bean.getKey()))
+			.map(Map.Entry::getValue)
+			.filter((configuration) -> configuration.hasConfigurationForTopics(topics))
+			.findFirst()
+			.orElse(null);
+	}
+
+	private void leaveAlone(AnnotatedListener listener, @Nullable RetryTopicConfiguration own,
+			RetryTopicConfigurer stock) {
 		if (own != null) {
 			stock.processMainAndRetryListeners(listener.processor(), listener.endpoint(), own, listener.registrar(),
 					listener.factory(), listener.defaultFactoryName());
 		}
 		else {
 			listener.endpoint().setShareConsumer(listener.factory() instanceof ShareKafkaListenerContainerFactory);
-			listener.registrar().registerEndpoint(listener.endpoint(), factory);
+			listener.registrar().registerEndpoint(listener.endpoint(), listener.factory());
 		}
 		this.beanFactory.getBean(ListenerBindings.class).name(listener.id(), listener.name());
 	}
@@ -129,37 +125,13 @@ final class ListenerBinder {
 		}
 		AbstractKafkaListenerContainerFactory<?, ?, ?> factory = factory(listener);
 		String groupId = (factory != null) ? factory.getContainerProperties().getGroupId() : null;
-		return (groupId != null) ? groupId : consumerProperty(listener, ConsumerConfig.GROUP_ID_CONFIG);
-	}
-
-	/**
-	 * Consumers that share a client id would hide each other's metrics.
-	 */
-	private @Nullable String clientId(AnnotatedListener listener) {
-		AbstractKafkaListenerContainerFactory<?, ?, ?> factory = factory(listener);
-		String clientId = (factory != null) ? factory.getContainerProperties().getClientId() : null;
-		return StringUtils.hasText(clientId) ? clientId : consumerProperty(listener, ConsumerConfig.CLIENT_ID_CONFIG);
-	}
-
-	/**
-	 * Two containers of one group that share a static member's id would fence each other.
-	 */
-	private void distinguishStaticMember(AnnotatedListener listener) {
-		String name = ConsumerConfig.GROUP_INSTANCE_ID_CONFIG;
-		Properties properties = Objects.requireNonNullElseGet(listener.endpoint().getConsumerProperties(),
-				Properties::new);
-		String id = properties.getProperty(name, consumerProperty(listener, name));
-		if (id != null) {
-			properties.setProperty(name, id + BoundListener.OTHER_SUFFIX);
-			listener.endpoint().setConsumerProperties(properties);
+		if (groupId != null) {
+			return groupId;
 		}
-	}
-
-	private @Nullable String consumerProperty(AnnotatedListener listener, String name) {
-		AbstractKafkaListenerContainerFactory<?, ?, ?> factory = factory(listener);
 		ConsumerFactory<?, ?> consumers = (factory != null) ? factory.getConsumerFactory()
 				: this.beanFactory.getBeanProvider(ConsumerFactory.class).getIfUnique();
-		return (consumers != null && consumers.getConfigurationProperties().get(name) instanceof String value
+		return (consumers != null
+				&& consumers.getConfigurationProperties().get(ConsumerConfig.GROUP_ID_CONFIG) instanceof String value
 				&& StringUtils.hasText(value)) ? value : null;
 	}
 

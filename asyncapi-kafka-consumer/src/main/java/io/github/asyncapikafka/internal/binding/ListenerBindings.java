@@ -7,7 +7,6 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -17,16 +16,18 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
+import io.github.asyncapikafka.internal.call.Parallelism;
 import io.github.asyncapikafka.internal.consumer.ReplayControl;
 import io.github.asyncapikafka.internal.container.BoundContainer;
-import io.github.asyncapikafka.internal.container.BoundContainers;
-import io.github.asyncapikafka.internal.container.BoundEndpoints;
 import io.github.asyncapikafka.internal.container.ConsumerSettings;
-import io.github.asyncapikafka.internal.container.Parallelism;
+import io.github.asyncapikafka.internal.container.RunningReplay;
+import io.github.asyncapikafka.internal.container.SharedResources;
 import io.github.asyncapikafka.internal.forward.FailurePolicy;
 import io.github.asyncapikafka.internal.forward.Forwarder;
-import io.github.asyncapikafka.internal.forward.Hop;
+import io.github.asyncapikafka.internal.forward.OperationAttempt;
 import io.github.asyncapikafka.internal.settle.Outage;
+import io.github.asyncapikafka.internal.timing.Schedulers;
+import io.github.asyncapikafka.internal.timing.Ticker;
 import io.github.asyncapikafka.internal.wire.MemoryBudget;
 import io.github.asyncapikafka.retry.ListenerBindingException;
 import io.github.asyncapikafka.topology.Binding;
@@ -36,26 +37,30 @@ import io.github.asyncapikafka.topology.Topology;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
+import org.springframework.beans.factory.DisposableBean;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.SmartLifecycle;
-import org.springframework.kafka.config.ConcurrentKafkaListenerContainerFactory;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.event.ConsumerStartingEvent;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
 import org.springframework.kafka.listener.MessageListenerContainer;
 import org.springframework.kafka.retrytopic.RetryTopicConfiguration;
 import org.springframework.kafka.support.TopicPartitionOffset;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
 /**
  * Knows which listener serves which operation. It refuses to start, before anything else
  * does, when a listener cannot keep the document's error handling.
  */
-public final class ListenerBindings implements SmartLifecycle, ApplicationListener<ConsumerStartingEvent> {
+public final class ListenerBindings
+		implements SmartLifecycle, DisposableBean, ApplicationListener<ConsumerStartingEvent> {
 
 	private static final Log logger = LogFactory.getLog(ListenerBindings.class);
 
-	private final MemoryBudget budget = new MemoryBudget();
+	private final ThreadPoolTaskScheduler monitor = Schedulers.start("asyncapi-consumer-monitor");
+
+	private final SharedResources shared;
 
 	private final Map<String, Outage> outages = new ConcurrentHashMap<>();
 
@@ -92,6 +97,7 @@ public final class ListenerBindings implements SmartLifecycle, ApplicationListen
 		this.operations = new ReceiveOperations(topology);
 		this.forwarder = forwarder;
 		this.context = context;
+		this.shared = new SharedResources(forwarder, new MemoryBudget(), this.monitor, context);
 	}
 
 	/**
@@ -111,13 +117,15 @@ public final class ListenerBindings implements SmartLifecycle, ApplicationListen
 	 */
 	public List<String> problems() {
 		Set<Subscription> containers = new LinkedHashSet<>(this.plain.values());
-		listeners().forEach((listener) -> Stream.ofNullable(listener.container())
-			.flatMap((main) -> Stream.concat(Stream.of(main), main.parts().stream()))
-			.forEach((container) -> containers.add(new Subscription(container, listener.name()))));
+		listeners().forEach((listener) -> listener.container()
+			.ifPresent((container) -> containers.add(new Subscription(container, listener.name()))));
 		List<String> problems = new ArrayList<>(this.stopped);
 		for (Subscription reader : containers) {
 			if (reader.container() instanceof BoundContainer bound) {
-				problems.addAll(bound.problems());
+				bound.consumers()
+					.flatMap((each) -> Stream.concat(each.stalls(), each.forwardingProblems()))
+					.distinct()
+					.forEach(problems::add);
 			}
 			if (!reader.container().isInExpectedState()) {
 				problems.add(
@@ -131,27 +139,26 @@ public final class ListenerBindings implements SmartLifecycle, ApplicationListen
 
 	/**
 	 * Return the outages that hold records in this instance, without blocking.
-	 * @return each by its operation's id
+	 * @return each by its operation's id, with its start by the wall clock
 	 */
 	public Map<String, Outage.Status> outages() {
 		Map<String, Outage.Status> current = new TreeMap<>();
-		this.outages
-			.forEach((id, outage) -> Stream.ofNullable(outage.status()).forEach((status) -> current.put(id, status)));
+		this.outages.forEach((id, outage) -> Stream.ofNullable(outage.status())
+			.forEach((status) -> current.put(id,
+					new Outage.Status(status.since() + Ticker.SYSTEM.wallOffset(), status.cause(), status.waiting()))));
 		return current;
 	}
 
 	/**
-	 * Create a container, not yet started, that gives dead letters to a bound listener as
-	 * first attempts. One that fails again enters the operation's chain.
+	 * Begin to give dead letters to a bound listener as first attempts. One that fails
+	 * again enters the operation's chain.
 	 * @param binding the listener and an operation with error topics
 	 * @param partitions the DLQ's partitions, and where to start in each
 	 * @param control steers the replay
-	 * @return the container
+	 * @return the replay
 	 */
-	public ReplayContainer createReplayContainer(Binding binding, List<TopicPartitionOffset> partitions,
-			ReplayControl control) {
-		return listener(binding).createReplay(binding.operation(), partitions.toArray(TopicPartitionOffset[]::new),
-				control);
+	public RunningReplay startReplay(Binding binding, List<TopicPartitionOffset> partitions, ReplayControl control) {
+		return listener(binding).container().orElseThrow().replay(binding.operation(), partitions, control);
 	}
 
 	/**
@@ -192,12 +199,7 @@ public final class ListenerBindings implements SmartLifecycle, ApplicationListen
 	 * Return the listeners that serve any of the same operations.
 	 */
 	Stream<BoundListener> serving(List<Binding> bindings) {
-		return serving(bindings.stream().map((binding) -> binding.operation().id()).collect(Collectors.toSet()));
-	}
-
-	private Stream<BoundListener> serving(Set<String> ids) {
-		return listeners()
-			.filter((listener) -> listener.bindings().stream().anyMatch((own) -> ids.contains(own.operation().id())));
+		return listeners().filter((listener) -> bindings.stream().map(Binding::operation).anyMatch(listener::serves));
 	}
 
 	private Stream<BoundListener> listeners() {
@@ -207,17 +209,11 @@ public final class ListenerBindings implements SmartLifecycle, ApplicationListen
 		return this.listeners.stream();
 	}
 
-	Hop firstHop(Operation operation, String groupId, RetryTopicConfiguration configuration) {
+	OperationAttempt firstAttempt(Operation operation, String groupId, RetryTopicConfiguration configuration) {
 		RetryConfigurations.check(operation, configuration);
 		FailurePolicy policy = this.policies.apply(operation);
-		return Hop.first(operation, groupId, configuration, policy, this.outages.computeIfAbsent(operation.id(),
-				(id) -> new Outage(policy.outageAfter(), policy.maxHold().toMillis())));
-	}
-
-	BoundContainers containers(String listener, ConcurrentKafkaListenerContainerFactory<?, ?> factory,
-			BoundEndpoints endpoints, Object bean) {
-		return BoundContainers.of(listener, factory, endpoints.deadLetterHandler(bean, factory), this.forwarder,
-				this.budget, this.context);
+		return OperationAttempt.first(operation, groupId, configuration, policy, this.outages
+			.computeIfAbsent(operation.id(), (id) -> new Outage(policy.outageAfter(), policy.maxHold().toMillis())));
 	}
 
 	@Override
@@ -235,7 +231,9 @@ public final class ListenerBindings implements SmartLifecycle, ApplicationListen
 
 	public Activity activity(Operation operation) {
 		return new Activity(operation,
-				serving(Set.of(operation.id())).flatMap((listener) -> Stream.ofNullable(listener.container())).toList(),
+				listeners().filter((listener) -> listener.serves(operation))
+					.flatMap((listener) -> listener.container().stream())
+					.toList(),
 				this.forwarder);
 	}
 
@@ -247,8 +245,8 @@ public final class ListenerBindings implements SmartLifecycle, ApplicationListen
 		return this.operations;
 	}
 
-	ApplicationContext context() {
-		return this.context;
+	SharedResources shared() {
+		return this.shared;
 	}
 
 	void add(BoundListener listener) {
@@ -274,7 +272,7 @@ public final class ListenerBindings implements SmartLifecycle, ApplicationListen
 	public void start() {
 		Set<MessageListenerContainer> bound = new HashSet<>();
 		for (BoundListener listener : this.listeners) {
-			MessageListenerContainer container = Objects.requireNonNull(listener.container());
+			MessageListenerContainer container = listener.container().orElseThrow();
 			bound.add(container);
 			name(container.getListenerId(), listener.name());
 		}
@@ -298,13 +296,16 @@ public final class ListenerBindings implements SmartLifecycle, ApplicationListen
 			.values()
 			.forEach((registry) -> containers.addAll(registry.getListenerContainers()));
 		containers.addAll(this.context.getBeansOfType(MessageListenerContainer.class, false, false).values());
+		this.listeners.forEach((listener) -> listener.container()
+			.flatMap((bound) -> bound.otherTopics().container())
+			.ifPresent(containers::add));
 		Map<String, List<Subscription>> readers = new HashMap<>();
 		for (MessageListenerContainer container : containers) {
 			if (container instanceof AbstractMessageListenerContainer) {
 				Subscription subscription = new Subscription(container,
 						this.names.getOrDefault(container.getListenerId(), container.getListenerId()));
 				subscription.topicsAmong(this.topics).forEach((topic) -> {
-					ConsumerSettings.override(container.getContainerProperties(), ConsumerSettings.NO_AUTO_CREATE);
+					ConsumerSettings.forbidAutoCreate(container.getContainerProperties());
 					readers.computeIfAbsent(topic, (key) -> new ArrayList<>()).add(subscription);
 				});
 			}
@@ -325,6 +326,11 @@ public final class ListenerBindings implements SmartLifecycle, ApplicationListen
 	@Override
 	public int getPhase() {
 		return Integer.MIN_VALUE;
+	}
+
+	@Override
+	public void destroy() {
+		this.monitor.shutdown();
 	}
 
 }

@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
 
+import io.github.asyncapikafka.internal.call.Transactions;
 import io.github.asyncapikafka.internal.container.BoundContainer;
 import io.github.asyncapikafka.internal.container.HiddenSettings;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -76,7 +77,7 @@ final class ListenerRules {
 					"its container factory has a BatchToRecordAdapter, which would keep failed records from the error topics",
 					"Remove that, and take a List, or one record at a time with batch = \"false\".");
 		}
-		if (container.isTransactional() && listener.isAsync()) {
+		if (isTransactional(container) && listener.isAsync()) {
 			refusals.accept("returns an asynchronous result, which would complete outside its container's transaction",
 					"Wait for the result in the method, and return its value.");
 		}
@@ -117,7 +118,7 @@ final class ListenerRules {
 			refusals.accept("they differ in parallelism, which is a matter of the consumer that they share",
 					"Give them the same, or a listener each.");
 		}
-		if ((ordered || parallel) && (batch || container.isTransactional())) {
+		if ((ordered || parallel) && (batch || isTransactional(container))) {
 			refusals.accept(
 					"%s, which %s does not support"
 						.formatted(batch ? "is a batch listener" : "runs in container transactions", mode),
@@ -131,11 +132,15 @@ final class ListenerRules {
 			refusals.accept("takes the Consumer, which only its own thread may use and which parallelism leaves",
 					"Remove that parameter, and pause through the container or seek through ConsumerSeekAware.");
 		}
-		if ((ordered || container.isTransactional())
+		if ((ordered || isTransactional(container))
 				&& container.getContainerProperties().getOffsetAndMetadataProvider() != null) {
 			refusals.accept("has an OffsetAndMetadataProvider, which would overwrite the metadata that %s needs"
 				.formatted(ordered ? mode : "exactly-once"), "Remove the provider.");
 		}
+	}
+
+	private static boolean isTransactional(BoundContainer container) {
+		return Transactions.manager(container.getContainerProperties()) != null;
 	}
 
 }

@@ -1,13 +1,13 @@
 package io.github.asyncapikafka.internal.binding;
 
 import java.lang.reflect.Field;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
+import io.github.asyncapikafka.internal.container.ConsumerSettings;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.kafka.core.ConsumerFactory;
@@ -15,7 +15,6 @@ import org.springframework.kafka.listener.AbstractMessageListenerContainer;
 import org.springframework.kafka.listener.ContainerProperties;
 import org.springframework.kafka.listener.MessageListenerContainer;
 import org.springframework.kafka.support.TopicPartitionOffset;
-import org.springframework.util.CollectionUtils;
 import org.springframework.util.ReflectionUtils;
 
 /**
@@ -56,18 +55,13 @@ record Subscription(MessageListenerContainer container, String name) {
 	 * tells.
 	 */
 	Map<String, Object> consumerProperties() {
-		Map<String, Object> properties = new HashMap<>();
 		try {
-			if (ReflectionUtils.getField(CONSUMER_FACTORY, this.container) instanceof ConsumerFactory<?, ?> factory) {
-				properties.putAll(factory.getConfigurationProperties());
-			}
+			return ConsumerSettings.merged(this.container.getContainerProperties(), (ConsumerFactory<?, ?>) Objects
+				.requireNonNull(ReflectionUtils.getField(CONSUMER_FACTORY, this.container)));
 		}
 		catch (UnsupportedOperationException ex) {
 			return Map.of();
 		}
-		CollectionUtils.mergePropertiesIntoMap(this.container.getContainerProperties().getKafkaConsumerProperties(),
-				properties);
-		return properties;
 	}
 
 	boolean isPattern() {

@@ -20,8 +20,7 @@ final class CommitPace {
 
 	private long throttledUntil;
 
-	void answered(long sentAt, boolean accepted) {
-		long now = System.currentTimeMillis();
+	void answered(long sentAt, long now, boolean accepted) {
 		if (!accepted || now - sentAt >= SLOW_MILLIS) {
 			if (sentAt - this.resistedAt < REPEAT_MILLIS) {
 				this.throttledUntil = now + MEMORY_MILLIS;

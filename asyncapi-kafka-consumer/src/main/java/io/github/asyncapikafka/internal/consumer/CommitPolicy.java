@@ -13,6 +13,7 @@ import org.springframework.kafka.listener.ContainerProperties.AckMode;
 import org.springframework.kafka.listener.ListenerMetadata;
 import org.springframework.kafka.listener.LoggingCommitCallback;
 import org.springframework.kafka.listener.OffsetAndMetadataProvider;
+import org.springframework.kafka.support.LogIfLevelEnabled;
 
 /**
  * When and how a container's settings have offsets committed.
@@ -24,24 +25,40 @@ import org.springframework.kafka.listener.OffsetAndMetadataProvider;
  * ones
  * @param timeout how long a commit may take, if that is set
  * @param metadata the application's own metadata for an offset, if it has any
+ * @param logLevel the level at which each commit is logged
  * @param handover how long results that are outstanding are waited for before a partition
  * is given up
  */
 public record CommitPolicy(AckMode mode, int count, long millis, @Nullable OffsetCommitCallback callback,
-		@Nullable Duration timeout, @Nullable LongFunction<OffsetAndMetadata> metadata, Duration handover) {
+		@Nullable Duration timeout, @Nullable LongFunction<OffsetAndMetadata> metadata,
+		LogIfLevelEnabled.Level logLevel, Duration handover) {
 
-	/** While more records are at hand, a commit for each poll would halve the rate. */
+	/** Copies are acknowledged one by one, and a commit for each would slow a storm. */
 	private static final long BACKLOG_MILLIS = 50;
 
 	private static final long MID_POLL_MILLIS = 1000;
 
-	public static CommitPolicy of(ContainerProperties properties, ListenerMetadata listener) {
+	public static CommitPolicy forMainTopics(ContainerProperties properties, ListenerMetadata listener) {
 		OffsetAndMetadataProvider provider = properties.getOffsetAndMetadataProvider();
-		return new CommitPolicy(properties.getAckMode(), properties.getAckCount(), properties.getAckTime(),
-				properties.isSyncCommits() ? null
-						: Objects.requireNonNullElseGet(properties.getCommitCallback(), LoggingCommitCallback::new),
-				properties.getSyncCommitTimeout(),
-				(provider != null) ? (offset) -> provider.provide(listener, offset) : null,
+		return of(properties, properties.getAckMode(), properties.getCommitCallback(),
+				(provider != null) ? (offset) -> provider.provide(listener, offset) : null);
+	}
+
+	/**
+	 * Return the policy for copies, whose offsets mean nothing to the application.
+	 * @param properties the container's properties
+	 * @param mode the acknowledgment mode
+	 * @return the policy
+	 */
+	public static CommitPolicy forErrorTopics(ContainerProperties properties, AckMode mode) {
+		return of(properties, mode, null, null);
+	}
+
+	private static CommitPolicy of(ContainerProperties properties, AckMode mode,
+			@Nullable OffsetCommitCallback callback, @Nullable LongFunction<OffsetAndMetadata> metadata) {
+		return new CommitPolicy(mode, properties.getAckCount(), properties.getAckTime(),
+				properties.isSyncCommits() ? null : Objects.requireNonNullElseGet(callback, LoggingCommitCallback::new),
+				properties.getSyncCommitTimeout(), metadata, properties.getCommitLogLevel(),
 				Duration.ofMillis(properties.getShutdownTimeout()));
 	}
 
@@ -53,25 +70,38 @@ public record CommitPolicy(AckMode mode, int count, long millis, @Nullable Offse
 	}
 
 	/**
-	 * Return whether commits may be spaced out for a broker that throttles them. Not if
-	 * they are waited for, so that a crash repeats a certain number of records at most.
+	 * Return whether commits may be spaced out for a broker that throttles them. They may
+	 * not if they are waited for, so that a crash repeats a certain number of records at
+	 * most.
 	 */
 	boolean mayBePaced() {
 		return this.callback != null || !commitsBetweenCalls();
 	}
 
 	/**
-	 * Return how long after a commit the next is due.
-	 * @param finished the records that were finished since
+	 * Return what is told of a commit's answer, or {@code null} if that is to be waited
+	 * for. While more records are at hand, a poll's commit is answered during the next
+	 * poll.
 	 */
-	long interval(int finished, Load load) {
+	@Nullable OffsetCommitCallback callback(Load load) {
+		return (this.callback == null && load == Load.BACKLOG
+				&& (this.mode == AckMode.BATCH || this.mode == AckMode.MANUAL)) ? (offsets, failure) -> {
+				} : this.callback;
+	}
+
+	/**
+	 * Return when the next commit is due.
+	 * @param finished the records that were finished since the last
+	 */
+	long due(int finished, Load load, long lastCommit, long lastFetch, boolean fetchedSince) {
+		boolean counted = finished >= this.count || load == Load.IDLE;
 		return switch (this.mode) {
-			case RECORD, MANUAL_IMMEDIATE -> 0;
-			case TIME -> this.millis;
-			case COUNT -> (finished >= this.count || load == Load.IDLE) ? 0 : Integer.MAX_VALUE;
-			case COUNT_TIME -> (finished >= this.count || load == Load.IDLE) ? 0 : this.millis;
-			case BATCH, MANUAL ->
-				(load == Load.MID_POLL) ? MID_POLL_MILLIS : (load == Load.BACKLOG) ? BACKLOG_MILLIS : 0;
+			case RECORD, MANUAL_IMMEDIATE -> lastCommit;
+			case TIME -> lastCommit + this.millis;
+			case COUNT -> counted ? lastCommit : Long.MAX_VALUE;
+			case COUNT_TIME -> lastCommit + (counted ? 0 : this.millis);
+			case BATCH, MANUAL -> (load == Load.MID_POLL) ? Math.max(lastCommit, lastFetch) + MID_POLL_MILLIS
+					: lastCommit + ((load == Load.BACKLOG && !fetchedSince) ? BACKLOG_MILLIS : 0);
 		};
 	}
 

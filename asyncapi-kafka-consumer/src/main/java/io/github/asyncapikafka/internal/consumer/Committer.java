@@ -8,9 +8,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.LongFunction;
+import java.util.function.Supplier;
 
-import io.github.asyncapikafka.internal.settle.Positions;
+import io.github.asyncapikafka.internal.settle.Assignment;
 import io.github.asyncapikafka.internal.settle.Settlement;
+import io.github.asyncapikafka.internal.timing.Ticker;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetCommitCallback;
@@ -21,8 +23,12 @@ import org.apache.kafka.common.errors.RebalanceInProgressException;
 import org.apache.kafka.common.errors.WakeupException;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.core.log.LogAccessor;
+import org.springframework.kafka.listener.KafkaMessageListenerContainer;
+import org.springframework.kafka.support.LogIfLevelEnabled;
+
 /**
- * Commits what the {@link Positions} allow, as often as the {@link CommitPolicy} asks. A
+ * Commits what the {@link Assignment} allow, as often as the {@link CommitPolicy} asks. A
  * commit that fails never stops the records: it is tried again later.
  */
 final class Committer {
@@ -42,13 +48,17 @@ final class Committer {
 	/** Enough to outlast a limit for each second. */
 	private static final int LAST_TRIES = 5;
 
+	private final LogIfLevelEnabled log;
+
+	private final Ticker ticker;
+
 	private final CommitPace pace = new CommitPace();
 
 	private final Consumer<?, ?> kafka;
 
 	private final Settlement settlement;
 
-	private final Positions positions;
+	private final Assignment assignment;
 
 	private final TopicIds topicIds;
 
@@ -66,6 +76,10 @@ final class Committer {
 
 	private long committedAt;
 
+	private long fetchedAt;
+
+	private boolean fetchedSinceCommit;
+
 	private int finishedThen;
 
 	private long metadataAt;
@@ -76,11 +90,13 @@ final class Committer {
 			java.util.function.Consumer<Map<TopicPartition, OffsetAndMetadata>> onCommit) {
 		this.kafka = kafka;
 		this.settlement = settlement;
-		this.positions = settlement.positions();
+		this.assignment = settlement.assignment();
 		this.topicIds = topicIds;
 		this.policy = setup.commits();
+		this.ticker = setup.ticker();
+		this.log = new LogIfLevelEnabled(new LogAccessor(KafkaMessageListenerContainer.class), this.policy.logLevel());
 		this.onCommit = onCommit;
-		this.error = new RepeatingError(
+		this.error = new RepeatingError(setup.ticker(),
 				"Committing fails for " + setup.name() + ", so its records would run again after a restart");
 		this.timeout = Collections.min(List.of(Objects.requireNonNullElse(this.policy.timeout(), LONGEST_WAIT),
 				Duration.ofMillis(limits.patienceMillis())));
@@ -104,19 +120,29 @@ final class Committer {
 	}
 
 	/**
+	 * Note that a poll of the broker has returned records.
+	 */
+	void fetched(long now) {
+		this.fetchedAt = now;
+		this.fetchedSinceCommit = true;
+	}
+
+	/**
 	 * Commit if it is time to.
 	 * @return when to ask again
 	 */
 	long commitIfDue(CommitPolicy.Load load, long now) {
 		int finished = this.settlement.finished();
-		long interval = Math.max(this.policy.interval(finished - this.finishedThen, load),
-				this.policy.mayBePaced() ? this.pace.pause(now) : 0);
-		long due = Math.max(this.committedAt + interval, this.error.retryAt());
+		long due = Math.max(
+				this.policy.due(finished - this.finishedThen, load, this.committedAt, this.fetchedAt,
+						this.fetchedSinceCommit),
+				Math.max(this.error.retryAt(), this.policy.mayBePaced() ? this.committedAt + this.pace.pause(now) : 0));
 		if (due > now) {
 			return due;
 		}
 		boolean withMetadata = finished != this.finishedAtMetadata && now >= this.metadataAt + METADATA_INTERVAL_MILLIS;
-		if (this.unanswered >= MOST_UNANSWERED || commit(withMetadata, this.policy.callback(), this.timeout) != null) {
+		if (this.unanswered >= MOST_UNANSWERED
+				|| commit(withMetadata, this.policy.callback(load), this.timeout) != null) {
 			return Math.max(now + METADATA_INTERVAL_MILLIS, this.error.retryAt());
 		}
 		this.finishedThen = finished;
@@ -136,8 +162,8 @@ final class Committer {
 	}
 
 	private void forgetCommits() {
-		this.positions.assigned()
-			.forEach((partition) -> this.positions.committed(Map.of(partition, new OffsetAndMetadata(0)), false));
+		this.assignment.assigned()
+			.forEach((partition) -> this.assignment.committed(Map.of(partition, new OffsetAndMetadata(0)), false));
 	}
 
 	/**
@@ -149,9 +175,9 @@ final class Committer {
 			forgetCommits();
 		}
 		Duration timeout = Collections.min(List.of(this.timeout, LAST_WAIT));
-		long deadline = System.currentTimeMillis() + timeout.toMillis();
+		long deadline = this.ticker.now() + timeout.toMillis();
 		for (int tries = 1; mayBeThrottling(Wakeups.ignoring(() -> commit(true, null, timeout))) && tries < LAST_TRIES
-				&& System.currentTimeMillis() < deadline; tries++) {
+				&& this.ticker.now() < deadline; tries++) {
 			try {
 				Thread.sleep(CommitPace.THROTTLED_MILLIS);
 			}
@@ -175,7 +201,16 @@ final class Committer {
 	 */
 	private @Nullable Exception commit(boolean withMetadata, @Nullable OffsetCommitCallback callback,
 			Duration timeout) {
-		Map<TopicPartition, OffsetAndMetadata> offsets = this.positions.uncommitted(this.metadataLimit, !withMetadata);
+		return commit(() -> this.assignment.uncommitted(this.metadataLimit, !withMetadata), callback, timeout);
+	}
+
+	@Nullable Exception commitAt(Map<TopicPartition, OffsetAndMetadata> offsets) {
+		return commit(() -> new HashMap<>(offsets), this.policy.callback(), this.timeout);
+	}
+
+	private @Nullable Exception commit(Supplier<Map<TopicPartition, OffsetAndMetadata>> source,
+			@Nullable OffsetCommitCallback callback, Duration timeout) {
+		Map<TopicPartition, OffsetAndMetadata> offsets = source.get();
 		offsets.keySet().removeIf((partition) -> this.topicIds.isMissing(partition.topic()));
 		if (offsets.isEmpty()) {
 			this.error.succeeded();
@@ -183,14 +218,15 @@ final class Committer {
 		}
 		try {
 			send(offsets, callback, timeout);
-			this.committedAt = System.currentTimeMillis();
+			this.committedAt = this.ticker.now();
+			this.fetchedSinceCommit = false;
 			return null;
 		}
 		catch (WakeupException ex) {
 			throw ex;
 		}
 		catch (RuntimeException ex) {
-			return failed(offsets, this.metadataLimit, ex) ? commit(withMetadata, callback, timeout) : ex;
+			return failed(offsets, this.metadataLimit, ex) ? commit(source, callback, timeout) : ex;
 		}
 	}
 
@@ -202,15 +238,16 @@ final class Committer {
 			sent.replaceAll((partition, offset) -> new OffsetAndMetadata(offset.offset(), offset.leaderEpoch(),
 					own.apply(offset.offset()).metadata()));
 		}
-		long sentAt = System.currentTimeMillis();
+		this.log.log(() -> "Committing: " + sent);
+		long sentAt = this.ticker.now();
 		if (callback == null) {
 			this.kafka.commitSync(sent, timeout);
-			this.positions.committed(offsets, true);
+			this.assignment.committed(offsets, true);
 			succeeded(sent, sentAt);
 			return;
 		}
 		int limit = this.metadataLimit;
-		this.positions.committed(offsets, true);
+		this.assignment.committed(offsets, true);
 		this.kafka.commitAsync(sent, (result, failure) -> {
 			this.unanswered--;
 			if (failure == null) {
@@ -225,7 +262,7 @@ final class Committer {
 	}
 
 	private void succeeded(Map<TopicPartition, OffsetAndMetadata> offsets, long sentAt) {
-		this.pace.answered(sentAt, true);
+		this.pace.answered(sentAt, this.ticker.now(), true);
 		this.error.succeeded();
 		this.onCommit.accept(offsets);
 	}
@@ -234,7 +271,7 @@ final class Committer {
 	 * Return whether trying again at once may help.
 	 */
 	private boolean failed(Map<TopicPartition, OffsetAndMetadata> offsets, int limit, Exception failure) {
-		this.positions.committed(offsets, false);
+		this.assignment.committed(offsets, false);
 		if (failure instanceof OffsetMetadataTooLarge && limit > 0) {
 			// Several asynchronous commits may have had this limit
 			if (limit == this.metadataLimit) {
@@ -243,7 +280,7 @@ final class Committer {
 			return true;
 		}
 		if (!(failure instanceof RebalanceInProgressException)) {
-			this.pace.answered(System.currentTimeMillis(), false);
+			this.pace.answered(this.ticker.now(), this.ticker.now(), false);
 			this.error.failed(failure);
 		}
 		return false;
@@ -253,24 +290,24 @@ final class Committer {
 	 * Return what may be sent of a commit that the application makes itself.
 	 */
 	Map<TopicPartition, OffsetAndMetadata> permit(Map<TopicPartition, OffsetAndMetadata> requested) {
-		Set<TopicPartition> assigned = this.positions.assigned();
+		Set<TopicPartition> assigned = this.assignment.assigned();
 		Map<TopicPartition, OffsetAndMetadata> permitted = new HashMap<>();
 		requested.forEach((partition, offset) -> {
 			if (assigned.contains(partition)) {
-				long safe = this.positions.declareDone(partition, offset.offset());
+				long safe = this.assignment.declareDone(partition, offset.offset());
 				permitted.put(partition,
 						(safe == offset.offset()) ? offset : new OffsetAndMetadata(safe, offset.metadata()));
 			}
 			else if (assigned.stream().noneMatch((own) -> own.topic().equals(partition.topic()))) {
 				// A retry or replay goes by its place in the main topic
-				assigned.forEach((own) -> this.positions.declareDone(own, Long.MAX_VALUE));
+				assigned.forEach((own) -> this.assignment.declareDone(own, Long.MAX_VALUE));
 			}
 		});
 		return permitted;
 	}
 
 	void committedElsewhere(Map<TopicPartition, OffsetAndMetadata> offsets) {
-		this.positions.committed(offsets, true);
+		this.assignment.committed(offsets, true);
 		this.onCommit.accept(offsets);
 	}
 

@@ -3,34 +3,38 @@ package io.github.asyncapikafka.internal.consumer;
 import java.util.Map;
 import java.util.Objects;
 
-import io.github.asyncapikafka.internal.forward.Hop;
+import io.github.asyncapikafka.internal.forward.OperationAttempt;
 import io.github.asyncapikafka.internal.forward.TopicLookup;
+import io.github.asyncapikafka.internal.settle.CallMode;
 import io.github.asyncapikafka.internal.settle.Delivery;
-import io.github.asyncapikafka.internal.settle.Mode;
+import io.github.asyncapikafka.internal.settle.State;
+import io.github.asyncapikafka.internal.timing.Ticker;
 import io.github.asyncapikafka.internal.wire.MemoryBudget;
 import org.apache.kafka.common.TopicPartition;
 
 /**
  * What one consumer of a bound listener is for.
  *
- * @param name the listener and its group, for messages
- * @param hops the attempt that each of its topics is
+ * @param name the listener and the consumer's group, for messages
+ * @param attempts the attempt that each of its topics is
  * @param commits how its container has offsets committed
  * @param budget the memory of all consumers
+ * @param ticker the clock
  * @param topics looks topics up
  * @param replay steers a replay
  * @param parallelism the most calls at once
  * @param batching which records may share a call
  */
-public record ConsumerSetup(String name, Map<String, Hop> hops, CommitPolicy commits, MemoryBudget budget,
-		TopicLookup topics, ReplayControl replay, int parallelism, Mode.Batching batching) {
+public record ConsumerSetup(String name, Map<String, OperationAttempt> attempts, CommitPolicy commits,
+		MemoryBudget budget, Ticker ticker, TopicLookup topics, ReplayControl replay, int parallelism,
+		CallMode.Batching batching) {
 
-	Hop hop(TopicPartition partition) {
-		return Objects.requireNonNull(this.hops.get(partition.topic()));
+	OperationAttempt attempt(TopicPartition partition) {
+		return Objects.requireNonNull(this.attempts.get(partition.topic()));
 	}
 
 	void reportOutcome(Delivery delivery) {
-		if (delivery.state() == Delivery.State.FORWARDING) {
+		if (delivery.state() == State.FORWARDING) {
 			this.replay.failed(delivery);
 		}
 		else {
@@ -38,13 +42,10 @@ public record ConsumerSetup(String name, Map<String, Hop> hops, CommitPolicy com
 		}
 	}
 
-	/**
-	 * Return whether topics are main topics, rather than hold copies of their records.
-	 * @param hops the attempt that each is
-	 * @return whether all are
-	 */
-	public static boolean isMain(Map<String, Hop> hops) {
-		return hops.entrySet().stream().allMatch((hop) -> hop.getKey().equals(hop.getValue().operation().topic()));
+	boolean keepsKeyOrder() {
+		return this.attempts.entrySet()
+			.stream()
+			.anyMatch((each) -> each.getValue().isOrdered() && each.getValue().isMain(each.getKey()));
 	}
 
 }

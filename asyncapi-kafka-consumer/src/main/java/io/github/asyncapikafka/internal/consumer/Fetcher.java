@@ -14,11 +14,12 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
+import io.github.asyncapikafka.internal.settle.Assignment;
+import io.github.asyncapikafka.internal.settle.Attempt;
 import io.github.asyncapikafka.internal.settle.Delivery;
 import io.github.asyncapikafka.internal.settle.Intake;
-import io.github.asyncapikafka.internal.settle.Positions;
 import io.github.asyncapikafka.internal.settle.Settlement;
-import io.github.asyncapikafka.internal.settle.Source;
+import io.github.asyncapikafka.internal.timing.Ticker;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -61,40 +62,44 @@ final class Fetcher {
 
 	private final Settlement settlement;
 
-	private final Positions positions;
+	private final Assignment assignment;
 
 	private final TopicIds topicIds;
 
 	private final PollLimits limits;
 
-	private final Primer primer;
+	private final Ticker ticker;
+
+	private final CommitReader commitReader;
 
 	private final Refiller refiller;
 
 	private int lastCount;
 
-	private volatile long lastPoll = System.currentTimeMillis();
+	private volatile long lastPoll;
 
 	private volatile boolean polling;
 
 	Fetcher(Consumer<ByteBuffer, ByteBuffer> kafka, Settlement settlement, TopicIds topicIds, PollLimits limits,
-			String name) {
+			ConsumerSetup setup) {
+		this.ticker = setup.ticker();
+		this.lastPoll = this.ticker.now();
 		this.kafka = kafka;
 		this.settlement = settlement;
-		this.positions = settlement.positions();
+		this.assignment = settlement.assignment();
 		this.topicIds = topicIds;
 		this.limits = limits;
 		Duration timeout = Duration.ofMillis(Math.min(limits.patienceMillis(), LONGEST_QUERY_MILLIS));
-		this.primer = new Primer(kafka, this.positions, timeout, name);
-		this.refiller = new Refiller(kafka, this.positions, timeout);
+		this.commitReader = new CommitReader(kafka, this.assignment, timeout, setup);
+		this.refiller = new Refiller(kafka, this.assignment, timeout, this.ticker);
 	}
 
 	@Nullable String problem() {
-		return this.primer.problem();
+		return this.commitReader.problem();
 	}
 
 	long lastPoll() {
-		return this.polling ? System.currentTimeMillis() : this.lastPoll;
+		return this.polling ? this.ticker.now() : this.lastPoll;
 	}
 
 	/**
@@ -112,20 +117,20 @@ final class Fetcher {
 	 * Poll only to stay in the group.
 	 */
 	void keepAlive() {
-		pauseExactly(this.positions.assigned());
+		pauseExactly(this.assignment.assigned());
 		register(poll(0));
 	}
 
 	void fetch(Intake intake, long millis) {
 		this.settlement.detach(this.fetched);
 		this.fetched.clear();
-		this.primer.prime().forEach(this::moved);
+		this.commitReader.read().forEach(this::moved);
 		Set<TopicPartition> closed = new HashSet<>(intake.closed());
 		closed.removeAll(lendToRefiller());
 		List.copyOf(this.displaced).stream().filter(Predicate.not(closed::contains)).forEach(this::restore);
-		Set<TopicPartition> toPause = this.positions.paused();
+		Set<TopicPartition> toPause = this.assignment.paused();
 		toPause.addAll(closed);
-		toPause.addAll(this.primer.suspended());
+		toPause.addAll(this.commitReader.suspended());
 		List<TopicPartition> emptying = closed.stream()
 			.filter((partition) -> this.fetchedTo.getOrDefault(partition, 0L) > 0 && !this.emptied.contains(partition))
 			.toList();
@@ -146,7 +151,7 @@ final class Fetcher {
 	}
 
 	private Set<TopicPartition> lendToRefiller() {
-		Map<TopicPartition, Long> wanted = this.positions.wanted();
+		Map<TopicPartition, Long> wanted = this.assignment.wanted();
 		for (TopicPartition partition : List.copyOf(this.refiller.borrowed())) {
 			if (!wanted.containsKey(partition)) {
 				this.refiller.borrowed().remove(partition);
@@ -167,7 +172,7 @@ final class Fetcher {
 			return this.kafka.poll(Duration.ofMillis(Math.max(0, millis)));
 		}
 		finally {
-			this.lastPoll = System.currentTimeMillis();
+			this.lastPoll = this.ticker.now();
 			this.polling = false;
 		}
 	}
@@ -179,25 +184,25 @@ final class Fetcher {
 		if (records.nextOffsets().isEmpty()) {
 			return;
 		}
-		for (TopicPartition partition : this.primer.prime()) {
+		for (TopicPartition partition : this.commitReader.read()) {
 			moved(partition);
 			discarded.add(partition);
 		}
-		Set<TopicPartition> unprimed = this.positions.unprimed();
-		long now = System.currentTimeMillis();
+		Set<TopicPartition> unknown = this.assignment.withUnknownCommit();
+		long now = this.ticker.now();
 		List<Runnable> refills = new ArrayList<>();
 		records.nextOffsets().forEach((partition, end) -> {
 			List<ConsumerRecord<ByteBuffer, ByteBuffer>> own = records.records(partition);
 			if (discarded.contains(partition) || recreated.contains(partition.topic())) {
 				return;
 			}
-			if (unprimed.contains(partition)) {
+			if (unknown.contains(partition)) {
 				suspend(partition, own.isEmpty() ? end.offset() : own.get(0).offset());
 			}
 			else if (this.refiller.borrowed().contains(partition)) {
 				refills.add(() -> this.refiller.accept(partition, own, end.offset()));
 			}
-			else if (!this.positions.register(partition, own, end, now, this.fetched)) {
+			else if (!this.assignment.register(partition, own, end, now, this.fetched)) {
 				this.displaced.add(partition);
 			}
 		});
@@ -209,13 +214,13 @@ final class Fetcher {
 	 * Read a partition on from its commit, since it is not known what that is.
 	 */
 	void resynchronize(TopicPartition partition) {
-		long first = this.positions.forget(partition);
+		long first = this.assignment.forget(partition);
 		suspend(partition, Math.max(0, first));
 	}
 
 	private void suspend(TopicPartition partition, long offset) {
 		moved(partition);
-		this.primer.suspend(partition, offset);
+		this.commitReader.suspend(partition, offset);
 	}
 
 	/**
@@ -224,12 +229,12 @@ final class Fetcher {
 	Set<String> restartRecreated() {
 		Set<String> recreated = this.topicIds.takeRecreated();
 		if (!recreated.isEmpty()) {
-			List<TopicPartition> partitions = this.positions.assigned()
+			List<TopicPartition> partitions = this.assignment.assigned()
 				.stream()
 				.filter((partition) -> recreated.contains(partition.topic()))
 				.toList();
 			for (TopicPartition partition : partitions) {
-				this.positions.recreated(partition);
+				this.assignment.recreated(partition);
 				moved(partition);
 				this.kafka.seekToBeginning(List.of(partition));
 			}
@@ -243,9 +248,9 @@ final class Fetcher {
 	 * are read from the beginning, whatever {@code auto.offset.reset} says, unless
 	 * another member has begun.
 	 */
-	void adopt(Collection<TopicPartition> partitions, Function<TopicPartition, Source> sources) {
+	void adopt(Collection<TopicPartition> partitions, Function<TopicPartition, Attempt> sources) {
 		restartRecreated();
-		partitions.forEach((partition) -> this.positions.assign(partition, sources.apply(partition)));
+		partitions.forEach((partition) -> this.assignment.assign(partition, sources.apply(partition)));
 		Set<TopicPartition> renewed = partitions.stream()
 			.filter((partition) -> this.topicIds.wasRecreated(partition.topic()))
 			.collect(Collectors.toSet());
@@ -263,7 +268,7 @@ final class Fetcher {
 	}
 
 	private void restore(TopicPartition partition) {
-		this.kafka.seek(partition, Objects.requireNonNull(this.positions.next(partition)));
+		this.kafka.seek(partition, Objects.requireNonNull(this.assignment.next(partition)));
 		moved(partition);
 	}
 
@@ -271,7 +276,7 @@ final class Fetcher {
 	 * Note that Kafka's consumer was put where reading is to go on.
 	 */
 	void moved(TopicPartition partition) {
-		this.primer.suspended().remove(partition);
+		this.commitReader.suspended().remove(partition);
 		this.refiller.borrowed().remove(partition);
 		this.fetchedTo.remove(partition);
 		this.displaced.remove(partition);
@@ -299,7 +304,7 @@ final class Fetcher {
 		Set<TopicPartition> assigned = this.kafka.assignment();
 		List<TopicPartition> resumed = new ArrayList<>();
 		for (TopicPartition partition : partitions) {
-			long unfinished = this.positions.revoke(partition);
+			long unfinished = this.assignment.revoke(partition);
 			moved(partition);
 			if (this.paused.remove(partition) && assigned.contains(partition)) {
 				resumed.add(partition);

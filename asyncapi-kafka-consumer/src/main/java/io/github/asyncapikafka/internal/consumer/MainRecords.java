@@ -3,7 +3,7 @@ package io.github.asyncapikafka.internal.consumer;
 import java.util.Iterator;
 import java.util.Optional;
 
-import io.github.asyncapikafka.internal.forward.Hop;
+import io.github.asyncapikafka.internal.forward.OperationAttempt;
 import io.github.asyncapikafka.internal.wire.HeaderValues;
 import io.github.asyncapikafka.internal.wire.WireRecords;
 import io.github.asyncapikafka.retry.FailureHeaders;
@@ -31,7 +31,7 @@ final class MainRecords {
 	/**
 	 * Copy a record's headers, with the number of this attempt in place of any other.
 	 */
-	static Headers headers(ConsumerRecord<?, ?> wire, Hop hop) {
+	static Headers headers(ConsumerRecord<?, ?> wire, OperationAttempt attempt) {
 		Headers headers = new RecordHeaders();
 		for (Header header : wire.headers()) {
 			if (!header.key().equals(ATTEMPTS) && !header.key().equals(KafkaHeaders.DELIVERY_ATTEMPT)) {
@@ -39,20 +39,20 @@ final class MainRecords {
 				headers.add(header.key(), (value != null) ? value.clone() : null);
 			}
 		}
-		if (hop.attempt() > 1 || !isOriginal(wire, hop)) {
-			headers.add(HeaderValues.of(ATTEMPTS, hop.attempt()));
+		if (attempt.number() > 1 || !isOriginal(wire, attempt)) {
+			headers.add(HeaderValues.of(ATTEMPTS, attempt.number()));
 		}
-		return headers.add(HeaderValues.of(KafkaHeaders.DELIVERY_ATTEMPT, hop.attempt()));
+		return headers.add(HeaderValues.of(KafkaHeaders.DELIVERY_ATTEMPT, attempt.number()));
 	}
 
-	static ConsumerRecord<Object, Object> of(ConsumerRecord<?, ?> wire, Hop hop, @Nullable Object key,
+	static ConsumerRecord<Object, Object> of(ConsumerRecord<?, ?> wire, OperationAttempt attempt, @Nullable Object key,
 			@Nullable Object value, Headers headers) {
-		if (isOriginal(wire, hop)) {
+		if (isOriginal(wire, attempt)) {
 			return WireRecords.with(wire, key, value, headers);
 		}
 		Headers stored = wire.headers();
 		String type = HeaderValues.text(stored, KafkaHeaders.ORIGINAL_TIMESTAMP_TYPE);
-		return new ConsumerRecord<>(hop.operation().topic(),
+		return new ConsumerRecord<>(attempt.operation().topic(),
 				(int) number(stored, KafkaHeaders.ORIGINAL_PARTITION, wire.partition()),
 				number(stored, KafkaHeaders.ORIGINAL_OFFSET, wire.offset()),
 				number(stored, KafkaHeaders.ORIGINAL_TIMESTAMP, wire.timestamp()),
@@ -61,17 +61,17 @@ final class MainRecords {
 				wire.serializedKeySize(), wire.serializedValueSize(), key, value, headers, Optional.empty());
 	}
 
-	static ConsumerRecord<Object, Object> ofUnknownOutcome(ConsumerRecord<?, ?> wire, Hop hop) {
-		return of(wire, hop, null, new UnknownOutcomeException(FailureHeaders.read(wire.headers())),
-				headers(wire, hop));
+	static ConsumerRecord<Object, Object> ofUnknownOutcome(ConsumerRecord<?, ?> wire, OperationAttempt attempt) {
+		return of(wire, attempt, null, new UnknownOutcomeException(FailureHeaders.read(wire.headers())),
+				headers(wire, attempt));
 	}
 
-	private static boolean isOriginal(ConsumerRecord<?, ?> wire, Hop hop) {
-		return wire.topic().equals(hop.operation().topic());
+	private static boolean isOriginal(ConsumerRecord<?, ?> wire, OperationAttempt attempt) {
+		return wire.topic().equals(attempt.operation().topic());
 	}
 
 	/**
-	 * Spring Kafka's own retry topics append these on each hop, so the first counts.
+	 * Spring Kafka's own retry topics append these on each attempt, so the first counts.
 	 */
 	private static long number(Headers headers, String name, long otherwise) {
 		Iterator<Header> found = headers.headers(name).iterator();

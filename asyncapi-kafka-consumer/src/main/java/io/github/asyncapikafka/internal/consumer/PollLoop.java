@@ -3,18 +3,23 @@ package io.github.asyncapikafka.internal.consumer;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 
-import io.github.asyncapikafka.internal.forward.Hop;
+import io.github.asyncapikafka.internal.settle.Assignment;
+import io.github.asyncapikafka.internal.settle.CallMode;
 import io.github.asyncapikafka.internal.settle.Delivery;
 import io.github.asyncapikafka.internal.settle.Intake;
-import io.github.asyncapikafka.internal.settle.Mode;
-import io.github.asyncapikafka.internal.settle.Outlook;
-import io.github.asyncapikafka.internal.settle.Positions;
 import io.github.asyncapikafka.internal.settle.Settlement;
+import io.github.asyncapikafka.internal.settle.State;
+import io.github.asyncapikafka.internal.settle.Workload;
+import io.github.asyncapikafka.internal.timing.Ticker;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.ClusterResourceListener;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
@@ -43,32 +48,35 @@ public final class PollLoop {
 
 	private final PollLimits limits;
 
+	private final Ticker ticker;
+
 	private final long handoverMillis;
 
 	/** How long manual acknowledgments are waited for then. Some never come. */
 	private final long acknowledgmentMillis;
 
-	private @Nullable Chores chores;
+	private @Nullable PollCallbacks callbacks;
 
 	private final boolean ordered;
 
 	private long leaseEnd;
 
-	private boolean idle = true;
+	private volatile boolean idle = true;
 
 	private volatile boolean woken;
 
 	PollLoop(Consumer<ByteBuffer, ByteBuffer> kafka, WireConsumer wire, ConsumerSetup setup) {
 		this.limits = PollLimits.of(wire.properties());
-		this.settlement = new Settlement(setup.budget(),
-				new Mode(this.limits.records(), setup.parallelism(), setup.batching()), setup::reportOutcome);
-		TopicIds topicIds = new TopicIds(setup.hops().keySet(), setup.topics(), this.limits);
+		this.ticker = setup.ticker();
+		this.settlement = new Settlement(setup.budget(), this.ticker,
+				new CallMode(this.limits.records(), setup.parallelism(), setup.batching()), setup::reportOutcome);
+		TopicIds topicIds = new TopicIds(setup, this.limits);
 		wire.relay().add((ClusterResourceListener) (cluster) -> topicIds.metadataUpdated());
-		this.fetcher = new Fetcher(kafka, this.settlement, topicIds, this.limits, setup.name());
+		this.fetcher = new Fetcher(kafka, this.settlement, topicIds, this.limits, setup);
 		this.committer = new Committer(kafka, this.settlement, topicIds, setup, this.limits, wire.decoder()::committed);
-		this.transactionOffsets = new TransactionOffsets(kafka, this.settlement.positions(), this.fetcher,
+		this.transactionOffsets = new TransactionOffsets(kafka, this.settlement.assignment(), this.fetcher,
 				this.committer, setup.replay());
-		this.ordered = ConsumerSetup.isMain(setup.hops()) && setup.hops().values().stream().anyMatch(Hop::isOrdered);
+		this.ordered = setup.keepsKeyOrder();
 		long handover = Math.min(setup.commits().handover().toMillis(), this.limits.patienceMillis());
 		// No group waits for a replay, and a letter that it gave up in mid-call could be
 		// replayed again or discarded
@@ -81,16 +89,24 @@ public final class PollLoop {
 		return this.settlement;
 	}
 
+	public Ticker ticker() {
+		return this.ticker;
+	}
+
+	public long now() {
+		return this.ticker.now();
+	}
+
 	public PollLimits limits() {
 		return this.limits;
 	}
 
-	public void setChores(Chores chores) {
-		this.chores = chores;
+	public void setCallbacks(PollCallbacks callbacks) {
+		this.callbacks = callbacks;
 	}
 
-	private Chores chores() {
-		return Objects.requireNonNull(this.chores);
+	private PollCallbacks callbacks() {
+		return Objects.requireNonNull(this.callbacks);
 	}
 
 	public long lastPoll() {
@@ -113,11 +129,11 @@ public final class PollLoop {
 	 * @return whether it has
 	 */
 	public boolean hasCalls(long now) {
-		return chores().hasCalls() || (!this.settlement.mode().isParallel() && this.settlement.canStart(now));
+		return callbacks().hasCalls() || (!this.settlement.mode().isParallel() && this.settlement.canStart(now));
 	}
 
 	/**
-	 * Return whether no record waited when the last poll ended.
+	 * Return, on any thread, whether no call runs and no record waits for one.
 	 * @return whether the consumer is idle
 	 */
 	public boolean isIdle() {
@@ -153,15 +169,16 @@ public final class PollLoop {
 	 * @return the records that have yet to be decoded for that
 	 */
 	List<Delivery> await(long timeoutMillis) {
-		long deadline = System.currentTimeMillis() + timeoutMillis;
+		long deadline = now() + timeoutMillis;
 		while (true) {
 			if (this.woken) {
 				this.woken = false;
 				throw new WakeupException();
 			}
 			round(deadline);
-			long now = System.currentTimeMillis();
+			long now = now();
 			List<Delivery> offered = this.settlement.offer(now);
+			this.idle &= offered.isEmpty();
 			if (!offered.isEmpty() || hasCalls(now) || now >= deadline) {
 				return offered;
 			}
@@ -169,23 +186,67 @@ public final class PollLoop {
 	}
 
 	private void round(long deadline) {
+		Workload workload = tend();
+		long until = Math.min(deadline, workload.until());
+		boolean calls = callbacks().hasCalls();
+		if (!workload.busy() && !calls && fetch(until)) {
+			return;
+		}
+		if (!workload.runnable() && !calls) {
+			awaitSignal(until);
+		}
+		keepAliveAfter(this.limits.sliceMillis() / 2);
+	}
+
+	private boolean fetch(long until) {
+		long now = now();
+		this.settlement.makeRoom(now);
+		Intake intake = this.settlement.intake(now);
+		if (intake.congested()) {
+			return false;
+		}
+		this.fetcher.fetch(intake, Math.min(until, intake.until()) - now);
+		if (!this.fetcher.wasEmpty()) {
+			this.committer.fetched(now());
+		}
+		return true;
+	}
+
+	/**
+	 * Send the copies of failed records, and commit if it is time to.
+	 */
+	private Workload tend() {
 		// A long call has left no time for anything else
 		keepAliveAfter(2 * this.limits.patienceMillis());
 		renewLease();
-		Outlook outlook = this.settlement.outlook(System.currentTimeMillis());
-		this.idle = outlook.idle();
-		long until = Math.min(Math.min(deadline, outlook.until()), chores().run());
-		until = Math.min(until, this.committer.commitIfDue(load(outlook), System.currentTimeMillis()));
-		long now = System.currentTimeMillis();
-		Intake intake = (outlook.busy() || chores().hasCalls()) ? null : this.settlement.intake(now);
-		if (intake != null && !intake.congested()) {
-			this.fetcher.fetch(intake, Math.min(until, intake.until()) - now);
-			return;
-		}
-		if (!outlook.runnable() && !chores().hasCalls()) {
-			awaitSignal(Math.min(until - now, this.limits.sliceMillis()));
-		}
+		long now = now();
+		this.settlement.advance(now);
+		Workload workload = this.settlement.workload(now);
+		this.idle = workload.idle();
+		long until = Math.min(workload.until(), callbacks().run());
+		return new Workload(workload.runnable(), workload.busy(), workload.idle(),
+				Math.min(until, this.committer.commitIfDue(load(workload), now())));
+	}
+
+	/**
+	 * Do what cannot wait until the last poll's calls are made, and stay in the group.
+	 */
+	public void betweenCalls() {
+		tend();
 		keepAliveAfter(this.limits.sliceMillis() / 2);
+	}
+
+	/**
+	 * Fetch nothing for a while, but go on committing, forwarding and staying in the
+	 * group.
+	 * @param deadline when to return at the latest
+	 * @param done says whether to return now
+	 */
+	public void rest(long deadline, BooleanSupplier done) {
+		while (now() < deadline && !done.getAsBoolean()) {
+			awaitSignal(Math.min(deadline, tend().until()));
+			keepAliveAfter(this.limits.sliceMillis() / 2);
+		}
 	}
 
 	/**
@@ -193,15 +254,15 @@ public final class PollLoop {
 	 * new owner may be further on. A poll would not tell in time.
 	 */
 	private void renewLease() {
-		long now = System.currentTimeMillis();
+		long now = now();
 		if (this.ordered && (now < this.leaseEnd || this.committer.confirmMembership(now))) {
 			this.leaseEnd = now + this.limits.sessionMillis() / 2;
 			this.settlement.lease(this.leaseEnd);
 		}
 	}
 
-	private CommitPolicy.Load load(Outlook outlook) {
-		if (outlook.busy()) {
+	private CommitPolicy.Load load(Workload workload) {
+		if (workload.busy()) {
 			return CommitPolicy.Load.MID_POLL;
 		}
 		return this.fetcher.hasMore() ? CommitPolicy.Load.BACKLOG
@@ -209,7 +270,7 @@ public final class PollLoop {
 	}
 
 	private void keepAliveAfter(long millis) {
-		if (System.currentTimeMillis() - lastPoll() >= millis) {
+		if (now() - lastPoll() >= millis) {
 			this.fetcher.keepAlive();
 		}
 	}
@@ -218,48 +279,80 @@ public final class PollLoop {
 	 * Let no further call of some partitions begin, and wait for those on other threads.
 	 */
 	void pause(Collection<TopicPartition> partitions) {
-		Positions positions = this.settlement.positions();
-		partitions.forEach((partition) -> positions.setPaused(partition, true));
-		long deadline = System.currentTimeMillis() + this.handoverMillis;
-		while (this.settlement.mode().isParallel() && System.currentTimeMillis() < deadline
-				&& positions.hasRecent(partitions, Delivery.State.RUNNING, 0)) {
-			awaitSignal(this.limits.sliceMillis());
+		Assignment assignment = this.settlement.assignment();
+		partitions.forEach((partition) -> assignment.setPaused(partition, true));
+		long deadline = now() + this.handoverMillis;
+		while (this.settlement.mode().isParallel() && now() < deadline
+				&& assignment.hasRecent(partitions, 0, State.RUNNING)) {
+			awaitSignal(deadline);
 		}
 	}
 
 	/**
-	 * Let what is under way end, and commit it, before partitions are given up.
+	 * Give partitions up once what is under way has ended and is committed.
+	 * @param revoking is run between the two
 	 */
-	void handOver(Collection<TopicPartition> partitions) {
-		Positions positions = this.settlement.positions();
-		long start = System.currentTimeMillis();
-		if (this.settlement.mode().isParallel()) {
-			pause(partitions.stream().filter(positions.assigned()::contains).toList());
+	void handOver(Collection<TopicPartition> partitions, Runnable revoking) {
+		try {
+			drain(partitions);
+			revoking.run();
 		}
-		for (long now = System.currentTimeMillis(); now < start + this.handoverMillis
-				+ COPY_HANDOVER_MILLIS; now = System.currentTimeMillis()) {
-			this.settlement.outlook(now);
-			chores().run();
-			if (chores().finishCalls()
-					&& !positions.hasRecent(partitions, Delivery.State.PENDING, now - this.handoverMillis)
-					&& !awaitsAcknowledgments(partitions, now - start)
-					&& !positions.hasRecent(partitions, Delivery.State.FORWARDING, now - COPY_HANDOVER_MILLIS)) {
-				break;
-			}
-			awaitSignal(this.limits.sliceMillis());
+		finally {
+			commitNow();
+			this.fetcher.revoke(partitions);
 		}
-		this.fetcher.restartRecreated();
+	}
+
+	/**
+	 * Let what is under way end, and commit it, before the consumer leaves.
+	 */
+	void finish() {
+		Set<TopicPartition> partitions = this.settlement.assignment().assigned();
+		if (!partitions.isEmpty()) {
+			drain(partitions);
+			commitNow();
+		}
+	}
+
+	/**
+	 * Commit all that is finished, and wait for the answer.
+	 */
+	public void commitNow() {
 		this.committer.commitLast();
 	}
 
-	private boolean awaitsAcknowledgments(Collection<TopicPartition> partitions, long waited) {
-		return waited < this.acknowledgmentMillis
-				&& this.settlement.positions().hasRecent(partitions, Delivery.State.UNACKNOWLEDGED, 0);
+	/**
+	 * Commit the offsets at which reading begins.
+	 * @param offsets the offsets of partitions from which nothing was read
+	 */
+	public void commitAt(Map<TopicPartition, OffsetAndMetadata> offsets) {
+		Wakeups.ignoring(() -> this.committer.commitAt(offsets));
 	}
 
-	private void awaitSignal(long millis) {
+	private void drain(Collection<TopicPartition> partitions) {
+		Assignment assignment = this.settlement.assignment();
+		long start = now();
+		if (this.settlement.mode().isParallel()) {
+			pause(partitions.stream().filter(assignment.assigned()::contains).toList());
+		}
+		long deadline = start + this.handoverMillis + COPY_HANDOVER_MILLIS;
+		for (long now = now(); now < deadline; now = now()) {
+			this.settlement.advance(now);
+			callbacks().run();
+			if (callbacks().finishCalls() && !assignment.hasRecent(partitions, now - this.handoverMillis, State.PENDING)
+					&& !(now - start < this.acknowledgmentMillis
+							&& assignment.hasRecent(partitions, 0, State.UNACKNOWLEDGED))
+					&& !assignment.hasRecent(partitions, now - COPY_HANDOVER_MILLIS, State.FORWARDING, State.PARKING)) {
+				break;
+			}
+			awaitSignal(deadline);
+		}
+		this.fetcher.restartRecreated();
+	}
+
+	private void awaitSignal(long until) {
 		try {
-			this.signal.tryAcquire(millis, TimeUnit.MILLISECONDS);
+			this.signal.tryAcquire(Math.min(until - now(), this.limits.sliceMillis()), TimeUnit.MILLISECONDS);
 		}
 		catch (InterruptedException ex) {
 			throw new InterruptException(ex);

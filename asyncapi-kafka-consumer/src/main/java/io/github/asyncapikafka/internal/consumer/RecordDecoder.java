@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 
 import io.github.asyncapikafka.internal.forward.Failure;
-import io.github.asyncapikafka.internal.forward.Hop;
+import io.github.asyncapikafka.internal.forward.OperationAttempt;
 import io.github.asyncapikafka.internal.wire.WireRecords;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -91,23 +91,24 @@ public final class RecordDecoder implements AutoCloseable {
 	 * Decode a record, and give it its place in the main topic. One that cannot be
 	 * decoded has the exception as its value.
 	 * @param wire the record as it was fetched
-	 * @param hop the attempt that it is
+	 * @param attempt the attempt that it is
 	 * @return the record that the listener is to see
 	 */
-	public ConsumerRecord<Object, Object> decode(ConsumerRecord<ByteBuffer, ByteBuffer> wire, Hop hop) {
-		String topic = hop.operation().topic();
-		Headers headers = MainRecords.headers(wire, hop);
+	public ConsumerRecord<Object, Object> decode(ConsumerRecord<ByteBuffer, ByteBuffer> wire,
+			OperationAttempt attempt) {
+		String topic = attempt.operation().topic();
+		Headers headers = MainRecords.headers(wire, attempt);
 		boolean isKey = true;
 		try {
 			Object key = decode(this.keys, topic, headers, wire.key(), KafkaUtils.KEY_DESERIALIZER_EXCEPTION_HEADER);
 			isKey = false;
-			return MainRecords.of(wire, hop, key,
+			return MainRecords.of(wire, attempt, key,
 					decode(this.values, topic, headers, wire.value(), KafkaUtils.VALUE_DESERIALIZER_EXCEPTION_HEADER),
 					headers);
 		}
 		catch (Exception | Error ex) {
 			Failure.rethrowIfFatal(ex);
-			return MainRecords.of(wire, hop, null,
+			return MainRecords.of(wire, attempt, null,
 					(ex instanceof DeserializationException) ? ex : new DeserializationException(
 							"Failed to deserialize the " + (isKey ? "key" : "value"), null, isKey, ex),
 					headers);

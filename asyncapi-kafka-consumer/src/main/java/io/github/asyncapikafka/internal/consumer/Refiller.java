@@ -8,7 +8,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 
-import io.github.asyncapikafka.internal.settle.Positions;
+import io.github.asyncapikafka.internal.settle.Assignment;
+import io.github.asyncapikafka.internal.timing.Ticker;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -32,13 +33,16 @@ final class Refiller {
 
 	private final Consumer<?, ?> kafka;
 
-	private final Positions positions;
+	private final Assignment assignment;
 
 	private final Duration timeout;
 
-	Refiller(Consumer<?, ?> kafka, Positions positions, Duration timeout) {
+	private final Ticker ticker;
+
+	Refiller(Consumer<?, ?> kafka, Assignment assignment, Duration timeout, Ticker ticker) {
+		this.ticker = ticker;
 		this.kafka = kafka;
-		this.positions = positions;
+		this.assignment = assignment;
 		this.timeout = timeout;
 	}
 
@@ -51,8 +55,8 @@ final class Refiller {
 	 */
 	void aim(TopicPartition partition, long offset) {
 		Cursor cursor = this.cursors.get(partition);
-		long now = System.currentTimeMillis();
-		if (cursor == null || offset < cursor.offset() || offset > cursor.offset() + Positions.NEAR_RECORDS
+		long now = this.ticker.now();
+		if (cursor == null || offset < cursor.offset() || offset > cursor.offset() + Assignment.NEAR_RECORDS
 				|| now > cursor.time() + SILENCE_MILLIS) {
 			long start = logStart(partition);
 			lose(partition, List.of(), 0, start);
@@ -62,11 +66,10 @@ final class Refiller {
 	}
 
 	void accept(TopicPartition partition, List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, long end) {
-		long from = Objects.requireNonNull(this.cursors.put(partition, new Cursor(end, System.currentTimeMillis())))
-			.offset();
+		long from = Objects.requireNonNull(this.cursors.put(partition, new Cursor(end, this.ticker.now()))).offset();
 		// If the log begins later, the consumer has jumped, and the next aim puts it
 		// right
-		if (this.positions.refill(partition, records, from, end) && logStart(partition) <= from) {
+		if (this.assignment.refill(partition, records, from, end) && logStart(partition) <= from) {
 			lose(partition, records, from, end);
 		}
 	}
@@ -78,7 +81,7 @@ final class Refiller {
 
 	private void lose(TopicPartition partition, List<ConsumerRecord<ByteBuffer, ByteBuffer>> present, long from,
 			long to) {
-		int count = this.positions.lose(partition, present, from, to);
+		int count = this.assignment.lose(partition, present, from, to);
 		if (count > 0) {
 			logLoss(count + " records", partition, to);
 		}

@@ -2,6 +2,7 @@ package io.github.asyncapikafka.internal.consumer;
 
 import io.github.asyncapikafka.internal.forward.Failure;
 import io.github.asyncapikafka.internal.timing.BackOffs;
+import io.github.asyncapikafka.internal.timing.Ticker;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,8 @@ public final class RepeatingError {
 
 	private static final int REPEATS = 3;
 
+	private final Ticker ticker;
+
 	private final String subject;
 
 	private BackOffExecution backOff = BACK_OFF.start();
@@ -37,14 +40,16 @@ public final class RepeatingError {
 
 	/**
 	 * Create an instance.
+	 * @param ticker the clock
 	 * @param subject what fails, as the beginning of a sentence
 	 */
-	public RepeatingError(String subject) {
+	public RepeatingError(Ticker ticker, String subject) {
+		this.ticker = ticker;
 		this.subject = subject;
 	}
 
 	public synchronized void failed(Throwable cause) {
-		long now = System.currentTimeMillis();
+		long now = this.ticker.now();
 		Failure failure = Failure.of(cause);
 		String sentence = this.subject + " (" + failure.summary() + "). It is tried again until it works.";
 		if (now - this.logged >= LOG_INTERVAL_MILLIS) {

@@ -10,12 +10,12 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Steers the container of one replay: which dead letters it is given, and when. It is
- * told how each has ended.
+ * Steers the consumer of one replay: which dead letters it is given, and when. It is told
+ * how each has ended.
  */
 public interface ReplayControl {
 
-	/** For the containers that read a main topic or retry topics. */
+	/** For the consumers that read a main topic or retry topics. */
 	ReplayControl NONE = new ReplayControl() {
 	};
 

@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-import io.github.asyncapikafka.internal.settle.Positions;
+import io.github.asyncapikafka.internal.settle.Assignment;
 import io.github.asyncapikafka.internal.settle.Settlement;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -21,7 +21,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The consumer that a bound container's post-processors, listeners and callbacks see. It
+ * The consumer that the application's post-processors, listeners and callbacks see. It
  * returns the records that its {@link Settlement} offers, decoded, and keeps their
  * pauses, seeks and commits from skipping one that is not settled.
  */
@@ -33,18 +33,16 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 
 	private final PollLoop loop;
 
-	private final Positions positions;
+	private final Assignment assignment;
 
-	private @Nullable Handout handout;
-
-	private boolean ignoringSeeks;
+	private @Nullable PolledRecords polled;
 
 	public SettlingConsumer(WireConsumer wire, ConsumerSetup setup) {
 		super(setup.replay().decorate(wire.kafka()));
 		this.setup = setup;
 		this.decoder = wire.decoder();
 		this.loop = new PollLoop(this.delegate, wire, setup);
-		this.positions = this.loop.settlement().positions();
+		this.assignment = this.loop.settlement().assignment();
 	}
 
 	public PollLoop loop() {
@@ -54,8 +52,9 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 	@Override
 	public ConsumerRecords<Object, Object> poll(Duration timeout) {
 		admit(null);
-		this.handout = new Handout(this.loop.await(timeout.toMillis()));
-		return this.handout.decode(this.decoder, this.loop.lastPoll() + this.loop.limits().patienceMillis());
+		this.polled = new PolledRecords(this.loop.await(timeout.toMillis()));
+		long deadline = this.loop.lastPoll() + this.loop.limits().patienceMillis();
+		return this.polled.decode(this.decoder, () -> this.loop.now() > deadline);
 	}
 
 	/**
@@ -64,10 +63,10 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 	 * poll threw
 	 */
 	public void admit(@Nullable ConsumerRecords<Object, Object> result) {
-		Handout handout = this.handout;
-		this.handout = null;
-		if (handout != null) {
-			handout.admit(result, this.loop.settlement());
+		PolledRecords polled = this.polled;
+		this.polled = null;
+		if (polled != null) {
+			polled.admit(result, this.loop.settlement());
 		}
 	}
 
@@ -84,45 +83,64 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 	}
 
 	private void adopt(Collection<TopicPartition> partitions) {
-		this.loop.fetcher.adopt(partitions, this.setup::hop);
+		this.loop.fetcher.adopt(partitions, this.setup::attempt);
 	}
 
+	/**
+	 * Join the group.
+	 * @param topics the topics
+	 * @param listener is told of each rebalance. Before a revocation, the work in flight
+	 * has ended.
+	 */
 	@Override
 	public void subscribe(Collection<String> topics, ConsumerRebalanceListener listener) {
-		this.delegate.subscribe(topics, new Rebalances(listener));
+		this.delegate.subscribe(topics, new ConsumerRebalanceListener() {
+
+			@Override
+			public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+				adopt(partitions);
+				listener.onPartitionsAssigned(partitions);
+			}
+
+			@Override
+			public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
+				SettlingConsumer.this.loop.handOver(partitions, () -> listener.onPartitionsRevoked(partitions));
+			}
+
+			@Override
+			public void onPartitionsLost(Collection<TopicPartition> partitions) {
+				SettlingConsumer.this.loop.fetcher.revoke(partitions);
+				listener.onPartitionsLost(partitions);
+			}
+
+		});
 	}
 
 	@Override
 	public void unsubscribe() {
-		handOver(this.positions.assigned());
+		this.loop.finish();
 		this.delegate.unsubscribe();
-		this.loop.fetcher.revoke(this.positions.assigned());
+		this.loop.fetcher.revoke(this.assignment.assigned());
 	}
 
 	@Override
 	public void close(CloseOptions options) {
 		try (this.decoder) {
 			try {
-				handOver(this.positions.assigned());
+				this.loop.finish();
 			}
 			finally {
 				this.delegate.close(options);
 			}
 		}
 		finally {
-			this.loop.settlement().close(System.currentTimeMillis());
-		}
-	}
-
-	private void handOver(Collection<TopicPartition> partitions) {
-		if (!partitions.isEmpty()) {
-			this.loop.handOver(partitions);
+			this.loop.settlement().close(this.loop.now());
 		}
 	}
 
 	@Override
 	public Set<TopicPartition> paused() {
-		return this.positions.paused();
+		return this.assignment.paused();
 	}
 
 	@Override
@@ -135,7 +153,9 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 	@Override
 	public void resume(Collection<TopicPartition> partitions) {
 		Set<TopicPartition> paused = paused();
-		partitions.stream().filter(paused::contains).forEach((partition) -> this.positions.setPaused(partition, false));
+		partitions.stream()
+			.filter(paused::contains)
+			.forEach((partition) -> this.assignment.setPaused(partition, false));
 	}
 
 	/**
@@ -143,18 +163,18 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 	 * is another consumer's business.
 	 */
 	private List<TopicPartition> own(Collection<TopicPartition> partitions) {
-		return partitions.stream().filter((partition) -> this.setup.hops().containsKey(partition.topic())).toList();
+		return partitions.stream().filter((partition) -> this.setup.attempts().containsKey(partition.topic())).toList();
 	}
 
 	@Override
 	public long position(TopicPartition partition) {
-		long position = this.positions.position(partition);
+		long position = this.assignment.position(partition);
 		return (position >= 0) ? position : this.delegate.position(partition);
 	}
 
 	@Override
 	public long position(TopicPartition partition, Duration timeout) {
-		long position = this.positions.position(partition);
+		long position = this.assignment.position(partition);
 		return (position >= 0) ? position : this.delegate.position(partition, timeout);
 	}
 
@@ -179,10 +199,10 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 	}
 
 	private void move(Collection<TopicPartition> partitions, java.util.function.Consumer<List<TopicPartition>> seek) {
-		List<TopicPartition> own = own(partitions.isEmpty() ? this.positions.assigned() : partitions);
-		if (!own.isEmpty() && !this.ignoringSeeks) {
+		List<TopicPartition> own = own(partitions.isEmpty() ? this.assignment.assigned() : partitions);
+		if (!own.isEmpty()) {
 			seek.accept(own);
-			own.forEach(this.positions::seek);
+			own.forEach(this.assignment::seek);
 			own.forEach(this.loop.fetcher::moved);
 		}
 	}
@@ -238,53 +258,10 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 	}
 
 	private Map<TopicPartition, OffsetAndMetadata> delivered() {
-		return this.positions.assigned()
+		return this.assignment.assigned()
 			.stream()
-			.filter((partition) -> this.positions.next(partition) != null)
+			.filter((partition) -> this.assignment.next(partition) != null)
 			.collect(Collectors.toMap(Function.identity(), (partition) -> new OffsetAndMetadata(position(partition))));
-	}
-
-	private final class Rebalances implements ConsumerRebalanceListener {
-
-		private final ConsumerRebalanceListener listener;
-
-		Rebalances(ConsumerRebalanceListener listener) {
-			this.listener = listener;
-		}
-
-		@Override
-		public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
-			adopt(partitions);
-			// A rebalance listener written for the main topic must not skip waiting
-			// retries
-			SettlingConsumer.this.ignoringSeeks = !ConsumerSetup.isMain(SettlingConsumer.this.setup.hops());
-			try {
-				this.listener.onPartitionsAssigned(partitions);
-			}
-			finally {
-				SettlingConsumer.this.ignoringSeeks = false;
-			}
-		}
-
-		@Override
-		public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
-			try {
-				handOver(partitions);
-				this.listener.onPartitionsRevoked(partitions);
-				// It may have acknowledged more
-				SettlingConsumer.this.loop.committer.commitLast();
-			}
-			finally {
-				SettlingConsumer.this.loop.fetcher.revoke(partitions);
-			}
-		}
-
-		@Override
-		public void onPartitionsLost(Collection<TopicPartition> partitions) {
-			SettlingConsumer.this.loop.fetcher.revoke(partitions);
-			this.listener.onPartitionsLost(partitions);
-		}
-
 	}
 
 }

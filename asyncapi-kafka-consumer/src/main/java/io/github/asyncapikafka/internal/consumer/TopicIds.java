@@ -10,6 +10,7 @@ import java.util.concurrent.TimeUnit;
 
 import io.github.asyncapikafka.internal.forward.TopicLookup;
 import io.github.asyncapikafka.internal.timing.BackOffs;
+import io.github.asyncapikafka.internal.timing.Ticker;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -43,6 +44,8 @@ final class TopicIds {
 
 	private final TopicLookup lookup;
 
+	private final Ticker ticker;
+
 	private final long timeoutMillis;
 
 	private BackOffExecution backOff = BACK_OFF.start();
@@ -51,9 +54,10 @@ final class TopicIds {
 
 	private volatile boolean stale = true;
 
-	TopicIds(Set<String> topics, TopicLookup lookup, PollLimits limits) {
-		this.topics = topics;
-		this.lookup = lookup;
+	TopicIds(ConsumerSetup setup, PollLimits limits) {
+		this.topics = setup.attempts().keySet();
+		this.lookup = setup.topics();
+		this.ticker = setup.ticker();
 		this.timeoutMillis = Math.min(TIMEOUT_MILLIS, limits.patienceMillis());
 	}
 
@@ -73,7 +77,7 @@ final class TopicIds {
 	 * Return the topics that have got another id since the last call.
 	 */
 	Set<String> takeRecreated() {
-		if (!this.stale || System.currentTimeMillis() < this.notBefore) {
+		if (!this.stale || this.ticker.now() < this.notBefore) {
 			return Set.of();
 		}
 		this.stale = false;
@@ -92,7 +96,7 @@ final class TopicIds {
 		}
 		else {
 			this.stale = true;
-			this.notBefore = System.currentTimeMillis() + this.backOff.nextBackOff();
+			this.notBefore = this.ticker.now() + this.backOff.nextBackOff();
 		}
 		this.everRecreated.addAll(recreated);
 		return recreated;

@@ -3,8 +3,8 @@ package io.github.asyncapikafka.internal.consumer;
 import java.util.List;
 import java.util.Map;
 
+import io.github.asyncapikafka.internal.settle.Assignment;
 import io.github.asyncapikafka.internal.settle.Delivery;
-import io.github.asyncapikafka.internal.settle.Positions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.Producer;
@@ -19,7 +19,7 @@ public final class TransactionOffsets {
 
 	private final Consumer<?, ?> kafka;
 
-	private final Positions positions;
+	private final Assignment assignment;
 
 	private final Fetcher fetcher;
 
@@ -27,10 +27,10 @@ public final class TransactionOffsets {
 
 	private final ReplayControl replay;
 
-	TransactionOffsets(Consumer<?, ?> kafka, Positions positions, Fetcher fetcher, Committer committer,
+	TransactionOffsets(Consumer<?, ?> kafka, Assignment assignment, Fetcher fetcher, Committer committer,
 			ReplayControl replay) {
 		this.kafka = kafka;
-		this.positions = positions;
+		this.assignment = assignment;
 		this.fetcher = fetcher;
 		this.committer = committer;
 		this.replay = replay;
@@ -43,7 +43,7 @@ public final class TransactionOffsets {
 	 * a commit to describe
 	 */
 	public @Nullable Pending including(List<Delivery> finishing) {
-		Map<TopicPartition, OffsetAndMetadata> offsets = this.positions.including(finishing,
+		Map<TopicPartition, OffsetAndMetadata> offsets = this.assignment.including(finishing,
 				this.committer.metadataLimit());
 		return (offsets != null) ? new Pending(finishing, offsets) : null;
 	}

@@ -1,9 +1,11 @@
 package io.github.asyncapikafka.internal.consumer;
 
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Queue;
 import java.util.function.Function;
 
 import org.apache.kafka.clients.consumer.Consumer;
@@ -12,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
+import org.springframework.kafka.core.MicrometerConsumerListener;
 
 /**
  * Kafka's consumer, reading bytes, and the decoder that stands in for the application's
@@ -21,9 +24,10 @@ import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
  * @param properties its settings
  * @param decoder runs the application's deserializers and interceptors
  * @param relay passes on what the consumer tells its plugins
+ * @param meters binds Kafka's client meters when it is first run
  */
 public record WireConsumer(Consumer<ByteBuffer, ByteBuffer> kafka, Map<String, Object> properties,
-		RecordDecoder decoder, PluginRelay relay) {
+		RecordDecoder decoder, PluginRelay relay, Runnable meters) {
 
 	/**
 	 * A response stays in memory until its last record is done, and Kafka's default of 50
@@ -49,7 +53,8 @@ public record WireConsumer(Consumer<ByteBuffer, ByteBuffer> kafka, Map<String, O
 		Consumer<ByteBuffer, ByteBuffer> kafka = creator.apply(factory);
 		try {
 			return new WireConsumer(kafka, factory.properties,
-					new RecordDecoder(source, configureDeserializers, factory.properties, keys, values), values);
+					new RecordDecoder(source, configureDeserializers, factory.properties, keys, values), values,
+					factory::bindMeters);
 		}
 		catch (RuntimeException ex) {
 			kafka.close();
@@ -67,12 +72,43 @@ public record WireConsumer(Consumer<ByteBuffer, ByteBuffer> kafka, Map<String, O
 
 	private static final class Factory extends DefaultKafkaConsumerFactory<ByteBuffer, ByteBuffer> {
 
+		private final Queue<Runnable> meterBindings = new ArrayDeque<>();
+
 		private Map<String, Object> properties = Map.of();
 
 		@SuppressWarnings("unchecked")
 		Factory(ConsumerFactory<?, ?> source, PluginRelay keys, PluginRelay values) {
 			super(source.getConfigurationProperties(), keys, values);
-			source.getListeners().forEach((listener) -> addListener((Listener<ByteBuffer, ByteBuffer>) listener));
+			for (Listener<?, ?> each : source.getListeners()) {
+				Listener<ByteBuffer, ByteBuffer> listener = (Listener<ByteBuffer, ByteBuffer>) each;
+				addListener((each instanceof MicrometerConsumerListener) ? deferred(listener) : listener);
+			}
+		}
+
+		/**
+		 * Binding one consumer's meters searches those of all others, so a consumer that
+		 * may never get a record puts that off.
+		 */
+		private Listener<ByteBuffer, ByteBuffer> deferred(Listener<ByteBuffer, ByteBuffer> listener) {
+			return new Listener<>() {
+
+				@Override
+				public void consumerAdded(String id, Consumer<ByteBuffer, ByteBuffer> consumer) {
+					Factory.this.meterBindings.add(() -> listener.consumerAdded(id, consumer));
+				}
+
+				@Override
+				public void consumerRemoved(@Nullable String id, Consumer<ByteBuffer, ByteBuffer> consumer) {
+					listener.consumerRemoved(id, consumer);
+				}
+
+			};
+		}
+
+		void bindMeters() {
+			while (!this.meterBindings.isEmpty()) {
+				this.meterBindings.remove().run();
+			}
 		}
 
 		@Override

@@ -1,200 +1,363 @@
 package io.github.asyncapikafka.internal.container;
 
-import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-import io.github.asyncapikafka.internal.settle.Settlement;
+import io.github.asyncapikafka.internal.call.CallPermits;
+import io.github.asyncapikafka.internal.consumer.ReplayControl;
+import io.github.asyncapikafka.internal.timing.Ticker;
+import io.github.asyncapikafka.topology.Operation;
+import org.apache.kafka.common.Metric;
+import org.apache.kafka.common.MetricName;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-import org.springframework.kafka.listener.BatchInterceptor;
-import org.springframework.kafka.listener.CommonErrorHandler;
+import org.springframework.context.ApplicationEvent;
+import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
+import org.springframework.kafka.config.ConcurrentKafkaListenerContainerFactory;
+import org.springframework.kafka.config.MethodKafkaListenerEndpoint;
+import org.springframework.kafka.event.ConcurrentContainerStoppedEvent;
+import org.springframework.kafka.event.ConsumerStoppedEvent;
 import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
 import org.springframework.kafka.listener.ContainerProperties;
+import org.springframework.kafka.listener.KafkaMessageListenerContainer;
 import org.springframework.kafka.listener.MessageListenerContainer;
-import org.springframework.util.CollectionUtils;
+import org.springframework.kafka.support.TopicPartitionOffset;
 
 /**
- * A container of a bound listener. The one with the listener's id passes every lifecycle
- * call on to the listener's other parts.
- * <p>
- * Its children poll, rebalance and publish events as usual. But they hand each poll to a
- * {@link Dispatcher}, and neither commit nor handle a record's failure. So they are
- * started with settings of their own, and the application's stay as they are.
+ * The one container of a bound listener. The application's factory configures it like any
+ * other, but it runs loops of its own: one in each child for the main topics, and further
+ * ones for retries and replays, which the application does not see.
  */
 public final class BoundContainer extends ConcurrentMessageListenerContainer<Object, Object> {
 
-	private final List<MessageListenerContainer> parts = new CopyOnWriteArrayList<>();
+	final ListenerSetup setup;
 
-	private final BoundConsumerFactory consumers;
+	final CallPermits permits = new CallPermits();
 
-	private final Role role;
+	final Set<TopicPartition> partitionsToPause = ConcurrentHashMap.newKeySet();
 
-	private @Nullable ChildSettings starting;
+	/** Every loop that has yet to end. */
+	final List<ConsumerLoop> loops = new CopyOnWriteArrayList<>();
 
-	BoundContainer(BoundConsumerFactory consumers, ContainerProperties properties, Role role) {
-		super(consumers, properties);
-		this.consumers = consumers;
-		this.role = role;
+	final OtherTopics otherTopics = new OtherTopics(this);
+
+	private final CallPermits retryPermits = new CallPermits();
+
+	private final Object defaultAfterRollbackProcessor = getAfterRollbackProcessor();
+
+	private volatile List<ChildContainer> children = List.of();
+
+	private boolean alwaysClientIdSuffix = true;
+
+	private volatile boolean consuming;
+
+	private volatile ConsumerStoppedEvent.@Nullable Reason failure;
+
+	/** When a poll of one of the listener's own topics last returned records. */
+	volatile long lastReceived;
+
+	private CompletableFuture<?> ended = CompletableFuture.completedFuture(true);
+
+	private BoundContainer(ListenerSetup setup, ContainerProperties properties) {
+		super(setup.consumers(), properties);
+		this.setup = setup;
 	}
 
-	public void addPart(MessageListenerContainer part) {
-		this.lifecycleLock.lock();
-		try {
-			this.parts.add(part);
-			if (isPauseRequested()) {
-				part.pause();
-			}
-		}
-		finally {
-			this.lifecycleLock.unlock();
-		}
+	public static BoundContainer create(ListenerSetup setup, ConcurrentKafkaListenerContainerFactory<?, ?> factory,
+			MethodKafkaListenerEndpoint<?, ?> endpoint) {
+		return HiddenSettings.setUp(factory, endpoint, (properties) -> new BoundContainer(setup, properties));
 	}
 
-	public void removePart(MessageListenerContainer part) {
-		this.parts.remove(part);
+	public OtherTopics otherTopics() {
+		return this.otherTopics;
 	}
 
-	public List<MessageListenerContainer> parts() {
-		return List.copyOf(this.parts);
+	boolean hasOwnAfterRollbackProcessor() {
+		return getAfterRollbackProcessor() != this.defaultAfterRollbackProcessor;
 	}
 
-	/**
-	 * Return what keeps this container's own consumers from their work, without blocking.
-	 * @return a sentence for each problem
-	 */
-	public List<String> problems() {
-		return Stream.concat(stalls(), forwardingProblems()).distinct().toList();
+	@Override
+	public void setAlwaysClientIdSuffix(boolean alwaysClientIdSuffix) {
+		this.alwaysClientIdSuffix = alwaysClientIdSuffix;
 	}
 
-	public Stream<String> stalls() {
-		return this.consumers.open().flatMap(BoundConsumer::stalls);
-	}
-
-	/**
-	 * Say what keeps the consumers from sending copies, which they do themselves in
-	 * transactions.
-	 * @return a sentence for each that cannot
-	 */
-	public Stream<String> forwardingProblems() {
-		return this.consumers.open().flatMap(BoundConsumer::forwardingProblems);
-	}
-
-	/**
-	 * * Return the state of the records that this container's own consumers have.
-	 * @return that of each consumer
-	 */
-	public Stream<Settlement> settlements() {
-		return this.consumers.open().map(BoundConsumer::settlement);
-	}
-
-	public boolean isTransactional() {
-		return Transactions.manager(getContainerProperties()) != null;
-	}
-
-	boolean interceptsBeforeTransactions() {
-		return isInterceptBeforeTx();
+	String clientIdSuffix(int index, int consumers) {
+		return (consumers > 1 || this.alwaysClientIdSuffix) ? "-" + index : "";
 	}
 
 	@Override
 	protected void doStart() {
-		if (this.role.setsLimit()) {
-			this.role.turns().setLimit(getConcurrency() * this.role.parallelism().limit());
+		checkTopics();
+		TopicPartitionOffset[] partitions = getContainerProperties().getTopicPartitions();
+		if (partitions != null && getConcurrency() > partitions.length) {
+			this.logger.warn("The concurrency of " + this.setup.name() + " is lowered to the number of its partitions, "
+					+ partitions.length);
+			setConcurrency(partitions.length);
 		}
-		ListenerSettings settings = ListenerSettings.of(this);
-		this.consumers.use(settings);
-		this.starting = ChildSettings.of(settings, this.consumers, this.role.isMain());
-		try {
-			super.doStart();
+		this.children = IntStream.range(0, getConcurrency())
+			.mapToObj((index) -> new ChildContainer(this, index, isInterceptBeforeTx(), getApplicationContext()))
+			.toList();
+		setRunning(true);
+		startConsumers(ChildContainer::start);
+	}
+
+	/**
+	 * Start all of the listener's consumers, unless they run or the container is stopped.
+	 */
+	void startConsumers(java.util.function.Consumer<ChildContainer> starter) {
+		locked(() -> {
+			if (isRunning() && !this.consuming) {
+				this.consuming = true;
+				this.failure = null;
+				this.lastReceived = Ticker.SYSTEM.now();
+				this.permits.setLimit(this.children.size() * this.setup.parallelism().limit());
+				this.children.forEach(starter);
+				startRetries();
+				this.otherTopics.start();
+			}
+		});
+	}
+
+	private void startRetries() {
+		Integer own = this.setup.retryConcurrency();
+		int count = this.setup.retries().isEmpty() ? 0 : (own != null) ? own : this.children.size();
+		this.retryPermits.setLimit(count * this.setup.parallelism().limit());
+		for (int index = 0; index < count; index++) {
+			ChildContainer child = this.children.get(index % this.children.size());
+			new ConsumerLoop(child, ConsumerRole.retry(child, (own != null) ? this.retryPermits : this.permits),
+					clientIdSuffix(index, count))
+				.start();
 		}
-		finally {
-			this.starting = null;
-		}
-		this.parts.forEach(MessageListenerContainer::start);
 	}
 
-	private @Nullable ChildSettings forChildren() {
-		return this.lifecycleLock.isHeldByCurrentThread() ? this.starting : null;
-	}
-
-	@Override
-	public ContainerProperties getContainerProperties() {
-		ChildSettings children = forChildren();
-		return (children != null) ? children.properties() : super.getContainerProperties();
-	}
-
-	@Override
-	public @Nullable CommonErrorHandler getCommonErrorHandler() {
-		ChildSettings children = forChildren();
-		return (children != null) ? children.errorHandler() : super.getCommonErrorHandler();
-	}
-
-	@Override
-	public @Nullable BatchInterceptor<Object, Object> getBatchInterceptor() {
-		ChildSettings children = forChildren();
-		return (children != null) ? children.interceptor() : super.getBatchInterceptor();
+	/**
+	 * Begin to give dead letters to the listener as first attempts. The replay pauses and
+	 * stops with this container.
+	 * @param operation their operation
+	 * @param partitions the DLQ's partitions, and where to start in each
+	 * @param control steers the replay
+	 * @return the replay
+	 */
+	public RunningReplay replay(Operation operation, List<TopicPartitionOffset> partitions, ReplayControl control) {
+		ChildContainer child = this.children.get(0);
+		RunningReplay replay = new RunningReplay(child, ConsumerRole.replay(child, operation, partitions, control));
+		locked(() -> {
+			if (!this.consuming) {
+				replay.close();
+			}
+			replay.start();
+		});
+		return replay;
 	}
 
 	@Override
 	protected void doStop(Runnable callback, boolean normal) {
 		if (isRunning()) {
-			List<CompletableFuture<?>> stops = new ArrayList<>();
-			super.doStop(whenStopped(stops), normal);
-			this.parts.forEach((part) -> part.stop(whenStopped(stops)));
-			CompletableFuture.allOf(stops.toArray(CompletableFuture<?>[]::new)).thenRun(callback);
+			setRunning(false);
+			setStoppedNormally(normal);
+			stopConsumers(() -> {
+				ConsumerStoppedEvent.Reason reason = stopReason();
+				publish(new ConcurrentContainerStoppedEvent(this, reason));
+				callback.run();
+				if (reason == ConsumerStoppedEvent.Reason.AUTH
+						&& getContainerProperties().isRestartAfterAuthExceptions()) {
+					new SimpleAsyncTaskExecutor(getListenerId() + "-restart-").execute(this::start);
+				}
+			});
 		}
 	}
 
-	private static Runnable whenStopped(List<CompletableFuture<?>> stops) {
-		CompletableFuture<Boolean> stop = new CompletableFuture<>();
-		stops.add(stop);
-		return () -> stop.complete(true);
+	/**
+	 * Stop all of the listener's consumers. When a child is stopped, this container still
+	 * counts as running, which Spring Kafka's sequencer relies on.
+	 */
+	void stopConsumers(Runnable whenEnded) {
+		locked(() -> {
+			if (this.consuming) {
+				this.consuming = false;
+				this.children.forEach(ChildContainer::markStopped);
+				this.ended = CompletableFuture.allOf(
+						Stream.concat(this.loops.stream().map(ConsumerLoop::stop), Stream.of(this.otherTopics.stop()))
+							.toArray(CompletableFuture<?>[]::new));
+			}
+			this.ended.thenRun(whenEnded);
+		});
 	}
 
-	@Override
-	public void pause() {
-		withParts(super::pause, MessageListenerContainer::pause);
+	/**
+	 * Stop, since one of the listener's consumers cannot go on.
+	 */
+	void fail(ConsumerStoppedEvent.Reason reason) {
+		locked(() -> {
+			if (this.consuming) {
+				this.failure = reason;
+				stopAbnormally(() -> {
+				});
+			}
+		});
 	}
 
-	@Override
-	public void resume() {
-		withParts(super::resume, MessageListenerContainer::resume);
+	ConsumerStoppedEvent.Reason stopReason() {
+		return Objects.requireNonNullElse(this.failure, (isRunning() || isStoppedNormally())
+				? ConsumerStoppedEvent.Reason.NORMAL : ConsumerStoppedEvent.Reason.ABNORMAL);
 	}
 
-	@Override
-	public void pausePartition(TopicPartition partition) {
-		withParts(() -> super.pausePartition(partition), (part) -> part.pausePartition(partition));
-	}
-
-	@Override
-	public void resumePartition(TopicPartition partition) {
-		withParts(() -> super.resumePartition(partition), (part) -> part.resumePartition(partition));
-	}
-
-	private void withParts(Runnable own, java.util.function.Consumer<MessageListenerContainer> theirs) {
+	private void locked(Runnable work) {
 		this.lifecycleLock.lock();
 		try {
-			own.run();
-			this.parts.forEach(theirs);
+			work.run();
 		}
 		finally {
 			this.lifecycleLock.unlock();
 		}
 	}
 
+	void publish(ApplicationEvent event) {
+		ApplicationEventPublisher publisher = getApplicationEventPublisher();
+		if (publisher != null) {
+			publisher.publishEvent(event);
+		}
+	}
+
+	@Override
+	public void pause() {
+		request(super::pause, MessageListenerContainer::pause);
+	}
+
+	@Override
+	public void resume() {
+		request(super::resume, MessageListenerContainer::resume);
+	}
+
+	@Override
+	public void pausePartition(TopicPartition partition) {
+		request(() -> this.partitionsToPause.add(partition), (other) -> other.pausePartition(partition));
+	}
+
+	@Override
+	public void resumePartition(TopicPartition partition) {
+		request(() -> this.partitionsToPause.remove(partition), (other) -> other.resumePartition(partition));
+	}
+
+	@Override
+	public void enforceRebalance() {
+		request(() -> this.enforceRebalanceRequested.set(true), (other) -> {
+		});
+	}
+
+	boolean takeRebalanceRequest() {
+		return this.enforceRebalanceRequested.getAndSet(false);
+	}
+
+	private void request(Runnable own, java.util.function.Consumer<MessageListenerContainer> other) {
+		locked(() -> {
+			own.run();
+			this.otherTopics.container().ifPresent(other);
+		});
+		this.loops.forEach(ConsumerLoop::wake);
+	}
+
+	@Override
+	public boolean isPartitionPauseRequested(TopicPartition partition) {
+		return this.partitionsToPause.contains(partition);
+	}
+
+	@Override
+	public boolean isPartitionPaused(TopicPartition partition) {
+		return visible().anyMatch((container) -> container.isPartitionPaused(partition));
+	}
+
 	@Override
 	public boolean isContainerPaused() {
-		// A consumer without partitions never says that it has paused
-		return super.isContainerPaused() && this.parts.stream()
-			.allMatch((part) -> !part.isRunning() || part.isContainerPaused()
-					|| (part instanceof ConcurrentMessageListenerContainer<?, ?> concurrent
-							&& concurrent.getContainers()
-								.stream()
-								.allMatch((child) -> child.isContainerPaused()
-										|| CollectionUtils.isEmpty(child.getAssignedPartitions()))));
+		return isPauseRequested() && this.loops.stream().allMatch((loop) -> loop.pauses.isPaused())
+				&& this.otherTopics.isPaused();
+	}
+
+	/**
+	 * Return whether the listener's consumers run and have not been asked to stop.
+	 * @return whether they do
+	 */
+	public boolean isConsuming() {
+		return this.consuming;
+	}
+
+	/**
+	 * Return whether no call of the listener runs, and none waits to.
+	 */
+	boolean isIdle() {
+		return this.loops.stream().allMatch(ConsumerLoop::isIdle) && this.otherTopics.isIdle();
+	}
+
+	@Override
+	public boolean isChildRunning() {
+		return !this.loops.isEmpty()
+				|| this.otherTopics.container().filter(MessageListenerContainer::isChildRunning).isPresent();
+	}
+
+	@Override
+	public List<KafkaMessageListenerContainer<Object, Object>> getContainers() {
+		return (isRunning() || isChildRunning()) ? List.copyOf(this.children) : List.of();
+	}
+
+	/**
+	 * Return the containers that read the topics which the listener names.
+	 */
+	private Stream<MessageListenerContainer> visible() {
+		return Stream.concat(getContainers().stream(), this.otherTopics.container().stream());
+	}
+
+	Optional<ChildContainer> owner(TopicPartition partition) {
+		return this.children.stream().filter((child) -> child.getAssignedPartitions().contains(partition)).findFirst();
+	}
+
+	@Override
+	public MessageListenerContainer getContainerFor(String topic, int partition) {
+		return owner(new TopicPartition(topic, partition)).map(MessageListenerContainer.class::cast).orElse(this);
+	}
+
+	@Override
+	public Collection<TopicPartition> getAssignedPartitions() {
+		return getAssignmentsByClientId().values().stream().flatMap(Collection::stream).toList();
+	}
+
+	@Override
+	public Map<String, Collection<TopicPartition>> getAssignmentsByClientId() {
+		Map<String, Collection<TopicPartition>> assignments = new LinkedHashMap<>();
+		visible().map(MessageListenerContainer::getAssignmentsByClientId)
+			.filter(Objects::nonNull)
+			.forEach(assignments::putAll);
+		return assignments;
+	}
+
+	@Override
+	public Map<String, Map<MetricName, ? extends Metric>> metrics() {
+		Map<String, Map<MetricName, ? extends Metric>> metrics = new LinkedHashMap<>();
+		visible().map(MessageListenerContainer::metrics).forEach(metrics::putAll);
+		return metrics;
+	}
+
+	/**
+	 * Return how each of the listener's consumers is doing.
+	 * @return the consumers of its main topics, retries and replays
+	 */
+	public Stream<ConsumerStatus> consumers() {
+		return this.loops.stream().map((loop) -> loop.status);
+	}
+
+	public Map<String, Object> consumerProperties() {
+		return ConsumerSettings.merged(getContainerProperties(), this.setup.consumers());
 	}
 
 }

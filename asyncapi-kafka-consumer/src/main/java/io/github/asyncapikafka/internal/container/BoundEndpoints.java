@@ -4,6 +4,8 @@ import java.lang.reflect.Method;
 import java.util.Objects;
 import java.util.stream.Stream;
 
+import io.github.asyncapikafka.internal.call.BatchAdapter;
+import io.github.asyncapikafka.internal.call.RecordAdapter;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.aop.support.AopUtils;

@@ -2,11 +2,15 @@ package io.github.asyncapikafka.internal.container;
 
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 import org.apache.kafka.clients.consumer.Consumer;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aot.hint.ExecutableMode;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
@@ -20,9 +24,13 @@ import org.springframework.kafka.config.MethodKafkaListenerEndpoint;
 import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
+import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
+import org.springframework.kafka.listener.ContainerProperties;
+import org.springframework.kafka.support.TopicPartitionOffset;
 import org.springframework.kafka.support.converter.BatchMessageConverter;
 import org.springframework.kafka.support.converter.MessageConverter;
 import org.springframework.util.Assert;
+import org.springframework.util.ObjectUtils;
 import org.springframework.util.ReflectionUtils;
 
 /**
@@ -64,13 +72,20 @@ public final class HiddenSettings implements RuntimeHintsRegistrar {
 	/**
 	 * Have a factory set up a container that it has not instantiated.
 	 */
-	static void setUp(ConcurrentKafkaListenerContainerFactory<?, ?> factory, BoundContainer container,
-			MethodKafkaListenerEndpoint<?, ?> endpoint) {
+	static <C extends ConcurrentMessageListenerContainer<Object, Object>> C setUp(
+			ConcurrentKafkaListenerContainerFactory<?, ?> factory, MethodKafkaListenerEndpoint<?, ?> endpoint,
+			Function<ContainerProperties, C> constructor) {
+		TopicPartitionOffset[] partitions = endpoint.getTopicPartitionsToAssign();
+		C container = constructor.apply(
+				ObjectUtils.isEmpty(partitions) ? new ContainerProperties(endpoint.getTopics().toArray(String[]::new))
+						: new ContainerProperties(partitions));
+		container.setBeanName(Objects.requireNonNull(endpoint.getId()));
 		ReflectionUtils.invokeMethod(CONFIGURE_ENDPOINT, factory, endpoint);
 		endpoint.setupListenerContainer(container, (MessageConverter) ReflectionUtils
 			.getField(endpoint.isBatchListener() ? BATCH_CONVERTER : RECORD_CONVERTER, factory));
 		ReflectionUtils.invokeMethod(INITIALIZE, factory, container, endpoint);
 		ReflectionUtils.invokeMethod(CUSTOMIZE, factory, container, endpoint);
+		return container;
 	}
 
 	static @Nullable MessageConverter recordConverter(ConcurrentKafkaListenerContainerFactory<?, ?> factory) {
@@ -104,7 +119,12 @@ public final class HiddenSettings implements RuntimeHintsRegistrar {
 
 	@Override
 	public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
-		hints.proxies().registerJdkProxy(Consumer.class);
+		hints.proxies()
+			.registerJdkProxy(Consumer.class)
+			.registerJdkProxy(AopProxyUtils.completeJdkProxyInterfaces(ConsumerFactory.class));
+		hints.reflection()
+			.registerType(ContainerProperties.class,
+					(type) -> type.withMethod("isAwaitAsyncResultsOnStop", List.of(), ExecutableMode.INVOKE));
 		Stream.of(CONFIGURE_DESERIALIZERS, DEFAULT_FACTORY, RECORD_CONVERTER, BATCH_CONVERTER, BATCH_TO_RECORD)
 			.forEach(hints.reflection()::registerField);
 		Stream.of(CONFIGURE_ENDPOINT, INITIALIZE, CUSTOMIZE)

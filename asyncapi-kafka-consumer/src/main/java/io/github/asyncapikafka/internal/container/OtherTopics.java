@@ -1,124 +1,147 @@
 package io.github.asyncapikafka.internal.container;
 
-import org.apache.kafka.clients.consumer.Consumer;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 
-import org.springframework.core.task.SimpleAsyncTaskExecutor;
-import org.springframework.kafka.listener.AbstractMessageListenerContainer;
-import org.springframework.kafka.listener.BatchInterceptor;
-import org.springframework.kafka.listener.CompositeBatchInterceptor;
-import org.springframework.kafka.listener.CompositeRecordInterceptor;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.kafka.config.ConcurrentKafkaListenerContainerFactory;
+import org.springframework.kafka.config.MethodKafkaListenerEndpoint;
+import org.springframework.kafka.core.ConsumerFactory;
+import org.springframework.kafka.event.ConsumerPartitionPausedEvent;
+import org.springframework.kafka.event.ConsumerPartitionResumedEvent;
+import org.springframework.kafka.event.ConsumerStoppedEvent;
+import org.springframework.kafka.event.ListenerContainerPartitionIdleEvent;
+import org.springframework.kafka.event.ListenerContainerPartitionNoLongerIdleEvent;
+import org.springframework.kafka.event.NonResponsiveConsumerEvent;
+import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
 import org.springframework.kafka.listener.ContainerProperties;
 import org.springframework.kafka.listener.MessageListenerContainer;
-import org.springframework.kafka.listener.RecordInterceptor;
+import org.springframework.util.CollectionUtils;
 
 /**
- * Fits the ordinary container that reads a bound listener's topics without error topics.
- * It stops and pauses after the call in progress, as the listener's other parts do, and
- * takes turns with them.
+ * A bound listener's topics that have no error topics. An ordinary container reads them,
+ * with the application's own error handling. It starts, pauses and stops with the bound
+ * one, which speaks for both.
  */
 public final class OtherTopics {
 
-	private final ThreadLocal<Boolean> holdsTurn = ThreadLocal.withInitial(() -> false);
+	/** What its container's id and its consumers' ids end with. */
+	public static final String SUFFIX = ".other";
 
-	private final Turns turns;
+	/** Its consumers that have records. */
+	private final Set<PermitHolder> busy = ConcurrentHashMap.newKeySet();
 
-	private OtherTopics(Turns turns) {
-		this.turns = turns;
-	}
+	private final BoundContainer listener;
 
-	@SuppressWarnings("unchecked")
-	public static MessageListenerContainer fit(MessageListenerContainer candidate, Turns turns) {
-		if (candidate instanceof AbstractMessageListenerContainer<?, ?> found) {
-			AbstractMessageListenerContainer<Object, Object> container = (AbstractMessageListenerContainer<Object, Object>) found;
-			OtherTopics other = new OtherTopics(turns);
-			makePart(container);
-			container.getContainerProperties().setPauseImmediate(true);
-			container.getContainerProperties().setStopImmediate(true);
-			RecordInterceptor<Object, Object> records = container.getRecordInterceptor();
-			container.setRecordInterceptor((records != null)
-					? new CompositeRecordInterceptor<>(other.new Records(), records) : other.new Records());
-			BatchInterceptor<Object, Object> batches = container.getBatchInterceptor();
-			container.setBatchInterceptor((batches != null)
-					? new CompositeBatchInterceptor<>(other.new Batches(), batches) : other.new Batches());
-		}
-		return candidate;
+	private volatile @Nullable ConcurrentMessageListenerContainer<?, ?> container;
+
+	OtherTopics(BoundContainer listener) {
+		this.listener = listener;
 	}
 
 	/**
-	 * Leave starting to the listener's own container, and the application's threads too:
-	 * it has counted them for that one alone.
+	 * Create the container, whose calls count towards the listener's concurrency.
+	 * @param factory the listener's container factory
+	 * @param endpoint the listener's endpoint for those topics
 	 */
-	static void makePart(AbstractMessageListenerContainer<?, ?> container) {
-		container.setAutoStartup(false);
+	public void create(ConcurrentKafkaListenerContainerFactory<?, ?> factory,
+			MethodKafkaListenerEndpoint<?, ?> endpoint) {
+		ConcurrentMessageListenerContainer<Object, Object> container = HiddenSettings.setUp(factory, endpoint,
+				(properties) -> new ConcurrentMessageListenerContainer<>(PermitHolder.factory(this.listener, this.busy),
+						properties));
+		container.setBeanName(this.listener.getListenerId());
+		PermitHolder.releaseAfterEachPoll(container);
+		adopt(container);
+	}
+
+	/**
+	 * Make a container a part of the listener.
+	 * @param container the container
+	 */
+	public void adopt(ConcurrentMessageListenerContainer<?, ?> container) {
 		ContainerProperties properties = container.getContainerProperties();
-		if (!(properties.getListenerTaskExecutor() instanceof SimpleAsyncTaskExecutor threads)
-				|| threads.isThrottleActive()) {
+		ConsumerFactory<?, ?> factory = this.listener.setup.consumers();
+		properties.setClientId(ConsumerSettings.clientId(properties, factory, SUFFIX));
+		properties.setKafkaConsumerProperties(ConsumerSettings.own(properties, factory, SUFFIX));
+		properties.setPauseImmediate(true);
+		properties.setStopImmediate(true);
+		properties.setRestartAfterAuthExceptions(false);
+		if (!ListenerThreads.hasSpareThreads(properties.getListenerTaskExecutor())) {
 			properties.setListenerTaskExecutor(null);
 		}
+		container.setAutoStartup(false);
+		container.setApplicationEventPublisher((event) -> relay(container, event));
+		this.container = container;
 	}
 
-	private void take() {
-		if (!this.holdsTurn.get()) {
-			this.holdsTurn.set(this.turns.take(Long.MAX_VALUE));
+	/**
+	 * Publish what concerns a partition in the listener's name, and end the listener with
+	 * this part of it.
+	 */
+	private void relay(ConcurrentMessageListenerContainer<?, ?> container, Object event) {
+		BoundContainer whole = this.listener;
+		if (event instanceof ListenerContainerPartitionIdleEvent idle) {
+			whole.publish(new ListenerContainerPartitionIdleEvent(whole, whole, idle.getIdleTime(),
+					idle.getListenerId(), idle.getTopicPartition(), idle.getConsumer(), idle.isPaused()));
+		}
+		else if (event instanceof ListenerContainerPartitionNoLongerIdleEvent active) {
+			whole.publish(new ListenerContainerPartitionNoLongerIdleEvent(whole, whole, active.getIdleTime(),
+					active.getListenerId(), active.getTopicPartition(), active.getConsumer()));
+		}
+		else if (event instanceof ConsumerPartitionPausedEvent paused) {
+			whole.publish(new ConsumerPartitionPausedEvent(whole, whole, paused.getPartition()));
+		}
+		else if (event instanceof ConsumerPartitionResumedEvent resumed) {
+			whole.publish(new ConsumerPartitionResumedEvent(whole, whole, resumed.getPartition()));
+		}
+		else if (event instanceof NonResponsiveConsumerEvent silent) {
+			whole.publish(new NonResponsiveConsumerEvent(whole, whole, silent.getTimeSinceLastPoll(),
+					silent.getListenerId(), silent.getTopicPartitions(), silent.getConsumer()));
+		}
+		else if (event instanceof ConsumerStoppedEvent stopped && whole.isConsuming()
+				&& container.getContainers().contains(stopped.getSource())) {
+			if (stopped.getReason() == ConsumerStoppedEvent.Reason.NORMAL) {
+				whole.stop(false);
+			}
+			else {
+				whole.fail(stopped.getReason());
+			}
 		}
 	}
 
-	private void giveBack() {
-		if (this.holdsTurn.get()) {
-			this.holdsTurn.remove();
-			this.turns.giveBack();
+	public Optional<MessageListenerContainer> container() {
+		return Optional.ofNullable(this.container);
+	}
+
+	void start() {
+		ConcurrentMessageListenerContainer<?, ?> container = this.container;
+		if (container != null) {
+			container.setConcurrency(this.listener.getConcurrency());
+			container.start();
 		}
 	}
 
-	private final class Records implements RecordInterceptor<Object, Object> {
-
-		@Override
-		public ConsumerRecord<Object, Object> intercept(ConsumerRecord<Object, Object> record,
-				Consumer<Object, Object> consumer) {
-			take();
-			return record;
-		}
-
-		@Override
-		public void success(ConsumerRecord<Object, Object> record, Consumer<Object, Object> consumer) {
-			giveBack();
-		}
-
-		@Override
-		public void failure(ConsumerRecord<Object, Object> record, Exception exception,
-				Consumer<Object, Object> consumer) {
-			giveBack();
-		}
-
-		@Override
-		public void clearThreadState(Consumer<?, ?> consumer) {
-			giveBack();
-		}
-
+	CompletableFuture<?> stop() {
+		CompletableFuture<Boolean> stopped = new CompletableFuture<>();
+		container().ifPresentOrElse((container) -> container.stop(() -> stopped.complete(true)),
+				() -> stopped.complete(true));
+		return stopped;
 	}
 
-	private final class Batches implements BatchInterceptor<Object, Object> {
+	boolean isPaused() {
+		ConcurrentMessageListenerContainer<?, ?> container = this.container;
+		// A consumer without partitions never says that it has paused
+		return container == null || container.getContainers()
+			.stream()
+			.allMatch((child) -> !child.isRunning() || child.isContainerPaused()
+					|| CollectionUtils.isEmpty(child.getAssignedPartitions()));
+	}
 
-		@Override
-		public ConsumerRecords<Object, Object> intercept(ConsumerRecords<Object, Object> records,
-				Consumer<Object, Object> consumer) {
-			take();
-			return records;
-		}
-
-		@Override
-		public void failure(ConsumerRecords<Object, Object> records, Exception exception,
-				Consumer<Object, Object> consumer) {
-			giveBack();
-		}
-
-		@Override
-		public void clearThreadState(Consumer<?, ?> consumer) {
-			giveBack();
-		}
-
+	boolean isIdle() {
+		return this.busy.isEmpty();
 	}
 
 }

@@ -1,5 +1,6 @@
 /**
- * Fits Spring Kafka's containers and listener adapters to the settling of records.
+ * The one container of a bound listener, its consumers' loops, and what the application
+ * sees of them: lifecycle, events, pauses and seeks.
  */
 @NullMarked
 package io.github.asyncapikafka.internal.container;

@@ -25,10 +25,10 @@ final class Copies {
 	private Copies() {
 	}
 
-	static ProducerRecord<byte[], byte[]> of(ConsumerRecord<ByteBuffer, ByteBuffer> record, Hop hop, Failure failure,
-			String topic, long dueTime, boolean trace) {
+	static ProducerRecord<byte[], byte[]> of(ConsumerRecord<ByteBuffer, ByteBuffer> record, OperationAttempt attempt,
+			Failure failure, String topic, long dueTime, boolean trace) {
 		// On a main topic these headers describe some other failure
-		boolean keepOrigin = !record.topic().equals(hop.operation().topic())
+		boolean keepOrigin = !record.topic().equals(attempt.operation().topic())
 				&& record.headers().lastHeader(KafkaHeaders.ORIGINAL_TOPIC) != null;
 		List<Header> headers = new ArrayList<>(16);
 		for (Header header : record.headers()) {
@@ -38,15 +38,15 @@ final class Copies {
 			}
 		}
 		if (!keepOrigin) {
-			headers.add(HeaderValues.of(KafkaHeaders.ORIGINAL_TOPIC, hop.operation().topic()));
+			headers.add(HeaderValues.of(KafkaHeaders.ORIGINAL_TOPIC, attempt.operation().topic()));
 			headers.add(HeaderValues.of(KafkaHeaders.ORIGINAL_PARTITION, record.partition()));
 			headers.add(HeaderValues.of(KafkaHeaders.ORIGINAL_OFFSET, record.offset()));
 			headers.add(HeaderValues.of(KafkaHeaders.ORIGINAL_TIMESTAMP, record.timestamp()));
 			headers.add(HeaderValues.of(KafkaHeaders.ORIGINAL_TIMESTAMP_TYPE, record.timestampType().toString()));
-			headers.add(HeaderValues.of(KafkaHeaders.ORIGINAL_CONSUMER_GROUP, hop.groupId()));
+			headers.add(HeaderValues.of(KafkaHeaders.ORIGINAL_CONSUMER_GROUP, attempt.groupId()));
 			headers.add(HeaderValues.ofTime(RetryTopicHeaders.DEFAULT_HEADER_ORIGINAL_TIMESTAMP, record.timestamp()));
 		}
-		if (record.topic().equals(Objects.requireNonNull(hop.operation().chain()).dlq())) {
+		if (record.topic().equals(Objects.requireNonNull(attempt.operation().chain()).dlq())) {
 			headers.removeIf((header) -> ReplayHeaders.NAMES.contains(header.key()));
 			headers.addAll(ReplayHeaders.afterReplayOf(record));
 		}
@@ -57,7 +57,7 @@ final class Copies {
 		}
 		headers.add(HeaderValues.of(KafkaHeaders.EXCEPTION_MESSAGE, failure.message()));
 		headers.add(HeaderValues.of(KafkaHeaders.EXCEPTION_STACKTRACE, failure.shortTrace()));
-		headers.add(HeaderValues.of(RetryTopicHeaders.DEFAULT_HEADER_ATTEMPTS, hop.attempt() + 1));
+		headers.add(HeaderValues.of(RetryTopicHeaders.DEFAULT_HEADER_ATTEMPTS, attempt.number() + 1));
 		headers.add(HeaderValues.ofTime(RetryTopicHeaders.DEFAULT_HEADER_BACKOFF_TIMESTAMP, dueTime));
 		if (trace) {
 			headers.add(HeaderValues.of(FailureHeaders.TRACE, "key"));

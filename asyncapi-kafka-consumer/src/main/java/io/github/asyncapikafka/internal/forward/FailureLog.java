@@ -5,9 +5,9 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 
+import io.github.asyncapikafka.internal.settle.Delivery;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 import org.springframework.kafka.retrytopic.DestinationTopic;
 
@@ -24,26 +24,26 @@ final class FailureLog {
 
 	private final Map<Kind, Tally> tallies = new ConcurrentHashMap<>();
 
-	void failed(ConsumerRecord<?, ?> record, Hop hop, Failure failure, DestinationTopic next) {
-		Kind kind = new Kind(hop.operation().id(), failure.root().getClass());
+	void failed(Delivery delivery, Failure failure, DestinationTopic next) {
+		Kind kind = new Kind(OperationAttempt.of(delivery).operation().id(), failure.root().getClass());
 		Tally tally = this.tallies.get(kind);
+		tally = (tally != null) ? tally : this.tallies.putIfAbsent(kind, new Tally());
 		if (tally != null) {
 			(next.isDltTopic() ? tally.deadLettered : tally.retried).increment();
+			return;
 		}
-		else if (this.tallies.putIfAbsent(kind, new Tally()) != null) {
-			failed(record, hop, failure, next);
+		String message = "Operation '%s' failed on %s, attempt %d; the record goes to %s. More failures of this kind are only counted."
+			.formatted(kind.operation(), delivery, delivery.attempt().number(), next.getDestinationName());
+		delivery.failedCall().scope().accept(() -> log(message, failure));
+	}
+
+	private static void log(String message, Failure failure) {
+		if (failure.mayQuotePayload()) {
+			logger.warn(message + " The messages may quote the record, so they are only in its headers.\n"
+					+ failure.traceWithoutMessages());
 		}
-		else {
-			String message = "Operation '%s' failed on %s-%d@%d, attempt %d; the record goes to %s. More failures of this kind are only counted."
-				.formatted(kind.operation(), record.topic(), record.partition(), record.offset(), hop.attempt(),
-						next.getDestinationName());
-			if (failure.mayQuotePayload()) {
-				logger.warn(message + " The messages may quote the record, so they are only in its headers.\n"
-						+ failure.traceWithoutMessages());
-			}
-			else if (Failure.ask(failure.thrown(), (thrown) -> warn(message, thrown)) == null) {
-				logger.warn(message + "\n" + failure.shortTrace());
-			}
+		else if (Failure.ask(failure.thrown(), (thrown) -> warn(message, thrown)) == null) {
+			logger.warn(message + "\n" + failure.shortTrace());
 		}
 	}
 

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 
-import io.github.asyncapikafka.internal.settle.Blame;
+import io.github.asyncapikafka.internal.settle.Verdict;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.SerializationException;
 
@@ -42,13 +42,13 @@ public record FailurePolicy(List<Class<? extends Throwable>> nonRetryable, boole
 	private static final Throwable UNLISTED = new Throwable(null, null, false, false) {
 	};
 
-	Blame blame(Failure failure, DestinationTopic rules) {
+	Verdict verdict(Failure failure, DestinationTopic rules) {
 		boolean retriesUnlisted = rules.shouldRetryOn(0, UNLISTED);
 		boolean listed = false;
 		boolean unreadable = false;
 		for (Throwable cause : failure.causes()) {
 			if (isAny(this.nonRetryable, cause)) {
-				return Blame.FATAL;
+				return Verdict.FATAL;
 			}
 			unreadable |= isAny(FATAL, cause);
 			// Attempt 0, or a chain without retry topics would refuse every exception
@@ -56,11 +56,11 @@ public record FailurePolicy(List<Class<? extends Throwable>> nonRetryable, boole
 				.equals(Failure.ask(cause, (each) -> rules.shouldRetryOn(0, each)));
 		}
 		if (listed && retriesUnlisted) {
-			return Blame.FATAL;
+			return Verdict.FATAL;
 		}
 		// A deserializer or converter may have needed a registry
 		boolean unreachable = this.outages && isUnreachable(failure, unreadable);
-		return (unreadable && !unreachable) ? Blame.FATAL : new Blame(listed || retriesUnlisted, unreachable);
+		return (unreadable && !unreachable) ? Verdict.FATAL : new Verdict(listed || retriesUnlisted, unreachable);
 	}
 
 	private boolean isUnreachable(Failure failure, boolean unreadable) {

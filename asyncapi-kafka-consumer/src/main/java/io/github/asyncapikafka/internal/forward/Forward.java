@@ -3,6 +3,7 @@ package io.github.asyncapikafka.internal.forward;
 import java.util.function.BiConsumer;
 
 import io.github.asyncapikafka.internal.settle.Delivery;
+import io.github.asyncapikafka.internal.settle.State;
 import io.github.asyncapikafka.topology.Operation;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
@@ -14,13 +15,14 @@ import org.jspecify.annotations.Nullable;
  * @param delivery the failed record
  * @param copy what is sent
  * @param deadLetter whether it goes to the DLQ
+ * @param scope runs work in the observation of the call that has failed
  * @param onAcknowledged is called once the broker has it, on any thread
  */
 public record Forward(Delivery delivery, ProducerRecord<byte[], byte[]> copy, boolean deadLetter,
-		BiConsumer<Forward, @Nullable RecordMetadata> onAcknowledged) {
+		java.util.function.Consumer<Runnable> scope, BiConsumer<Forward, @Nullable RecordMetadata> onAcknowledged) {
 
 	public Operation operation() {
-		return Hop.of(this.delivery).operation();
+		return OperationAttempt.of(this.delivery).operation();
 	}
 
 	/**
@@ -28,7 +30,7 @@ public record Forward(Delivery delivery, ProducerRecord<byte[], byte[]> copy, bo
 	 * @return whether it was
 	 */
 	public boolean isAbandoned() {
-		return this.delivery.state() == Delivery.State.RELEASED;
+		return this.delivery.state() == State.RELEASED;
 	}
 
 	void acknowledge(@Nullable RecordMetadata metadata, ForwardingObserver observer) {

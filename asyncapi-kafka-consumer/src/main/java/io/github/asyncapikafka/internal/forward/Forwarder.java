@@ -14,7 +14,10 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.internal.settle.Delivery;
+import io.github.asyncapikafka.internal.settle.FailedCall;
+import io.github.asyncapikafka.internal.settle.State;
 import io.github.asyncapikafka.internal.timing.Schedulers;
+import io.github.asyncapikafka.internal.timing.Ticker;
 import io.github.asyncapikafka.retry.ForwardingProducerCustomizer;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -80,11 +83,11 @@ public final class Forwarder implements SmartLifecycle {
 		if (this.scheduler == null || this.compressor == null) {
 			this.scheduler = Schedulers.start("asyncapi-forwarder");
 			this.scheduler.scheduleWithFixedDelay(this.log::flush, FailureLog.INTERVAL);
-			// Compressing one large record takes long enough to hold up every lane
+			// Compressing one large record takes long enough to hold up every topic
 			this.compressor = Schedulers.start("asyncapi-forwarder-compression");
 		}
-		Lane.Context context = new Lane.Context(this.scheduler.getScheduledExecutor(), topics(consumerProperties),
-				observer());
+		TopicSender.Context context = new TopicSender.Context(this.scheduler.getScheduledExecutor(),
+				topics(consumerProperties), observer());
 		Executor compressor = this.compressor;
 		String clientId = CommonClientConfigs.CLIENT_ID_CONFIG;
 		String owner = String
@@ -136,9 +139,9 @@ public final class Forwarder implements SmartLifecycle {
 	public List<String> problems(Predicate<String> topics) {
 		return this.senders.values()
 			.stream()
-			.flatMap((sender) -> sender.lanes.entrySet().stream())
-			.filter((lane) -> topics.test(lane.getKey()))
-			.map((lane) -> lane.getValue().problem())
+			.flatMap((sender) -> sender.topicSenders.entrySet().stream())
+			.filter((sender) -> topics.test(sender.getKey()))
+			.map((sender) -> sender.getValue().problem())
 			.filter(Objects::nonNull)
 			.sorted()
 			.toList();
@@ -178,15 +181,15 @@ public final class Forwarder implements SmartLifecycle {
 	 */
 	public final class Sender {
 
-		private final Map<String, Lane> lanes = new ConcurrentHashMap<>();
+		private final Map<String, TopicSender> topicSenders = new ConcurrentHashMap<>();
 
 		private final Set<String> transactionalIds = ConcurrentHashMap.newKeySet();
 
 		private final Producers producers;
 
-		private final Lane.Context context;
+		private final TopicSender.Context context;
 
-		private Sender(Producers producers, Lane.Context context) {
+		private Sender(Producers producers, TopicSender.Context context) {
 			this.producers = producers;
 			this.context = context;
 		}
@@ -198,15 +201,17 @@ public final class Forwarder implements SmartLifecycle {
 		 * @return the copy, which has yet to be sent
 		 */
 		public Forward prepare(Delivery delivery, BiConsumer<Forward, @Nullable RecordMetadata> onAcknowledged) {
-			Hop hop = Hop.of(delivery);
-			Failure failure = Failure.of(delivery.cause());
-			DestinationTopic next = hop.next(delivery.blame());
-			Forwarder.this.log.failed(delivery.wire(), hop, failure, next);
-			ProducerRecord<byte[], byte[]> copy = Copies.of(delivery.wire(), hop, failure,
-					Objects.requireNonNull(next.getDestinationName()), Hop.dueTime(delivery.failedAt(), next),
-					delivery.stays());
+			OperationAttempt attempt = OperationAttempt.of(delivery);
+			FailedCall call = delivery.failedCall();
+			Failure failure = Failure.of(call.cause());
+			DestinationTopic next = attempt.next(call.verdict());
+			Forwarder.this.log.failed(delivery, failure, next);
+			ProducerRecord<byte[], byte[]> copy = Copies.of(delivery.wire(), attempt, failure,
+					Objects.requireNonNull(next.getDestinationName()),
+					OperationAttempt.dueTime(delivery.failedAt() + Ticker.SYSTEM.wallOffset(), next),
+					delivery.state() == State.PARKING);
 			delivery.copied();
-			return new Forward(delivery, copy, next.isDltTopic(), onAcknowledged);
+			return new Forward(delivery, copy, next.isDltTopic(), call.scope(), onAcknowledged);
 		}
 
 		/**
@@ -214,7 +219,9 @@ public final class Forwarder implements SmartLifecycle {
 		 * @param forward the copy
 		 */
 		public void send(Forward forward) {
-			this.lanes.computeIfAbsent(forward.copy().topic(), (topic) -> new Lane(topic, this.producers, this.context))
+			this.topicSenders
+				.computeIfAbsent(forward.copy().topic(),
+						(topic) -> new TopicSender(topic, this.producers, this.context))
 				.submit(forward);
 		}
 

@@ -1,6 +1,7 @@
 package io.github.asyncapikafka.internal.forward;
 
 import io.github.asyncapikafka.internal.timing.BackOffs;
+import io.github.asyncapikafka.internal.timing.Ticker;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
@@ -36,7 +37,7 @@ final class Idempotence {
 	synchronized void deny() {
 		if (!this.denied) {
 			this.denied = true;
-			this.askAt = System.currentTimeMillis() + this.backOff.nextBackOff();
+			this.askAt = Ticker.SYSTEM.now() + this.backOff.nextBackOff();
 		}
 	}
 
@@ -44,7 +45,7 @@ final class Idempotence {
 	 * Forget a denial that is old enough, and return whether there was one.
 	 */
 	synchronized boolean askAgain() {
-		boolean due = this.denied && System.currentTimeMillis() >= this.askAt;
+		boolean due = this.denied && Ticker.SYSTEM.now() >= this.askAt;
 		this.denied &= !due;
 		return due;
 	}

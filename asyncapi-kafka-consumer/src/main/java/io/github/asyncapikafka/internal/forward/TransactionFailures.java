@@ -3,6 +3,7 @@ package io.github.asyncapikafka.internal.forward;
 import java.util.List;
 
 import org.apache.kafka.common.InvalidRecordException;
+import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.apache.kafka.common.errors.InvalidPidMappingException;
 import org.apache.kafka.common.errors.InvalidProducerEpochException;
 import org.apache.kafka.common.errors.InvalidTimestampException;
@@ -24,7 +25,7 @@ import org.springframework.transaction.UnexpectedRollbackException;
 public final class TransactionFailures {
 
 	/** These end a transaction whatever it holds. */
-	private static final List<Class<? extends Throwable>> FENCING = List.of(ProducerFencedException.class,
+	private static final List<Class<? extends Throwable>> ENDING = List.of(ProducerFencedException.class,
 			InvalidProducerEpochException.class, InvalidTxnStateException.class, InvalidPidMappingException.class,
 			TransactionAbortableException.class, TransactionalIdAuthorizationException.class);
 
@@ -44,7 +45,7 @@ public final class TransactionFailures {
 	 */
 	public static boolean interruptedCall(Throwable thrown, FailurePolicy policy) {
 		Failure failure = Failure.of(thrown);
-		return !has(failure, List.of(DeserializationException.class)) && (has(failure, FENCING)
+		return !has(failure, List.of(DeserializationException.class)) && (has(failure, ENDING)
 				|| (has(failure, List.of(RetriableException.class)) && !has(failure, policy.nonRetryable())));
 	}
 
@@ -60,6 +61,17 @@ public final class TransactionFailures {
 
 	private static boolean has(Failure failure, List<Class<? extends Throwable>> types) {
 		return failure.causes().stream().anyMatch((cause) -> FailurePolicy.isAny(types, cause));
+	}
+
+	/**
+	 * Return whether another instance has taken the producer's or the consumer's id, or
+	 * the transaction has timed out, which Kafka reports in the same way.
+	 * @param thrown what the call or the transaction manager threw
+	 * @return whether this instance was fenced
+	 */
+	public static boolean isFence(Throwable thrown) {
+		return has(Failure.of(thrown), List.of(ProducerFencedException.class, InvalidProducerEpochException.class,
+				FencedInstanceIdException.class));
 	}
 
 }

@@ -9,6 +9,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 
+import io.github.asyncapikafka.internal.timing.Ticker;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.errors.InterruptException;
@@ -36,7 +37,7 @@ public final class TransactionalSender implements AutoCloseable {
 
 	private final Producers producers;
 
-	private final Lane.Context context;
+	private final TopicSender.Context context;
 
 	private final String id;
 
@@ -44,7 +45,7 @@ public final class TransactionalSender implements AutoCloseable {
 
 	private @Nullable Producer<byte[], byte[]> producer;
 
-	TransactionalSender(Producers producers, Lane.Context context, String id, Runnable onClose) {
+	TransactionalSender(Producers producers, TopicSender.Context context, String id, Runnable onClose) {
 		this.producers = producers;
 		this.context = context;
 		this.id = id;
@@ -68,7 +69,7 @@ public final class TransactionalSender implements AutoCloseable {
 		List<RecordMetadata> places = new ArrayList<>();
 		boolean committing = false;
 		try {
-			long deadline = System.currentTimeMillis() + patience;
+			long deadline = Ticker.SYSTEM.now() + patience;
 			lookUp(forwards, deadline);
 			Producer<byte[], byte[]> producer = producer(tier);
 			producer.beginTransaction();
@@ -95,7 +96,7 @@ public final class TransactionalSender implements AutoCloseable {
 			throw new Failed("to " + String.join(" or ", topics(forwards)) + ": " + ForwardFailures.explain(ex),
 					committing);
 		}
-		topics(forwards).forEach((topic) -> this.lastWritten.put(topic, System.currentTimeMillis()));
+		topics(forwards).forEach((topic) -> this.lastWritten.put(topic, Ticker.SYSTEM.now()));
 		for (int i = 0; i < forwards.size(); i++) {
 			forwards.get(i).acknowledge(places.get(i), this.context.observer());
 		}
@@ -103,7 +104,7 @@ public final class TransactionalSender implements AutoCloseable {
 
 	private void lookUp(List<Forward> forwards, long deadline) throws ExecutionException {
 		for (String topic : topics(forwards)) {
-			if (System.currentTimeMillis() - this.lastWritten.getOrDefault(topic, 0L) > IDLE_MILLIS) {
+			if (Ticker.SYSTEM.now() - this.lastWritten.getOrDefault(topic, 0L) > IDLE_MILLIS) {
 				try {
 					await(this.context.topics().describe(topic).toCompletableFuture(), deadline);
 				}
@@ -122,7 +123,7 @@ public final class TransactionalSender implements AutoCloseable {
 
 	private static <T> T await(Future<T> result, long deadline) throws ExecutionException {
 		try {
-			return result.get(deadline - System.currentTimeMillis(), TimeUnit.MILLISECONDS);
+			return result.get(deadline - Ticker.SYSTEM.now(), TimeUnit.MILLISECONDS);
 		}
 		catch (java.util.concurrent.TimeoutException ex) {
 			throw new org.apache.kafka.common.errors.TimeoutException("No answer in time");

@@ -2,8 +2,8 @@ package io.github.asyncapikafka.internal.settle;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 
-import io.github.asyncapikafka.internal.settle.Delivery.State;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,11 +11,7 @@ import org.jspecify.annotations.Nullable;
  * alone. After that, batches grow back as far as the distance between failures suggests,
  * so that a run of bad records costs one call each.
  */
-final class Batches {
-
-	private final Agenda agenda;
-
-	private final int largest;
+final class Batches extends CallShape {
 
 	/** What is left of a batch that has failed, which runs before all else. */
 	private final List<Delivery> rest = new ArrayList<>();
@@ -23,8 +19,8 @@ final class Batches {
 	/** Whether the rest is taken whole, since nothing shows that it has a bad record. */
 	private boolean whole;
 
-	/** The failure of the rest to reach something, while an outage may be to blame. */
-	private Outage.@Nullable Mark doubt;
+	/** The failure of the rest to reach something, while an outage may be to verdict. */
+	private Outage.@Nullable Mark unreachable;
 
 	/** Whether the rest has failed that way although other records succeed. */
 	private boolean selective;
@@ -37,50 +33,81 @@ final class Batches {
 
 	private boolean grows;
 
-	Batches(Agenda agenda, int largest) {
-		this.agenda = agenda;
-		this.largest = largest;
-		this.size = largest;
+	Batches(RunQueue runQueue, CallMode mode) {
+		super(runQueue, mode);
+		this.size = mode.records();
 	}
 
+	@Override
+	int window() {
+		return 1;
+	}
+
+	@Override
+	int nextSize() {
+		return this.runQueue.ready();
+	}
+
+	@Override
+	List<Delivery> start(int most, long now) {
+		List<Delivery> batch = new ArrayList<>(nextSize());
+		Predicate<Delivery> fits = (next) -> batch.isEmpty() || (batch.size() < most && shareCall(batch.get(0), next));
+		for (Delivery next = this.runQueue.take(fits, now); next != null; next = this.runQueue.take(fits, now)) {
+			batch.add(next);
+		}
+		return batch;
+	}
+
+	private boolean shareCall(Delivery first, Delivery next) {
+		if (this.mode.batching() != CallMode.Batching.BY_PARTITION) {
+			return first.ledger.outage == next.ledger.outage;
+		}
+		// One partition of an error topic has records of several main ones
+		return first.ledger == next.ledger && first.decoded().partition() == next.decoded().partition();
+	}
+
+	@Override
 	List<Delivery> offer(long now) {
 		if (this.grows) {
 			this.grows = false;
-			this.size = (int) Math.min(this.largest, Math.max(2L * this.size, this.sizeAfterSuccess));
+			this.size = (int) Math.min(this.mode.records(), Math.max(2L * this.size, this.sizeAfterSuccess));
 		}
-		this.rest.removeIf((delivery) -> delivery.state != State.WAITING || !Agenda.isOpen(delivery.ledger));
+		this.rest.removeIf((delivery) -> delivery.state != State.WAITING || !delivery.ledger.isOpen());
 		if (this.rest.isEmpty()) {
-			this.doubt = null;
+			this.unreachable = null;
 			this.selective = false;
-			return this.agenda.offer(this.size, now);
+			return this.runQueue.offer(this.size, now);
 		}
-		if (this.doubt != null && this.doubt.streak().ended) {
-			this.doubt = null;
+		if (this.unreachable != null && this.unreachable.streak().ended) {
+			this.unreachable = null;
 			this.selective = true;
 			this.whole = true;
 		}
-		return this.agenda.offer(this.rest.subList(0,
-				(this.doubt != null) ? 1 : this.whole ? this.rest.size() : (this.rest.size() + 1) / 2));
+		List<Delivery> part = List.copyOf(this.rest.subList(0,
+				(this.unreachable != null) ? 1 : this.whole ? this.rest.size() : (this.rest.size() + 1) / 2));
+		part.forEach((delivery) -> delivery.become(State.DECODING));
+		return part;
 	}
 
-	/**
-	 * Let what is left of a failed batch take its turn among the other records.
-	 */
+	@Override
 	void startOver() {
 		this.rest.clear();
 	}
 
+	@Override
 	void succeeded() {
 		this.sinceFailure++;
 		this.grows = true;
 	}
 
-	/**
-	 * Let a batch run again that has failed without naming a record.
-	 */
-	void split(List<Delivery> batch, Throwable cause, Blame blame, long now) {
-		this.doubt = (blame.unreachable() && !this.selective) ? batch.get(0).ledger.outage.failed(cause, false, now)
-				: null;
+	@Override
+	void failed(List<Delivery> batch, int index, FailedCall failure, long now) {
+		if (index >= 0) {
+			without(batch, index);
+			return;
+		}
+		this.unreachable = (failure.verdict().unreachable() && !this.selective)
+				? batch.get(0).ledger.outage.failed(failure.cause(), false, now) : null;
 		again(batch, batch, false);
 	}
 
@@ -88,11 +115,11 @@ final class Batches {
 	 * Let the others of a batch run again, of which one record has failed.
 	 * @param index that record's place
 	 */
-	void without(List<Delivery> batch, int index) {
-		this.sizeAfterSuccess = (int) Math.min(this.largest, (this.sinceFailure + index) / 2);
+	private void without(List<Delivery> batch, int index) {
+		this.sizeAfterSuccess = (int) Math.min(this.mode.records(), (this.sinceFailure + index) / 2);
 		this.sinceFailure = 0;
 		this.size = (batch.size() > 1) ? Math.max(1, this.sizeAfterSuccess) : 1;
-		this.doubt = null;
+		this.unreachable = null;
 		List<Delivery> others = new ArrayList<>(batch);
 		others.remove(index);
 		again(others, batch.subList(0, index), true);
@@ -103,7 +130,7 @@ final class Batches {
 		this.whole = whole;
 		this.rest.clear();
 		this.rest.addAll(first);
-		this.agenda.putBack(waiting);
+		this.runQueue.putBack(waiting);
 	}
 
 }

@@ -1,11 +1,11 @@
 package io.github.asyncapikafka.internal.settle;
 
 import java.nio.ByteBuffer;
+import java.util.Comparator;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.zip.CRC32C;
 
-import io.github.asyncapikafka.internal.migration.UncertainRetries;
 import io.github.asyncapikafka.internal.wire.RecordPlace;
 import io.github.asyncapikafka.internal.wire.WireRecords;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -18,7 +18,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Delivery {
 
+	static final Comparator<Delivery> BY_OFFSET = Comparator.comparingLong((delivery) -> delivery.offset);
+
 	final Ledger ledger;
+
+	/** Tells it from all other records of its consumer. */
+	final long serial;
 
 	final long offset;
 
@@ -27,11 +32,16 @@ public final class Delivery {
 	/** The size of its wire record. */
 	final int bytes;
 
-	Source source;
+	Attempt attempt;
 
 	long due;
 
-	volatile State state = State.WAITING;
+	volatile State state = State.FETCHED;
+
+	/** Its neighbours in its {@link DeliveryList}. */
+	@Nullable Delivery previous;
+
+	@Nullable Delivery next;
 
 	/** When its call or its forward began. */
 	long since;
@@ -59,17 +69,11 @@ public final class Delivery {
 
 	@Nullable ConsumerRecord<Object, Object> decoded;
 
-	@Nullable Throwable cause;
-
-	Blame blame = Blame.RETRYABLE;
+	/** Why it has failed, until its copy is made. */
+	@Nullable FailedCall failedCall;
 
 	/** Whether the application has committed past it during its call. */
 	boolean declaredDone;
-
-	/**
-	 * Whether it counts as done in the checkpoint that is being made for a transaction.
-	 */
-	boolean finishing;
 
 	/** The queue of its key, once it has a place there. */
 	KeyQueues.@Nullable KeyQueue queue;
@@ -80,17 +84,15 @@ public final class Delivery {
 	/** How much of its delays it has served while it waited behind others. */
 	long credit;
 
-	/** Whether it is tried again from its own partition, once the broker has its copy. */
-	boolean stays;
-
 	private int keyHash = -1;
 
-	Delivery(Ledger ledger, ConsumerRecord<ByteBuffer, ByteBuffer> wire, long due) {
+	Delivery(Ledger ledger, ConsumerRecord<ByteBuffer, ByteBuffer> wire, long due, long serial) {
 		this.ledger = ledger;
+		this.serial = serial;
 		this.offset = wire.offset();
 		this.epoch = wire.leaderEpoch();
 		this.bytes = WireRecords.memorySize(wire);
-		this.source = ledger.source;
+		this.attempt = ledger.attempt;
 		this.wire = wire;
 		this.due = due;
 	}
@@ -103,8 +105,8 @@ public final class Delivery {
 		return this.offset;
 	}
 
-	public Source source() {
-		return this.source;
+	public Attempt attempt() {
+		return this.attempt;
 	}
 
 	public State state() {
@@ -114,10 +116,10 @@ public final class Delivery {
 	/**
 	 * Return whether this attempt may have been made before its group's offsets were
 	 * lost.
-	 * @return whether it is in {@link UncertainRetries}
+	 * @return whether its outcome is unknown
 	 */
-	public boolean isInDoubt() {
-		return this.ledger.doubt != null && this.ledger.doubt.covers(this.offset, this.due);
+	public boolean mayHaveRun() {
+		return this.ledger.isUncertain(this);
 	}
 
 	public long due() {
@@ -151,16 +153,8 @@ public final class Delivery {
 		return decoded != null && RecordPlace.of(decoded).equals(RecordPlace.of(record));
 	}
 
-	public void setDecoded(ConsumerRecord<Object, Object> decoded) {
-		this.decoded = decoded;
-	}
-
-	public Throwable cause() {
-		return Objects.requireNonNull(this.cause);
-	}
-
-	public Blame blame() {
-		return this.blame;
+	public FailedCall failedCall() {
+		return Objects.requireNonNull(this.failedCall);
 	}
 
 	public long failedAt() {
@@ -168,24 +162,15 @@ public final class Delivery {
 	}
 
 	/**
-	 * Return whether a failed record's next attempt runs from its own partition, so that
-	 * its copy is only a trace.
-	 * @return whether it stays
-	 */
-	public boolean stays() {
-		return this.stays;
-	}
-
-	/**
 	 * Let go of what a failed record's next copy now has, unless it is needed again.
 	 */
 	public void copied() {
-		this.wire = this.stays ? this.wire : null;
-		this.cause = null;
+		this.wire = (this.state == State.PARKING) ? this.wire : null;
+		this.failedCall = null;
 	}
 
-	boolean isDone() {
-		return this.finishing || this.state.isDone();
+	void become(State state) {
+		this.ledger.move(this, state);
 	}
 
 	/**
@@ -211,67 +196,6 @@ public final class Delivery {
 	@Override
 	public String toString() {
 		return partition() + "@" + this.offset;
-	}
-
-	/**
-	 * Where a record is on its way. The last three are its ends.
-	 */
-	public enum State {
-
-		/** It waits for its turn or its due time. */
-		WAITING,
-
-		/** It is being decoded, or is ready for its call. */
-		OFFERED,
-
-		/** It waits behind an earlier record of its key. */
-		BEHIND,
-
-		/**
-		 * It has failed and waits for its next attempt, ahead of its key's later records.
-		 */
-		PARKED,
-
-		/** Its bytes were let go of while it waited, and are being read again. */
-		FETCHING,
-
-		/** The listener has it. */
-		RUNNING,
-
-		/** The listener has returned, and its result or reply is outstanding. */
-		PENDING,
-
-		/** The listener has returned, and has yet to acknowledge it. */
-		UNACKNOWLEDGED,
-
-		/** It has failed, and it is not known yet whether an outage is to blame. */
-		HELD,
-
-		/** It has failed, and the broker has yet to acknowledge its next copy. */
-		FORWARDING,
-
-		/** The listener is done with it, or a filter has dropped it. */
-		HANDLED,
-
-		/** The broker has acknowledged its next copy. */
-		FORWARDED,
-
-		/** It was given up without an outcome, and whoever reads it next runs it. */
-		RELEASED;
-
-		boolean isDone() {
-			return this == HANDLED || this == FORWARDED;
-		}
-
-		boolean isInCall() {
-			return this == RUNNING || this == PENDING;
-		}
-
-		/** Whether something is under way that would be repeated if it were released. */
-		boolean isInFlight() {
-			return isInCall() || this == UNACKNOWLEDGED || this == FORWARDING;
-		}
-
 	}
 
 }

@@ -4,7 +4,6 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.Set;
 
-import io.github.asyncapikafka.internal.settle.Delivery.State;
 import io.github.asyncapikafka.internal.wire.MemoryBudget;
 import org.apache.kafka.common.TopicPartition;
 
@@ -31,10 +30,10 @@ public record Intake(Set<TopicPartition> closed, boolean congested, long until) 
 		boolean congested = false;
 		long until = Long.MAX_VALUE;
 		for (Ledger ledger : ledgers) {
-			boolean room = hasRoom(ledger, now);
-			Delivery copy = ledger.oldest(State.FORWARDING);
+
+			Delivery copy = ledger.oldest(State.FORWARDING, State.PARKING);
 			long age = (copy != null) ? now - copy.since : 0;
-			boolean full = ledger.forwardingBytes > budget.limit() / PARTITION_SHARE || !room;
+			boolean full = ledger.forwardingBytes > budget.limit() / PARTITION_SHARE || !ledger.hasRoom();
 			congested |= full && copy != null && age < JUST_SENT_MILLIS;
 			if (full || age > STUCK_MILLIS || ledger.wakeAt > now) {
 				closed.add(ledger.partition);
@@ -42,17 +41,6 @@ public record Intake(Set<TopicPartition> closed, boolean congested, long until) 
 			}
 		}
 		return new Intake(closed, congested, until);
-	}
-
-	private static boolean hasRoom(Ledger ledger, long now) {
-		boolean room = ledger.account.hasRoom(ledger.isEmpty());
-		if (!room && ledger.keys != null && ledger.mayReadAgain()) {
-			ledger.keys.evict(now);
-			room = ledger.account.hasRoom(false);
-		}
-		ledger.fullSince = (room || ledger.count(State.PARKED) == 0) ? 0
-				: (ledger.fullSince > 0) ? ledger.fullSince : now;
-		return room;
 	}
 
 }

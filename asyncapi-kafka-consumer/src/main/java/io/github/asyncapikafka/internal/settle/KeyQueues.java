@@ -1,30 +1,21 @@
 package io.github.asyncapikafka.internal.settle;
 
-import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
-import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Objects;
-import java.util.TreeMap;
 import java.util.function.Predicate;
 
-import io.github.asyncapikafka.internal.settle.Delivery.State;
-import io.github.asyncapikafka.internal.wire.WireRecords;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-
 /**
- * The records of one partition that wait for each other because they share a key. Only
- * the first of a queue may run. When memory is short, those that will wait for long keep
- * only their offset, and are read again.
+ * The order in which records that share a key wait for each other: only the first of a
+ * key's queue may run. When memory is short, those that will wait for long keep only
+ * their offset, and are read again.
  */
-final class KeyQueues {
+class KeyQueues implements RecordOrder {
 
-	/** How many of one key's records are decoded ahead of their turn. */
+	/** How many of one key's records are decoded before they are first in its queue. */
 	private static final int DECODED_AHEAD = 256;
 
 	/** The part of the budget that one key's records take while they are read again. */
@@ -35,33 +26,26 @@ final class KeyQueues {
 	/** A queue that would be empty in this time is waited for. */
 	private static final long DRAIN_MILLIS = 5000;
 
-	/** The records whose bytes are being read again, by their offset. */
-	final NavigableMap<Long, Delivery> wanted = new TreeMap<>();
-
 	private final Map<Integer, KeyQueue> queues = new HashMap<>();
 
 	private final Ledger ledger;
 
-	private final Agenda agenda;
+	/** Whether a record holds its key from its call's start, since calls overlap. */
+	private final boolean claimsKeys;
 
 	private final long window;
 
 	private long swept;
 
-	KeyQueues(Ledger ledger, Agenda agenda, long budget) {
+	KeyQueues(Ledger ledger, Ledgers all) {
 		this.ledger = ledger;
-		this.agenda = agenda;
-		this.window = budget / WINDOW_SHARE;
+		this.claimsKeys = all.mode.isParallel() || all.mode.isBatch();
+		this.window = all.budget.limit() / WINDOW_SHARE;
 	}
 
-	/**
-	 * Return whether a record may run, and otherwise let it wait behind the others of its
-	 * key.
-	 * @param claim whether it holds its key from now on, rather than only if it outlives
-	 * its call
-	 */
-	boolean enter(Delivery delivery, boolean claim, long now) {
-		boolean joins = delivery.queue == null && (claim || isBlocked(delivery));
+	@Override
+	public boolean admit(Delivery delivery, long now) {
+		boolean joins = delivery.queue == null && (this.claimsKeys || isBlocked(delivery));
 		if (joins) {
 			join(delivery);
 			delivery.joined = now;
@@ -70,7 +54,7 @@ final class KeyQueues {
 		if (queue == null || queue.first() == delivery) {
 			return true;
 		}
-		this.ledger.move(delivery, State.BEHIND);
+		delivery.become(State.BEHIND);
 		if (joins && (queue.members.size() > DECODED_AHEAD || queue.first().state == State.PARKED)) {
 			delivery.decoded = null;
 		}
@@ -81,18 +65,53 @@ final class KeyQueues {
 		return false;
 	}
 
-	/**
-	 * Return whether another record of its key has to finish first.
-	 */
-	boolean isBlocked(Delivery delivery) {
+	@Override
+	public boolean isBlocked(Delivery delivery) {
 		KeyQueue queue = this.queues.isEmpty() ? null : this.queues.get(delivery.keyHash());
 		return queue != null && queue.first() != delivery;
+	}
+
+	@Override
+	public void moved(Delivery delivery) {
+		switch (delivery.state) {
+			case PENDING, HELD, PARKING -> join(delivery);
+			case PARKED -> {
+				join(delivery);
+				KeyQueue queue = Objects.requireNonNull(delivery.queue);
+				queue.blockedSince = (queue.blockedSince > 0) ? queue.blockedSince : delivery.failedAt;
+			}
+			case FORWARDING, UNACKNOWLEDGED -> {
+				// Joining takes the key's hash, which a checkpoint needs after the bytes
+				// are gone
+				join(delivery);
+				if (delivery.state == State.UNACKNOWLEDGED || !holdsKeyUntilForwarded()) {
+					leave(delivery);
+				}
+			}
+			case HANDLED, FORWARDED, RELEASED -> leave(delivery);
+			default -> {
+			}
+		}
+	}
+
+	boolean holdsKeyUntilForwarded() {
+		return false;
+	}
+
+	@Override
+	public boolean holdsCommitsBack(Delivery delivery) {
+		return !delivery.state.isDone() && !delivery.declaredDone;
+	}
+
+	@Override
+	public Checkpoint.Format checkpointFormat() {
+		return Checkpoint.Format.UNFINISHED_KEYS;
 	}
 
 	/**
 	 * Give a record the last place of its key, unless it has a place or no key.
 	 */
-	void join(Delivery delivery) {
+	private void join(Delivery delivery) {
 		if (delivery.queue == null && delivery.keyHash() != 0) {
 			KeyQueue queue = this.queues.computeIfAbsent(delivery.keyHash(), (hash) -> new KeyQueue());
 			queue.members.add(delivery);
@@ -103,7 +122,7 @@ final class KeyQueues {
 	/**
 	 * Take a record out of its queue, and let the next one run.
 	 */
-	void leave(Delivery delivery) {
+	private void leave(Delivery delivery) {
 		KeyQueue queue = delivery.queue;
 		if (queue == null) {
 			return;
@@ -124,19 +143,19 @@ final class KeyQueues {
 	 * Send the first record of a queue on its way to the listener, with as many of the
 	 * others as need the same steps.
 	 */
-	void resume(Delivery first) {
+	@Override
+	public void resume(Delivery first) {
 		Deque<Delivery> members = Objects.requireNonNull(first.queue).members;
 		if (first.decoded != null) {
-			this.agenda.readmit(first);
+			first.become(State.READY);
 		}
 		else if (first.wire == null) {
 			long bytes = 0;
 			for (Iterator<Delivery> each = members.iterator(); each.hasNext() && bytes < this.window;) {
 				Delivery member = each.next();
 				bytes += member.bytes;
-				if (member.wire == null) {
-					this.ledger.move(member, State.FETCHING);
-					this.wanted.put(member.offset, member);
+				if (member.wire == null && member.state.mayBecome(State.REFETCHING)) {
+					member.become(State.REFETCHING);
 				}
 			}
 		}
@@ -147,42 +166,12 @@ final class KeyQueues {
 				.filter((member) -> member == first
 						|| (member.state == State.BEHIND && member.wire != null && member.decoded == null))
 				.forEach(recalled::push);
-			recalled.forEach(this.agenda::prepend);
+			recalled.forEach((member) -> member.become(State.WAITING));
 		}
 	}
 
-	/**
-	 * Give records their bytes back.
-	 */
-	void refill(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
-		List<Delivery> refilled = new ArrayList<>();
-		for (ConsumerRecord<ByteBuffer, ByteBuffer> record : records) {
-			Delivery delivery = this.wanted.remove(record.offset());
-			if (delivery != null) {
-				this.ledger.setWire(delivery, WireRecords.detach(record));
-				this.ledger.move(delivery, State.BEHIND);
-				refilled.add(delivery);
-			}
-		}
-		refilled.stream().filter((delivery) -> !isBlocked(delivery)).forEach(this::resume);
-	}
-
-	/**
-	 * Give up on records that the topic no longer has.
-	 * @return how many there were
-	 */
-	int lose(long from, long to) {
-		Map<Long, Delivery> range = this.wanted.subMap(from, to);
-		List<Delivery> lost = List.copyOf(range.values());
-		range.clear();
-		lost.forEach((delivery) -> this.ledger.move(delivery, State.HANDLED));
-		return lost.size();
-	}
-
-	/**
-	 * Let go of the bytes of the records that will not run soon.
-	 */
-	void evict(long now) {
+	@Override
+	public void evict(long now) {
 		long elapsed = now - this.swept;
 		if (elapsed < SWEEP_MILLIS) {
 			return;
@@ -190,7 +179,7 @@ final class KeyQueues {
 		this.swept = now;
 		for (KeyQueue queue : this.queues.values()) {
 			Delivery first = queue.first();
-			boolean stuck = first.state == State.PARKED || first.state == State.FETCHING
+			boolean stuck = first.state == State.PARKED || first.state == State.REFETCHING
 					|| (first.state.isInFlight() && now - first.since > DRAIN_MILLIS);
 			// The rate is known only if the sweep before was recent
 			if (stuck || (elapsed < DRAIN_MILLIS && queue.members.size() * elapsed > queue.left * DRAIN_MILLIS)) {
@@ -212,12 +201,8 @@ final class KeyQueues {
 		}
 	}
 
-	/**
-	 * Forget the records that are about to be released, so that none of them is resumed.
-	 * @param kept chooses those that go on
-	 */
-	void retain(Predicate<Delivery> kept) {
-		this.wanted.clear();
+	@Override
+	public void retain(Predicate<Delivery> kept) {
 		this.queues.values().removeIf((queue) -> {
 			queue.members.stream().filter(kept.negate()).forEach((member) -> member.queue = null);
 			queue.members.removeIf(kept.negate());

@@ -43,15 +43,19 @@ final class KeyTable {
 	/** No record from this offset on counts as finished. */
 	private long end;
 
-	KeyTable(long end) {
+	/** Turns a record's due time into the wall-clock time that is stored. */
+	private final long wallOffset;
+
+	KeyTable(long end, long wallOffset) {
 		this.end = end;
+		this.wallOffset = wallOffset;
 	}
 
 	/**
 	 * Read a commit's table.
 	 * @return the table, or {@code null} if it has none that can be read whole
 	 */
-	static @Nullable KeyTable read(@Nullable OffsetAndMetadata committed) {
+	static @Nullable KeyTable read(@Nullable OffsetAndMetadata committed, long wallOffset) {
 		if (committed == null) {
 			return null;
 		}
@@ -60,7 +64,7 @@ final class KeyTable {
 		if (!matcher.lookingAt()) {
 			return null;
 		}
-		KeyTable table = new KeyTable(committed.offset() + number(matcher.group(1)));
+		KeyTable table = new KeyTable(committed.offset() + number(matcher.group(1)), wallOffset);
 		long earliest = number(matcher.group(2));
 		long first = committed.offset();
 		for (int at = matcher.end(); at < text.length() && text.charAt(at) != ' '; at = matcher.end()) {
@@ -100,8 +104,8 @@ final class KeyTable {
 		}
 		Span span = this.byHash.get(delivery.keyHash());
 		if (span != null && span.first == delivery.offset && span.attempt > 1) {
-			delivery.source = delivery.source.forAttempt(span.attempt);
-			delivery.due = Math.min(span.due, now + delivery.source.delay());
+			delivery.attempt = delivery.attempt.forAttempt(span.attempt);
+			delivery.due = Math.min(span.due - this.wallOffset, now + delivery.attempt.delay());
 		}
 		return span != null && span.contains(delivery.offset);
 	}
@@ -123,10 +127,11 @@ final class KeyTable {
 	boolean add(Delivery delivery, int limit) {
 		if (delivery.offset < this.end) {
 			// If an unacknowledged one runs again, so must the later ones of its key
-			long last = (delivery.state == Delivery.State.UNACKNOWLEDGED && delivery.keyHash() != 0) ? this.end - 1
+			long last = (delivery.state == State.UNACKNOWLEDGED && delivery.keyHash() != 0) ? this.end - 1
 					: delivery.offset;
 			add(new Span(delivery.keyHash(), delivery.offset, last,
-					(delivery.source != delivery.ledger.source) ? delivery.source.attempt() : 1, delivery.due), limit);
+					(delivery.attempt != delivery.ledger.attempt) ? delivery.attempt.number() : 1,
+					delivery.due + this.wallOffset), limit);
 		}
 		return delivery.offset < this.end;
 	}

@@ -5,13 +5,17 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.internal.migration.UncertainRetries;
-import io.github.asyncapikafka.internal.settle.Delivery.State;
 import io.github.asyncapikafka.internal.wire.MemoryBudget;
+import io.github.asyncapikafka.internal.wire.WireRecords;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -36,17 +40,17 @@ final class Ledger {
 
 	final TopicPartition partition;
 
-	final Source source;
+	final Attempt attempt;
 
 	final Outage outage;
 
 	final MemoryBudget.Account account;
 
-	/** Whether a record that fails stays here, and the later ones of its key wait. */
-	final boolean ordered;
-
 	/** The records that wait, in the order in which they are to run. */
-	final Deque<Delivery> waiting = new ArrayDeque<>();
+	final DeliveryList waiting = new DeliveryList();
+
+	/** The records whose bytes are being read again, by their offset. */
+	final NavigableMap<Long, Delivery> refetching = new TreeMap<>();
 
 	/**
 	 * The records from the first that is not done. With key queues, those that are done
@@ -61,10 +65,9 @@ final class Ledger {
 
 	private final Ledgers all;
 
-	/** Is {@code null} where records need not wait for those of their key. */
-	@Nullable KeyQueues keys;
+	RecordOrder order;
 
-	@Nullable UncertainRetries doubt;
+	@Nullable UncertainRetries uncertain;
 
 	/** What an earlier owner finished, or {@code null} until that has been looked up. */
 	@Nullable DoneRanges done;
@@ -91,36 +94,45 @@ final class Ledger {
 
 	boolean paused;
 
-	/** Whether its topic was deleted, so that its records cannot wait any more. */
-	boolean orphaned;
-
 	private long endBeforeSeek = -1;
 
 	private int doneEntries;
 
-	Ledger(TopicPartition partition, Source source, MemoryBudget.Account account, Ledgers all) {
+	Ledger(TopicPartition partition, Attempt attempt, MemoryBudget.Account account, Ledgers all) {
 		this.partition = partition;
-		this.source = source;
-		this.outage = source.outage();
+		this.attempt = attempt;
+		this.outage = attempt.outage();
 		this.account = account;
 		this.counts = new StateCounts(all.totals);
 		this.all = all;
-		this.ordered = source.isOrdered() && source.isMain(partition.topic());
-		this.keys = (this.ordered || all.mode.isParallel()) ? all.keyQueues(this) : null;
+		this.order = (attempt.isOrdered() && attempt.isMain(partition.topic())) ? new KeyOrder(this, all)
+				: all.mode.isParallel() ? new KeyQueues(this, all) : RecordOrder.OFFSETS;
 	}
 
 	/**
 	 * Learn what an earlier owner finished beyond its commit.
 	 */
-	void prime(@Nullable OffsetAndMetadata committed) {
+	void restore(@Nullable OffsetAndMetadata committed) {
 		this.done = DoneRanges.read(committed);
-		this.doubt = UncertainRetries.read(committed);
-		this.table = KeyTable.read(committed);
-		if (this.table != null && this.keys == null) {
-			// The operation was in key order, and its parked records are finished that
-			// way
-			this.keys = this.all.keyQueues(this);
+		this.uncertain = UncertainRetries.read(committed);
+		this.table = KeyTable.read(committed, wallOffset());
+		if (this.table != null && this.order == RecordOrder.OFFSETS) {
+			// The operation was in key order, and its parked records still hold their
+			// keys
+			this.order = new KeyQueues(this, this.all);
 		}
+	}
+
+	long wallOffset() {
+		return this.all.ticker.wallOffset();
+	}
+
+	boolean isUncertain(Delivery delivery) {
+		return this.uncertain != null && this.uncertain.covers(delivery.offset, delivery.due + wallOffset());
+	}
+
+	boolean isOpen() {
+		return !this.paused && !this.outage.holds();
 	}
 
 	/**
@@ -140,18 +152,20 @@ final class Ledger {
 			this.stragglers.stream()
 				.filter((each) -> each.state == State.UNACKNOWLEDGED && each.offset >= records.get(0).offset())
 				.toList()
-				.forEach(this::dropStraggler);
+				.forEach(this::release);
 		}
 		OffsetAndMetadata next = end;
+		long wallOffset = wallOffset();
 		for (ConsumerRecord<ByteBuffer, ByteBuffer> record : records) {
-			boolean finished = done.contains(record.offset()) || this.source.isTrace(record);
-			long due = finished ? 0 : this.source.dueTime(record);
+			boolean finished = done.contains(record.offset()) || this.attempt.isTrace(record);
+			long stored = finished ? 0 : this.attempt.dueTime(record);
+			long due = (stored > 0) ? stored - wallOffset : 0;
 			if (due > now + HORIZON_MILLIS) {
 				next = new OffsetAndMetadata(record.offset());
 				this.wakeAt = due - HORIZON_MILLIS / 2;
 				break;
 			}
-			register(new Delivery(this, record, due), finished, now, registered);
+			register(new Delivery(this, record, due, this.all.nextSerial()), finished, now, registered);
 		}
 		this.next = skipFinished(next);
 		done.forgetBefore(next.offset());
@@ -159,19 +173,17 @@ final class Ledger {
 
 	private void register(Delivery delivery, boolean finished, long now, List<Delivery> registered) {
 		this.entries.add(delivery);
-		this.counts.add(State.WAITING, 1);
+		this.counts.add(State.FETCHED, 1);
 		charge(delivery, ENTRY_BYTES + delivery.bytes);
 		if (finished || (this.table != null && !this.table.restore(delivery, now))) {
 			move(delivery, State.HANDLED);
 			return;
 		}
 		registered.add(delivery);
-		if (delivery.source != this.source) {
-			this.all.agenda.park(delivery, now);
+		if (delivery.attempt != this.attempt) {
+			delivery.failedAt = now;
 		}
-		else {
-			this.waiting.add(delivery);
-		}
+		move(delivery, (delivery.attempt != this.attempt) ? State.PARKED : State.WAITING);
 	}
 
 	private OffsetAndMetadata skipFinished(OffsetAndMetadata next) {
@@ -181,33 +193,35 @@ final class Ledger {
 			return next;
 		}
 		long unfinished = table.nextUnfinished(next.offset());
-		return (unfinished - next.offset() > Positions.NEAR_RECORDS) ? new OffsetAndMetadata(unfinished) : next;
+		return (unfinished - next.offset() > Assignment.NEAR_RECORDS) ? new OffsetAndMetadata(unfinished) : next;
 	}
 
 	/**
-	 * Change a record's state. The caller takes it out of the queue that it was in, other
-	 * than its key's.
+	 * Change a record's state, and with it its queue, its hold on its key and its memory.
 	 */
-	void move(Delivery delivery, State state) {
-		State before = delivery.state;
-		this.counts.add(before, -1);
+	void move(Delivery delivery, State wanted) {
+		State former = delivery.state;
+		if (!former.mayBecome(wanted)) {
+			throw new IllegalStateException(delivery + " is " + former + ", and cannot become " + wanted);
+		}
+		State state = ((wanted == State.WAITING || wanted == State.PARKED) && !this.order.letsRecordsWait())
+				? State.RELEASED : wanted;
+		this.counts.add(former, -1);
 		this.counts.add(state, 1);
 		delivery.state = state;
-		if (before == State.FORWARDING) {
+		if (former.awaitsItsCopy()) {
 			this.forwardingBytes -= delivery.size;
 		}
-		if (this.keys != null) {
-			holdOrFreeKey(this.keys, delivery);
-		}
+		this.order.moved(delivery);
 		switch (state) {
 			case WAITING, HELD -> delivery.decoded = null;
 			case PARKED -> {
 				this.reached = Math.max(this.reached, delivery.offset + 1);
 				setWire(delivery, delivery.wire);
 			}
-			case FORWARDING -> {
+			case FORWARDING, PARKING -> {
 				delivery.decoded = null;
-				charge(delivery, delivery.size + FAILURE_BYTES + (delivery.stays ? delivery.bytes : 0));
+				charge(delivery, delivery.size + FAILURE_BYTES + ((state == State.PARKING) ? delivery.bytes : 0));
 				this.forwardingBytes += delivery.size;
 				this.all.onOutcome.accept(delivery);
 			}
@@ -217,27 +231,45 @@ final class Ledger {
 				advance(delivery);
 				this.all.onOutcome.accept(delivery);
 			}
-			case RELEASED -> charge(delivery, 0);
+			case RELEASED -> {
+				this.stragglers.remove(delivery);
+				charge(delivery, 0);
+			}
 			default -> {
 			}
 		}
+		this.all.runQueue.requeue(delivery, former);
 	}
 
-	private void holdOrFreeKey(KeyQueues keys, Delivery delivery) {
-		switch (delivery.state) {
-			case PENDING, HELD, PARKED -> keys.join(delivery);
-			case FORWARDING, UNACKNOWLEDGED -> {
-				// Joining takes the key's hash, which a checkpoint needs once the bytes
-				// are gone
-				keys.join(delivery);
-				if (!this.ordered || delivery.state == State.UNACKNOWLEDGED) {
-					keys.leave(delivery);
-				}
-			}
-			case HANDLED, FORWARDED, RELEASED -> keys.leave(delivery);
-			default -> {
+	/**
+	 * Give records their bytes back that were read again.
+	 */
+	void refill(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
+		List<Delivery> refilled = new ArrayList<>();
+		for (ConsumerRecord<ByteBuffer, ByteBuffer> record : records) {
+			Delivery delivery = this.refetching.get(record.offset());
+			if (delivery != null) {
+				setWire(delivery, WireRecords.detach(record));
+				move(delivery, State.BEHIND);
+				refilled.add(delivery);
 			}
 		}
+		refilled.stream().filter((delivery) -> !this.order.isBlocked(delivery)).forEach(this.order::resume);
+	}
+
+	/**
+	 * Let go of the bytes of waiting records, if memory is short.
+	 */
+	void makeRoom(long now) {
+		this.account.report();
+		if (!hasRoom() && mayReadAgain()) {
+			this.order.evict(now);
+		}
+		this.fullSince = (hasRoom() || count(State.PARKED) == 0) ? 0 : (this.fullSince > 0) ? this.fullSince : now;
+	}
+
+	boolean hasRoom() {
+		return this.account.hasRoom(isEmpty());
 	}
 
 	/**
@@ -246,7 +278,7 @@ final class Ledger {
 	void setWire(Delivery delivery, @Nullable ConsumerRecord<ByteBuffer, ByteBuffer> wire) {
 		delivery.wire = wire;
 		delivery.decoded = null;
-		delivery.cause = null;
+		delivery.failedCall = null;
 		charge(delivery, ENTRY_BYTES + ((wire != null) ? delivery.bytes : 0));
 	}
 
@@ -268,7 +300,8 @@ final class Ledger {
 			this.doneEntries--;
 			charge(first, 0);
 		}
-		if (this.keys != null && this.doneEntries > this.entries.size() / 4) {
+		if (this.doneEntries > this.entries.size() / 4
+				&& this.order.checkpointFormat() == Checkpoint.Format.UNFINISHED_KEYS) {
 			// A blocked key must not make the records that pass it take memory
 			this.entries.stream().filter((entry) -> entry.state.isDone()).forEach((entry) -> charge(entry, 0));
 			this.entries.removeIf((entry) -> entry.state.isDone());
@@ -287,8 +320,13 @@ final class Ledger {
 		return Stream.concat(this.stragglers.stream(), this.entries.stream());
 	}
 
-	@Nullable Delivery oldest(State state) {
-		return (count(state) > 0) ? deliveries().filter((each) -> each.state == state).findFirst().orElse(null) : null;
+	@Nullable Delivery oldest(State... states) {
+		for (State state : states) {
+			if (count(state) > 0) {
+				return deliveries().filter((each) -> List.of(states).contains(each.state)).findFirst().orElse(null);
+			}
+		}
+		return null;
 	}
 
 	boolean isEmpty() {
@@ -299,7 +337,7 @@ final class Ledger {
 	 * Return whether a record's bytes can be had again by its offset.
 	 */
 	boolean mayReadAgain() {
-		return !hasStragglers() && this.source.isMain(this.partition.topic());
+		return !hasStragglers() && this.attempt.isMain(this.partition.topic());
 	}
 
 	boolean hasStragglers() {
@@ -310,15 +348,19 @@ final class Ledger {
 	 * Return the offset of the first record that is not done, or -1 if none was read.
 	 */
 	long firstUnfinished() {
+		return firstUnfinished((delivery) -> delivery.state.isDone());
+	}
+
+	long firstUnfinished(Predicate<Delivery> done) {
 		long first = (this.next != null) ? this.next.offset() : this.endBeforeSeek;
 		for (Delivery entry : this.entries) {
-			if (!entry.isDone()) {
+			if (!done.test(entry)) {
 				first = entry.offset;
 				break;
 			}
 		}
 		for (Delivery straggler : this.stragglers) {
-			first = straggler.finishing ? first : Math.min(first, straggler.offset);
+			first = done.test(straggler) ? first : Math.min(first, straggler.offset);
 		}
 		return first;
 	}
@@ -326,7 +368,8 @@ final class Ledger {
 	@Nullable OffsetAndMetadata uncommitted(int metadataLimit, boolean onlyAdvanced) {
 		OffsetAndMetadata committed = this.committed;
 		boolean stands = committed != null && committed.offset() == firstUnfinished();
-		Checkpoint checkpoint = (stands && (onlyAdvanced || isEmpty())) ? null : Checkpoint.of(this, metadataLimit);
+		Checkpoint checkpoint = (stands && (onlyAdvanced || isEmpty())) ? null
+				: Checkpoint.of(this, Set.of(), metadataLimit);
 		return (checkpoint == null
 				|| (stands && committed != null && checkpoint.offset().metadata().equals(committed.metadata()))) ? null
 						: checkpoint.offset();
@@ -337,15 +380,13 @@ final class Ledger {
 	 * released.
 	 */
 	void seek() {
-		if (this.keys != null) {
-			this.keys.retain((member) -> member.state.isInFlight());
-		}
+		this.order.retain((member) -> member.state.isInFlight());
 		this.endBeforeSeek = this.entries.stream()
 			.filter((entry) -> !entry.state.isDone() && !entry.state.isInFlight())
 			.mapToLong((entry) -> entry.offset)
 			.findFirst()
 			.orElse((this.next != null) ? this.next.offset() : this.endBeforeSeek);
-		this.stragglers.stream().filter((each) -> !each.state.isInFlight()).toList().forEach(this::dropStraggler);
+		this.stragglers.stream().filter((each) -> !each.state.isInFlight()).toList().forEach(this::release);
 		for (Delivery entry : this.entries) {
 			if (entry.state.isInFlight()) {
 				this.stragglers.add(entry);
@@ -355,7 +396,7 @@ final class Ledger {
 			}
 		}
 		this.entries.clear();
-		this.waiting.clear();
+
 		this.done = new DoneRanges();
 		this.table = null;
 		this.doneEpoch = Optional.empty();
@@ -369,13 +410,11 @@ final class Ledger {
 	 * Release everything. Whatever is reported of these records from now on is ignored.
 	 */
 	void close() {
-		if (this.keys != null) {
-			this.keys.retain((member) -> false);
-		}
+		this.order.retain((member) -> false);
 		deliveries().toList().forEach(this::release);
-		this.stragglers.clear();
+
 		this.entries.clear();
-		this.waiting.clear();
+
 	}
 
 	private void release(Delivery delivery) {
@@ -388,11 +427,12 @@ final class Ledger {
 	}
 
 	/**
-	 * Give up a record from before a seek.
+	 * Let what is in flight end, and release all else, since the topic was deleted.
 	 */
-	void dropStraggler(Delivery delivery) {
-		this.stragglers.remove(delivery);
-		move(delivery, State.RELEASED);
+	void topicDeleted() {
+		seek();
+		this.order.retain((member) -> false);
+		this.order = RecordOrder.NOTHING_WAITS;
 	}
 
 }

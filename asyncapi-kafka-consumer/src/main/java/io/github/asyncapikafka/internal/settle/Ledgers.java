@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
+import io.github.asyncapikafka.internal.timing.Ticker;
 import io.github.asyncapikafka.internal.wire.MemoryBudget;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -26,23 +27,29 @@ final class Ledgers {
 
 	private final Map<String, MemoryBudget.Account> accounts = new HashMap<>();
 
-	private final MemoryBudget budget;
+	final MemoryBudget budget;
+
+	final Ticker ticker;
 
 	final java.util.function.Consumer<Delivery> onOutcome;
 
-	final Mode mode;
+	final CallMode mode;
 
-	final Agenda agenda;
+	final RunQueue runQueue;
 
-	Ledgers(MemoryBudget budget, Mode mode, Agenda agenda, java.util.function.Consumer<Delivery> onOutcome) {
+	private long serial;
+
+	Ledgers(MemoryBudget budget, Ticker ticker, CallMode mode, RunQueue runQueue,
+			java.util.function.Consumer<Delivery> onOutcome) {
+		this.ticker = ticker;
 		this.mode = mode;
-		this.agenda = agenda;
+		this.runQueue = runQueue;
 		this.onOutcome = onOutcome;
 		this.budget = budget;
 	}
 
-	KeyQueues keyQueues(Ledger ledger) {
-		return new KeyQueues(ledger, this.agenda, this.budget.limit());
+	long nextSerial() {
+		return this.serial++;
 	}
 
 	Collection<Ledger> all() {
@@ -57,8 +64,8 @@ final class Ledgers {
 		return Objects.requireNonNull(find(partition));
 	}
 
-	Ledger open(TopicPartition partition, Source source) {
-		return this.byPartition.computeIfAbsent(partition, (key) -> new Ledger(partition, source,
+	Ledger open(TopicPartition partition, Attempt attempt) {
+		return this.byPartition.computeIfAbsent(partition, (key) -> new Ledger(partition, attempt,
 				this.accounts.computeIfAbsent(partition.topic(), (topic) -> this.budget.open()), this));
 	}
 
@@ -71,12 +78,11 @@ final class Ledgers {
 	 * Replace the ledger of a partition whose topic was created again.
 	 */
 	Ledger renew(Ledger old) {
-		old.seek();
-		old.orphaned = true;
+		old.topicDeleted();
 		this.byPartition.remove(old.partition);
 		this.orphans.removeIf(Ledger::isEmpty);
 		this.orphans.add(old);
-		Ledger ledger = open(old.partition, old.source);
+		Ledger ledger = open(old.partition, old.attempt);
 		ledger.paused = old.paused;
 		return ledger;
 	}

@@ -4,6 +4,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 
 import org.jspecify.annotations.Nullable;
@@ -40,7 +41,8 @@ public final class Outage {
 
 	private volatile @Nullable Streak streak;
 
-	private volatile long lastSuccess;
+	/** When the latest call began that has succeeded. It never goes back. */
+	private final AtomicLong lastSuccess = new AtomicLong();
 
 	private int tolerance;
 
@@ -100,8 +102,8 @@ public final class Outage {
 
 	void started(Delivery delivery, long now) {
 		delivery.since = now;
-		delivery.hasSuccessSincePreviousAttempt = this.lastSuccess > Math
-			.max(delivery.source().previousFailure(delivery.due), delivery.failedAt);
+		delivery.hasSuccessSincePreviousAttempt = this.lastSuccess.get() > Math
+			.max(delivery.attempt().previousFailure(delivery.due), delivery.failedAt);
 		Streak streak = this.streak;
 		delivery.start = (streak != null) ? new Mark(streak, streak.length) : null;
 	}
@@ -110,14 +112,15 @@ public final class Outage {
 		if (this.streak != null) {
 			endStreak(delivery, now);
 		}
-		else if (delivery.since > this.lastSuccess) {
-			this.lastSuccess = delivery.since;
+		else if (delivery.since > this.lastSuccess.get()) {
+			this.lastSuccess.accumulateAndGet(delivery.since, Math::max);
 		}
 	}
 
 	private synchronized void endStreak(Delivery success, long now) {
 		Streak streak = this.streak;
 		if (streak == null) {
+			this.lastSuccess.accumulateAndGet(success.since, Math::max);
 			return;
 		}
 		Mark start = success.start;
@@ -128,8 +131,9 @@ public final class Outage {
 			return;
 		}
 		// Later than the failures before it, even within one millisecond
-		this.lastSuccess = Math.max(success.since,
-				(start.number() == streak.length) ? Math.min(this.lastFailure, now) + 1 : this.lastSuccess);
+		this.lastSuccess.accumulateAndGet(
+				Math.max(success.since, (start.number() == streak.length) ? Math.min(this.lastFailure, now) + 1 : 0),
+				Math::max);
 		streak.outlived = start.number();
 		this.streak = null;
 		streak.brief = !streak.wasOutage || now - streak.outageSince < BRIEF_MILLIS;
@@ -144,7 +148,7 @@ public final class Outage {
 	 * Return a failure's time, which is never before a success that came before it.
 	 */
 	long failureTime(long now) {
-		return Math.max(now, this.lastSuccess);
+		return Math.max(now, this.lastSuccess.get());
 	}
 
 	/**
@@ -201,7 +205,7 @@ public final class Outage {
 	 * @param probedLast whether the latest probe was its own
 	 */
 	synchronized long nextProbe(boolean fresh, boolean probedLast, long now) {
-		if (this.probe != null && (this.probe.state == Delivery.State.OFFERED || this.probe.state.isInCall())) {
+		if (this.probe != null && (this.probe.state.isOffered() || this.probe.state.isInCall())) {
 			return now + FIRST_BACK_OFF_MILLIS;
 		}
 		return this.nextProbe + ((fresh ? 0 : 2) + (probedLast ? 1 : 0)) * COURTESY_MILLIS;

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-import io.github.asyncapikafka.internal.settle.Delivery.State;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +24,7 @@ final class Probes {
 
 	private final Collection<Ledger> ledgers;
 
-	private final Agenda agenda;
+	private final RunQueue runQueue;
 
 	private final Suspects suspects;
 
@@ -33,26 +32,24 @@ final class Probes {
 
 	private int count;
 
-	Probes(Collection<Ledger> ledgers, Agenda agenda, Suspects suspects) {
+	Probes(Collection<Ledger> ledgers, RunQueue runQueue, Suspects suspects) {
 		this.ledgers = ledgers;
-		this.agenda = agenda;
+		this.runQueue = runQueue;
 		this.suspects = suspects;
 	}
 
 	/**
 	 * Tell each outage how many records it holds here, and end those that have lasted too
 	 * long.
-	 * @return whether any records wait for an outage to end
 	 */
-	boolean survey(long now) {
+	void countWaiting(long now) {
 		Map<Outage, Integer> waiting = Map.of();
 		for (Ledger ledger : this.ledgers) {
 			if (ledger.outage.holds()) {
 				ledger.outage.expire(now);
 				waiting = waiting.isEmpty() ? new HashMap<>() : waiting;
-				waiting.merge(ledger.outage,
-						ledger.count(State.WAITING) + ledger.count(State.OFFERED) + ledger.count(State.HELD),
-						Integer::sum);
+				waiting.merge(ledger.outage, ledger.count(State.WAITING) + ledger.count(State.DECODING)
+						+ ledger.count(State.READY) + ledger.count(State.HELD), Integer::sum);
 			}
 		}
 		if (!waiting.equals(this.reportedWaiting)) {
@@ -61,7 +58,13 @@ final class Probes {
 			this.reportedWaiting.clear();
 			this.reportedWaiting.putAll(waiting);
 		}
-		return waiting.values().stream().anyMatch((count) -> count > 0);
+	}
+
+	/**
+	 * Return whether any records waited for an outage to end when they were last counted.
+	 */
+	boolean hasWaiting() {
+		return this.reportedWaiting.values().stream().anyMatch((count) -> count > 0);
 	}
 
 	/**
@@ -84,7 +87,7 @@ final class Probes {
 
 	private void take(Delivery probe) {
 		this.suspects.remove(probe);
-		this.agenda.offer(List.of(probe));
+		probe.become(State.DECODING);
 	}
 
 	private @Nullable Delivery choose(Outage outage, long now) {
@@ -92,7 +95,7 @@ final class Probes {
 		Delivery stalest = null;
 		for (Ledger ledger : this.ledgers) {
 			if (ledger.outage == outage && !ledger.paused) {
-				this.agenda.rewind(ledger);
+				this.runQueue.rewind(ledger);
 				List<Delivery> untried = new ArrayList<>();
 				for (Delivery candidate : firstOfEachKey(ledger, now)) {
 					if (candidate.failure == null || candidate.failure.streak().ended) {
@@ -122,8 +125,7 @@ final class Probes {
 		return ledger.deliveries()
 			.filter((each) -> each.state == State.WAITING || each.state == State.HELD || each.state.isInCall())
 			.filter((each) -> each.keyHash() == 0 || keys.add(each.keyHash()))
-			.filter((each) -> !each.state.isInCall() && each.due <= now
-					&& (ledger.keys == null || !ledger.keys.isBlocked(each)))
+			.filter((each) -> !each.state.isInCall() && each.due <= now && !ledger.order.isBlocked(each))
 			.toList();
 	}
 

@@ -1,16 +1,12 @@
 package io.github.asyncapikafka.internal.settle;
 
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Predicate;
 
-import io.github.asyncapikafka.internal.settle.Delivery.State;
+import io.github.asyncapikafka.internal.timing.Ticker;
 import io.github.asyncapikafka.internal.wire.MemoryBudget;
 import io.github.asyncapikafka.internal.wire.WireRecords;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -19,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The records that one consumer has polled. Each is registered here, and ends as handled,
  * forwarded or released when, and only when, somebody says so. Outcomes may be reported
- * from any thread; one that comes after its record was released is ignored. Times are in
- * milliseconds.
+ * from any thread; one that comes after its record was released is ignored. Times are
+ * those of its {@link Ticker}.
  */
 public final class Settlement {
 
@@ -30,9 +26,7 @@ public final class Settlement {
 
 	private static final long OUTAGE_LOOK_MILLIS = 20;
 
-	private final Agenda agenda = new Agenda();
-
-	private final Queue<Delivery> failed = new ConcurrentLinkedQueue<>();
+	private final RunQueue runQueue = new RunQueue();
 
 	private final Ledgers ledgers;
 
@@ -40,13 +34,11 @@ public final class Settlement {
 
 	private final Probes probes;
 
-	private final Positions positions;
+	private final Assignment assignment;
 
-	private final MemoryBudget budget;
+	private final CallMode mode;
 
-	private final Mode mode;
-
-	private final @Nullable Batches batches;
+	private final CallShape shape;
 
 	private int parkings;
 
@@ -67,68 +59,83 @@ public final class Settlement {
 	/**
 	 * Create an instance.
 	 * @param budget the memory of all consumers
+	 * @param ticker converts the times that are stored
 	 * @param mode how records are given to the listener
 	 * @param onOutcome is told of each record that is handled, forwarding or forwarded
 	 */
-	public Settlement(MemoryBudget budget, Mode mode, java.util.function.Consumer<Delivery> onOutcome) {
-		this.budget = budget;
+	public Settlement(MemoryBudget budget, Ticker ticker, CallMode mode,
+			java.util.function.Consumer<Delivery> onOutcome) {
 		this.mode = mode;
-		this.batches = mode.isBatch() ? new Batches(this.agenda, mode.records()) : null;
-		this.ledgers = new Ledgers(budget, mode, this.agenda, onOutcome);
-		this.suspects = new Suspects(this.ledgers.all(), this.agenda, this::forward);
-		this.probes = new Probes(this.ledgers.all(), this.agenda, this.suspects);
-		this.positions = new Positions(this, this.ledgers, this.agenda);
+		this.shape = CallShape.of(this.runQueue, mode);
+		this.ledgers = new Ledgers(budget, ticker, mode, this.runQueue, onOutcome);
+		this.suspects = new Suspects(this.ledgers.all(), this.runQueue, this::forward);
+		this.probes = new Probes(this.ledgers.all(), this.runQueue, this.suspects);
+		this.assignment = new Assignment(this, this.ledgers, this.runQueue);
 	}
 
 	/**
 	 * Return the side that deals with partitions and their offsets.
-	 * @return the positions
+	 * @return the assignment
 	 */
-	public Positions positions() {
-		return this.positions;
+	public Assignment assignment() {
+		return this.assignment;
 	}
 
-	public Mode mode() {
+	public CallMode mode() {
 		return this.mode;
 	}
 
+	/**
+	 * Let go of the bytes of waiting records where memory is short, before a fetch.
+	 * @param now the time
+	 */
+	public synchronized void makeRoom(long now) {
+		this.ledgers.all().forEach((ledger) -> ledger.makeRoom(now));
+	}
+
 	public synchronized Intake intake(long now) {
-		return Intake.of(this.ledgers.all(), this.budget, now);
+		return Intake.of(this.ledgers.all(), this.ledgers.budget, now);
 	}
 
 	/**
-	 * Bring held records up to date, and say what there is to do.
+	 * Do what the passing of time asks for: resume the parked records that are due, and
+	 * decide on the held ones.
 	 * @param now the time
-	 * @return the outlook
 	 */
-	public synchronized Outlook outlook(long now) {
-		long unparking = this.agenda.unpark(now);
-		boolean outage = this.probes.survey(now);
-		boolean idle = !this.agenda.hasReady() && this.agenda.nextDue() > now && inCall() == 0;
-		this.suspects.review(idle || now < this.crowdedUntil, now);
-		boolean parallel = this.mode.isParallel();
-		long due = (this.agenda.hasReady() && !parallel) ? now : this.agenda.nextDue();
-		boolean waits = due <= now || this.agenda.hasReady() || count(State.FETCHING) > 0;
-		int finished = finished();
-		if (finished != this.finished || !waits || this.sleepUntil > now) {
+	public synchronized void advance(long now) {
+		this.runQueue.unpark(now);
+		this.probes.countWaiting(now);
+		boolean nothingRuns = this.runQueue.ready() == 0 && this.runQueue.nextDue() > now && inCall() == 0;
+		this.suspects.review(nothingRuns || now < this.crowdedUntil, now);
+		if (finished() != this.finished || !hasDueRecords(now) || this.sleepUntil > now) {
 			this.lastProgress = now;
 		}
-		if (finished != this.finished) {
-			this.finished = finished;
+		if (finished() != this.finished) {
+			this.finished = finished();
 			this.lastActive = now;
 		}
+	}
+
+	private boolean hasDueRecords(long now) {
+		return this.runQueue.ready() > 0 || count(State.REFETCHING) > 0 || this.runQueue.nextDue() <= now;
+	}
+
+	public synchronized Workload workload(long now) {
+		boolean calls = this.shape.occupiesConsumer();
+		long due = calls ? now : this.runQueue.nextDue();
 		long until = (due > now) ? due : (this.sleepUntil > now) ? this.sleepUntil : Long.MAX_VALUE;
-		if (outage || !this.suspects.isEmpty()) {
+		if (this.probes.hasWaiting() || !this.suspects.isEmpty()) {
 			until = Math.min(until, now + OUTAGE_LOOK_MILLIS);
 		}
-		if (inCall() + count(State.FORWARDING) + count(State.UNACKNOWLEDGED) > 0
-				|| (parallel && this.agenda.hasReady())) {
+		if (inCall() + count(State.FORWARDING) + count(State.PARKING) + count(State.UNACKNOWLEDGED) > 0
+				|| (!calls && this.runQueue.ready() > 0)) {
 			// Their outcomes come from other threads, and are committed from this one
 			until = Math.min(until,
 					now + Math.min(SHORTEST_LOOK_MILLIS + (now - this.lastActive) / 16, LONGEST_LOOK_MILLIS));
 		}
-		return new Outlook(due <= now && (parallel ? mayOffer(now) : mayStart(now)), due <= now, !waits && !outage,
-				Math.min(until, unparking));
+		return new Workload(due <= now && (calls ? mayStart(now) : mayOffer(now)), due <= now,
+				inCall() == 0 && !hasDueRecords(now) && !this.probes.hasWaiting(),
+				Math.min(until, this.runQueue.nextUnparking()));
 	}
 
 	/**
@@ -142,18 +149,11 @@ public final class Settlement {
 			return List.of();
 		}
 		Delivery probe = this.probes.offer(now);
-		if (probe != null) {
-			return List.of(probe);
-		}
-		return (this.batches != null) ? this.batches.offer(now) : this.agenda.offer(this.mode.records(), now);
+		return (probe != null) ? List.of(probe) : this.shape.offer(now);
 	}
 
 	private boolean mayOffer(long now) {
-		return this.mode.isParallel() ? isLow() && now >= this.sleepUntil : mayStart(now) && !this.agenda.hasReady();
-	}
-
-	private boolean isLow() {
-		return this.agenda.ready() < Math.max(this.mode.records(), this.mode.parallelism());
+		return now >= this.sleepUntil && this.shape.needsRecords(mayStart(now));
 	}
 
 	/**
@@ -166,9 +166,23 @@ public final class Settlement {
 
 	/**
 	 * Let the offered records run. Those that were not decoded wait again.
+	 * @param offered what {@link #offer} has returned
+	 * @param decoded what has become of the first of them, or {@code null} for one that
+	 * was dropped
 	 */
-	public synchronized void admit() {
-		this.agenda.admit();
+	public synchronized void admit(List<Delivery> offered,
+			List<? extends @Nullable ConsumerRecord<Object, Object>> decoded) {
+		for (int i = 0; i < decoded.size(); i++) {
+			Delivery delivery = offered.get(i);
+			if (delivery.state == State.DECODING && decoded.get(i) == null) {
+				dropped(delivery);
+			}
+			else if (delivery.state == State.DECODING) {
+				delivery.decoded = decoded.get(i);
+				delivery.become(State.READY);
+			}
+		}
+		this.runQueue.putBackUndecoded();
 	}
 
 	/**
@@ -176,11 +190,11 @@ public final class Settlement {
 	 * @return the count
 	 */
 	public synchronized int ready() {
-		return this.mode.isBatch() ? this.agenda.ready() : Math.min(1, this.agenda.ready());
+		return this.shape.nextSize();
 	}
 
 	public synchronized boolean canStart(long now) {
-		return this.agenda.hasReady() && mayStart(now);
+		return this.runQueue.ready() > 0 && mayStart(now);
 	}
 
 	/**
@@ -191,36 +205,16 @@ public final class Settlement {
 	 */
 	public synchronized List<Delivery> start(int most, long now) {
 		this.suspects.review(false, now);
-		Delivery first = mayStart(now) ? this.agenda.take(null, this.mode, now) : null;
-		if (this.mode.isParallel() && this.runsLow != isLow()) {
-			this.runsLow = isLow();
+		List<Delivery> call = mayStart(now) ? this.shape.start(most, now) : List.of();
+		if (this.runsLow != this.shape.needsRecords(true)) {
+			this.runsLow = !this.runsLow;
 		}
-		if (first == null) {
-			return List.of();
-		}
-		this.lastActive = now;
-		begin(first, now);
-		if (!this.mode.isBatch()) {
-			return List.of(first);
-		}
-		List<Delivery> batch = new ArrayList<>(this.agenda.ready() + 1);
-		batch.add(first);
-		Delivery next;
-		while (batch.size() < most && (next = this.agenda.take(first, this.mode, now)) != null) {
-			begin(next, now);
-			batch.add(next);
-		}
-		return batch;
-	}
-
-	private static void begin(Delivery delivery, long now) {
-		delivery.ledger.move(delivery, State.RUNNING);
-		delivery.ledger.outage.started(delivery, now);
+		this.lastActive = call.isEmpty() ? this.lastActive : now;
+		return call;
 	}
 
 	private boolean mayStart(long now) {
-		int window = this.mode.isBatch() ? 1 : Math.max(this.mode.records(), this.mode.parallelism());
-		return inCall() < window && now >= this.sleepUntil && now < this.leaseEnd;
+		return inCall() < this.shape.window() && now >= this.sleepUntil && now < this.leaseEnd;
 	}
 
 	/**
@@ -239,7 +233,7 @@ public final class Settlement {
 	public synchronized void pending(List<Delivery> call) {
 		for (Delivery delivery : call) {
 			if (delivery.state == State.RUNNING) {
-				delivery.ledger.move(delivery, State.PENDING);
+				delivery.become(State.PENDING);
 			}
 		}
 	}
@@ -254,11 +248,8 @@ public final class Settlement {
 		for (Delivery delivery : call) {
 			if (delivery.state.isInCall()) {
 				delivery.ledger.outage.succeeded(delivery, now);
-				delivery.ledger.move(delivery,
-						(acknowledged || delivery.declaredDone) ? State.HANDLED : State.UNACKNOWLEDGED);
-				if (this.batches != null) {
-					this.batches.succeeded();
-				}
+				delivery.become((acknowledged || delivery.declaredDone) ? State.HANDLED : State.UNACKNOWLEDGED);
+				this.shape.succeeded();
 			}
 		}
 	}
@@ -268,9 +259,9 @@ public final class Settlement {
 	 * @param delivery the record
 	 */
 	public synchronized void dropped(Delivery delivery) {
-		if (delivery.state.isInCall() || delivery.state == State.OFFERED) {
+		if (delivery.state.isInCall() || delivery.state == State.DECODING) {
 			delivery.ledger.outage.inconclusive(delivery);
-			delivery.ledger.move(delivery, State.HANDLED);
+			delivery.become(State.HANDLED);
 		}
 	}
 
@@ -284,71 +275,62 @@ public final class Settlement {
 		Map<Ledger, Long> last = new HashMap<>();
 		for (Delivery delivery : call) {
 			if (delivery.state == State.UNACKNOWLEDGED) {
-				delivery.ledger.move(delivery, State.HANDLED);
+				delivery.become(State.HANDLED);
 			}
 			if (andEarlier && delivery.state == State.HANDLED && delivery.ledger.count(State.UNACKNOWLEDGED) > 0) {
 				last.merge(delivery.ledger, delivery.offset, Math::max);
 			}
 		}
-		last.forEach(this.positions::acknowledgeBefore);
+		last.forEach(this.assignment::acknowledgeBefore);
 	}
 
 	/**
-	 * The call of a batch has failed. Only a record that is known to be the cause spends
-	 * an attempt, and the others run again.
-	 * @param batch the records that are not known to be done
+	 * A call has failed. Only a record that is known to be the cause spends an attempt,
+	 * and the others run again.
+	 * @param call the records that are not known to be done
 	 * @param index the place of the one that has failed, or -1 if it is not known
-	 * @param cause the exception
-	 * @param blame what that says about the record
+	 * @param failure why it has
 	 * @param now the time
 	 */
-	public synchronized void failed(List<Delivery> batch, int index, Throwable cause, Blame blame, long now) {
-		Batches batches = Objects.requireNonNull(this.batches);
-		if (index >= 0 && batch.get(index).state.isInCall()) {
-			failed(batch.get(index), cause, blame, now);
-			batches.without(batch, index);
+	public synchronized void failed(List<Delivery> call, int index, FailedCall failure, long now) {
+		if (index >= 0 && call.get(index).state.isInCall()) {
+			failed(call.get(index), failure, now);
+			this.shape.failed(call, index, failure, now);
 		}
-		else if (batch.stream().anyMatch((delivery) -> delivery.state.isInCall())) {
-			batches.split(batch, cause, blame, now);
+		else if (call.stream().anyMatch((delivery) -> delivery.state.isInCall())) {
+			this.shape.failed(call, -1, failure, now);
 		}
 	}
 
 	/**
-	 * The call of a record has failed.
+	 * One record has failed, whatever becomes of the others of its call.
 	 * @param delivery the record
-	 * @param cause the exception
-	 * @param blame what that says about the record
+	 * @param failure why it has
 	 * @param now the time
 	 */
-	public synchronized void failed(Delivery delivery, Throwable cause, Blame blame, long now) {
+	public synchronized void failed(Delivery delivery, FailedCall failure, long now) {
 		if (!delivery.state.isInCall()) {
 			return;
 		}
 		Outage outage = delivery.ledger.outage;
-		delivery.cause = cause;
-		delivery.blame = blame;
+		Verdict verdict = failure.verdict();
+		delivery.failedCall = failure;
 		delivery.failedAt = outage.failureTime(now);
-		if (blame.equals(Blame.FATAL)) {
+		if (verdict.equals(Verdict.FATAL)) {
 			outage.inconclusive(delivery);
 		}
-		else if (!blame.unreachable()) {
+		else if (!verdict.unreachable()) {
 			outage.declined(delivery, now);
 		}
-		if (!blame.unreachable() || delivery.ledger.orphaned || !this.suspects.hold(delivery, now)) {
+		if (!verdict.unreachable() || !delivery.ledger.order.letsRecordsWait() || !this.suspects.hold(delivery, now)) {
 			forward(delivery, now);
 		}
 	}
 
 	private void forward(Delivery delivery, long now) {
-		KeyQueues.KeyQueue queue = delivery.queue;
-		if (queue != null && queue.blockedSince > 0 && delivery.joined > 0 && delivery.source.attempt() == 1) {
-			delivery.credit = Math.max(0, delivery.since - Math.max(delivery.joined, queue.blockedSince));
-		}
-		delivery.stays = delivery.ledger.ordered && !delivery.ledger.orphaned && delivery.blame.retryable()
-				&& !delivery.source.isLastAttempt() && delivery.keyHash() != 0;
+		State next = delivery.ledger.order.afterFailure(delivery, delivery.failedCall().verdict());
 		delivery.since = now;
-		delivery.ledger.move(delivery, State.FORWARDING);
-		this.failed.add(delivery);
+		delivery.become(next);
 	}
 
 	/**
@@ -356,11 +338,7 @@ public final class Settlement {
 	 * @return the record, or {@code null}
 	 */
 	public @Nullable Delivery takeFailed() {
-		Delivery delivery = this.failed.poll();
-		while (delivery != null && delivery.state != State.FORWARDING) {
-			delivery = this.failed.poll();
-		}
-		return delivery;
+		return this.runQueue.takeUnsent();
 	}
 
 	/**
@@ -368,19 +346,19 @@ public final class Settlement {
 	 * @param delivery the record
 	 */
 	public synchronized void forwarded(Delivery delivery) {
-		if (delivery.state == State.FORWARDING && delivery.stays) {
-			delivery.source = delivery.source.forAttempt(delivery.source.attempt() + 1);
-			// Or a key that keeps failing would fall behind by every record's delays
-			long served = Math.min(delivery.credit, delivery.source.delay());
+		if (delivery.state == State.PARKING) {
+			delivery.attempt = delivery.attempt.forAttempt(delivery.attempt.number() + 1);
+			// Its waiting so far shortens the delay, so a key that keeps failing keeps up
+			long served = Math.min(delivery.credit, delivery.attempt.delay());
 			delivery.credit -= served;
-			delivery.due = delivery.failedAt + 1 + delivery.source.delay() - served;
+			delivery.due = delivery.failedAt + 1 + delivery.attempt.delay() - served;
 			delivery.failure = null;
 			delivery.strikes = 0;
 			this.parkings++;
-			this.agenda.park(delivery, delivery.failedAt);
+			delivery.become(State.PARKED);
 		}
 		else if (delivery.state == State.FORWARDING) {
-			delivery.ledger.move(delivery, State.FORWARDED);
+			delivery.become(State.FORWARDED);
 		}
 	}
 
@@ -391,7 +369,7 @@ public final class Settlement {
 	 */
 	public synchronized void giveBack(List<Delivery> call, long notBefore) {
 		if (call.stream().anyMatch((delivery) -> delivery.state.isInCall())) {
-			this.agenda.putBack(call);
+			this.runQueue.putBack(call);
 			this.sleepUntil = Math.max(this.sleepUntil, notBefore);
 		}
 	}
@@ -404,17 +382,15 @@ public final class Settlement {
 	 */
 	public synchronized void crowdedOut(List<Delivery> call, long notBefore) {
 		giveBack(call, notBefore);
-		call.stream().map((delivery) -> delivery.ledger).distinct().forEach(this.agenda::oldestFirst);
-		if (this.batches != null) {
-			this.batches.startOver();
-		}
+		call.stream().map((delivery) -> delivery.ledger).distinct().forEach(this.runQueue::oldestFirst);
+		this.shape.startOver();
 		this.crowdedUntil = notBefore;
 	}
 
 	/**
 	 * Copy what is left of a fetch out of its response, all of which even one record
 	 * would keep in memory.
-	 * @param fetched what {@link Positions#register} has added
+	 * @param fetched what {@link Assignment#register} has added
 	 */
 	public synchronized void detach(List<Delivery> fetched) {
 		for (Delivery delivery : fetched) {
@@ -435,7 +411,7 @@ public final class Settlement {
 		return Stalls.find(this.ledgers.all(), this.lastProgress, before);
 	}
 
-	public synchronized Retries retries(Predicate<Source> attempt) {
+	public synchronized Retries retries(Predicate<Attempt> attempt) {
 		return Retries.of(this.ledgers.all(), attempt);
 	}
 
@@ -471,9 +447,9 @@ public final class Settlement {
 	 * @param now the time
 	 */
 	public synchronized void close(long now) {
-		this.ledgers.all().forEach(this.agenda::remove);
+
 		this.ledgers.closeAll();
-		this.probes.survey(now);
+		this.probes.countWaiting(now);
 	}
 
 	private int inCall() {

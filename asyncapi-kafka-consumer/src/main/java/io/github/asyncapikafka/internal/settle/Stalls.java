@@ -3,7 +3,6 @@ package io.github.asyncapikafka.internal.settle;
 import java.util.Collection;
 import java.util.List;
 
-import io.github.asyncapikafka.internal.settle.Delivery.State;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,8 +11,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Stalls {
 
-	private static final List<State> WATCHED = List.of(State.RUNNING, State.PENDING, State.UNACKNOWLEDGED,
-			State.OFFERED, State.WAITING, State.FETCHING, State.PARKED);
+	private static final List<State> WATCHED = List.of(State.RUNNING, State.PENDING, State.UNACKNOWLEDGED, State.READY,
+			State.WAITING, State.REFETCHING, State.PARKED);
 
 	private Stalls() {
 	}

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class StateCounts {
 
-	private final int[] counts = new int[Delivery.State.values().length];
+	private final int[] counts = new int[State.values().length];
 
 	private final @Nullable StateCounts total;
 
@@ -15,14 +15,14 @@ final class StateCounts {
 		this.total = total;
 	}
 
-	void add(Delivery.State state, int change) {
+	void add(State state, int change) {
 		this.counts[state.ordinal()] += change;
 		if (this.total != null) {
 			this.total.counts[state.ordinal()] += change;
 		}
 	}
 
-	int of(Delivery.State state) {
+	int of(State state) {
 		return this.counts[state.ordinal()];
 	}
 

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.ObjLongConsumer;
 
-import io.github.asyncapikafka.internal.settle.Delivery.State;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,15 +19,15 @@ final class Suspects {
 
 	private final Collection<Ledger> ledgers;
 
-	private final Agenda agenda;
+	private final RunQueue runQueue;
 
 	private final ObjLongConsumer<Delivery> forward;
 
 	private Outage.@Nullable Streak reordered;
 
-	Suspects(Collection<Ledger> ledgers, Agenda agenda, ObjLongConsumer<Delivery> forward) {
+	Suspects(Collection<Ledger> ledgers, RunQueue runQueue, ObjLongConsumer<Delivery> forward) {
 		this.ledgers = ledgers;
-		this.agenda = agenda;
+		this.runQueue = runQueue;
 		this.forward = forward;
 	}
 
@@ -44,7 +43,8 @@ final class Suspects {
 		boolean again = outlived && earlier != null && earlier.streak().wasOutage;
 		// A call that began in an outage fails for that, though it may be over by now
 		Outage.Mark failure = (start != null && start.streak().ended && start.streak().wasOutage)
-				? new Outage.Mark(start.streak(), Integer.MAX_VALUE) : outage.failed(delivery.cause(), again, now);
+				? new Outage.Mark(start.streak(), Integer.MAX_VALUE)
+				: outage.failed(delivery.failedCall().cause(), again, now);
 		if (failure == null) {
 			return false;
 		}
@@ -53,14 +53,14 @@ final class Suspects {
 		}
 		delivery.failure = failure;
 		Outage.Streak streak = failure.streak();
-		delivery.ledger.move(delivery, State.HELD);
+		delivery.become(State.HELD);
 		this.held.add(delivery);
 		if (again && this.reordered != streak) {
 			// The probe that succeeded was newer, so healthy records wait behind these
 			this.reordered = streak;
 			this.ledgers.stream()
 				.filter((ledger) -> ledger.outage == outage)
-				.forEach((ledger) -> this.agenda.newestFirst(ledger, now));
+				.forEach((ledger) -> this.runQueue.newestFirst(ledger, now));
 		}
 		return true;
 	}
@@ -75,35 +75,35 @@ final class Suspects {
 		}
 		List<Delivery> acquitted = new ArrayList<>();
 		this.held.removeIf((delivery) -> {
-			Verdict verdict = (delivery.state == State.HELD) ? verdict(delivery, idle, now) : Verdict.GONE;
-			if (verdict == Verdict.GUILTY) {
+			Ruling ruling = (delivery.state == State.HELD) ? ruling(delivery, idle, now) : Ruling.GONE;
+			if (ruling == Ruling.GUILTY) {
 				this.forward.accept(delivery, now);
 			}
-			else if (verdict == Verdict.TRY_AGAIN) {
+			else if (ruling == Ruling.TRY_AGAIN) {
 				acquitted.add(delivery);
 			}
-			return verdict != Verdict.OPEN;
+			return ruling != Ruling.OPEN;
 		});
 		acquitted.sort(Comparator.comparingLong((delivery) -> -delivery.offset));
-		acquitted.forEach(this.agenda::putBack);
+		acquitted.forEach(this.runQueue::putBack);
 	}
 
-	private static Verdict verdict(Delivery delivery, boolean idle, long now) {
+	private static Ruling ruling(Delivery delivery, boolean idle, long now) {
 		Outage.Mark failure = Objects.requireNonNull(delivery.failure);
 		Outage.Streak streak = failure.streak();
-		boolean last = delivery.source().isLastAttempt() || !delivery.blame.retryable();
+		boolean last = delivery.attempt().isLastAttempt() || !delivery.failedCall().verdict().retryable();
 		if (failure.isOutlived()) {
 			// A dead letter takes more evidence than a retry, and so does a long outage
 			int needed = ((last || streak.wasOutage) ? 1 : 0) + ((last && !streak.brief) ? 1 : 0);
-			return (delivery.strikes >= needed) ? Verdict.GUILTY : Verdict.TRY_AGAIN;
+			return (delivery.strikes >= needed) ? Ruling.GUILTY : Ruling.TRY_AGAIN;
 		}
 		if (streak.ended || streak.expired) {
-			return Verdict.TRY_AGAIN;
+			return Ruling.TRY_AGAIN;
 		}
 		if (streak.holds || !idle || now - delivery.failedAt < Outage.FIRST_BACK_OFF_MILLIS) {
-			return Verdict.OPEN;
+			return Ruling.OPEN;
 		}
-		return (!last || delivery.strikes > 0) ? Verdict.GUILTY : Verdict.TRY_AGAIN;
+		return (!last || delivery.strikes > 0) ? Ruling.GUILTY : Ruling.TRY_AGAIN;
 	}
 
 	boolean isEmpty() {
@@ -114,7 +114,7 @@ final class Suspects {
 		this.held.remove(delivery);
 	}
 
-	private enum Verdict {
+	private enum Ruling {
 
 		OPEN, GUILTY, TRY_AGAIN, GONE
 

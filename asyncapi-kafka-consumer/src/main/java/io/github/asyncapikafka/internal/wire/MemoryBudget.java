@@ -78,9 +78,8 @@ public final class MemoryBudget {
 		}
 
 		private boolean isWithin(int quarters) {
-			report();
 			long quarter = MemoryBudget.this.limit / 4;
-			return MemoryBudget.this.used.get() < quarters * quarter
+			return MemoryBudget.this.used.get() + this.held - this.reported < quarters * quarter
 					|| this.held <= quarter / Math.max(1, MemoryBudget.this.accounts.get());
 		}
 
@@ -90,7 +89,10 @@ public final class MemoryBudget {
 			MemoryBudget.this.accounts.decrementAndGet();
 		}
 
-		private void report() {
+		/**
+		 * Tell the budget exactly what this account holds.
+		 */
+		public void report() {
 			if (this.held != this.reported) {
 				MemoryBudget.this.used.addAndGet(this.held - this.reported);
 				this.reported = this.held;

@@ -1,7 +1,9 @@
 package io.github.asyncapikafka.internal.settle;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,9 +22,9 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * One seeded schedule of everything that can happen to a consumer. It plays the broker,
- * the listener and the consumer's thread, and checks the core against its own record of
- * the truth.
+ * One seeded schedule of everything that can happen to the consumers of one operation,
+ * which share its outage and their memory. It plays the broker, the listener and the
+ * consumers' threads, and checks the core against its own record of the truth.
  */
 public final class Simulation {
 
@@ -49,6 +51,9 @@ public final class Simulation {
 
 	private final List<Delivery> copies = new ArrayList<>();
 
+	/** The failed records whose copy takes their place. */
+	private final Set<Delivery> leaving = new HashSet<>();
+
 	private final Random random;
 
 	private final SimulatedTopic topic;
@@ -59,7 +64,7 @@ public final class Simulation {
 
 	private final boolean lastAttempt;
 
-	private final Mode mode;
+	private final CallMode mode;
 
 	private final boolean ordered;
 
@@ -73,11 +78,13 @@ public final class Simulation {
 	/** Whether the schedule has neither, so that order is checked to its end. */
 	private final boolean spared;
 
-	private Source source;
+	private Attempt attempt;
 
-	private Settlement settlement;
+	private final List<Settlement> consumers = new ArrayList<>();
 
-	private Positions positions;
+	private final Map<TopicPartition, Settlement> owners = new HashMap<>();
+
+	private final Map<Delivery, Settlement> holders = new IdentityHashMap<>();
 
 	private long now = 1_000_000;
 
@@ -95,9 +102,10 @@ public final class Simulation {
 		this.delay = new long[] { 0, 0, 300, 20_000 }[this.random.nextInt(4)];
 		this.manual = this.random.nextInt(4) == 0;
 		this.lastAttempt = this.random.nextBoolean();
-		this.mode = any(List.of(new Mode(POLL, 1, Mode.Batching.NONE), new Mode(POLL, 1, Mode.Batching.NONE),
-				new Mode(POLL, 4, Mode.Batching.NONE), new Mode(POLL, 4, Mode.Batching.NONE),
-				new Mode(POLL, 1, Mode.Batching.BY_OPERATION), new Mode(POLL, 1, Mode.Batching.BY_PARTITION)));
+		this.mode = any(List.of(new CallMode(POLL, 1, CallMode.Batching.NONE),
+				new CallMode(POLL, 1, CallMode.Batching.NONE), new CallMode(POLL, 4, CallMode.Batching.NONE),
+				new CallMode(POLL, 4, CallMode.Batching.NONE), new CallMode(POLL, 1, CallMode.Batching.BY_OPERATION),
+				new CallMode(POLL, 1, CallMode.Batching.BY_PARTITION)));
 		this.ordered = this.delay == 0 && !this.mode.isBatch() && this.random.nextInt(3) > 0;
 		this.spared = this.random.nextInt(4) > 0;
 		// Room for two keys or a few ranges
@@ -126,7 +134,7 @@ public final class Simulation {
 		}
 		this.calm = true;
 		this.copiesRejected = false;
-		this.topic.partitions.forEach((partition) -> this.positions.setPaused(partition, false));
+		this.topic.partitions.forEach((partition) -> owner(partition).setPaused(partition, false));
 		for (int step = 0; !isDrained(); step++) {
 			check(step < 20_000,
 					() -> "The work does not end: " + this.topic.all().filter((o) -> !o.finished).toList());
@@ -138,9 +146,26 @@ public final class Simulation {
 	}
 
 	private boolean isDrained() {
-		return this.settlement.heldBytes() == 0 && this.results.isEmpty() && this.copies.isEmpty()
-				&& this.topic.partitions.stream()
-					.allMatch((partition) -> committed(partition) == this.topic.log(partition).size());
+		return heldBytes() == 0 && this.results.isEmpty() && this.copies.isEmpty() && this.topic.partitions.stream()
+			.allMatch((partition) -> committed(partition) == this.topic.log(partition).size());
+	}
+
+	private long heldBytes() {
+		return this.consumers.stream().mapToLong(Settlement::heldBytes).sum();
+	}
+
+	private Assignment owner(TopicPartition partition) {
+		return this.owners.get(partition).assignment();
+	}
+
+	private void advance(Settlement consumer) {
+		consumer.advance(this.now);
+		for (Delivery failed = consumer.takeFailed(); failed != null; failed = consumer.takeFailed()) {
+			this.copies.add(failed);
+			if (failed.state() == State.FORWARDING) {
+				this.leaving.add(failed);
+			}
+		}
 	}
 
 	private long committed(TopicPartition partition) {
@@ -159,20 +184,20 @@ public final class Simulation {
 
 	private void work() {
 		this.now += this.random.nextInt(30);
-		Outlook outlook = this.settlement.outlook(this.now);
-		for (Delivery failed = this.settlement.takeFailed(); failed != null; failed = this.settlement.takeFailed()) {
-			this.copies.add(failed);
-		}
+		Settlement consumer = any(this.consumers);
+		advance(consumer);
+		Workload workload = consumer.workload(this.now);
 		if (this.random.nextInt(3) == 0) {
-			commit();
+			commit(consumer.assignment());
 		}
-		Intake intake = this.settlement.intake(this.now);
-		if (!outlook.busy() && !intake.congested()) {
-			fetch(intake);
+		consumer.makeRoom(this.now);
+		Intake intake = consumer.intake(this.now);
+		if (!workload.busy() && !intake.congested() && this.owners.containsValue(consumer)) {
+			fetch(consumer, intake);
 		}
-		decode();
+		decode(consumer);
 		for (int calls = this.random.nextInt(POLL + 2); calls > 0; calls--) {
-			List<Delivery> call = this.settlement.start(POLL, this.now);
+			List<Delivery> call = consumer.start(POLL, this.now);
 			if (!call.isEmpty()) {
 				call(call);
 			}
@@ -181,56 +206,57 @@ public final class Simulation {
 			completeOne();
 		}
 		// A fetch may overshoot, and each record in memory may yet gain failure headers
-		check(this.settlement.heldBytes() <= 2 * BUDGET, () -> "Memory is over budget");
+		check(heldBytes() <= (1 + this.consumers.size()) * BUDGET, () -> "Memory is over budget");
 	}
 
-	private void fetch(Intake intake) {
-		TopicPartition partition = any(this.topic.partitions);
-		Long wanted = this.positions.wanted().get(partition);
+	private void fetch(Settlement consumer, Intake intake) {
+		Assignment assignment = consumer.assignment();
+		TopicPartition partition = any(this.topic.partitions.stream().filter(assignment.assigned()::contains).toList());
+		Long wanted = assignment.wanted().get(partition);
 		if (wanted != null) {
 			List<Order> log = this.topic.log(partition);
 			int to = (int) Math.min(log.size(), wanted + POLL);
-			this.positions.refill(partition,
-					log.subList((int) (long) wanted, to).stream().map(Order::toRecord).toList(), wanted, to);
+			assignment.refill(partition, log.subList((int) (long) wanted, to).stream().map(Order::toRecord).toList(),
+					wanted, to);
 			return;
 		}
-		if (intake.closed().contains(partition) || this.positions.paused().contains(partition)) {
+		if (intake.closed().contains(partition) || assignment.paused().contains(partition)) {
 			return;
 		}
-		this.positions.unprimed().forEach((each) -> this.positions.prime(each, this.topic.committed.get(each)));
+		assignment.withUnknownCommit().forEach((each) -> assignment.restore(each, this.topic.committed.get(each)));
 		List<Order> log = this.topic.log(partition);
 		int from = (int) (long) this.kafkaPositions.computeIfAbsent(partition, this::committed);
 		int to = Math.min(log.size(), from + 1 + this.random.nextInt(POLL));
 		if (from < to) {
 			List<Delivery> registered = new ArrayList<>();
-			this.positions.register(partition,
+			assignment.register(partition,
 					log.subList(from, to).stream().filter((o) -> o.kind != Kind.MARKER).map(Order::toRecord).toList(),
 					new OffsetAndMetadata(to), this.now, registered);
 			registered.forEach((delivery) -> this.orders.put(delivery, log.get((int) delivery.offset())));
-			this.kafkaPositions.put(partition, this.positions.next(partition).offset());
+			registered.forEach((delivery) -> this.holders.put(delivery, consumer));
+			this.kafkaPositions.put(partition, assignment.next(partition).offset());
 		}
 	}
 
-	private void decode() {
-		List<Delivery> offered = this.settlement.offer(this.now);
-		offered.stream()
-			.limit((this.random.nextInt(5) == 0) ? 1 : POLL)
-			.forEach((delivery) -> delivery.setDecoded(new ConsumerRecord<>("", 0, 0, null, null)));
+	private void decode(Settlement consumer) {
+		List<Delivery> offered = consumer.offer(this.now);
+		int decoded = Math.min(offered.size(), (this.random.nextInt(5) == 0) ? 1 : POLL);
 		if (this.mode.isParallel() && this.random.nextBoolean()) {
 			// Other threads go on while records are decoded
-			Stream.of(this.settlement.start(1, this.now)).filter((call) -> !call.isEmpty()).forEach(this::call);
+			Stream.of(consumer.start(1, this.now)).filter((call) -> !call.isEmpty()).forEach(this::call);
 		}
-		this.settlement.admit();
+		consumer.admit(offered, Collections.nCopies(decoded, new ConsumerRecord<>("", 0, 0, null, null)));
 	}
 
 	private void call(List<Delivery> call) {
+		Settlement settlement = this.holders.get(call.get(0));
 		for (Delivery delivery : call) {
 			Order order = this.orders.get(delivery);
 			check(this.topic.log(order.partition).contains(order), () -> order + " ran after its topic was deleted");
 			check(!order.finished || order.mayRepeat || this.metadataLimit < 4000,
 					() -> order + " ran again without a fault");
 			check(order.due <= this.now && delivery.due() <= this.now, () -> order + " ran early");
-			check(!this.positions.paused().contains(order.partition), () -> order + " ran while paused");
+			check(!owner(order.partition).paused().contains(order.partition), () -> order + " ran while paused");
 			check(delivery.wire().offset() == order.offset, () -> order + " ran without its bytes");
 			if ((this.ordered || this.mode.isParallel()) && !this.moved) {
 				this.keys.runs(delivery, order, this.topic.log(order.partition), this.ordered);
@@ -238,10 +264,10 @@ public final class Simulation {
 		}
 		boolean down = this.now < this.downUntil;
 		if (!this.calm && this.random.nextInt(30) == 0) {
-			this.settlement.giveBack(call, this.now + this.random.nextInt(50));
+			settlement.giveBack(call, this.now + this.random.nextInt(50));
 		}
 		else if (this.random.nextInt(4) == 0) {
-			this.settlement.pending(call);
+			settlement.pending(call);
 			this.results.add(() -> conclude(call, down));
 		}
 		else if (this.mode.isParallel()) {
@@ -253,11 +279,12 @@ public final class Simulation {
 	}
 
 	private void conclude(List<Delivery> call, boolean down) {
+		Settlement settlement = this.holders.get(call.get(0));
 		List<Delivery> given = new ArrayList<>();
 		for (Delivery delivery : call) {
 			if (this.orders.get(delivery).kind == Kind.FILTERED) {
 				finish(delivery, this.orders.get(delivery));
-				this.settlement.dropped(delivery);
+				settlement.dropped(delivery);
 			}
 			else {
 				given.add(delivery);
@@ -268,34 +295,35 @@ public final class Simulation {
 			.findFirst()
 			.orElse(-1);
 		if (culprit >= 0) {
-			Blame blame = new Blame(true, this.orders.get(given.get(culprit)).kind != Kind.BAD);
+			FailedCall failure = new FailedCall(FAILURE,
+					new Verdict(true, this.orders.get(given.get(culprit)).kind != Kind.BAD), Runnable::run);
 			if (this.mode.isBatch()) {
-				this.settlement.failed(given, (given.size() == 1 || this.random.nextInt(3) == 0) ? culprit : -1,
-						FAILURE, blame, this.now);
+				settlement.failed(given, (given.size() == 1 || this.random.nextInt(3) == 0) ? culprit : -1, failure,
+						this.now);
 			}
 			else {
-				this.settlement.failed(given.get(0), FAILURE, blame, this.now);
+				settlement.failed(given.get(0), failure, this.now);
 			}
 			return;
 		}
 		given.forEach((delivery) -> this.orders.get(delivery).succeeded = true);
 		Runnable finish = () -> given.forEach((delivery) -> finish(delivery, this.orders.get(delivery)));
 		if (this.manual) {
-			this.settlement.succeeded(given, false, this.now);
+			settlement.succeeded(given, false, this.now);
 			this.results.add(() -> {
 				finish.run();
-				this.settlement.acknowledged(given, false);
+				settlement.acknowledged(given, false);
 			});
 		}
 		else {
 			finish.run();
-			this.settlement.succeeded(given, true, this.now);
+			settlement.succeeded(given, true, this.now);
 		}
 	}
 
 	private void finish(Delivery delivery, Order order) {
 		order.finished = true;
-		order.mayRepeat |= delivery.state() == Delivery.State.RELEASED;
+		order.mayRepeat |= delivery.state() == State.RELEASED;
 	}
 
 	private void completeOne() {
@@ -305,21 +333,21 @@ public final class Simulation {
 		if (!this.copies.isEmpty() && !this.copiesRejected) {
 			Delivery delivery = any(this.copies);
 			Order order = this.orders.get(delivery);
-			if (!delivery.stays()) {
+			if (this.leaving.contains(delivery)) {
 				finish(delivery, order);
 			}
 			check(order.kind != Kind.HEALTHY || !this.lastAttempt || this.delay > 0 || this.outages > 1
-					|| delivery.ledger.orphaned, () -> order + " was dead-lettered by an outage");
+					|| !delivery.ledger.order.letsRecordsWait(), () -> order + " was dead-lettered by an outage");
 			// The acknowledgment may be lost, and the copy is then sent again
 			if (this.random.nextInt(6) > 0) {
 				this.copies.remove(delivery);
-				this.settlement.forwarded(delivery);
+				this.holders.get(delivery).forwarded(delivery);
 			}
 		}
 	}
 
-	private void commit() {
-		Map<TopicPartition, OffsetAndMetadata> offsets = this.positions.uncommitted(this.metadataLimit, false);
+	private void commit(Assignment assignment) {
+		Map<TopicPartition, OffsetAndMetadata> offsets = assignment.uncommitted(this.metadataLimit, false);
 		offsets.forEach((partition, offset) -> {
 			DoneRanges done = DoneRanges.read(offset);
 			check(offset.metadata().length() <= this.metadataLimit, () -> "The metadata is too long");
@@ -333,7 +361,7 @@ public final class Simulation {
 		if (stored) {
 			this.topic.committed.putAll(offsets);
 		}
-		this.positions.committed(offsets, stored);
+		assignment.committed(offsets, stored);
 	}
 
 	private void disturb() {
@@ -344,7 +372,7 @@ public final class Simulation {
 		}
 		switch (kind) {
 			case 0 -> {
-				this.settlement.close(this.now);
+				this.consumers.forEach((consumer) -> consumer.close(this.now));
 				this.topic.all().forEach((order) -> order.mayRepeat |= order.finished);
 				this.results.clear();
 				this.copies.forEach((delivery) -> this.orders.get(delivery).mayRepeat = true);
@@ -356,13 +384,13 @@ public final class Simulation {
 			}
 			case 2, 3 -> rebalanceGracefully(partition);
 			case 4 -> seek(partition);
-			case 5, 6 -> this.positions.setPaused(partition, this.random.nextBoolean());
+			case 5, 6 -> owner(partition).setPaused(partition, this.random.nextBoolean());
 			case 7 -> {
 				if (this.random.nextInt(3) == 0) {
 					this.moved = true;
 					this.topic.recreate();
 					this.kafkaPositions.clear();
-					this.topic.partitions.forEach(this.positions::recreated);
+					this.topic.partitions.forEach((each) -> owner(each).recreated(each));
 				}
 			}
 			case 8, 9 -> this.copiesRejected = !this.copiesRejected;
@@ -383,23 +411,24 @@ public final class Simulation {
 		}
 		do {
 			completeOne();
-			this.settlement.outlook(this.now);
-			for (Delivery failed = this.settlement.takeFailed(); failed != null; failed = this.settlement
-				.takeFailed()) {
-				this.copies.add(failed);
-			}
+			this.consumers.forEach(this::advance);
 		}
 		while (!this.results.isEmpty() || !this.copies.isEmpty());
 		this.calm = true;
-		commit();
+		commit(owner(partition));
 		this.calm = false;
 		reassign(partition);
 	}
 
 	private void reassign(TopicPartition partition) {
-		this.positions.revoke(partition);
+		owner(partition).revoke(partition);
+		assign(partition);
+	}
+
+	private void assign(TopicPartition partition) {
 		this.kafkaPositions.remove(partition);
-		this.positions.assign(partition, this.source);
+		this.owners.put(partition, any(this.consumers));
+		owner(partition).assign(partition, this.attempt);
 	}
 
 	private void seek(TopicPartition partition) {
@@ -408,7 +437,7 @@ public final class Simulation {
 			this.moved = true;
 			int target = this.random.nextInt(log.size());
 			Set<Order> failed = this.copies.stream()
-				.filter((delivery) -> delivery.state() != Delivery.State.RELEASED && !delivery.stays())
+				.filter((delivery) -> delivery.state() != State.RELEASED && this.leaving.contains(delivery))
 				.map(this.orders::get)
 				.collect(Collectors.toSet());
 			for (Order order : log) {
@@ -416,19 +445,22 @@ public final class Simulation {
 				// What is skipped need not run, but a failed record still needs its copy
 				order.finished |= order.offset < target && !failed.contains(order);
 			}
-			this.positions.seek(partition);
+			owner(partition).seek(partition);
 			this.kafkaPositions.put(partition, (long) target);
 		}
 	}
 
 	private void startInstance() {
-		this.source = new SimulatedAttempt(1, this.lastAttempt ? 1 : 3, this.delay, this.ordered,
+		this.attempt = new SimulatedAttempt(1, this.lastAttempt ? 1 : 3, this.delay, this.ordered,
 				new Outage(3, MAX_HOLD));
-		this.settlement = new Settlement(this.budget, this.mode, (delivery) -> {
-		});
-		this.positions = this.settlement.positions();
-		this.kafkaPositions.clear();
-		this.topic.partitions.forEach((partition) -> this.positions.assign(partition, this.source));
+		SimulatedTicker ticker = new SimulatedTicker();
+		ticker.wallOffset = SimulatedAttempt.WALL_OFFSET;
+		this.consumers.clear();
+		for (int count = 1 + this.random.nextInt(3); count > 0; count--) {
+			this.consumers.add(new Settlement(this.budget, ticker, this.mode, (delivery) -> {
+			}));
+		}
+		this.topic.partitions.forEach(this::assign);
 	}
 
 	private <T> T any(List<T> list) {

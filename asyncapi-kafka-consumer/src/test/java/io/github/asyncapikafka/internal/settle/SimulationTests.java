@@ -63,15 +63,14 @@ class SimulationTests {
 
 	static Stream<Arguments> catchesABrokenCore() {
 		return Stream.of(
-				Arguments.of(Delivery.State.class, "isInFlight", FixedValue.value(false),
-						"Committed past the unsettled"),
-				Arguments.of(Delivery.State.class, "isDone", FixedValue.value(true), "Committed past the unsettled"),
+				Arguments.of(State.class, "isInFlight", FixedValue.value(false), "Committed past the unsettled"),
+				Arguments.of(State.class, "isDone", FixedValue.value(true), "Committed past the unsettled"),
 				Arguments.of(DoneRanges.class, "contains", FixedValue.value(false), "ran again without a fault"),
 				Arguments.of(MemoryBudget.Account.class, "hasRoom", FixedValue.value(true), "over budget"),
-				Arguments.of(Agenda.class, "putBack", StubMethod.INSTANCE, "does not end"),
+				Arguments.of(RunQueue.class, "putBack", StubMethod.INSTANCE, "does not end"),
 				Arguments.of(KeyQueues.class, "isBlocked", FixedValue.value(false), "overtook"),
-				Arguments.of(KeyQueues.class, "enter", FixedValue.value(true), "beside another of its key"),
-				Arguments.of(KeyQueues.class, "refill", StubMethod.INSTANCE, "does not end"),
+				Arguments.of(KeyQueues.class, "admit", FixedValue.value(true), "beside another of its key"),
+				Arguments.of(Ledger.class, "refill", StubMethod.INSTANCE, "does not end"),
 				Arguments.of(KeyTable.class, "addRest", StubMethod.INSTANCE, "overtook"),
 				Arguments.of(Suspects.class, "hold", FixedValue.value(false), "dead-lettered by an outage"));
 	}

@@ -17,7 +17,7 @@ import io.github.asyncapikafka.inspection.Drift;
 import io.github.asyncapikafka.internal.binding.Activity;
 import io.github.asyncapikafka.internal.binding.ListenerBindings;
 import io.github.asyncapikafka.internal.flow.Flows;
-import io.github.asyncapikafka.internal.settle.Delivery;
+import io.github.asyncapikafka.internal.settle.State;
 import io.github.asyncapikafka.topology.Operation;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
@@ -93,9 +93,9 @@ public final class FlowMeters implements MeterBinder {
 		gauge.accept(List.of("outage", "Whether records are held because something cannot be reached"),
 				(activity) -> this.bindings.outages().containsKey(operation.id()) ? 1 : 0);
 		gauge.accept(List.of("blocked.keys", "Keys whose first record waits for a retry"),
-				(activity) -> activity.count(Delivery.State.PARKED));
+				(activity) -> activity.count(State.PARKED));
 		gauge.accept(List.of("blocked.records", "Records that wait behind an earlier one of their key"),
-				(activity) -> activity.count(Delivery.State.BEHIND));
+				(activity) -> activity.count(State.BEHIND));
 	}
 
 	private void bindRetries(MeterRegistry registry, Tags tags, String topic) {

@@ -63,7 +63,7 @@ class ListenerBindingTests {
 		this.app.awaitCommitted("billing.retry", 3);
 		assertThat(this.app.committed("billing.dlq")).isZero();
 		assertThat(context.getBean(KafkaListenerEndpointRegistry.class).getListenerContainerIds())
-			.containsExactlyInAnyOrder("billing", "billing.retry");
+			.containsExactly("billing");
 	}
 
 	@Test
@@ -172,7 +172,8 @@ class ListenerBindingTests {
 			.start(Billing.class, OwnRetry.class);
 		this.app.send("orders", "bad");
 		assertThat(this.app.awaitValues("bill.dlq", 1)).containsExactly("bad");
-		assertThat(context.getBean(KafkaListenerEndpointRegistry.class).getListenerContainerIds()).hasSize(2);
+		assertThat(context.getBean(KafkaListenerEndpointRegistry.class).getListenerContainerIds())
+			.containsExactly("billing");
 	}
 
 	@ParameterizedTest
@@ -223,7 +224,7 @@ class ListenerBindingTests {
 		ConcurrentMessageListenerContainer<?, ?> retry = (ConcurrentMessageListenerContainer<?, ?>) container(context,
 				"billing.retry");
 		assertThat(retry.isRunning()).isFalse();
-		assertThat(retry.getConcurrency()).isEqualTo(2);
+
 		main.start();
 		main.pause();
 		Scenario.eventually().until(retry::isPauseRequested);

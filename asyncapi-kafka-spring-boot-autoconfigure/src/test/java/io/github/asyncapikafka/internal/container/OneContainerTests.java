@@ -47,24 +47,22 @@ class OneContainerTests {
 	void lifecycleReachesEveryPartWhileTheListenerIsBusy() {
 		this.app.broker.createTopics(this.app.name("notes"));
 		this.app.billing("10ms").with("asyncapi.kafka.operations.bill.retry-concurrency=1").start(TwoTopics.class);
-		List<MessageListenerContainer> parts = Stream.of("billing", "billing.retry", "billing.other")
-			.map(this.app::container)
-			.toList();
+		MessageListenerContainer container = this.app.container("billing");
+		assertThat(Stream.of("billing.retry", "billing.other").map(this.app::container)).containsOnly(container);
 		this.app.awaitMembers("billing.retry", 1);
 		this.app.send("orders", "slow");
 		this.app.calls.await("billing", 1);
-		parts.get(0).pause();
-		assertThat(parts).allMatch(MessageListenerContainer::isPauseRequested);
-		Scenario.eventually().until(parts.get(1)::isContainerPaused);
+		container.pause();
+		assertThat(container.isContainerPaused()).isFalse();
 		this.app.send("bill.retry-0", "waiting");
+		this.app.send("notes", "waiting");
 		this.app.calls.note("go on", "");
-		Scenario.eventually().until(parts.get(0)::isContainerPaused);
+		Scenario.eventually().until(container::isContainerPaused);
 		assertThat(this.app.calls.of("billing")).containsExactly("slow");
-		parts.get(0).resume();
-		assertThat(parts).noneMatch(MessageListenerContainer::isPauseRequested);
-		this.app.calls.await("billing", 2);
-		parts.get(0).stop();
-		assertThat(parts).noneMatch(MessageListenerContainer::isChildRunning);
+		container.resume();
+		this.app.calls.await("billing", 3);
+		container.stop();
+		assertThat(container.isChildRunning()).isFalse();
 		KafkaListenerEndpointRegistry registry = this.app.bean(KafkaListenerEndpointRegistry.class);
 		registry.unregisterListenerContainer("billing");
 		assertThat(registry.getListenerContainerIds()).isEmpty();
@@ -97,7 +95,7 @@ class OneContainerTests {
 	void sequencerStopsEveryPart() {
 		this.app.billing("10ms").with("spring.kafka.listener.poll-timeout=100ms").start(Sequenced.class);
 		Scenario.eventually().until(this.app.container("second")::isRunning);
-		assertThat(this.app.container("first.retry").isRunning()).isFalse();
+		assertThat(this.app.container("first").isChildRunning()).isFalse();
 	}
 
 	@Test
@@ -127,8 +125,7 @@ class OneContainerTests {
 		this.app.billing("10ms").start(Billing.class, Watching.class);
 		Watching watching = this.app.bean(Watching.class);
 		assertThat(watching.consumerFactories).containsOnly(this.app.bean(ConsumerFactory.class));
-		assertThat(watching.containers).containsExactlyInAnyOrder(this.app.container("billing"),
-				this.app.container("billing.retry"));
+		assertThat(watching.containers).containsExactly(this.app.container("billing"));
 		assertThat(this.app.container("billing").getContainerProperties().getAckMode())
 			.isEqualTo(ContainerProperties.AckMode.BATCH);
 	}

@@ -33,7 +33,6 @@ import org.springframework.core.env.Environment;
 import org.springframework.kafka.annotation.DltHandler;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.core.KafkaTemplate;
-import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
 import org.springframework.kafka.retrytopic.RetryTopicConfiguration;
 import org.springframework.kafka.retrytopic.RetryTopicConfigurationBuilder;
 import org.springframework.kafka.support.KafkaHeaders;
@@ -111,8 +110,7 @@ class FailurePolicyTests {
 		this.app.send("orders", "state", "argument");
 		this.app.awaitRecords("bill.dlq", 2);
 		assertThat(this.app.values("bill.retry-1")).containsExactly("argument");
-		assertThat(((ConcurrentMessageListenerContainer<?, ?>) this.app.container("billing.retry")).getConcurrency())
-			.isEqualTo(2);
+		this.app.awaitMembers("billing.retry", 2);
 	}
 
 	@Test

@@ -86,7 +86,7 @@ class ForwardingLifecycleTests {
 		Scenario.eventually()
 			.untilAsserted(() -> assertThat(this.app.problems()).singleElement()
 				.asString()
-				.contains("FatalRetry.bill", this.app.name("billing.retry"), "stopped abnormally"));
+				.contains("FatalRetry.bill", "stopped abnormally"));
 		context.close();
 		assertThat(this.app.committed("billing.retry")).isZero();
 		this.app.start(Billing.class);

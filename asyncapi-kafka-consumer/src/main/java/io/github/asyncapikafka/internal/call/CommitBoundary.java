@@ -1,0 +1,52 @@
+package io.github.asyncapikafka.internal.call;
+
+import java.util.function.Supplier;
+
+import io.github.asyncapikafka.internal.forward.Forwarder;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.transaction.PlatformTransactionManager;
+
+/**
+ * The strategy for what a call's records are committed with. This class leaves their
+ * offsets to the consumer's own commits, after the call.
+ *
+ * @see Transactions
+ */
+class CommitBoundary {
+
+	static final CommitBoundary AFTER_CALLS = new CommitBoundary();
+
+	static CommitBoundary of(CallContext context) {
+		PlatformTransactionManager manager = Transactions.manager(context.settings().properties());
+		return (manager != null) ? new Transactions(context, manager) : AFTER_CALLS;
+	}
+
+	/**
+	 * Do a call's work.
+	 * @param work returns why it has failed, or {@code null}
+	 * @return why the work or what surrounds it has failed, or {@code null}
+	 */
+	@Nullable RuntimeException around(Call call, Supplier<@Nullable RuntimeException> work) {
+		return work.get();
+	}
+
+	/**
+	 * Run the application's code for something other than a call.
+	 */
+	void run(Runnable work) {
+		work.run();
+	}
+
+	/**
+	 * Return the sender of the failed records' copies.
+	 */
+	Outbox outbox(CallContext context, Forwarder.Sender sender, DeadLetterHandling handling) {
+		return new Outbox(context.loop().settlement(), sender, handling::acknowledged);
+	}
+
+	@Nullable String problem() {
+		return null;
+	}
+
+}

@@ -1,0 +1,49 @@
+package io.github.asyncapikafka.internal.call;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * How many calls each consumer of one listener runs at once. It keeps two consumers, such
+ * as that of the main topic and that of the retries, from running the same key at once.
+ */
+public final class Parallelism {
+
+	private final Map<Integer, Call> calls = new ConcurrentHashMap<>();
+
+	private final int limit;
+
+	private final boolean virtualThreads;
+
+	public Parallelism(int limit, boolean virtualThreads) {
+		this.limit = limit;
+		this.virtualThreads = virtualThreads;
+	}
+
+	public int limit() {
+		return this.limit;
+	}
+
+	public boolean usesVirtualThreads() {
+		return this.virtualThreads;
+	}
+
+	/**
+	 * Wait until no other call has a key, and take it.
+	 */
+	void take(int keyHash, Call call) {
+		for (Call other = this.calls.putIfAbsent(keyHash, call); other != null; other = this.calls.putIfAbsent(keyHash,
+				call)) {
+			if (other.isOpen()) {
+				LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+			}
+			else {
+				this.calls.remove(keyHash, other);
+			}
+		}
+		call.whenConcluded(() -> this.calls.remove(keyHash, call));
+	}
+
+}

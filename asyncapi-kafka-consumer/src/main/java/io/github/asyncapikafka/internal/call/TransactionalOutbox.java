@@ -1,0 +1,114 @@
+package io.github.asyncapikafka.internal.call;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Predicate;
+
+import io.github.asyncapikafka.internal.consumer.PollLoop;
+import io.github.asyncapikafka.internal.consumer.RepeatingError;
+import io.github.asyncapikafka.internal.consumer.TransactionOffsets;
+import io.github.asyncapikafka.internal.forward.Forward;
+import io.github.asyncapikafka.internal.forward.Forwarder;
+import io.github.asyncapikafka.internal.forward.TransactionalSender;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Commits copies together with their records' offsets, from the consumer's thread. Those
+ * that fail close together share a transaction. After a failure each is tried alone, so
+ * that one that its topic refuses holds up no other.
+ */
+final class TransactionalOutbox extends Outbox {
+
+	private static final long GATHER_MILLIS = 50;
+
+	private final List<Forward> fresh = new ArrayList<>();
+
+	private final Deque<Forward> failed = new ArrayDeque<>();
+
+	private final PollLoop loop;
+
+	private final TransactionalSender transactions;
+
+	private final RepeatingError error;
+
+	private long freshSince;
+
+	TransactionalOutbox(CallContext context, Forwarder.Sender sender, String idPrefix, DeadLetterHandling handling) {
+		// The next transaction's offsets must include these records, so no handler is
+		// waited for
+		super(context.loop().settlement(), sender, (forward, place) -> {
+			context.loop().settlement().forwarded(forward.delivery());
+			handling.acknowledged(forward, place);
+		});
+		this.loop = context.loop();
+		this.transactions = sender.transactional(idPrefix);
+		this.error = context
+			.error("Forwarding the failed records of %s is failing, and nothing is committed past them");
+	}
+
+	@Override
+	void send(Forward forward) {
+		this.freshSince = this.fresh.isEmpty() ? this.loop.now() : this.freshSince;
+		this.fresh.add(forward);
+	}
+
+	@Override
+	long flush(boolean urgent) {
+		collect();
+		long start = this.loop.now();
+		if (!this.fresh.isEmpty() && (urgent || start >= this.freshSince + GATHER_MILLIS)) {
+			List<Forward> forwards = List.copyOf(this.fresh);
+			this.fresh.clear();
+			write(forwards);
+		}
+		boolean works = start >= this.error.retryAt();
+		while (works && !this.failed.isEmpty() && this.loop.now() < start + this.loop.limits().sliceMillis()) {
+			works = write(List.of(this.failed.remove()));
+		}
+		if (this.failed.isEmpty()) {
+			this.error.succeeded();
+		}
+		return Math.min(this.fresh.isEmpty() ? Long.MAX_VALUE : this.freshSince + GATHER_MILLIS,
+				this.failed.isEmpty() ? Long.MAX_VALUE : this.error.retryAt());
+	}
+
+	private boolean write(List<Forward> candidates) {
+		List<Forward> forwards = candidates.stream().filter(Predicate.not(Forward::isAbandoned)).toList();
+		TransactionOffsets.Pending offsets = this.loop.transactionOffsets()
+			.including(forwards.stream().map(Forward::delivery).toList());
+		if (offsets == null) {
+			// Earlier copies have to go first
+			this.failed.addAll(forwards);
+			this.error.failed(new IllegalStateException("too many records wait for their copies"));
+			return true;
+		}
+		try {
+			if (!forwards.isEmpty()) {
+				this.transactions.write(forwards, offsets::sendTo, this.loop.limits().patienceMillis());
+				offsets.committed();
+			}
+			return true;
+		}
+		catch (TransactionalSender.Failed ex) {
+			if (ex.mayBeCommitted()) {
+				offsets.mayBeCommitted();
+			}
+			this.failed.addAll(forwards);
+			this.error.failed(ex);
+			return false;
+		}
+	}
+
+	@Override
+	@Nullable String problem() {
+		return this.error.problem();
+	}
+
+	@Override
+	void close() {
+		this.transactions.close();
+	}
+
+}

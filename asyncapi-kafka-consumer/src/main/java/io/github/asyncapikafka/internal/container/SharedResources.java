@@ -1,0 +1,19 @@
+package io.github.asyncapikafka.internal.container;
+
+import io.github.asyncapikafka.internal.forward.Forwarder;
+import io.github.asyncapikafka.internal.wire.MemoryBudget;
+
+import org.springframework.context.ApplicationContext;
+import org.springframework.scheduling.TaskScheduler;
+
+/**
+ * What all bound listeners of an application share.
+ *
+ * @param forwarder sends the failed records
+ * @param budget the memory of all consumers
+ * @param scheduler watches consumers, unless their container has a scheduler
+ * @param context the application's context
+ */
+public record SharedResources(Forwarder forwarder, MemoryBudget budget, TaskScheduler scheduler,
+		ApplicationContext context) {
+}

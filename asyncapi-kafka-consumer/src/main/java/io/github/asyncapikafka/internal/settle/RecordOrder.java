@@ -1,0 +1,90 @@
+package io.github.asyncapikafka.internal.settle;
+
+import java.util.function.Predicate;
+
+/**
+ * The strategy for the order of one partition's records. The default methods are plain
+ * offset order, in which no record waits for another and one that fails moves to the next
+ * topic.
+ *
+ * @see KeyQueues
+ * @see KeyOrder
+ */
+interface RecordOrder {
+
+	RecordOrder OFFSETS = new RecordOrder() {
+	};
+
+	/** For a topic that was deleted. What is in flight ends, and nothing runs again. */
+	RecordOrder NOTHING_WAITS = new RecordOrder() {
+
+		@Override
+		public boolean letsRecordsWait() {
+			return false;
+		}
+
+	};
+
+	/**
+	 * Return whether a ready record may run, and otherwise let it wait behind another.
+	 */
+	default boolean admit(Delivery delivery, long now) {
+		return true;
+	}
+
+	/**
+	 * Return whether another record has to finish before this one.
+	 */
+	default boolean isBlocked(Delivery delivery) {
+		return false;
+	}
+
+	/**
+	 * Note that a record has a new state.
+	 */
+	default void moved(Delivery delivery) {
+	}
+
+	/**
+	 * Return the state in which a record that has spent an attempt waits for its copy.
+	 */
+	default State afterFailure(Delivery delivery, Verdict verdict) {
+		return State.FORWARDING;
+	}
+
+	/**
+	 * Send a record that was parked or behind others on its way to the listener.
+	 */
+	default void resume(Delivery delivery) {
+		delivery.become(State.WAITING);
+	}
+
+	default boolean letsRecordsWait() {
+		return true;
+	}
+
+	/**
+	 * Let go of the bytes of the records that will not run soon.
+	 */
+	default void evict(long now) {
+	}
+
+	/**
+	 * Forget the records that are about to be released, so that none of them is resumed.
+	 * @param kept chooses those that go on
+	 */
+	default void retain(Predicate<Delivery> kept) {
+	}
+
+	/**
+	 * Return whether a commit of the application's own must stop at a record.
+	 */
+	default boolean holdsCommitsBack(Delivery delivery) {
+		return delivery.state == State.PENDING || delivery.state == State.HELD || delivery.state.awaitsItsCopy();
+	}
+
+	default Checkpoint.Format checkpointFormat() {
+		return Checkpoint.Format.FINISHED_RANGES;
+	}
+
+}
