@@ -33,6 +33,7 @@ public final class Benchmark {
 		sections.put("replicated", Throughput::replicated);
 		sections.put("idle", Footprint::idle);
 		sections.put("startup", Footprint::startup);
+		sections.put("operations", Footprint::operations);
 		sections.put("memory", Memory::run);
 		sections.put("stuck", StuckBacklog::run);
 		sections.put("operating", Operating::run);

@@ -22,18 +22,26 @@ public final class Footprint {
 	}
 
 	static void idle(Brokers brokers) throws Exception {
-		compare("10 idle listeners", brokers, 10, "idle");
+		compare("10 idle listeners", CONTENDERS, brokers, 10, "idle");
 	}
 
 	static void startup(Brokers brokers) throws Exception {
-		compare("50 listeners", brokers, 50, "startup");
+		compare("50 listeners", CONTENDERS, brokers, 50, "startup");
 	}
 
-	private static void compare(String title, Brokers brokers, int listeners, String mode) throws Exception {
+	static void operations(Brokers brokers) throws Exception {
+		for (int listeners : new int[] { 20, 200 }) {
+			compare(listeners + " operations", List.of(Contender.STARTER, Contender.PLAIN), brokers, listeners,
+					"startup");
+		}
+	}
+
+	private static void compare(String title, List<Contender> contenders, Brokers brokers, int listeners, String mode)
+			throws Exception {
 		Service service = service(Contender.STARTER, listeners);
 		brokers.create(service.topics(), 1);
 		brokers.create(service.errorTopics(), 1);
-		Table.compare(title, CONTENDERS, Benchmark.ROUNDS, false, (contender) -> {
+		Table.compare(title, contenders, Benchmark.ROUNDS, false, (contender) -> {
 			try (Jvm jvm = new Jvm(List.of("-Xmx1g"), Footprint.class, brokers.servers, contender.name(),
 					String.valueOf(listeners), mode)) {
 				return jvm.figures();
@@ -43,7 +51,7 @@ public final class Footprint {
 
 	private static Service service(Contender contender, int listeners) {
 		return new Service(contender, "footprint",
-				IntStream.range(0, listeners).mapToObj((i) -> "orders-" + i).toList(), 3, 1000, 2);
+				IntStream.range(0, listeners).mapToObj((i) -> "orders-" + listeners + "-" + i).toList(), 3, 1000, 2);
 	}
 
 	public static void main(String[] args) throws Exception {
@@ -52,13 +60,15 @@ public final class Footprint {
 				"spring.kafka.listener.missing-topics-fatal=" + service.contender().isStock())) {
 			long ready = ManagementFactory.getRuntimeMXBean().getUptime();
 			Service.awaitAssignment(context);
+			long assigned = ManagementFactory.getRuntimeMXBean().getUptime();
 			int consumers = context.getBean(KafkaListenerEndpointRegistry.class)
 				.getListenerContainers()
 				.stream()
 				.mapToInt((container) -> container.metrics().size())
 				.sum();
-			Jvm.report(args[3].equals("idle") ? Map.of("CPU ms/s", idleCpu()) : Map.of("ms from JVM start to ready",
-					ready, "consumers", consumers, "threads", ManagementFactory.getThreadMXBean().getThreadCount()));
+			Jvm.report(args[3].equals("idle") ? Map.of("CPU ms/s", idleCpu())
+					: Map.of("ms from JVM start to ready", ready, "ms until each listener has its partitions", assigned,
+							"consumers", consumers, "threads", ManagementFactory.getThreadMXBean().getThreadCount()));
 		}
 		System.exit(0);
 	}

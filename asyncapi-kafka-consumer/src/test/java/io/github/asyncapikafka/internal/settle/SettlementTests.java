@@ -1,0 +1,81 @@
+package io.github.asyncapikafka.internal.settle;
+
+import java.util.Collections;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
+
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.junit.jupiter.api.Test;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+class SettlementTests {
+
+	private static final long DAY = 86_400_000;
+
+	private final Outage outage = new Outage(3, 60_000);
+
+	@Test
+	void queriesChangeNothing() {
+		SimulatedConsumer consumer = new SimulatedConsumer(this.outage, true);
+		Delivery parked = park(consumer);
+		long due = parked.due();
+		assertThat(consumer.settlement.workload(due).until()).isEqualTo(due);
+		assertThat(consumer.settlement.intake(due).closed()).isEmpty();
+		assertThat(parked.state()).isEqualTo(State.PARKED);
+		consumer.settlement.advance(due);
+		assertThat(parked.state()).isEqualTo(State.WAITING);
+	}
+
+	@Test
+	void parkedRecordIsStoredByTheWallClock() {
+		SimulatedConsumer first = new SimulatedConsumer(this.outage, true, null, DAY);
+		long due = park(first).due();
+		OffsetAndMetadata commit = first.settlement.assignment()
+			.uncommitted(4000, false)
+			.get(SimulatedConsumer.PARTITION);
+		// The next owner's own clock began at another time, and shows a day more
+		SimulatedConsumer second = new SimulatedConsumer(this.outage, true, commit, 0);
+		second.ticker.now = first.ticker.now + DAY;
+		Delivery restored = second.fetch(1).get(0);
+		assertThat(restored.attempt().number()).isEqualTo(2);
+		assertThat(restored.due() - DAY).isBetween(due - 1, due + 1000);
+	}
+
+	@Test
+	void consumersThatSucceedAtOnceNeverTurnTheLastSuccessBack() throws Exception {
+		AtomicLong time = new AtomicLong(1);
+		Callable<Long> consumer = () -> {
+			Delivery delivery = new SimulatedConsumer(this.outage, false).fetch(1).get(0);
+			long stepsBack = 0;
+			for (int i = 0; i < 1_000_000; i++) {
+				delivery.since = time.incrementAndGet();
+				this.outage.succeeded(delivery, delivery.since);
+				stepsBack += (this.outage.failureTime(0) < delivery.since) ? 1 : 0;
+			}
+			return stepsBack;
+		};
+		ExecutorService threads = Executors.newFixedThreadPool(4);
+		try {
+			for (Future<Long> result : threads.invokeAll(Collections.nCopies(4, consumer))) {
+				assertThat(result.get()).isZero();
+			}
+		}
+		finally {
+			threads.shutdown();
+		}
+	}
+
+	private static Delivery park(SimulatedConsumer consumer) {
+		consumer.fetch(1);
+		Delivery delivery = consumer.start();
+		consumer.settlement.failed(delivery,
+				new FailedCall(new IllegalStateException(), Verdict.RETRYABLE, Runnable::run), consumer.ticker.now);
+		consumer.settlement.forwarded(delivery);
+		return delivery;
+	}
+
+}

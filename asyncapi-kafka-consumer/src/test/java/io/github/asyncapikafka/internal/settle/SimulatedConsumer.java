@@ -1,0 +1,69 @@
+package io.github.asyncapikafka.internal.settle;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.LongStream;
+
+import io.github.asyncapikafka.internal.wire.MemoryBudget;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * A settlement with one partition, for tests that take a few records through it by hand.
+ */
+public final class SimulatedConsumer {
+
+	public static final TopicPartition PARTITION = new TopicPartition(SimulatedTopic.NAME, 0);
+
+	public final SimulatedTicker ticker = new SimulatedTicker();
+
+	public final Settlement settlement = new Settlement(new MemoryBudget(), this.ticker,
+			new CallMode(1, 1, CallMode.Batching.NONE), (delivery) -> {
+			});
+
+	private long next;
+
+	public SimulatedConsumer(Outage outage, boolean ordered) {
+		this(outage, ordered, null, 0);
+	}
+
+	SimulatedConsumer(Outage outage, boolean ordered, OffsetAndMetadata committed, long wallOffset) {
+		this.ticker.wallOffset = wallOffset;
+		this.settlement.assignment().assign(PARTITION, new SimulatedAttempt(1, 3, 0, ordered, outage));
+		this.settlement.assignment().restore(PARTITION, committed);
+	}
+
+	/**
+	 * Register further records, each with a key of its own.
+	 */
+	public List<Delivery> fetch(int count) {
+		List<Delivery> registered = new ArrayList<>();
+		this.settlement.assignment()
+			.register(PARTITION,
+					LongStream.range(this.next, this.next + count)
+						.mapToObj((offset) -> new SimulatedTopic.Order(PARTITION, offset, SimulatedTopic.Kind.HEALTHY,
+								1 + (int) offset, 10, 0)
+							.toRecord())
+						.toList(),
+					new OffsetAndMetadata(this.next + count), this.ticker.now, registered);
+		this.next += count;
+		return registered;
+	}
+
+	/**
+	 * Begin the next call, and return its record or {@code null}.
+	 */
+	public Delivery start() {
+		this.settlement.advance(this.ticker.now);
+		List<Delivery> offered = this.settlement.offer(this.ticker.now);
+		this.settlement.admit(offered, Collections.nCopies(offered.size(), new ConsumerRecord<>("", 0, 0, null, null)));
+		return this.settlement.start(1, this.ticker.now).stream().findFirst().orElse(null);
+	}
+
+	public void succeed() {
+		this.settlement.succeeded(List.of(start()), true, this.ticker.now);
+	}
+
+}
