@@ -141,8 +141,10 @@ final class Committer {
 			return due;
 		}
 		boolean withMetadata = finished != this.finishedAtMetadata && now >= this.metadataAt + METADATA_INTERVAL_MILLIS;
-		if (this.unanswered >= MOST_UNANSWERED
-				|| commit(withMetadata, this.policy.callback(load), this.timeout) != null) {
+		// Commits are not piled up on a broker that is slow to answer, or refuses them
+		boolean mayOverlap = this.unanswered == 0 && this.pace.pause(now) == 0 && this.error.retryAt() == 0;
+		if (this.unanswered >= MOST_UNANSWERED || commit(withMetadata,
+				mayOverlap ? this.policy.callback(load) : this.policy.callback(), this.timeout) != null) {
 			return Math.max(now + METADATA_INTERVAL_MILLIS, this.error.retryAt());
 		}
 		this.finishedThen = finished;
