@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 
-import io.github.asyncapikafka.internal.connection.Connection;
 import io.github.asyncapikafka.topology.Binding;
 
 /**
@@ -21,20 +20,6 @@ public record Clients(List<Binding> listeners, List<Map<String, Object>> consume
 
 	public Clients(List<Binding> listeners, List<Map<String, Object>> consumers, List<Map<String, Object>> producers) {
 		this(listeners, consumers, producers, Map.of());
-	}
-
-	/** Return those that connect to one cluster. */
-	Clients on(Cluster cluster) {
-		return new Clients(cluster.listeners(), on(cluster, this.consumers), on(cluster, this.producers));
-	}
-
-	/** Without any, nothing says that the admin client's rights are theirs too. */
-	private static List<Map<String, Object>> on(Cluster cluster, List<Map<String, Object>> clients) {
-		Connection connection = cluster.admin().connection();
-		List<Map<String, Object>> near = clients.stream()
-			.filter((client) -> Connection.of(client).sharesAServerWith(connection))
-			.toList();
-		return near.isEmpty() ? clients : near;
 	}
 
 	@Override

@@ -20,12 +20,13 @@ import io.github.asyncapikafka.topology.Topology;
 /**
  * The application's topics on one cluster.
  *
- * @param way supplies the way to the cluster, which a failover changes
+ * @param currentAdmin supplies the cluster's client, which a failover changes
  * @param listeners the listeners that read it
  * @param topics the topics that the application owns or uses
  * @param createTopics whether missing owned topics are created
  */
-record Cluster(Supplier<ClusterAdmin> way, List<Binding> listeners, List<UsedTopic> topics, boolean createTopics) {
+record Cluster(Supplier<ClusterAdmin> currentAdmin, List<Binding> listeners, List<UsedTopic> topics,
+		boolean createTopics) {
 
 	/**
 	 * Divide a topology. An operation is where its listeners are, and all that has no
@@ -33,10 +34,10 @@ record Cluster(Supplier<ClusterAdmin> way, List<Binding> listeners, List<UsedTop
 	 */
 	static List<Cluster> of(Topology topology, ClusterAdmin admin, Clients clients, boolean createTopics) {
 		Map<ClusterAdmin, List<Binding>> listeners = new LinkedHashMap<>(Map.of(admin, new ArrayList<>()));
-		Function<Binding, ClusterAdmin> way = (listener) -> admin
+		Function<Binding, ClusterAdmin> adminOf = (listener) -> admin
 			.beside(clients.connections().getOrDefault(listener, Map::of).get());
 		clients.listeners()
-			.forEach((listener) -> listeners.computeIfAbsent(way.apply(listener), (key) -> new ArrayList<>())
+			.forEach((listener) -> listeners.computeIfAbsent(adminOf.apply(listener), (key) -> new ArrayList<>())
 				.add(listener));
 		Set<String> bound = ids(clients.listeners());
 		Set<String> used = UsedTopic.in(topology)
@@ -57,8 +58,8 @@ record Cluster(Supplier<ClusterAdmin> way, List<Binding> listeners, List<UsedTop
 				.filter((topic) -> topic.isUsed() || (home && !used.contains(topic.name())))
 				.toList();
 			if (!topics.isEmpty() || listeners.size() == 1) {
-				clusters
-					.add(new Cluster(home ? () -> admin : () -> way.apply(here.get(0)), here, topics, createTopics));
+				clusters.add(
+						new Cluster(home ? () -> admin : () -> adminOf.apply(here.get(0)), here, topics, createTopics));
 			}
 		});
 		return clusters;
@@ -74,7 +75,7 @@ record Cluster(Supplier<ClusterAdmin> way, List<Binding> listeners, List<UsedTop
 	}
 
 	ClusterAdmin admin() {
-		return this.way.get();
+		return this.currentAdmin.get();
 	}
 
 	Inspection inspect(Inspection known, Duration timeout) {

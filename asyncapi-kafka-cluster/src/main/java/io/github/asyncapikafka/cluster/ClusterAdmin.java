@@ -86,7 +86,7 @@ public final class ClusterAdmin implements AutoCloseable {
 	 */
 	public synchronized ClusterAdmin beside(Map<String, Object> consumer) {
 		Connection wanted = Connection.of(consumer);
-		if (wanted.servers().isEmpty() || wanted.sharesAServerWith(connection())) {
+		if (wanted.servers().isEmpty() || wanted.sharesAServerWith(Connection.of(this.properties.get()))) {
 			return this;
 		}
 		closeIdleOthers();
@@ -109,20 +109,21 @@ public final class ClusterAdmin implements AutoCloseable {
 	}
 
 	/**
-	 * Return whether other clients sign in as the same principal, so that the rights
-	 * reported for this one are also theirs.
+	 * Return whether the other clients of this cluster sign in as the same principal, so
+	 * that the rights reported for this one are also theirs.
 	 */
 	boolean sharesPrincipalWith(List<Map<String, Object>> clients) {
 		Map<String, Object> own = this.properties.get();
+		List<Map<String, Object>> near = clients.stream()
+			.filter((client) -> Connection.of(client).sharesAServerWith(Connection.of(own)))
+			.toList();
+		// If none is known to use this cluster, any of them may
+		List<Map<String, Object>> compared = near.isEmpty() ? clients : near;
 		return Stream
 			.of(SaslConfigs.SASL_JAAS_CONFIG, "sasl.oauthbearer.client.credentials.client.id",
 					SslConfigs.SSL_KEYSTORE_LOCATION_CONFIG, SslConfigs.SSL_KEYSTORE_CERTIFICATE_CHAIN_CONFIG,
 					SslBundle.class.getName())
-			.allMatch((key) -> clients.stream().allMatch((client) -> Objects.equals(own.get(key), client.get(key))));
-	}
-
-	Connection connection() {
-		return Connection.of(this.properties.get());
+			.allMatch((key) -> compared.stream().allMatch((client) -> Objects.equals(own.get(key), client.get(key))));
 	}
 
 	/**
@@ -130,7 +131,7 @@ public final class ClusterAdmin implements AutoCloseable {
 	 * @return its {@code bootstrap.servers}
 	 */
 	public String bootstrapServers() {
-		return connection().servers();
+		return Connection.of(this.properties.get()).servers();
 	}
 
 	KafkaCommands commands() {

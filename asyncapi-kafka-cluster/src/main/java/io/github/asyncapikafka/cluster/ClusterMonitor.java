@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.TreeMap;
 
 import io.github.asyncapikafka.internal.inspection.Inspection;
-import io.github.asyncapikafka.internal.migration.AbandonedRetryTopics;
 import io.github.asyncapikafka.internal.timing.Schedulers;
 import io.github.asyncapikafka.topology.Topology;
 import org.jspecify.annotations.Nullable;
@@ -74,8 +73,7 @@ public final class ClusterMonitor {
 		List<PeriodicInspection> started = new ArrayList<>();
 		for (int i = 0; i < clusters.size(); i++) {
 			Cluster cluster = clusters.get(i);
-			PeriodicInspection rounds = new PeriodicInspection(cluster, first.get(i), this.interval,
-					new AbandonedRetryTopics(() -> cluster.admin().get(), this.topology, cluster.listeners()));
+			PeriodicInspection rounds = new PeriodicInspection(cluster, first.get(i), this.interval, this.topology);
 			ThreadPoolTaskScheduler scheduler = Schedulers.start("asyncapi-kafka-monitor");
 			scheduler.schedule(rounds, rounds);
 			this.schedulers.add(scheduler);

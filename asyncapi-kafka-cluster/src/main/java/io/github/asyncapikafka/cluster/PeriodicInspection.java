@@ -14,6 +14,7 @@ import io.github.asyncapikafka.internal.inspection.ErrorTopicRules;
 import io.github.asyncapikafka.internal.inspection.Inspection;
 import io.github.asyncapikafka.internal.inspection.UsedTopic;
 import io.github.asyncapikafka.internal.migration.AbandonedRetryTopics;
+import io.github.asyncapikafka.topology.Topology;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.common.KafkaException;
@@ -67,10 +68,10 @@ final class PeriodicInspection implements Runnable, Trigger {
 
 	private volatile Map<String, String> missing = Map.of();
 
-	PeriodicInspection(Cluster cluster, Inspection first, Duration interval, AbandonedRetryTopics abandoned) {
+	PeriodicInspection(Cluster cluster, Inspection first, Duration interval, Topology topology) {
 		this.cluster = cluster;
 		this.interval = interval;
-		this.abandoned = abandoned;
+		this.abandoned = new AbandonedRetryTopics(topology, cluster.listeners());
 		this.inspection = first;
 		this.status = assess();
 		publish(this.status, this.status.problems());
@@ -96,7 +97,7 @@ final class PeriodicInspection implements Runnable, Trigger {
 		try {
 			// The startup check has made the first round's inspection
 			if (this.round == 0 || refresh(this.round % ROUNDS_PER_SETTINGS_READ == 0)) {
-				this.abandoned.reportOnce(TIMEOUT);
+				this.abandoned.reportOnce(() -> this.cluster.admin().get(), TIMEOUT);
 			}
 			this.round++;
 		}

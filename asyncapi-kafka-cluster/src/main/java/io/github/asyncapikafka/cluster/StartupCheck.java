@@ -9,6 +9,7 @@ import java.util.function.Supplier;
 
 import io.github.asyncapikafka.internal.inspection.Inspection;
 import io.github.asyncapikafka.internal.inspection.UsedTopic;
+import io.github.asyncapikafka.internal.timing.Schedulers;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
@@ -82,7 +83,7 @@ public final class StartupCheck implements SmartLifecycle {
 		Clients clients = clients();
 		List<Cluster> clusters = this.monitor.clusters(clients);
 		this.monitor.start(clusters,
-				clusters.stream().map((cluster) -> check(cluster, clients.on(cluster), clusters.size() > 1)).toList());
+				clusters.stream().map((cluster) -> check(cluster, clients, clusters.size() > 1)).toList());
 	}
 
 	Clients clients() {
@@ -110,9 +111,7 @@ public final class StartupCheck implements SmartLifecycle {
 	 */
 	private static Inspection runInterruptibly(StartupRun run) {
 		FutureTask<Inspection> task = new FutureTask<>(run::run);
-		Thread thread = new Thread(task, "asyncapi-kafka-startup");
-		thread.setDaemon(true);
-		thread.start();
+		Schedulers.runOnce("asyncapi-kafka-startup", task);
 		try {
 			return task.get();
 		}

@@ -33,28 +33,22 @@ final class StartupRules {
 
 	private static final Log logger = LogFactory.getLog(StartupRules.class);
 
+	private final Cluster cluster;
+
 	private final ClusterAdmin admin;
-
-	private final List<UsedTopic> topics;
-
-	private final boolean createTopics;
-
-	private final Clients clients;
 
 	/**
 	 * The rights for which the Admin client's answer also holds for those that need them.
 	 */
 	private final Set<AclOperation> visibleRights = EnumSet.noneOf(AclOperation.class);
 
-	StartupRules(ClusterAdmin admin, List<UsedTopic> topics, boolean createTopics, Clients clients) {
-		this.admin = admin;
-		this.topics = topics;
-		this.createTopics = createTopics;
-		this.clients = clients;
-		if (admin.sharesPrincipalWith(clients.consumers())) {
+	StartupRules(Cluster cluster, Clients clients) {
+		this.cluster = cluster;
+		this.admin = cluster.admin();
+		if (this.admin.sharesPrincipalWith(clients.consumers())) {
 			this.visibleRights.add(AclOperation.READ);
 		}
-		if (admin.sharesPrincipalWith(clients.producers())) {
+		if (this.admin.sharesPrincipalWith(clients.producers())) {
 			this.visibleRights.add(AclOperation.WRITE);
 		}
 	}
@@ -66,12 +60,12 @@ final class StartupRules {
 		List<Finding> missing = new ArrayList<>();
 		List<Finding> unsafe = new ArrayList<>();
 		boolean ownedMissing = false;
-		for (UsedTopic topic : this.topics) {
+		for (UsedTopic topic : this.cluster.topics()) {
 			TopicState state = inspection.of(topic.topic());
 			denial(topic, state, commands).ifPresent(denied::add);
 			unsafe.addAll(ErrorTopicRules.losesRecords(topic, inspection, commands));
 			boolean owned = topic.topic().isOwned();
-			if (state.isMissing() && (!owned || (topic.isErrorTopic() && !this.createTopics))) {
+			if (state.isMissing() && (!owned || (topic.isErrorTopic() && !this.cluster.createTopics()))) {
 				ownedMissing |= owned;
 				missing.add(new Finding(topic.label(), commands.create(ErrorTopicRules.expected(topic, inspection))));
 			}
@@ -94,7 +88,7 @@ final class StartupRules {
 
 	private Optional<Finding> denial(UsedTopic topic, TopicState state, KafkaCommands commands) {
 		List<AclOperation> rights = new ArrayList<>();
-		if (state.isDenied() && (topic.isUsed() || this.createTopics)) {
+		if (state.isDenied() && (topic.isUsed() || this.cluster.createTopics())) {
 			rights.add(AclOperation.DESCRIBE);
 		}
 		topic.rights()
@@ -110,11 +104,12 @@ final class StartupRules {
 
 	/** Refuse if the broker would let the forwarder re-create an external error topic. */
 	void enforceNoAutoCreation(Inspection inspection, Duration timeout) {
-		Set<String> bound = this.clients.listeners()
+		Set<String> bound = this.cluster.listeners()
 			.stream()
 			.map((listener) -> listener.operation().id())
 			.collect(Collectors.toSet());
-		List<UsedTopic> exposed = this.topics.stream()
+		List<UsedTopic> exposed = this.cluster.topics()
+			.stream()
 			.filter((topic) -> topic.isErrorTopic() && !topic.topic().isOwned())
 			.filter((topic) -> topic.operations().stream().map(Operation::id).anyMatch(bound::contains))
 			.toList();

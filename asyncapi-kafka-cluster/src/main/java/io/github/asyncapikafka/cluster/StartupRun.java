@@ -8,21 +8,21 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 
+import io.github.asyncapikafka.internal.inspection.AdminQueries;
 import io.github.asyncapikafka.internal.inspection.Deadline;
 import io.github.asyncapikafka.internal.inspection.Finding;
 import io.github.asyncapikafka.internal.inspection.Inspection;
 import io.github.asyncapikafka.internal.inspection.UsedTopic;
 import io.github.asyncapikafka.internal.migration.LostOffsets;
 import io.github.asyncapikafka.internal.migration.RetryHandover;
-import io.github.asyncapikafka.topology.Binding;
+import io.github.asyncapikafka.internal.timing.BackOffs;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.RetriableException;
 
+import org.springframework.util.backoff.BackOff;
 import org.springframework.util.backoff.BackOffExecution;
-import org.springframework.util.backoff.ExponentialBackOff;
 
 /**
  * One run of the startup check: verify, and only then create what is missing.
@@ -35,11 +35,11 @@ final class StartupRun {
 
 	private static final Duration LONGEST_REQUEST = Duration.ofSeconds(10);
 
+	private static final BackOff BACK_OFF = BackOffs.doubling(10, 1000);
+
 	private final Cluster cluster;
 
 	private final StartupRules rules;
-
-	private final List<Binding> listeners;
 
 	private final Duration timeout;
 
@@ -49,15 +49,19 @@ final class StartupRun {
 
 	private Deadline deadline;
 
-	private BackOffExecution backOff = newBackOff();
+	private BackOffExecution backOff = BACK_OFF.start();
 
 	StartupRun(Cluster cluster, Clients clients, Duration timeout, boolean allowAutoCreate) {
 		this.cluster = cluster;
-		this.rules = new StartupRules(cluster.admin(), cluster.topics(), cluster.createTopics(), clients);
-		this.listeners = clients.listeners();
+		this.rules = new StartupRules(cluster, clients);
+
 		this.timeout = timeout;
 		this.allowAutoCreate = allowAutoCreate;
 		this.deadline = Deadline.in(timeout);
+	}
+
+	Set<String> created() {
+		return this.created;
 	}
 
 	Inspection run() {
@@ -66,31 +70,20 @@ final class StartupRun {
 		if (!this.allowAutoCreate) {
 			this.rules.enforceNoAutoCreation(inspection, LONGEST_REQUEST);
 		}
-		takeOverRetries(inspection);
+		ask((queries) -> RetryHandover.run(queries, this.cluster.listeners(), inspection));
 		Inspection complete = (this.cluster.createTopics() && !pending(inspection).isEmpty()) ? create(inspection)
 				: inspection;
-		untilAnswered(LONGEST_REQUEST,
-				(timeout) -> LostOffsets.mend(this.cluster.admin().get(), this.listeners, complete, timeout));
+		ask((queries) -> LostOffsets.mend(queries, this.cluster.listeners(), complete));
 		return complete;
 	}
 
 	private Inspection create(Inspection before) {
 		// A broker that came up at the last moment still gets its time to create topics.
 		this.deadline = Deadline.in(this.timeout);
-		this.backOff = newBackOff();
+		this.backOff = BACK_OFF.start();
 		Inspection inspection = createPending(before);
 		this.rules.enforce(inspection);
 		return inspection;
-	}
-
-	Set<String> created() {
-		return this.created;
-	}
-
-	private void takeOverRetries(Inspection inspection) {
-		Admin admin = this.cluster.admin().get();
-		List<RetryHandover> handovers = RetryHandover.candidates(admin, this.listeners, inspection);
-		untilAnswered(LONGEST_REQUEST, (timeout) -> RetryHandover.run(admin, handovers, timeout));
 	}
 
 	private Inspection createPending(Inspection inspection) {
@@ -138,6 +131,11 @@ final class StartupRun {
 		return untilAnswered(FIRST_REQUEST, (timeout) -> this.cluster.inspect(known, timeout));
 	}
 
+	private void ask(Function<AdminQueries, ?> request) {
+		untilAnswered(LONGEST_REQUEST,
+				(timeout) -> request.apply(new AdminQueries(this.cluster.admin().get(), Deadline.in(timeout))));
+	}
+
 	private <T> T untilAnswered(Duration first, Function<Duration, T> request) {
 		String servers = this.cluster.admin().bootstrapServers();
 		for (int attempt = 0;; attempt++) {
@@ -168,12 +166,6 @@ final class StartupRun {
 
 	private void backOff() {
 		this.deadline.pause(Duration.ofMillis(this.backOff.nextBackOff()));
-	}
-
-	private static BackOffExecution newBackOff() {
-		ExponentialBackOff backOff = new ExponentialBackOff(10, 2);
-		backOff.setMaxInterval(1000);
-		return backOff.start();
 	}
 
 	/** A request ends just after the deadline, but always has a second to be answered. */

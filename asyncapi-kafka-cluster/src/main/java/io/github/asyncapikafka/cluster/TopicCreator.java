@@ -26,19 +26,15 @@ import org.apache.kafka.common.errors.TopicExistsException;
 
 /**
  * Creates missing owned topics. It has no way to change one that exists.
+ *
+ * @param admin the cluster
  */
-final class TopicCreator {
+record TopicCreator(ClusterAdmin admin) {
 
 	private static final Log logger = LogFactory.getLog(StartupCheck.class);
 
 	/** A controller refuses a request that needs more than 10,000 metadata records. */
 	private static final int TOPICS_PER_REQUEST = 50;
-
-	private final ClusterAdmin admin;
-
-	TopicCreator(ClusterAdmin admin) {
-		this.admin = admin;
-	}
 
 	/**
 	 * Return the owned topics to create next. An error topic waits for its owned main

@@ -3,6 +3,7 @@ package io.github.asyncapikafka.deadletter;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
@@ -21,7 +22,6 @@ import io.github.asyncapikafka.internal.index.Snapshot;
 import io.github.asyncapikafka.internal.inspection.Deadline;
 import io.github.asyncapikafka.internal.journal.ActionStatus;
 import io.github.asyncapikafka.internal.journal.OffsetSet;
-import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,14 +79,11 @@ public final class DeadLetters {
 		Actions actions = this.runtime.actions();
 		Map<OperationQueue, QueueMetadata> metadata = actions.queues.metadata();
 		Deadline deadline = Deadline.in(OVERVIEW_PATIENCE);
-		return metadata.entrySet().stream().map((each) -> {
-			try {
-				return actions.counts.count(each.getValue().view(each.getKey(), deadline::hasPassed));
-			}
-			catch (KafkaException ex) {
-				return actions.counts.failed(each.getKey(), ex);
-			}
-		}).toList();
+		return metadata.keySet()
+			.stream()
+			.map((queue) -> actions.counts.count(queue,
+					() -> Objects.requireNonNull(metadata.get(queue)).view(queue, deadline::hasPassed)))
+			.toList();
 	}
 
 	/**
@@ -112,7 +109,8 @@ public final class DeadLetters {
 			Filter filter = new Filter(operation, selection, this.masking);
 			BooleanSupplier giveUp = Deadline.in(PATIENCE)::hasPassed;
 			QueueView view = actions.queues.view(queue, giveUp);
-			return new Listing(view, filter, positions, giveUp).page(limit, actions.counts.count(view));
+			return new Listing(view, this.masking, new Matches(view, filter, positions, giveUp)).page(limit,
+					actions.counts.count(view));
 		});
 	}
 
@@ -154,8 +152,8 @@ public final class DeadLetters {
 	public Stream<DeadLetter> export(String operation, Selection selection) {
 		return with(operation, (actions, queue) -> {
 			Filter filter = new Filter(operation, selection, this.masking);
-			Listing listing = new Listing(actions.queues.view(queue, () -> false), filter, Map.of(), () -> false);
-			return listing.stream();
+			QueueView view = actions.queues.view(queue, () -> false);
+			return new Listing(view, this.masking, new Matches(view, filter, Map.of(), () -> false)).stream();
 		});
 	}
 

@@ -46,17 +46,14 @@ public final class AsyncApiHealthIndicator extends AbstractHealthIndicator {
 	@Override
 	protected void doHealthCheck(Health.Builder builder) {
 		ClusterStatus cluster = this.monitor.status();
+		List<String> problems = new ArrayList<>((cluster != null) ? cluster.problems() : List.of());
+		problems.addAll(this.listenerProblems.get());
+		builder.status(!problems.isEmpty() ? Status.DOWN : (cluster != null) ? Status.UP : Status.UNKNOWN);
+		addLines(builder, "problems", problems);
 		if (cluster == null) {
-			List<String> problems = this.listenerProblems.get();
-			builder.status(problems.isEmpty() ? Status.UNKNOWN : Status.DOWN)
-				.withDetail("reason", "The application is not running, or asyncapi.kafka.startup.enabled is false");
-			addLines(builder, "problems", problems);
+			builder.withDetail("reason", "The application is not running, or asyncapi.kafka.startup.enabled is false");
 			return;
 		}
-		List<String> problems = new ArrayList<>(cluster.problems());
-		problems.addAll(this.listenerProblems.get());
-		builder.status(problems.isEmpty() ? Status.UP : Status.DOWN);
-		addLines(builder, "problems", problems);
 		builder.withDetail("topics", cluster.topics().size());
 		builder.withDetail("inspectedAt", cluster.inspectedAt().toString());
 		addLines(builder, "recreated", cluster.recreated());

@@ -1,7 +1,6 @@
 package io.github.asyncapikafka.autoconfigure;
 
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 
@@ -12,7 +11,6 @@ import io.github.asyncapikafka.cluster.StartupCheck;
 import io.github.asyncapikafka.internal.binding.ListenerBindings;
 import io.github.asyncapikafka.internal.connection.ConsumerChanges;
 import io.github.asyncapikafka.internal.guard.NewTopicGuard;
-import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Topology;
 import org.apache.kafka.clients.admin.Admin;
 
@@ -72,7 +70,8 @@ public final class AsyncApiKafkaClusterAutoConfiguration {
 	StartupCheck asyncApiStartupCheck(ClusterMonitor monitor, AsyncApiKafkaProperties properties,
 			ObjectProvider<ListenerBindings> bindings, ObjectProvider<DefaultKafkaConsumerFactory<?, ?>> consumers,
 			ObjectProvider<DefaultKafkaProducerFactory<?, ?>> producers) {
-		Supplier<Clients> clients = () -> new Clients(listeners(bindings),
+		Supplier<Clients> clients = () -> new Clients(
+				bindings.stream().flatMap((source) -> source.all().stream()).toList(),
 				consumers.stream().map(ConsumerFactory::getConfigurationProperties).toList(),
 				producers.stream().map(ProducerFactory::getConfigurationProperties).toList(),
 				bindings.stream().findFirst().map(ListenerBindings::connections).orElse(Map.of()));
@@ -80,10 +79,6 @@ public final class AsyncApiKafkaClusterAutoConfiguration {
 				properties.getStartup().isAllowAutoCreate());
 		check.setEnabled(properties.getStartup().isEnabled());
 		return check;
-	}
-
-	private static List<Binding> listeners(ObjectProvider<ListenerBindings> bindings) {
-		return bindings.stream().flatMap((source) -> source.all().stream()).toList();
 	}
 
 }

@@ -114,7 +114,7 @@ public final class AsyncApiKafkaDeadLetterAutoConfiguration {
 		@Bean
 		@ConditionalOnMissingBean
 		FlowMeters asyncApiFlowMeters(Flows flows, ListenerBindings bindings, ClusterMonitor monitor) {
-			return new FlowMeters(flows, bindings, monitor::status);
+			return new FlowMeters(flows, bindings, monitor);
 		}
 
 	}

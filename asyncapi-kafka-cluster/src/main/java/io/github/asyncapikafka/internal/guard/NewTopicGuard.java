@@ -76,7 +76,7 @@ public final class NewTopicGuard implements BeanPostProcessor, PriorityOrdered {
 	private void guard(KafkaAdmin admin) {
 		Predicate<NewTopic> current = (Predicate<NewTopic>) ReflectionUtils.invokeMethod(CURRENT_PREDICATE, admin);
 		if (current != null && !(current instanceof Guarded)) {
-			admin.setCreateOrModifyTopic(new Guarded(current));
+			admin.setCreateOrModifyTopic(new Guarded(this, current));
 		}
 	}
 
@@ -87,23 +87,17 @@ public final class NewTopicGuard implements BeanPostProcessor, PriorityOrdered {
 		}
 	}
 
-	private final class Guarded implements Predicate<NewTopic> {
-
-		private final Predicate<NewTopic> delegate;
-
-		private Guarded(Predicate<NewTopic> delegate) {
-			this.delegate = delegate;
-		}
+	private record Guarded(NewTopicGuard guard, Predicate<NewTopic> delegate) implements Predicate<NewTopic> {
 
 		@Override
 		public boolean test(NewTopic topic) {
 			// @RetryableTopic declares its main topic unasked. As with any NewTopic bean,
 			// the document's description takes its place.
-			if (topic instanceof TopicForRetryable && NewTopicGuard.this.topics.get().containsKey(topic.name())) {
+			if (topic instanceof TopicForRetryable && this.guard.topics.get().containsKey(topic.name())) {
 				return false;
 			}
-			refuseExternal(topic, "A NewTopic of the application");
-			return !NewTopicGuard.this.checked.contains(topic.name()) && this.delegate.test(topic);
+			this.guard.refuseExternal(topic, "A NewTopic of the application");
+			return !this.guard.checked.contains(topic.name()) && this.delegate.test(topic);
 		}
 
 	}

@@ -3,10 +3,12 @@ package io.github.asyncapikafka.internal.inspection;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.Future;
+import java.util.Objects;
 import java.util.function.Function;
 
+import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.AuthorizationException;
 
 /**
  * What a batched request returned. A key that failed does not hide the others.
@@ -18,15 +20,12 @@ import org.apache.kafka.common.KafkaException;
  */
 public record Answers<K, V>(Map<K, V> values, Map<K, KafkaException> failures) {
 
-	static <K, V> Answers<K, V> none() {
-		return new Answers<>(Map.of(), Map.of());
-	}
-
-	static <K, V> Answers<K, V> await(Collection<K> keys, Function<K, Future<V>> answer, Deadline deadline) {
+	/** Ask about each key, and keep Kafka's exceptions as its failure. */
+	public static <K, V> Answers<K, V> collect(Collection<K> keys, Function<K, V> answer) {
 		Answers<K, V> answers = new Answers<>(new HashMap<>(), new HashMap<>());
 		for (K key : keys) {
 			try {
-				answers.values.put(key, deadline.await(answer.apply(key)));
+				answers.values.put(key, answer.apply(key));
 			}
 			catch (KafkaException ex) {
 				answers.failures.put(key, ex);
@@ -35,11 +34,23 @@ public record Answers<K, V>(Map<K, V> values, Map<K, KafkaException> failures) {
 		return answers;
 	}
 
-	/** Return the values, or throw one of the failures. */
-	public Map<K, V> all() {
-		if (!this.failures.isEmpty()) {
-			throw this.failures.values().iterator().next();
+	/** Return one key's answer, or throw its failure. */
+	public V get(K key) {
+		V value = this.values.get(key);
+		if (value == null) {
+			throw Objects.requireNonNull(this.failures.get(key));
 		}
+		return value;
+	}
+
+	/** Return the values, or throw a failure other than a denied right. */
+	Map<K, V> allowed() {
+		this.failures.forEach((key, failure) -> {
+			if (!(failure instanceof AuthorizationException)) {
+				throw failure;
+			}
+			LogFactory.getLog(Answers.class).debug("The client may not ask about '" + key + "': " + failure);
+		});
 		return this.values;
 	}
 

@@ -5,8 +5,10 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TimeoutException;
 
 /**
@@ -19,16 +21,13 @@ public record Deadline(long nanos) {
 		return new Deadline(System.nanoTime() + TimeUnit.NANOSECONDS.convert(duration));
 	}
 
-	Duration remaining() {
-		return Duration.ofNanos(Math.max(0, this.nanos - System.nanoTime()));
-	}
-
 	public int remainingMillis() {
-		return (int) Math.min(Integer.MAX_VALUE, remaining().toMillis());
+		return (int) Math.max(0,
+				Math.min(Integer.MAX_VALUE, TimeUnit.NANOSECONDS.toMillis(this.nanos - System.nanoTime())));
 	}
 
 	public boolean hasPassed() {
-		return remaining().isZero();
+		return this.nanos - System.nanoTime() <= 0;
 	}
 
 	public <T> T await(Future<T> future) {
@@ -59,6 +58,21 @@ public record Deadline(long nanos) {
 	private static CancellationException cancelled() {
 		Thread.currentThread().interrupt();
 		return new CancellationException();
+	}
+
+	/** Repeat a request until it has no {@link RetriableException} or the time is up. */
+	public <T> T retrying(Duration pause, Supplier<T> request) {
+		while (true) {
+			try {
+				return request.get();
+			}
+			catch (RetriableException ex) {
+				if (hasPassed()) {
+					throw ex;
+				}
+				pause(pause);
+			}
+		}
 	}
 
 }

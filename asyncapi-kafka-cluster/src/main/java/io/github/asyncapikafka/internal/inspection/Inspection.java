@@ -1,10 +1,13 @@
 package io.github.asyncapikafka.internal.inspection;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
 
 import io.github.asyncapikafka.inspection.TopicState;
 import io.github.asyncapikafka.topology.Topic;
+import org.apache.kafka.common.TopicPartition;
 
 /**
  * One look at the cluster.
@@ -17,6 +20,14 @@ public record Inspection(Map<String, TopicState> topics) {
 
 	public TopicState of(Topic topic) {
 		return Objects.requireNonNull(this.topics.get(topic.name()));
+	}
+
+	/** Return the partitions of a topic, or none if it was not found. */
+	public List<TopicPartition> partitions(String topic) {
+		TopicState state = this.topics.get(topic);
+		return IntStream.range(0, (state != null) ? state.partitions() : 0)
+			.mapToObj((partition) -> new TopicPartition(topic, partition))
+			.toList();
 	}
 
 }

@@ -8,44 +8,28 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.Future;
-import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.inspection.TopicState;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.Config;
-import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.clients.admin.DescribeConfigsOptions;
-import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.acl.AclOperation;
-import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /**
  * Reads the state of the application's topics in two batched requests, neither of which
  * can create a topic.
+ *
+ * @param admin the cluster's client
+ * @param topics the topics
  */
-public final class Inspector {
+public record Inspector(Admin admin, List<UsedTopic> topics) {
 
 	private static final Log logger = LogFactory.getLog(Inspector.class);
-
-	private static final Duration SETTINGS_TIMEOUT = Duration.ofSeconds(5);
-
-	private final Admin admin;
-
-	private final List<UsedTopic> topics;
-
-	public Inspector(Admin admin, List<UsedTopic> topics) {
-		this.admin = admin;
-		this.topics = topics;
-	}
 
 	/**
 	 * Inspect the cluster.
@@ -54,19 +38,21 @@ public final class Inspector {
 	 * @throws KafkaException if the cluster does not answer
 	 */
 	public Inspection inspect(Inspection known, Duration timeout) {
-		Map<String, TopicState> states = describe(Deadline.in(timeout));
+		Answers<String, TopicDescription> described = new AdminQueries(this.admin, Deadline.in(timeout))
+			.describe(this.topics.stream().map(UsedTopic::name).toList(), true);
+		Map<String, TopicState> states = new HashMap<>();
 		List<UsedTopic> unread = new ArrayList<>();
 		for (UsedTopic topic : this.topics) {
-			TopicState state = Objects.requireNonNull(states.get(topic.name()));
+			TopicState state = state(described, topic.name());
 			TopicState before = known.topics().get(topic.name());
+			states.put(topic.name(), state);
 			if (!state.isPresent()) {
 				continue;
 			}
 			if (before != null && before.config() != null && Objects.equals(before.id(), state.id())) {
 				states.put(topic.name(), withConfig(state, before.config()));
 			}
-			// Asking without the right would put a denial in the broker's audit log each
-			// time.
+			// Asking without the right would put a denial in the broker's audit log
 			else if (state.lacks(AclOperation.DESCRIBE_CONFIGS) || topic.settingsOfInterest().isEmpty()) {
 				states.put(topic.name(), withConfig(state, Map.of()));
 			}
@@ -74,66 +60,20 @@ public final class Inspector {
 				unread.add(topic);
 			}
 		}
-		readSettings(unread, Deadline.in(SETTINGS_TIMEOUT))
-			.forEach((name, config) -> states.computeIfPresent(name, (key, state) -> withConfig(state, config)));
+		if (!unread.isEmpty()) {
+			addSettings(unread, states);
+		}
 		return new Inspection(Collections.unmodifiableMap(states));
 	}
 
-	private Map<String, TopicState> describe(Deadline deadline) {
-		DescribeTopicsOptions options = new DescribeTopicsOptions().includeAuthorizedOperations(true)
-			.timeoutMs(deadline.remainingMillis());
-		Map<String, TopicState> states = new HashMap<>();
-		this.admin.describeTopics(this.topics.stream().map(UsedTopic::name).toList(), options)
-			.topicNameValues()
-			.forEach((name, answer) -> states.put(name, state(answer, deadline)));
-		return states;
-	}
-
-	private static TopicState state(Future<TopicDescription> answer, Deadline deadline) {
-		try {
-			return present(deadline.await(answer));
+	private static TopicState state(Answers<String, TopicDescription> described, String name) {
+		KafkaException failure = described.failures().get(name);
+		if (failure instanceof UnknownTopicOrPartitionException || failure instanceof TopicAuthorizationException) {
+			TopicState.Presence presence = (failure instanceof TopicAuthorizationException) ? TopicState.Presence.DENIED
+					: TopicState.Presence.MISSING;
+			return new TopicState(presence, null, 0, 0, List.of(), Set.of(), null);
 		}
-		catch (UnknownTopicOrPartitionException ex) {
-			return absent(TopicState.Presence.MISSING);
-		}
-		catch (TopicAuthorizationException ex) {
-			return absent(TopicState.Presence.DENIED);
-		}
-	}
-
-	private Map<String, Map<String, String>> readSettings(List<UsedTopic> topics, Deadline deadline) {
-		if (topics.isEmpty()) {
-			return Map.of();
-		}
-		Map<ConfigResource, KafkaFuture<Config>> answers = this.admin
-			.describeConfigs(topics.stream().map(Inspector::resource).toList(),
-					new DescribeConfigsOptions().timeoutMs(deadline.remainingMillis()))
-			.values();
-		Map<String, Map<String, String>> settings = new HashMap<>();
-		for (UsedTopic topic : topics) {
-			try {
-				Config config = deadline.await(Objects.requireNonNull(answers.get(resource(topic))));
-				settings.put(topic.name(),
-						topic.settingsOfInterest()
-							.stream()
-							.map(config::get)
-							.filter((entry) -> entry != null && entry.value() != null)
-							.collect(Collectors.toUnmodifiableMap(ConfigEntry::name, ConfigEntry::value)));
-			}
-			catch (UnknownTopicOrPartitionException ex) {
-				logger.debug("The broker that answered does not know '" + topic.name() + "' yet");
-			}
-			catch (KafkaException ex) {
-				// Managed services refuse this request in many different ways.
-				logger.debug("The settings of '" + topic.name() + "' cannot be read: " + ex);
-				settings.put(topic.name(), Map.of());
-			}
-		}
-		return settings;
-	}
-
-	private static ConfigResource resource(UsedTopic topic) {
-		return new ConfigResource(ConfigResource.Type.TOPIC, topic.name());
+		return present(described.get(name));
 	}
 
 	private static TopicState present(TopicDescription topic) {
@@ -151,8 +91,20 @@ public final class Inspector {
 				leaderless, rightsKnown ? rights : Set.of(), null);
 	}
 
-	private static TopicState absent(TopicState.Presence presence) {
-		return new TopicState(presence, null, 0, 0, List.of(), Set.of(), null);
+	private void addSettings(List<UsedTopic> topics, Map<String, TopicState> states) {
+		Answers<String, Map<String, String>> settings = new AdminQueries(this.admin)
+			.settings(topics.stream().map(UsedTopic::name).toList());
+		settings.failures().forEach((name, ex) -> logger.debug("The settings of '" + name + "' cannot be read: " + ex));
+		for (UsedTopic topic : topics) {
+			// A broker that does not know a new topic yet is asked again next time. Any
+			// other failure is final, since managed services refuse this request in many
+			// ways.
+			if (!(settings.failures().get(topic.name()) instanceof UnknownTopicOrPartitionException)) {
+				Map<String, String> config = new HashMap<>(settings.values().getOrDefault(topic.name(), Map.of()));
+				config.keySet().retainAll(topic.settingsOfInterest());
+				states.computeIfPresent(topic.name(), (name, state) -> withConfig(state, Map.copyOf(config)));
+			}
+		}
 	}
 
 	private static TopicState withConfig(TopicState state, Map<String, String> config) {

@@ -14,6 +14,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.internal.document.Text;
+import io.github.asyncapikafka.internal.topology.TopicNames;
 import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
 import io.github.asyncapikafka.topology.Ordering;
@@ -126,12 +127,7 @@ public record UsedTopic(Topic topic, List<Operation> operations, List<Topic> sou
 
 	/** For example {@code 'orders.dlq' (external DLQ of operation 'bill')}. */
 	public String label() {
-		String kind = (this.topic.isOwned() ? "owned " : "external ") + switch (this.topic.role()) {
-			case MAIN -> "topic";
-			case RETRY -> "retry topic";
-			case DLQ -> "DLQ";
-			case JOURNAL -> "journal";
-		};
+		String kind = (this.topic.isOwned() ? "owned " : "external ") + TopicNames.noun(this.topic.role());
 		String prefix = (this.operations.size() > 1) ? " of operations '" : " of operation '";
 		String users = this.operations.stream()
 			.map((operation) -> Text.printable(operation.id()))

@@ -1,20 +1,18 @@
 package io.github.asyncapikafka.internal.migration;
 
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
+import io.github.asyncapikafka.internal.inspection.AdminQueries;
 import io.github.asyncapikafka.internal.inspection.Deadline;
 import io.github.asyncapikafka.internal.inspection.GroupOffsets;
-import io.github.asyncapikafka.internal.inspection.OffsetQueries;
 import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
@@ -22,7 +20,6 @@ import io.github.asyncapikafka.topology.Topology;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -37,44 +34,40 @@ public final class AbandonedRetryTopics {
 	/** What comes before a default or usual suffix in an error topic's name. */
 	private static final Pattern STEM = Pattern.compile("(.+)(?:retry|dlq).*");
 
-	private final Supplier<Admin> admin;
-
 	private final Topology topology;
 
 	private final List<Binding> listeners;
 
 	private int attemptsLeft = 5;
 
-	public AbandonedRetryTopics(Supplier<Admin> admin, Topology topology, List<Binding> listeners) {
-		this.admin = admin;
+	public AbandonedRetryTopics(Topology topology, List<Binding> listeners) {
+
 		this.topology = topology;
 		this.listeners = listeners;
 	}
 
 	/** Report, unless an earlier call already could. */
-	public void reportOnce(Duration timeout) {
+	public void reportOnce(Supplier<Admin> admin, Duration timeout) {
 		if (this.listeners.isEmpty() || this.attemptsLeft == 0) {
 			return;
 		}
 		this.attemptsLeft--;
 		try {
-			report(Deadline.in(timeout));
+			report(new AdminQueries(admin.get(), Deadline.in(timeout)));
 			this.attemptsLeft = 0;
 		}
-		catch (CancellationException ex) {
-			throw ex;
-		}
+
 		catch (RuntimeException ex) {
 			logger.debug("Old retry topics cannot be looked for: " + ex);
 		}
 	}
 
-	private void report(Deadline deadline) {
-		TreeSet<String> unknown = new TreeSet<>(deadline.await(this.admin.get().listTopics().names()));
+	private void report(AdminQueries queries) {
+		TreeSet<String> unknown = new TreeSet<>(queries.deadline().await(queries.admin().listTopics().names()));
 		this.topology.topics().forEach((topic) -> unknown.remove(topic.name()));
 		Map<String, String> suspects = namedLikeAChain(unknown);
-		GroupOffsets committed = GroupOffsets.read(this.admin.get(),
-				this.listeners.stream().map((binding) -> Operation.retryGroup(binding.groupId())).toList(), deadline);
+		GroupOffsets committed = queries
+			.groupOffsets(this.listeners.stream().map((binding) -> Operation.retryGroup(binding.groupId())).toList());
 		committed.byGroup()
 			.forEach((group, offsets) -> offsets.keySet()
 				.stream()
@@ -86,13 +79,13 @@ public final class AbandonedRetryTopics {
 				FormerGroups former = FormerGroups.of(binding, topic);
 				if (binding.operation().chain() != null && former != null && former.hasDefaultSuffix()
 						&& committed.furthest(topic).isEmpty()) {
-					reportLeftBySpringKafka(topic, former, binding.operation(), deadline);
+					reportLeftBySpringKafka(topic, former, binding.operation(), queries);
 					suspects.remove(topic);
 				}
 			}
 		}
 		suspects.forEach((topic, group) -> {
-			long count = unread(topic, committed, deadline);
+			long count = committed.unread(topic, queries.admin());
 			if (count > 0) {
 				logger
 					.warn(("Retry topic '%s' is no longer in any chain, but holds %d record(s) that group '%s' has not read and"
@@ -100,33 +93,23 @@ public final class AbandonedRetryTopics {
 						.formatted(topic, count, group));
 			}
 		});
-		RenamedChains renamed = new RenamedChains(this.admin.get(), deadline);
+		RenamedChains renamed = new RenamedChains();
 		this.listeners.forEach((binding) -> renamed.find(binding, unknown));
-		renamed.report(suspects.keySet(), (topic, offsets) -> unread(topic, offsets, deadline));
+		renamed.report(suspects.keySet(), queries);
 	}
 
-	private void reportLeftBySpringKafka(String topic, FormerGroups former, Operation operation, Deadline deadline) {
-		GroupOffsets committed = GroupOffsets.read(this.admin.get(), former.names(), deadline);
-		long count = unread(topic, committed, deadline);
-		if (count > 0 && !(committed.furthest(topic).isEmpty() && servesAnotherGroup(topic, former, deadline))) {
+	private void reportLeftBySpringKafka(String topic, FormerGroups former, Operation operation, AdminQueries queries) {
+		GroupOffsets committed = queries.groupOffsets(former.names());
+		long count = committed.unread(topic, queries.admin());
+		// Spring Kafka's names leave out the group, so the topic may be another service's
+		if (count > 0 && (!committed.furthest(topic).isEmpty()
+				|| queries.groupsEndingIn(former.suffix()).furthest(topic).isEmpty())) {
 			logger
 				.warn(("Topic '%s' is a retry topic of @RetryableTopic, and holds %d record(s) that it has not finished for"
 						+ " group '%s'. No chain names it, so this application will never retry them. To take it over, give"
 						+ " operation '%s' the addressTemplate '${channel.topic}-${suffix}' and the retry suffix '%s'")
 					.formatted(topic, count, former.shared(), operation.id(), former.suffix().substring(1)));
 		}
-	}
-
-	/**
-	 * Spring Kafka's names leave out the group, so the topic may be another service's.
-	 */
-	private boolean servesAnotherGroup(String topic, FormerGroups former, Deadline deadline) {
-		List<String> groups = deadline.await(this.admin.get().listGroups().valid())
-			.stream()
-			.map(GroupListing::groupId)
-			.filter((group) -> group.endsWith(former.suffix()))
-			.toList();
-		return !groups.isEmpty() && !GroupOffsets.read(this.admin.get(), groups, deadline).furthest(topic).isEmpty();
 	}
 
 	/**
@@ -149,22 +132,6 @@ public final class AbandonedRetryTopics {
 
 	private static Set<String> startingWith(String prefix, TreeSet<String> topics) {
 		return topics.subSet(prefix, prefix + Character.MAX_VALUE);
-	}
-
-	private long unread(String topic, GroupOffsets committed, Deadline deadline) {
-		OffsetQueries queries = new OffsetQueries(this.admin.get());
-		List<TopicPartition> partitions = OffsetQueries
-			.partitions(queries.describe(List.of(topic), deadline).all().values());
-		Map<TopicPartition, Long> next = new HashMap<>(committed.furthest(topic));
-		queries.starts(partitions, deadline)
-			.all()
-			.forEach((partition, start) -> next.merge(partition, start, Math::max));
-		return queries.ends(partitions, deadline)
-			.all()
-			.entrySet()
-			.stream()
-			.mapToLong((end) -> Math.max(0, end.getValue() - next.getOrDefault(end.getKey(), 0L)))
-			.sum();
 	}
 
 }

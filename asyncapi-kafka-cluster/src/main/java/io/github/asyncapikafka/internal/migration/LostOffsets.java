@@ -1,32 +1,27 @@
 package io.github.asyncapikafka.internal.migration;
 
-import java.time.Duration;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Future;
-import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-import io.github.asyncapikafka.inspection.TopicState;
 import io.github.asyncapikafka.internal.document.Text;
-import io.github.asyncapikafka.internal.inspection.Deadline;
+import io.github.asyncapikafka.internal.inspection.AdminQueries;
+import io.github.asyncapikafka.internal.inspection.Answers;
 import io.github.asyncapikafka.internal.inspection.GroupOffsets;
 import io.github.asyncapikafka.internal.inspection.Inspection;
-import io.github.asyncapikafka.internal.inspection.OffsetQueries;
 import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.GroupListing;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
@@ -44,71 +39,61 @@ public final class LostOffsets {
 
 	private static final Log logger = LogFactory.getLog(LostOffsets.class);
 
-	private final Admin admin;
-
-	private final OffsetQueries queries;
-
-	private final Deadline deadline;
+	private final AdminQueries queries;
 
 	private final long now = System.currentTimeMillis();
 
+	/** The offsets of all retry groups that the client may see, once they are needed. */
 	private @Nullable GroupOffsets others;
 
-	private LostOffsets(Admin admin, Deadline deadline) {
-		this.admin = admin;
-		this.queries = new OffsetQueries(admin);
-		this.deadline = deadline;
+	private LostOffsets(AdminQueries queries) {
+		this.queries = queries;
 	}
 
 	/**
 	 * Commit offsets for the retry groups that have none in a topic.
 	 * @return those groups
 	 */
-	public static Set<String> mend(Admin admin, List<Binding> listeners, Inspection inspection, Duration timeout) {
+	public static Set<String> mend(AdminQueries queries, List<Binding> listeners, Inspection inspection) {
 		Map<String, Set<TopicPartition>> partitions = new HashMap<>();
 		for (Binding binding : listeners) {
 			Chain chain = binding.operation().chain();
 			for (Chain.Retry retry : (chain != null) ? chain.retries() : List.<Chain.Retry>of()) {
-				TopicState state = inspection.topics().get(retry.topic());
-				IntStream.range(0, (state != null) ? state.partitions() : 0)
-					.forEach((partition) -> partitions
-						.computeIfAbsent(Operation.retryGroup(binding.groupId()), (group) -> new HashSet<>())
-						.add(new TopicPartition(retry.topic(), partition)));
+				partitions.computeIfAbsent(Operation.retryGroup(binding.groupId()), (group) -> new HashSet<>())
+					.addAll(inspection.partitions(retry.topic()));
 			}
 		}
-		return new LostOffsets(admin, Deadline.in(timeout)).mend(partitions);
+		partitions.values().removeIf(Set::isEmpty);
+		return new LostOffsets(queries).mend(partitions);
 	}
 
 	private Set<String> mend(Map<String, Set<TopicPartition>> partitions) {
 		keepTopicsWithoutOffsets(partitions);
 		List<TopicPartition> all = partitions.values().stream().flatMap(Set::stream).distinct().toList();
-		Map<TopicPartition, Long> starts = this.queries.starts(all, this.deadline).all();
-		Map<TopicPartition, Long> ends = this.queries.ends(all, this.deadline).all();
-		if (!starts.equals(ends)) {
+		Answers<TopicPartition, Long> starts = this.queries.offsets(all, OffsetSpec.earliest());
+		Answers<TopicPartition, Long> ends = this.queries.offsets(all, OffsetSpec.latest());
+		Set<TopicPartition> holdingRecords = all.stream()
+			.filter((partition) -> !starts.get(partition).equals(ends.get(partition)))
+			.collect(Collectors.toSet());
+		if (!holdingRecords.isEmpty()) {
 			// The records may be those of an instance that has started meanwhile
 			keepTopicsWithoutOffsets(partitions);
 		}
 		Map<String, Future<Void>> commits = new HashMap<>();
-		partitions.forEach((group, own) -> commits.put(group,
-				this.admin
-					.alterConsumerGroupOffsets(group,
-							own.stream()
-								.collect(Collectors.toMap(Function.identity(), (partition) -> start(group, partition,
-										starts.getOrDefault(partition, 0L), ends.getOrDefault(partition, 0L)))))
-					.all()));
+		partitions.forEach((group, own) -> {
+			Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
+			own.forEach((each) -> offsets.put(each, start(group, each, starts.get(each), ends.get(each))));
+			commits.put(group, this.queries.admin().alterConsumerGroupOffsets(group, offsets).all());
+		});
 		commits.forEach((group, commit) -> await(group, commit,
-				partitions.getOrDefault(group, Set.of())
-					.stream()
-					.anyMatch((partition) -> !Objects.equals(starts.get(partition), ends.get(partition)))));
+				!Collections.disjoint(partitions.getOrDefault(group, Set.of()), holdingRecords)));
 		return partitions.keySet();
 	}
 
 	private void keepTopicsWithoutOffsets(Map<String, Set<TopicPartition>> partitions) {
-		GroupOffsets known = GroupOffsets.read(this.admin, partitions.keySet(), this.deadline);
-		partitions.forEach((group, own) -> {
-			GroupOffsets offsets = known.only(List.of(group));
-			own.removeIf((partition) -> known.isDenied(group) || !offsets.furthest(partition.topic()).isEmpty());
-		});
+		GroupOffsets known = this.queries.groupOffsets(partitions.keySet());
+		partitions.forEach((group, own) -> own
+			.removeIf((each) -> known.isDenied(group) || !known.furthest(each.topic(), List.of(group)).isEmpty()));
 		partitions.values().removeIf(Set::isEmpty);
 	}
 
@@ -116,7 +101,10 @@ public final class LostOffsets {
 		if (start >= end) {
 			return new OffsetAndMetadata(start);
 		}
-		List<Map<TopicPartition, OffsetAndMetadata>> former = others().byGroup()
+		if (this.others == null) {
+			this.others = this.queries.groupsEndingIn(Operation.retryGroup(""));
+		}
+		List<Map<TopicPartition, OffsetAndMetadata>> former = this.others.byGroup()
 			.values()
 			.stream()
 			.filter((offsets) -> offsets.keySet().stream().anyMatch((other) -> other.topic().equals(partition.topic())))
@@ -136,23 +124,9 @@ public final class LostOffsets {
 		return new UncertainRetries(end, this.now).addTo(new OffsetAndMetadata(start));
 	}
 
-	/** Return the offsets of all retry groups that the client may see. */
-	private GroupOffsets others() {
-		if (this.others == null) {
-			this.others = GroupOffsets.read(this.admin,
-					this.deadline.await(this.admin.listGroups().valid())
-						.stream()
-						.map(GroupListing::groupId)
-						.filter((group) -> group.endsWith(Operation.retryGroup("")))
-						.toList(),
-					this.deadline);
-		}
-		return this.others;
-	}
-
 	private void await(String group, Future<Void> commit, boolean holdsRecords) {
 		try {
-			this.deadline.await(commit);
+			this.queries.deadline().await(commit);
 		}
 		catch (UnknownMemberIdException ex) {
 			if (holdsRecords) {

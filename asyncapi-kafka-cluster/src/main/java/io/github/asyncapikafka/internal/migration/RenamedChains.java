@@ -1,25 +1,21 @@
 package io.github.asyncapikafka.internal.migration;
 
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.function.ToLongBiFunction;
 
-import io.github.asyncapikafka.internal.inspection.Deadline;
+import io.github.asyncapikafka.internal.inspection.AdminQueries;
 import io.github.asyncapikafka.internal.inspection.GroupOffsets;
 import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.ConsumerGroupDescription;
-import org.apache.kafka.common.KafkaFuture;
-import org.apache.kafka.common.errors.AuthorizationException;
-import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.clients.admin.MemberDescription;
 
 /**
  * Reports the error topics that were left behind when a group or a main topic was
@@ -29,17 +25,8 @@ final class RenamedChains {
 
 	private static final Log logger = LogFactory.getLog(RenamedChains.class);
 
-	private final Admin admin;
-
-	private final Deadline deadline;
-
 	/** The error topics that were found, and whose they were. */
 	private final Map<String, Former> found = new TreeMap<>();
-
-	RenamedChains(Admin admin, Deadline deadline) {
-		this.admin = admin;
-		this.deadline = deadline;
-	}
 
 	void find(Binding binding, Set<String> unknown) {
 		Chain chain = binding.operation().chain();
@@ -66,21 +53,21 @@ final class RenamedChains {
 	/**
 	 * Warn of each that holds records.
 	 * @param reported the topics that another warning names
-	 * @param unread counts a topic's records beyond some offsets
+	 * @param queries asks the cluster
 	 */
-	void report(Set<String> reported, ToLongBiFunction<String, GroupOffsets> unread) {
+	void report(Set<String> reported, AdminQueries queries) {
 		this.found.keySet().removeAll(reported);
 		List<String> groups = this.found.values().stream().map(Former::group).distinct().toList();
 		if (groups.isEmpty()) {
 			return;
 		}
-		Map<String, KafkaFuture<ConsumerGroupDescription>> descriptions = this.admin.describeConsumerGroups(groups)
-			.describedGroups();
-		GroupOffsets retried = GroupOffsets.read(this.admin, groups.stream().map(Operation::retryGroup).toList(),
-				this.deadline);
+		Map<String, Collection<MemberDescription>> members = queries.members(groups);
+		GroupOffsets retried = queries.groupOffsets(groups.stream().map(Operation::retryGroup).toList());
 		this.found.forEach((topic, former) -> {
-			long count = isLeft(former, Objects.requireNonNull(descriptions.get(former.group())))
-					? unread.applyAsLong(topic, retried) : 0;
+			// Other services name their error topics in the same way, but they still run
+			Collection<MemberDescription> running = members.get(former.group());
+			boolean left = running != null && !AdminQueries.isAssigned(running, former.topic());
+			long count = left ? retried.unread(topic, queries.admin()) : 0;
 			if (count > 0) {
 				logger
 					.warn(("Topic '%s' holds %d %s of topic '%s' in group '%s', which nothing reads now. If that was renamed, they are "
@@ -89,23 +76,6 @@ final class RenamedChains {
 								former.topic(), former.group()));
 			}
 		});
-	}
-
-	/** Other services' error topics are named in the same way, but those services run. */
-	private boolean isLeft(Former former, KafkaFuture<ConsumerGroupDescription> description) {
-		try {
-			return this.deadline.await(description)
-				.members()
-				.stream()
-				.flatMap((member) -> member.assignment().topicPartitions().stream())
-				.noneMatch((partition) -> partition.topic().equals(former.topic()));
-		}
-		catch (GroupIdNotFoundException ex) {
-			return true;
-		}
-		catch (AuthorizationException ex) {
-			return false;
-		}
 	}
 
 	private record Former(String group, String topic, boolean dlq) {

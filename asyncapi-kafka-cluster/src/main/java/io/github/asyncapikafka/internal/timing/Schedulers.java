@@ -29,4 +29,11 @@ public final class Schedulers {
 		return scheduler;
 	}
 
+	/** Run one task on a daemon thread of its own. */
+	public static void runOnce(String name, Runnable task) {
+		Thread thread = new Thread(task, name);
+		thread.setDaemon(true);
+		thread.start();
+	}
+
 }

@@ -1,6 +1,8 @@
 package io.github.asyncapikafka.internal.action;
 
+import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -21,11 +23,14 @@ import io.github.asyncapikafka.internal.index.OperationQueue;
 import io.github.asyncapikafka.internal.index.QueueMetadata;
 import io.github.asyncapikafka.internal.index.QueueView;
 import io.github.asyncapikafka.internal.index.Queues;
+import io.github.asyncapikafka.internal.inspection.Deadline;
+import io.github.asyncapikafka.internal.inspection.TopicOffsets;
 import io.github.asyncapikafka.internal.journal.Entry;
 import io.github.asyncapikafka.internal.journal.Intent;
 import io.github.asyncapikafka.internal.journal.Lease;
 import io.github.asyncapikafka.internal.journal.OffsetSet;
 import io.github.asyncapikafka.internal.journal.Recovery;
+import io.github.asyncapikafka.internal.timing.Schedulers;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.common.KafkaException;
@@ -40,6 +45,8 @@ import org.springframework.context.ApplicationEventPublisher;
 public final class Actions {
 
 	private static final Log logger = LogFactory.getLog(DeadLetterAction.class);
+
+	private static final Duration RECOUNT_TIME = Duration.ofSeconds(1);
 
 	private static final String SHUTDOWN = "The application is shutting down.";
 
@@ -78,7 +85,9 @@ public final class Actions {
 		if (obstacle != null) {
 			throw new DeadLetterException(DeadLetterException.Reason.CONFLICT, obstacle);
 		}
-		Uuid dlqId = this.queues.spans(queue, queue.dlq()).of(queue.dlq()).topicId();
+		Uuid dlqId = TopicOffsets.read(this.queues.clients(queue).admin(), List.of(queue.dlq()))
+			.get(queue.dlq())
+			.topicId();
 		this.queues.ensureJournal(queue);
 		Intent intent = new Intent(Uuid.randomUuid().toString(), queue.scope(), dlqId, request.kind(),
 				request.principal(), request.reason(), filter.fields(), Instant.now());
@@ -90,14 +99,13 @@ public final class Actions {
 		if (!this.accepting) {
 			action.stopBecause(SHUTDOWN);
 		}
-		Thread thread = new Thread(() -> action.run(() -> perform(action, request, filter), (outcome) -> {
-			ended(action, outcome);
-			if (this.accepting && outcome.state() != Progress.State.FAILED) {
-				this.counts.recount(queue);
-			}
-		}), "asyncapi-dead-letter-action");
-		thread.setDaemon(true);
-		thread.start();
+		Schedulers.runOnce("asyncapi-dead-letter-action",
+				() -> action.run(() -> perform(action, request, filter), (outcome) -> {
+					ended(action, outcome);
+					if (this.accepting && outcome.state() != Progress.State.FAILED) {
+						this.counts.count(queue, () -> this.queues.view(queue, Deadline.in(RECOUNT_TIME)::hasPassed));
+					}
+				}));
 		return action;
 	}
 
@@ -118,8 +126,9 @@ public final class Actions {
 		if (action.isStopping()) {
 			return false;
 		}
-		QueueView view = new QueueMetadata(this.queues, this.queues.cluster(action.queue),
-				Map.of(action.queue, action.lease.contents().about(action.queue::covers)), System.nanoTime())
+		QueueView view = QueueMetadata
+			.read(this.queues, this.queues.clients(action.queue).admin(), List.of(action.queue), System.nanoTime(),
+					(queue) -> action.lease.contents().about(queue::covers))
 			.view(action.queue, action::isStopping);
 		if (!view.dlq().topicId().equals(action.intent.dlqId())) {
 			throw new KafkaException("The topic has just been created again");

@@ -14,9 +14,8 @@ import io.github.asyncapikafka.internal.index.Counts;
 import io.github.asyncapikafka.internal.index.OperationQueue;
 import io.github.asyncapikafka.internal.index.QueueMetadata;
 import io.github.asyncapikafka.internal.index.QueueView;
-import io.github.asyncapikafka.internal.index.Queues;
+import io.github.asyncapikafka.internal.inspection.AdminQueries;
 import io.github.asyncapikafka.internal.inspection.Deadline;
-import io.github.asyncapikafka.internal.inspection.OffsetLookup;
 import io.github.asyncapikafka.internal.journal.Pruning;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -44,18 +43,16 @@ public final class Housekeeping implements Runnable, Trigger {
 	/** When to try again to create each journal that could not be. */
 	private final Map<String, Deadline> refused = new HashMap<>();
 
-	private final Queues queues;
+	private final Actions actions;
 
 	/** Whether anything shows the counts. Without that, no DLQ is read unasked. */
 	private final BooleanSupplier watched;
 
 	private volatile boolean upToDate;
 
-	private final Actions actions;
-
 	public Housekeeping(Actions actions, BooleanSupplier watched) {
 		this.actions = actions;
-		this.queues = actions.queues;
+
 		this.watched = watched;
 	}
 
@@ -68,7 +65,7 @@ public final class Housekeeping implements Runnable, Trigger {
 	public void run() {
 		this.upToDate = true;
 		try {
-			Map<OperationQueue, QueueMetadata> metadata = this.queues.metadata();
+			Map<OperationQueue, QueueMetadata> metadata = this.actions.queues.metadata();
 			Deadline deadline = Deadline.in(this.watched.getAsBoolean() ? READING_TIME : Duration.ZERO);
 			List<QueueView> views = metadata.entrySet()
 				.stream()
@@ -79,7 +76,7 @@ public final class Housekeeping implements Runnable, Trigger {
 				.filter((view) -> view.index().full())
 				.collect(Collectors.groupingBy((view) -> view.queue().dlq()))
 				.forEach(this::makeRoom);
-			this.queues.pool.closeIdle();
+			this.actions.queues.pool.closeIdle();
 		}
 		catch (RuntimeException ex) {
 			if (!Thread.currentThread().isInterrupted()) {
@@ -107,7 +104,8 @@ public final class Housekeeping implements Runnable, Trigger {
 		try {
 			if (view.journal().exists() || (view.cursor().hidesLetters(view.dlq()) && createJournal(view))) {
 				this.actions.recovery(queue).closeSilent(view.journal());
-				Pruning.run(this.queues.journal(queue), queue.scope(), view.journal(), view.states(), view.dlq());
+				Pruning.run(this.actions.queues.journal(queue), queue.scope(), view.journal(), view.states(),
+						view.dlq());
 			}
 		}
 		catch (KafkaException ex) {
@@ -123,7 +121,7 @@ public final class Housekeeping implements Runnable, Trigger {
 			return false;
 		}
 		try {
-			this.queues.ensureJournal(queue);
+			this.actions.queues.ensureJournal(queue);
 			return true;
 		}
 		catch (DeadLetterException ex) {
@@ -131,7 +129,7 @@ public final class Housekeeping implements Runnable, Trigger {
 			logger.warn("What was replayed or discarded so far is only in the offsets of group '" + queue.replayGroup()
 					+ "', which can expire. " + ex.getMessage());
 			// Until then, writing them again keeps them
-			Deadline.in(OffsetLookup.TIMEOUT)
+			Deadline.in(AdminQueries.TIMEOUT)
 				.await(view.clients()
 					.admin()
 					.alterConsumerGroupOffsets(queue.replayGroup(), view.cursor().stored())
@@ -142,13 +140,13 @@ public final class Housekeeping implements Runnable, Trigger {
 
 	/** Forget the oldest letters of a full index, as far as none of them is pending. */
 	private void makeRoom(String dlq, List<QueueView> views) {
-		if (views.size() == this.queues.all().stream().filter((queue) -> queue.dlq().equals(dlq)).count()) {
+		if (views.size() == this.actions.queues.all().stream().filter((queue) -> queue.dlq().equals(dlq)).count()) {
 			Map<Integer, Long> firsts = new HashMap<>();
 			for (QueueView view : views) {
 				view.index().partitions().forEach((partition, rows) -> firsts.merge(partition, rows.readTo, Math::min));
 				Counts.pending(view).firsts().forEach((partition, first) -> firsts.merge(partition, first, Math::min));
 			}
-			this.queues.indexer(dlq).dropBefore(firsts);
+			this.actions.queues.indexer(dlq).dropBefore(firsts);
 		}
 	}
 

@@ -2,7 +2,7 @@ package io.github.asyncapikafka.internal.endpoint;
 
 import java.util.HashMap;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.function.Function;
 
 import io.github.asyncapikafka.deadletter.DeadLetterAction;
 import io.github.asyncapikafka.deadletter.DeadLetterException;
@@ -34,9 +34,7 @@ final class Arguments {
 	}
 
 	static DeadLetterAction.Kind kind(@Nullable String action) {
-		return Stream.of(DeadLetterAction.Kind.values())
-			.filter((kind) -> kind.name().equalsIgnoreCase(action))
-			.findFirst()
+		return Text.constant(DeadLetterAction.Kind.values(), action)
 			.orElseThrow(() -> invalid("action", "replay or discard, or restore", action));
 	}
 
@@ -48,11 +46,15 @@ final class Arguments {
 	}
 
 	static long whole(String name, @Nullable String value, long fallback) {
+		return (value != null) ? number(name, value, Long::valueOf, "a whole number") : fallback;
+	}
+
+	static <N extends Number> N number(String name, String value, Function<String, N> parser, String expected) {
 		try {
-			return (value != null) ? Long.parseLong(value) : fallback;
+			return parser.apply(value);
 		}
 		catch (NumberFormatException ex) {
-			throw invalid(name, "a whole number", value);
+			throw invalid(name, expected, value);
 		}
 	}
 
@@ -60,18 +62,9 @@ final class Arguments {
 		return (int) Math.max(Integer.MIN_VALUE, Math.min(Integer.MAX_VALUE, whole(name, value, fallback)));
 	}
 
-	static @Nullable Double decimal(String name, @Nullable String value) {
-		try {
-			return (value != null) ? Double.valueOf(value) : null;
-		}
-		catch (NumberFormatException ex) {
-			throw invalid(name, "a number", value);
-		}
-	}
-
 	static DeadLetterException invalid(String name, String expected, @Nullable String value) {
-		return new DeadLetterException(DeadLetterException.Reason.INVALID_REQUEST, "'%s' must be %s, but is %s."
-			.formatted(name, expected, (value != null) ? Text.quote(value) : "missing"));
+		return DeadLetterException.invalid("'%s' must be %s, but is %s.".formatted(name, expected,
+				(value != null) ? Text.quote(value) : "missing"));
 	}
 
 }

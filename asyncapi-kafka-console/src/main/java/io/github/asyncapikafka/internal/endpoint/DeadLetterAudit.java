@@ -11,14 +11,10 @@ import org.springframework.context.event.EventListener;
 
 /**
  * Turns the end of each dead-letter action into a Spring Boot audit event.
+ *
+ * @param events is given the audit events
  */
-public final class DeadLetterAudit {
-
-	private final ApplicationEventPublisher events;
-
-	public DeadLetterAudit(ApplicationEventPublisher events) {
-		this.events = events;
-	}
+public record DeadLetterAudit(ApplicationEventPublisher events) {
 
 	@EventListener
 	void record(DeadLetterActionEvent event) {

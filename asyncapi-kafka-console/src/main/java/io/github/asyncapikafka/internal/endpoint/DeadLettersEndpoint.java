@@ -91,7 +91,7 @@ public final class DeadLettersEndpoint implements BeanFactoryAware {
 					Arguments.selection(exception, message, key, contains, from, to, offsets, state, snapshot, cause));
 			ActionRequest request = usual.limit(Arguments.whole("limit", limit, usual.limit()))
 				.by(name(principal), reason)
-				.rate(Arguments.decimal("rate", rate))
+				.rate((rate != null) ? Arguments.number("rate", rate, Double::valueOf, "a number") : null)
 				.stopAfterFailures(Arguments.small("stopAfterFailures", stopAfterFailures, usual.stopAfterFailures()));
 			return Arguments.isTrue("dryRun", dryRun)
 					? response(WebEndpointResponse.STATUS_OK,

@@ -1,21 +1,19 @@
 package io.github.asyncapikafka.internal.flow;
 
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.cluster.ClusterAdmin;
 import io.github.asyncapikafka.internal.binding.ListenerBindings;
-import io.github.asyncapikafka.internal.inspection.Deadline;
-import io.github.asyncapikafka.internal.inspection.OffsetQueries;
+import io.github.asyncapikafka.internal.inspection.AdminQueries;
+import io.github.asyncapikafka.internal.inspection.TopicOffsets;
 import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Operation;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Asks the clusters how many records a topic has beyond its group's commit. A consumer's
@@ -25,8 +23,6 @@ import org.jspecify.annotations.Nullable;
  * @param admin the application's admin client
  */
 record GroupLag(ListenerBindings bindings, ClusterAdmin admin) {
-
-	private static final Duration TIMEOUT = Duration.ofSeconds(4);
 
 	/**
 	 * Return the count of each retry topic that could be counted, and of the main topics
@@ -38,7 +34,7 @@ record GroupLag(ListenerBindings bindings, ClusterAdmin admin) {
 			.stream()
 			.filter((binding) -> this.bindings.activity(binding.operation()).isServed())
 			.collect(Collectors.groupingBy((binding) -> this.admin.beside(this.bindings.consumerProperties(binding))))
-			.forEach((cluster, served) -> count(new OffsetQueries(cluster.get()), groups(served, mainTopics), counts));
+			.forEach((cluster, served) -> count(cluster.get(), groups(served, mainTopics), counts));
 		return counts;
 	}
 
@@ -49,41 +45,27 @@ record GroupLag(ListenerBindings bindings, ClusterAdmin admin) {
 			if (mainTopics) {
 				groups.put(new Stage(operation.id(), operation.topic()), binding.groupId());
 			}
-			Flows.retryTopics(operation)
-				.forEach((topic) -> groups.put(new Stage(operation.id(), topic),
-						Operation.retryGroup(binding.groupId())));
+			String retryGroup = Operation.retryGroup(binding.groupId());
+			Flows.retryTopics(operation).forEach((topic) -> groups.put(new Stage(operation.id(), topic), retryGroup));
 		}
 		return groups;
 	}
 
-	private static void count(OffsetQueries queries, Map<Stage, String> groups, Map<Stage, Long> counts) {
-		Deadline deadline = Deadline.in(TIMEOUT);
-		Set<String> topics = groups.keySet().stream().map(Stage::topic).collect(Collectors.toSet());
-		List<TopicPartition> partitions = OffsetQueries
-			.partitions(queries.describe(topics, deadline).values().values());
-		Map<TopicPartition, Long> starts = queries.starts(partitions, deadline).values();
-		Map<String, Map<TopicPartition, OffsetAndMetadata>> commits = queries
-			.committed(Set.copyOf(groups.values()), deadline)
+	private static void count(Admin admin, Map<Stage, String> groups, Map<Stage, Long> counts) {
+		Map<String, Map<TopicPartition, OffsetAndMetadata>> commits = new AdminQueries(admin).committed(groups.values())
 			.values();
-		Map<TopicPartition, Long> ends = queries.ends(partitions, deadline).values();
-		Map<String, List<TopicPartition>> byTopic = partitions.stream()
-			.collect(Collectors.groupingBy(TopicPartition::topic));
+		Map<String, TopicOffsets> topics = TopicOffsets.read(admin, groups.keySet().stream().map(Stage::topic).toList())
+			.values();
 		groups.forEach((stage, group) -> {
-			List<TopicPartition> own = byTopic.get(stage.topic());
+			TopicOffsets offsets = topics.get(stage.topic());
 			Map<TopicPartition, OffsetAndMetadata> committed = commits.get(group);
-			if (own != null && committed != null && starts.keySet().containsAll(own)
-					&& ends.keySet().containsAll(own)) {
-				counts.put(stage,
-						own.stream()
-							.mapToLong((partition) -> lag(starts.getOrDefault(partition, 0L), committed.get(partition),
-									ends.getOrDefault(partition, 0L)))
-							.sum());
+			if (offsets != null && committed != null) {
+				counts.put(stage, offsets.lag((partition) -> {
+					OffsetAndMetadata commit = committed.get(new TopicPartition(stage.topic(), partition));
+					return (commit != null) ? commit.offset() : 0;
+				}));
 			}
 		});
-	}
-
-	private static long lag(long start, @Nullable OffsetAndMetadata commit, long end) {
-		return Math.max(0, end - Math.max(start, (commit != null) ? commit.offset() : 0));
 	}
 
 	/** One topic of an operation's chain. Several operations may read one main topic. */

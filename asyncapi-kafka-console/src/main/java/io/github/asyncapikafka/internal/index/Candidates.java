@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.internal.index;
 
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.function.IntFunction;
@@ -15,54 +16,56 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Candidates {
 
-	private final PriorityQueue<Lane> lanes = new PriorityQueue<>(
+	private final PriorityQueue<RowCursor> cursors = new PriorityQueue<>(
 			(a, b) -> (a.time != b.time) ? Long.compare(a.time, b.time) : Integer.compare(a.partition, b.partition));
 
 	Candidates(QueueView view, Filter filter, Map<Integer, Long> after) {
 		IntFunction<IntPredicate> tests = filter.rows(view);
 		view.index().partitions().forEach((partition, rows) -> {
-			Lane lane = new Lane(partition, rows, tests.apply(partition),
+			RowCursor cursor = new RowCursor(partition, rows, tests.apply(partition),
 					rows.indexOf(Math.max(view.dlq().start(partition), after.getOrDefault(partition, 0L))),
 					rows.indexOf(view.dlq().end(partition)));
-			if (lane.seek()) {
-				this.lanes.add(lane);
+			if (cursor.seek()) {
+				this.cursors.add(cursor);
 			}
 		});
 	}
 
 	@Nullable Hit next() {
-		Lane lane = this.lanes.poll();
-		if (lane == null) {
+		RowCursor cursor = this.cursors.poll();
+		if (cursor == null) {
 			return null;
 		}
-		int row = lane.row++;
-		Hit hit = new Hit(lane.partition, lane.rows.offset(row), lane.time, lane.rows.signature(row),
-				lane.rows.bytes(row));
-		if (lane.seek()) {
-			this.lanes.add(lane);
+		int row = cursor.row++;
+		Hit hit = new Hit(cursor.partition, cursor.rows.offset(row), cursor.time, cursor.rows.signature(row),
+				cursor.rows.bytes(row));
+		if (cursor.seek()) {
+			this.cursors.add(cursor);
 		}
 		return hit;
 	}
 
-	/** Count those that are left, which uses them up. It is quicker than taking each. */
-	long drain() {
-		long count = 0;
-		for (Lane lane : this.lanes) {
-			for (; lane.seek(); lane.row++) {
-				count++;
+	/**
+	 * Use up those that are left, and sum up their times. It is quicker than taking each.
+	 */
+	LongSummaryStatistics drain() {
+		LongSummaryStatistics times = new LongSummaryStatistics();
+		for (RowCursor cursor : this.cursors) {
+			for (; cursor.seek(); cursor.row++) {
+				times.accept(cursor.time);
 			}
 		}
-		this.lanes.clear();
-		return count;
+		this.cursors.clear();
+		return times;
 	}
 
 	/** Return the offset of the next in each partition that has one. */
 	public Map<Integer, Long> firsts() {
-		return this.lanes.stream()
-			.collect(Collectors.toMap((lane) -> lane.partition, (lane) -> lane.rows.offset(lane.row)));
+		return this.cursors.stream()
+			.collect(Collectors.toMap((cursor) -> cursor.partition, (cursor) -> cursor.rows.offset(cursor.row)));
 	}
 
-	private static final class Lane {
+	private static final class RowCursor {
 
 		private final int partition;
 
@@ -76,7 +79,7 @@ public final class Candidates {
 
 		private long time;
 
-		Lane(int partition, Rows rows, IntPredicate test, int row, int end) {
+		RowCursor(int partition, Rows rows, IntPredicate test, int row, int end) {
 			this.partition = partition;
 			this.rows = rows;
 			this.test = test;

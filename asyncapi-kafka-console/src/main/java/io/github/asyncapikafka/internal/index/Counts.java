@@ -1,20 +1,21 @@
 package io.github.asyncapikafka.internal.index;
 
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 
 import io.github.asyncapikafka.deadletter.Backlog;
 import io.github.asyncapikafka.deadletter.DeadLetterAction;
 import io.github.asyncapikafka.deadletter.Masking;
 import io.github.asyncapikafka.deadletter.ScanProgress;
 import io.github.asyncapikafka.deadletter.Selection;
+import io.github.asyncapikafka.internal.inspection.AdminQueries;
 import io.github.asyncapikafka.internal.journal.Entry;
-import io.github.asyncapikafka.internal.inspection.Deadline;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.TopicConfig;
 import org.jspecify.annotations.Nullable;
@@ -23,8 +24,6 @@ import org.jspecify.annotations.Nullable;
  * Counts pending letters, and keeps the latest counts for health and meters.
  */
 public final class Counts {
-
-	private static final Duration RECOUNT_TIME = Duration.ofSeconds(1);
 
 	private final Map<String, Backlog> latest = new ConcurrentHashMap<>();
 
@@ -50,19 +49,14 @@ public final class Counts {
 		Hit oldest = pending.next();
 		ScanProgress scan = view.scan();
 		// On a DLQ of its own that no action has touched, what is unread is pending too
-		long count = ((oldest != null) ? 1 + pending.drain() : 0)
-				+ ((scan != null && queue.exclusive() && view.journal().entries().isEmpty()
-						&& view.states().floor().isEmpty()) ? scan.total() - scan.read() : 0);
+		boolean untouched = queue.exclusive() && view.journal().entries().isEmpty() && view.states().floor().isEmpty();
+		long unread = (scan != null && untouched) ? scan.total() - scan.read() : 0;
+		long count = unread + ((oldest != null) ? 1 + pending.drain().getCount() : 0);
 		Instant time = (oldest != null) ? Instant.ofEpochMilli(oldest.time()) : null;
+		List<Entry> history = view.journal().history();
+		DeadLetterAction last = history.isEmpty() ? null : this.actions.apply(queue, history.get(0));
 		return keep(new Backlog(queue.id(), queue.dlq(), count, scan == null, time, null,
-				(time != null) ? expires(queue, time) : null, scan,
-				view.journal()
-					.history()
-					.stream()
-					.findFirst()
-					.map((entry) -> this.actions.apply(queue, entry))
-					.orElse(null)),
-				view.observedAt());
+				(time != null) ? expires(queue, time) : null, scan, last), view.observedAt());
 	}
 
 	public static Candidates pending(QueueView view) {
@@ -70,8 +64,9 @@ public final class Counts {
 	}
 
 	private @Nullable Instant expires(OperationQueue queue, Instant oldest) {
-		long retention = Long.parseLong(TopicSettings.read(this.queues.cluster(queue).get(), queue.dlq())
-			.getOrDefault(TopicConfig.RETENTION_MS_CONFIG, "-1"));
+		String setting = new AdminQueries(this.queues.clients(queue).admin()).setting(queue.dlq(),
+				TopicConfig.RETENTION_MS_CONFIG);
+		long retention = (setting != null) ? Long.parseLong(setting) : -1;
 		return (retention >= 0) ? oldest.plusMillis(retention) : null;
 	}
 
@@ -89,13 +84,13 @@ public final class Counts {
 		return backlog;
 	}
 
-	/** Bring an operation's latest count up to date after an action. */
-	public void recount(OperationQueue queue) {
+	/** Count an operation's letters, or keep why they cannot be reached. */
+	public Backlog count(OperationQueue queue, Supplier<QueueView> view) {
 		try {
-			count(this.queues.view(queue, Deadline.in(RECOUNT_TIME)::hasPassed));
+			return count(view.get());
 		}
 		catch (KafkaException ex) {
-			failed(queue, ex);
+			return failed(queue, ex);
 		}
 	}
 

@@ -19,7 +19,6 @@ import java.util.function.IntPredicate;
 import java.util.function.LongFunction;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 import io.github.asyncapikafka.deadletter.ActionRequest;
 import io.github.asyncapikafka.deadletter.DeadLetter;
@@ -152,9 +151,7 @@ public final class Filter {
 	}
 
 	private void setState(String value) {
-		DeadLetter.State named = Stream.of(DeadLetter.State.values())
-			.filter((each) -> each.name().equalsIgnoreCase(value))
-			.findFirst()
+		DeadLetter.State named = Text.constant(DeadLetter.State.values(), value)
 			.orElseThrow(() -> DeadLetterException
 				.invalid("'state' must be pending, replayed or discarded, but is " + Text.quote(value) + "."));
 		if (this.state != null && this.state != named) {

@@ -7,8 +7,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
-import java.util.function.IntFunction;
-import java.util.function.IntPredicate;
 import java.util.stream.LongStream;
 
 import io.github.asyncapikafka.deadletter.Backlog;
@@ -51,14 +49,15 @@ public final class Grouping {
 
 	public static CauseReport report(QueueView view, Selection selection, Filter filter, Backlog backlog) {
 		Grouping grouping = new Grouping(view);
-		grouping.chooseIntervals(grouping.times(filter));
+		grouping.chooseIntervals(new Candidates(view, filter, Map.of()).drain());
 		new Matches(view, filter, Map.of(), () -> false).forEach(DeadLetters.ALL, grouping::add);
 		List<Group> groups = grouping.byCause.values()
 			.stream()
 			.sorted(Comparator.comparingLong((Group group) -> -group.count).thenComparingLong((group) -> group.first))
 			.toList();
 		if (groups.isEmpty()) {
-			// The index alone has chosen the intervals, and it knows masked keys
+			// The intervals came from the index, so they could reveal that a masked key
+			// exists
 			grouping.chooseIntervals(new LongSummaryStatistics());
 		}
 		Map<String, String> samples = new HashMap<>();
@@ -68,20 +67,6 @@ public final class Grouping {
 		return new CauseReport(backlog, groups.stream()
 			.map((group) -> group.cause(selection, samples.get(group.sample.partition() + ":" + group.sample.offset())))
 			.toList(), Instant.ofEpochMilli(grouping.start), Duration.ofMillis(grouping.interval));
-	}
-
-	private LongSummaryStatistics times(Filter filter) {
-		LongSummaryStatistics times = new LongSummaryStatistics();
-		IntFunction<IntPredicate> tests = filter.rows(this.view);
-		this.view.index().partitions().forEach((partition, rows) -> {
-			IntPredicate test = tests.apply(partition);
-			for (int row = rows.indexOf(this.view.dlq().start(partition)); row < rows.size(); row++) {
-				if (test.test(row)) {
-					times.accept(rows.time(row));
-				}
-			}
-		});
-		return times;
 	}
 
 	private void chooseIntervals(LongSummaryStatistics times) {

@@ -27,11 +27,7 @@ public record Index(Uuid topicId, Map<Integer, Rows> partitions, List<Signature>
 
 	/** Return how many offsets of the DLQ have not been read. */
 	long unread(TopicOffsets dlq) {
-		return dlq.ends().keySet().stream().mapToLong((partition) -> unread(dlq, partition)).sum();
-	}
-
-	long unread(TopicOffsets dlq, int partition) {
-		return Math.max(0, dlq.end(partition) - Math.max(dlq.start(partition), rows(partition).readTo));
+		return dlq.lag((partition) -> rows(partition).readTo);
 	}
 
 }

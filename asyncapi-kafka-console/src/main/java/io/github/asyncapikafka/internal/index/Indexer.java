@@ -12,9 +12,9 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 
+import io.github.asyncapikafka.internal.client.KafkaClients;
 import io.github.asyncapikafka.internal.inspection.Deadline;
 import io.github.asyncapikafka.internal.inspection.TopicOffsets;
-import io.github.asyncapikafka.internal.journal.KafkaClients;
 import io.github.asyncapikafka.retry.FailureHeaders;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -68,20 +68,20 @@ public final class Indexer {
 	 * Read up to the DLQ's ends.
 	 * @param giveUp says when what has been read by then will do
 	 */
-	Index update(TopicOffsets span, KafkaClients clients, BooleanSupplier giveUp) {
+	Index update(TopicOffsets offsets, KafkaClients clients, BooleanSupplier giveUp) {
 		while (true) {
 			if (this.lock.tryLock()) {
 				try {
-					align(span);
-					read(span, clients, giveUp);
+					align(offsets);
+					read(offsets, clients, giveUp);
 					return this.index;
 				}
 				finally {
 					this.lock.unlock();
 				}
 			}
-			Index known = this.index.topicId().equals(span.topicId()) ? this.index : Index.empty(span.topicId());
-			if (known.unread(span) == 0 || giveUp.getAsBoolean()) {
+			Index known = this.index.topicId().equals(offsets.topicId()) ? this.index : Index.empty(offsets.topicId());
+			if (known.unread(offsets) == 0 || giveUp.getAsBoolean()) {
 				return known;
 			}
 			LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
@@ -106,51 +106,51 @@ public final class Indexer {
 		this.size = this.partitions.values().stream().mapToLong(Rows::size).sum();
 	}
 
-	private void align(TopicOffsets span) {
+	private void align(TopicOffsets offsets) {
 		// An end that was seen before the last reading proves no truncation
-		boolean truncated = span.observedAt() - this.changedAt > 0 && this.partitions.entrySet()
+		boolean truncated = offsets.observedAt() - this.changedAt > 0 && this.partitions.entrySet()
 			.stream()
-			.anyMatch((rows) -> rows.getValue().readTo > span.end(rows.getKey()));
-		if (truncated || !span.topicId().equals(this.index.topicId())) {
+			.anyMatch((rows) -> rows.getValue().readTo > offsets.end(rows.getKey()));
+		if (truncated || !offsets.topicId().equals(this.index.topicId())) {
 			this.partitions.clear();
 			this.numbers.clear();
 		}
-		drop(span.starts());
-		publish(span.topicId());
+		drop(offsets.starts());
+		publish(offsets.topicId());
 	}
 
-	private void read(TopicOffsets span, KafkaClients clients, BooleanSupplier giveUp) {
+	private void read(TopicOffsets offsets, KafkaClients clients, BooleanSupplier giveUp) {
 		Index before = this.index;
-		List<Integer> unread = span.ends()
+		List<Integer> unread = offsets.ends()
 			.keySet()
 			.stream()
-			.filter((partition) -> before.unread(span, partition) > 0)
+			.filter((partition) -> offsets.lag(partition, before.rows(partition).readTo) > 0)
 			.toList();
 		if (unread.isEmpty() || before.full() || giveUp.getAsBoolean()) {
 			return;
 		}
 		SelectiveConsumer.Wanted wanted = (partition, from) -> {
-			long next = Math.max(from, span.end(partition) - before.unread(span, partition));
-			return (next < span.end(partition)) ? next : -1;
+			long next = Math.max(from, Math.max(offsets.start(partition), before.rows(partition).readTo));
+			return (next < offsets.end(partition)) ? next : -1;
 		};
 		try {
-			ParallelScan.run(unread, before.unread(span), giveUp,
-					(share, stop) -> clients.skim(this.dlq, (consumer) -> {
+			ParallelScan.run(unread, before.unread(offsets), giveUp,
+					(share, stop) -> clients.read(this.dlq, false, (consumer) -> {
 						Scan scan = new Scan(consumer, this.dlq, share, wanted);
 						while (!scan.isDone() && this.size < this.capacity && !stop.getAsBoolean()) {
-							add(scan.next(), span);
+							add(scan.next(), offsets);
 						}
 						return scan;
 					}));
 		}
 		finally {
 			this.changedAt = System.nanoTime();
-			publish(span.topicId());
+			publish(offsets.topicId());
 		}
 	}
 
 	/** The holder of the lock may have several readers. */
-	private synchronized void add(ConsumerRecords<ByteBuffer, ByteBuffer> records, TopicOffsets span) {
+	private synchronized void add(ConsumerRecords<ByteBuffer, ByteBuffer> records, TopicOffsets offsets) {
 		records.nextOffsets().forEach((partition, next) -> {
 			Rows rows = this.partitions.computeIfAbsent(partition.partition(), (key) -> new Rows());
 			for (ConsumerRecord<ByteBuffer, ByteBuffer> record : records.records(partition)) {
@@ -164,10 +164,10 @@ public final class Indexer {
 					this.size++;
 				}
 			}
-			rows.readTo = Math.min(next.offset(), span.end(partition.partition()));
+			rows.readTo = Math.min(next.offset(), offsets.end(partition.partition()));
 		});
 		if (this.published.hasPassed()) {
-			publish(span.topicId());
+			publish(offsets.topicId());
 		}
 	}
 

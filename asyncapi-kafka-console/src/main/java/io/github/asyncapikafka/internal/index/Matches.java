@@ -86,7 +86,8 @@ public final class Matches {
 
 	/** Return how far a search has got that was given up, which ends it. */
 	@Nullable ScanProgress unfinished() {
-		return this.cutShort ? new ScanProgress(this.examined, this.examined + this.candidates.drain()) : null;
+		return this.cutShort ? new ScanProgress(this.examined, this.examined + this.candidates.drain().getCount())
+				: null;
 	}
 
 	private boolean fill() {

@@ -2,68 +2,44 @@ package io.github.asyncapikafka.internal.index;
 
 import java.util.BitSet;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 
-import io.github.asyncapikafka.cluster.ClusterAdmin;
+import io.github.asyncapikafka.internal.client.KafkaClients;
+import io.github.asyncapikafka.internal.inspection.AdminQueries;
 import io.github.asyncapikafka.internal.inspection.Answers;
-import io.github.asyncapikafka.internal.inspection.Deadline;
-import io.github.asyncapikafka.internal.inspection.OffsetLookup;
-import io.github.asyncapikafka.internal.inspection.OffsetQueries;
 import io.github.asyncapikafka.internal.inspection.TopicOffsets;
 import io.github.asyncapikafka.internal.journal.Contents;
-import io.github.asyncapikafka.internal.journal.KafkaClients;
 import io.github.asyncapikafka.internal.journal.LetterStates;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * One look at a cluster for any number of operations. Journals and cursors are read
- * before the DLQs' ends, so that nothing in them can lie beyond those.
+ * What a cluster says about any number of operations, apart from their letters. Journals
+ * and cursors are read before the DLQs' ends, so that nothing in them can lie beyond
+ * those.
+ *
+ * @param queues the application's queues
+ * @param began the {@link System#nanoTime()} before the cluster was asked
+ * @param journals each operation's part of its journal
+ * @param cursors the offsets of each replay group
+ * @param dlqs the offsets of each DLQ
  */
-public final class QueueMetadata {
+public record QueueMetadata(Queues queues, long began, Answers<OperationQueue, Contents> journals,
+		Answers<String, Map<TopicPartition, OffsetAndMetadata>> cursors, Answers<String, TopicOffsets> dlqs) {
 
-	private final Map<OperationQueue, KafkaException> failures = new HashMap<>();
-
-	private final Queues queues;
-
-	private final Map<OperationQueue, Contents> journals;
-
-	private final Answers<String, Map<TopicPartition, OffsetAndMetadata>> cursors;
-
-	private final OffsetLookup dlqs;
-
-	private final long began;
-
-	public QueueMetadata(Queues queues, ClusterAdmin cluster, Map<OperationQueue, Contents> journals, long began) {
-		this.began = began;
-		this.queues = queues;
-		this.journals = journals;
-		this.cursors = new OffsetQueries(cluster.get()).committed(
-				journals.keySet().stream().map(OperationQueue::replayGroup).toList(),
-				Deadline.in(OffsetLookup.TIMEOUT));
-		this.dlqs = new OffsetLookup(cluster.get(), journals.keySet().stream().map(OperationQueue::dlq).toList());
-	}
-
-	static QueueMetadata of(Queues queues, ClusterAdmin cluster, Collection<OperationQueue> all) {
-		long began = System.nanoTime();
-		OffsetLookup spans = new OffsetLookup(cluster.get(), all.stream().map(OperationQueue::journal).toList());
-		Map<OperationQueue, Contents> journals = new HashMap<>();
-		Map<OperationQueue, KafkaException> failures = new HashMap<>();
-		for (OperationQueue queue : all) {
-			try {
-				journals.put(queue, queues.readJournal(queue, spans));
-			}
-			catch (KafkaException ex) {
-				failures.put(queue, ex);
-			}
-		}
-		QueueMetadata metadata = new QueueMetadata(queues, cluster, journals, began);
-		metadata.failures.putAll(failures);
-		return metadata;
+	/** Read the cursors and the DLQs' offsets, after each journal. */
+	public static QueueMetadata read(Queues queues, Admin admin, Collection<OperationQueue> all, long began,
+			Function<OperationQueue, Contents> journal) {
+		Answers<OperationQueue, Contents> journals = Answers.collect(all, journal);
+		Set<OperationQueue> read = journals.values().keySet();
+		return new QueueMetadata(queues, began, journals,
+				new AdminQueries(admin).committed(read.stream().map(OperationQueue::replayGroup).toList()),
+				TopicOffsets.read(admin, read.stream().map(OperationQueue::dlq).toList()));
 	}
 
 	/**
@@ -73,10 +49,8 @@ public final class QueueMetadata {
 	 */
 	public QueueView view(OperationQueue queue, BooleanSupplier giveUp) {
 		Contents journal = this.journals.get(queue);
-		if (journal == null) {
-			throw Objects.requireNonNull(this.failures.get(queue));
-		}
-		TopicOffsets dlq = this.dlqs.of(queue.dlq());
+
+		TopicOffsets dlq = this.dlqs.get(queue.dlq());
 		KafkaException failure = this.cursors.failures().get(queue.replayGroup());
 		if (failure != null && !dlq.ends().isEmpty()) {
 			throw failure;

@@ -9,9 +9,9 @@ import java.util.stream.Stream;
 import io.github.asyncapikafka.deadletter.DeadLetter;
 import io.github.asyncapikafka.deadletter.Masking;
 import io.github.asyncapikafka.deadletter.ScanProgress;
+import io.github.asyncapikafka.internal.client.KafkaClients;
 import io.github.asyncapikafka.internal.inspection.TopicOffsets;
 import io.github.asyncapikafka.internal.journal.Contents;
-import io.github.asyncapikafka.internal.journal.KafkaClients;
 import io.github.asyncapikafka.internal.journal.LetterStates;
 import io.github.asyncapikafka.internal.journal.OffsetSet;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * One operation's dead letters at one moment.
  *
  * @param queue the operation
- * @param clients the way to their bytes
+ * @param clients the clients that fetch their bytes
  * @param dlq the DLQ's offsets
  * @param index what has been read of it
  * @param own the numbers of the signatures that are the operation's
@@ -35,7 +35,7 @@ public record QueueView(OperationQueue queue, KafkaClients clients, TopicOffsets
 	/** Return how much of the DLQ has been read, or {@code null} if all has. */
 	@Nullable ScanProgress scan() {
 		long unread = this.index.unread(this.dlq);
-		long total = Index.empty(this.dlq.topicId()).unread(this.dlq);
+		long total = this.dlq.lag((partition) -> 0);
 		return (unread > 0) ? new ScanProgress(total - unread, total) : null;
 	}
 

@@ -14,15 +14,18 @@ import java.util.stream.Collectors;
 import io.github.asyncapikafka.cluster.ClusterAdmin;
 import io.github.asyncapikafka.deadletter.DeadLetterException;
 import io.github.asyncapikafka.internal.binding.ListenerBindings;
+import io.github.asyncapikafka.internal.client.ClientPool;
+import io.github.asyncapikafka.internal.client.KafkaClients;
 import io.github.asyncapikafka.internal.forward.Forwarder;
-import io.github.asyncapikafka.internal.inspection.OffsetLookup;
+import io.github.asyncapikafka.internal.inspection.Answers;
 import io.github.asyncapikafka.internal.inspection.TopicOffsets;
 import io.github.asyncapikafka.internal.journal.Contents;
 import io.github.asyncapikafka.internal.journal.Journal;
-import io.github.asyncapikafka.internal.journal.KafkaClients;
 import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Operation;
+import io.github.asyncapikafka.topology.Topic;
 import io.github.asyncapikafka.topology.Topology;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
@@ -42,8 +45,6 @@ public final class Queues {
 
 	public final ClientPool pool;
 
-	private final JournalTopics journalTopics;
-
 	private final Map<String, Expiry> expiries = new ConcurrentHashMap<>();
 
 	private final Map<String, Indexer> indexers = new ConcurrentHashMap<>();
@@ -53,6 +54,8 @@ public final class Queues {
 	final EmptyGroups emptyGroups = new EmptyGroups();
 
 	private final Topology topology;
+
+	private final boolean createTopics;
 
 	private final Supplier<Map<String, Object>> defaultConnection;
 
@@ -67,8 +70,8 @@ public final class Queues {
 		this.admin = admin;
 
 		this.defaultConnection = defaultConnection;
-		this.pool = new ClientPool(admin, forwarder);
-		this.journalTopics = new JournalTopics(topology, createTopics);
+		this.pool = new ClientPool(forwarder);
+		this.createTopics = createTopics;
 	}
 
 	/** Listeners may come and go at any time. */
@@ -100,13 +103,8 @@ public final class Queues {
 		return queue;
 	}
 
-	/** Return the way to the cluster that an operation's listener reads. */
-	public ClusterAdmin cluster(OperationQueue queue) {
-		return this.admin.beside(settings(queue));
-	}
-
 	public KafkaClients clients(OperationQueue queue) {
-		return this.pool.with(() -> settings(queue));
+		return new KafkaClients(this.admin, this.pool, () -> settings(queue));
 	}
 
 	private Map<String, Object> settings(OperationQueue queue) {
@@ -135,20 +133,16 @@ public final class Queues {
 						INDEX_CAPACITY));
 	}
 
-	public OffsetLookup spans(OperationQueue queue, String topic) {
-		return new OffsetLookup(cluster(queue).get(), List.of(topic));
-	}
-
 	/** Return an operation's part of its journal as it is now. */
 	public Contents readJournal(OperationQueue queue) {
-		return readJournal(queue, spans(queue, queue.journal()));
+		return readJournal(queue, TopicOffsets.read(clients(queue).admin(), List.of(queue.journal())));
 	}
 
-	Contents readJournal(OperationQueue queue, OffsetLookup spans) {
+	Contents readJournal(OperationQueue queue, Answers<String, TopicOffsets> journals) {
 		Journal journal = journal(queue);
-		TopicOffsets span = null;
+		TopicOffsets offsets = null;
 		try {
-			span = spans.of(queue.journal());
+			offsets = journals.get(queue.journal());
 		}
 		catch (UnknownTopicOrPartitionException | TopicAuthorizationException ex) {
 			// Before the plan with a journal is applied, the topic is denied too
@@ -156,13 +150,18 @@ public final class Queues {
 				throw ex;
 			}
 		}
-		return journal.catchUp(span).about(queue::covers);
+		return journal.catchUp(offsets).about(queue::covers);
 	}
 
 	/** Create an operation's journal if need be, and read it. */
 	public void ensureJournal(OperationQueue queue) {
 		boolean exists = readJournal(queue).exists();
-		this.journalTopics.ensure(queue, cluster(queue), exists);
+		Topic topic = this.topology.topics()
+			.stream()
+			.filter((each) -> each.name().equals(queue.journal()))
+			.findFirst()
+			.orElseThrow();
+		new JournalTopic(queue.id(), topic, clients(queue).cluster()).ensure(exists, this.createTopics);
 		if (!exists) {
 			readJournal(queue);
 		}
@@ -172,19 +171,26 @@ public final class Queues {
 	public Map<OperationQueue, QueueMetadata> metadata() {
 		Collection<OperationQueue> all = all();
 		Map<OperationQueue, QueueMetadata> metadata = new TreeMap<>(Comparator.comparing(OperationQueue::id));
-		all.stream().collect(Collectors.groupingBy(this::cluster)).forEach((cluster, queues) -> {
-			QueueMetadata shared = QueueMetadata.of(this, cluster, queues);
+		all.stream().collect(Collectors.groupingBy((queue) -> clients(queue).cluster())).forEach((cluster, queues) -> {
+			QueueMetadata shared = metadata(cluster.get(), queues);
 			queues.forEach((queue) -> metadata.put(queue, shared));
 		});
 		return metadata;
 	}
 
 	public QueueView view(OperationQueue queue, BooleanSupplier giveUp) {
-		return QueueMetadata.of(this, cluster(queue), List.of(queue)).view(queue, giveUp);
+		return metadata(clients(queue).admin(), List.of(queue)).view(queue, giveUp);
 	}
 
 	public Expiry expiry(String operation) {
 		return this.expiries.computeIfAbsent(operation, (id) -> new Expiry());
+	}
+
+	private QueueMetadata metadata(Admin admin, List<OperationQueue> queues) {
+		long began = System.nanoTime();
+		Answers<String, TopicOffsets> journals = TopicOffsets.read(admin,
+				queues.stream().map(OperationQueue::journal).toList());
+		return QueueMetadata.read(this, admin, queues, began, (queue) -> readJournal(queue, journals));
 	}
 
 }

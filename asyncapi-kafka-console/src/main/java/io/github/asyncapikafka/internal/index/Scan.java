@@ -5,8 +5,8 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
 
+import io.github.asyncapikafka.internal.client.KafkaClients;
 import io.github.asyncapikafka.internal.inspection.Deadline;
-import io.github.asyncapikafka.internal.journal.KafkaClients;
 import io.github.asyncapikafka.internal.journal.OffsetSet;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -35,7 +35,7 @@ final class Scan {
 	static void visit(KafkaClients clients, String dlq, OffsetSet offsets,
 			java.util.function.Consumer<ConsumerRecord<ByteBuffer, ByteBuffer>> visitor) {
 		if (!offsets.isEmpty()) {
-			clients.read(dlq, (consumer) -> {
+			clients.read(dlq, true, (consumer) -> {
 				Scan scan = new Scan(consumer, dlq, offsets.partitions(), offsets::next);
 				while (!scan.isDone()) {
 					scan.next().forEach(visitor);

@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 public record ActionStatus(Progress.State state, long records, long total, long succeeded, long failed,
 		@Nullable String problem) {
 
+	static final ActionStatus BEGUN = new ActionStatus(Progress.State.RUNNING, 0, 0, 0, 0, null);
+
 	public ActionStatus ended(Progress.State state, @Nullable String problem) {
 		return new ActionStatus(state, this.records, this.total, this.succeeded, this.failed, problem);
 	}

@@ -86,8 +86,7 @@ public final class Entry {
 	}
 
 	public ActionStatus status() {
-		ActionStatus status = Objects.requireNonNullElse(this.status,
-				new ActionStatus(Progress.State.RUNNING, 0, 0, 0, 0, null));
+		ActionStatus status = Objects.requireNonNullElse(this.status, ActionStatus.BEGUN);
 		if (!this.abandoned && !isSilent(System.currentTimeMillis())) {
 			return status;
 		}

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Future;
 
+import io.github.asyncapikafka.internal.client.KafkaClients;
 import io.github.asyncapikafka.internal.inspection.Deadline;
 import io.github.asyncapikafka.internal.inspection.TopicOffsets;
 import org.apache.commons.logging.Log;
@@ -87,7 +88,7 @@ public final class Journal {
 	private synchronized Contents readTo(long end) {
 		if (this.next < end) {
 			try {
-				this.clients.read(this.partition.topic(), (consumer) -> read(consumer, end));
+				this.clients.read(this.partition.topic(), true, (consumer) -> read(consumer, end));
 			}
 			finally {
 				this.contents = this.builder.publish();

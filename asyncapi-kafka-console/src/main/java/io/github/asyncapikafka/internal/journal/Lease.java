@@ -9,9 +9,9 @@ import java.util.function.Supplier;
 
 import io.github.asyncapikafka.deadletter.Progress;
 import io.github.asyncapikafka.internal.inspection.Deadline;
+import io.github.asyncapikafka.internal.timing.Schedulers;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.apache.kafka.common.errors.RetriableException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -86,7 +86,7 @@ public final class Lease {
 					throw refusal.apply(earlier.intent());
 				}
 			}
-			lease.report(new ActionStatus(Progress.State.RUNNING, 0, 0, 0, 0, null));
+			lease.report(ActionStatus.BEGUN);
 			return lease;
 		}
 		catch (RuntimeException ex) {
@@ -97,7 +97,7 @@ public final class Lease {
 
 	/** Save and report on a thread of its own, until the end. */
 	public void keep(Supplier<ActionStatus> status) {
-		Thread thread = new Thread(() -> {
+		Schedulers.runOnce("asyncapi-dead-letter-journal", () -> {
 			while (!this.ending && !isLost()) {
 				LockSupport.parkNanos(SAVE_INTERVAL.toNanos());
 				try {
@@ -109,9 +109,7 @@ public final class Lease {
 					logger.debug("The journal cannot be written, so the action waits", ex);
 				}
 			}
-		}, "asyncapi-dead-letter-journal");
-		thread.setDaemon(true);
-		thread.start();
+		});
 	}
 
 	/** Return the journal as of the last report, which has every earlier action whole. */
@@ -162,20 +160,11 @@ public final class Lease {
 	 */
 	public ActionStatus end(ActionStatus status) {
 		this.ending = true;
-		Deadline deadline = Deadline.in(LAST_SAVE);
-		while (true) {
-			try {
-				saveMarks();
-				Entry own = report(status);
-				return (own != null) ? own.status() : status.ended(Progress.State.FAILED, "Its journal was deleted.");
-			}
-			catch (RetriableException ex) {
-				if (deadline.hasPassed()) {
-					throw ex;
-				}
-				deadline.pause(REPORT_INTERVAL);
-			}
-		}
+		return Deadline.in(LAST_SAVE).retrying(REPORT_INTERVAL, () -> {
+			saveMarks();
+			Entry own = report(status);
+			return (own != null) ? own.status() : status.ended(Progress.State.FAILED, "Its journal was deleted.");
+		});
 	}
 
 	private boolean saveMarks() {

@@ -8,7 +8,6 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 
 import org.springframework.boot.actuate.endpoint.EndpointId;
@@ -56,17 +55,18 @@ final class Page {
 		this.overview = overview;
 	}
 
-	Map<String, Object> mappedTo(Object handler) {
+	Map<String, Object> urlMap(Route route, Object handler) {
 		return this.paths.stream()
-			.flatMap((path) -> Stream.of(path, path + "/"))
+			.flatMap(route::patterns)
 			.collect(Collectors.toMap((path) -> path, (path) -> handler));
 	}
 
-	Map<String, Object> actionsMappedTo(Object handler) {
-		return this.paths.stream().collect(Collectors.toMap((path) -> path + "/**", (path) -> handler));
-	}
-
-	byte[] content(Part part, @Nullable Csrf csrf) {
+	/**
+	 * Return an answer's body.
+	 * @param csrf Spring Security's {@code token} and the {@code header} that takes it,
+	 * if there is one
+	 */
+	byte[] content(Part part, Map<String, String> csrf) {
 		String text = switch (part) {
 			case DOCUMENT -> read("page.html");
 			case STYLE -> read("page.css");
@@ -75,8 +75,9 @@ final class Page {
 				.map((name) -> read(name + ".js"))
 				.collect(Collectors.joining("\n"));
 			case OVERVIEW -> JsonMapper.shared().writeValueAsString(this.overview.describe(this.readOnly));
-			case CSRF -> JsonMapper.shared()
-				.writeValueAsString((csrf != null) ? Map.of("header", csrf.header(), "token", csrf.token()) : Map.of());
+			case CSRF -> JsonMapper.shared().writeValueAsString(csrf);
+			case REFUSAL -> "{\"reason\":\"A POST with a body takes no query parameters. "
+					+ "Put all of its arguments in the body.\"}";
 		};
 		return text.getBytes(StandardCharsets.UTF_8);
 	}
@@ -89,10 +90,6 @@ final class Page {
 		catch (IOException ex) {
 			throw new UncheckedIOException(ex);
 		}
-	}
-
-	/** Spring Security's token, and the header that takes it. */
-	record Csrf(String header, String token) {
 	}
 
 }

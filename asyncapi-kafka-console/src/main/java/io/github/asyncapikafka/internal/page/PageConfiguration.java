@@ -36,12 +36,12 @@ public final class PageConfiguration {
 
 		@Bean
 		ServletPageMapping asyncApiPageMapping(Page page) {
-			return new ServletPageMapping(page);
+			return new ServletPageMapping(page, Route.PAGE);
 		}
 
 		@Bean
-		QueryGuard.OnServlet asyncApiQueryGuard(Page page) {
-			return new QueryGuard.OnServlet(page);
+		ServletPageMapping asyncApiQueryGuard(Page page) {
+			return new ServletPageMapping(page, Route.ACTION_WITH_QUERY);
 		}
 
 	}
@@ -52,12 +52,12 @@ public final class PageConfiguration {
 
 		@Bean
 		ReactivePageMapping asyncApiPageMapping(Page page) {
-			return new ReactivePageMapping(page);
+			return new ReactivePageMapping(page, Route.PAGE);
 		}
 
 		@Bean
-		QueryGuard.OnWebFlux asyncApiQueryGuard(Page page) {
-			return new QueryGuard.OnWebFlux(page);
+		ReactivePageMapping asyncApiQueryGuard(Page page) {
+			return new ReactivePageMapping(page, Route.ACTION_WITH_QUERY);
 		}
 
 	}

@@ -6,6 +6,8 @@ import java.util.stream.Stream;
 
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.http.HttpStatus;
+
 /**
  * What a GET of the endpoint's own path can ask of the page. The query tells the parts
  * apart, so that none takes an operation's path, and the page finds them behind any
@@ -14,9 +16,10 @@ import org.jspecify.annotations.Nullable;
 enum Part {
 
 	DOCUMENT("text/html"), SCRIPT("text/javascript"), STYLE("text/css"), OVERVIEW("application/json"),
-	CSRF("application/json");
+	CSRF("application/json"),
 
-	static final String PARAMETER = "part";
+	/** The answer to {@link Route#ACTION_WITH_QUERY}. It cannot be asked for. */
+	REFUSAL("application/json");
 
 	/** {@code HttpURLConnection} also asks for HTML first, and for GIF next. */
 	private static final Pattern BROWSER = Pattern.compile("\\s*text/html\\s*(,(?! image/gif).*|;.*)?",
@@ -32,13 +35,17 @@ enum Part {
 		return this.mediaType + ";charset=UTF-8";
 	}
 
+	HttpStatus status() {
+		return (this == REFUSAL) ? HttpStatus.BAD_REQUEST : HttpStatus.OK;
+	}
+
 	/** Return the part that is asked for, or {@code null} to leave it to the endpoint. */
 	static @Nullable Part of(@Nullable String parameter, @Nullable String accept) {
 		if (parameter == null) {
 			return (accept != null && BROWSER.matcher(accept).matches()) ? DOCUMENT : null;
 		}
 		return Stream.of(values())
-			.filter((part) -> part.name().toLowerCase(Locale.ROOT).equals(parameter))
+			.filter((part) -> part != REFUSAL && part.name().toLowerCase(Locale.ROOT).equals(parameter))
 			.findFirst()
 			.orElse(null);
 	}

@@ -1,20 +1,20 @@
 package io.github.asyncapikafka.internal.page;
 
 import java.io.IOException;
+import java.util.Map;
 import java.util.Objects;
 
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import org.jspecify.annotations.Nullable;
 
-import org.springframework.http.HttpHeaders;
-import org.springframework.http.HttpMethod;
+import org.springframework.http.server.ServletServerHttpRequest;
 import org.springframework.security.web.csrf.CsrfToken;
 import org.springframework.web.HttpRequestHandler;
 import org.springframework.web.servlet.handler.SimpleUrlHandlerMapping;
 
 /**
- * Serves the {@link Page} on Spring MVC.
+ * Serves one {@link Route} of the {@link Page} on Spring MVC.
  */
 final class ServletPageMapping extends SimpleUrlHandlerMapping {
 
@@ -23,37 +23,35 @@ final class ServletPageMapping extends SimpleUrlHandlerMapping {
 
 	private final Page page;
 
-	ServletPageMapping(Page page) {
+	private final Route route;
+
+	ServletPageMapping(Page page, Route route) {
+		this.route = route;
 		this.page = page;
-		setUrlMap(page.mappedTo((HttpRequestHandler) this::serve));
+		setUrlMap(page.urlMap(route, (HttpRequestHandler) this::serve));
 		setOrder(Page.ORDER);
 	}
 
 	@Override
 	protected @Nullable Object getHandlerInternal(HttpServletRequest request) throws Exception {
-		return (part(request) != null) ? super.getHandlerInternal(request) : null;
-	}
-
-	private static @Nullable Part part(HttpServletRequest request) {
-		return HttpMethod.GET.matches(request.getMethod())
-				? Part.of(request.getParameter(Part.PARAMETER), request.getHeader(HttpHeaders.ACCEPT)) : null;
+		Object handler = this.route.method().matches(request.getMethod()) ? super.getHandlerInternal(request) : null;
+		return (handler != null && this.route.answer(new ServletServerHttpRequest(request)) != null) ? handler : null;
 	}
 
 	private void serve(HttpServletRequest request, HttpServletResponse response) throws IOException {
-		Part part = Objects.requireNonNull(part(request));
-		byte[] content = this.page.content(part, (part == Part.CSRF) ? csrf(request) : null);
+		Part part = Objects.requireNonNull(this.route.answer(new ServletServerHttpRequest(request)));
+		byte[] content = this.page.content(part, (part == Part.CSRF) ? csrf(request) : Map.of());
+		response.setStatus(part.status().value());
 		Page.HEADERS.forEach(response::setHeader);
 		response.setContentType(part.contentType());
 		response.getOutputStream().write(content);
 	}
 
-	private static Page.@Nullable Csrf csrf(HttpServletRequest request) {
+	private static Map<String, String> csrf(HttpServletRequest request) {
+		// Spring Security's class is loaded only if there is a token
 		Object attribute = request.getAttribute(CSRF_ATTRIBUTE);
-		if (attribute == null) {
-			return null;
-		}
-		CsrfToken token = (CsrfToken) attribute;
-		return new Page.Csrf(token.getHeaderName(), token.getToken());
+		return (attribute != null && attribute instanceof CsrfToken token)
+				? Map.of("header", token.getHeaderName(), "token", token.getToken()) : Map.of();
 	}
 
 }

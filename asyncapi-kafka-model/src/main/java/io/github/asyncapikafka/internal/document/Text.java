@@ -4,11 +4,15 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+import org.jspecify.annotations.Nullable;
 
 /**
- * Puts users' text into messages.
+ * Puts users' text into messages, and finds what they meant by it.
  */
 public final class Text {
 
@@ -85,6 +89,11 @@ public final class Text {
 
 	private static String stem(String name) {
 		return name.substring(0, Math.min(name.length(), 100)).toLowerCase(Locale.ROOT);
+	}
+
+	/** Return the constant that a user's text names, in whatever case. */
+	public static <E extends Enum<E>> Optional<E> constant(E[] constants, @Nullable String text) {
+		return Stream.of(constants).filter((constant) -> constant.name().equalsIgnoreCase(text)).findFirst();
 	}
 
 }

@@ -26,8 +26,13 @@ import org.springframework.util.StringUtils;
 
 /**
  * Reads an operation's error topics.
+ *
+ * @param overrides what the application's properties say
+ * @param servers decides which overrides apply
+ * @param topics is given the error topics
+ * @param problems is given what is wrong
  */
-final class ChainReader {
+record ChainReader(Overrides overrides, Servers servers, TopicTable topics, Problems problems) {
 
 	private static final int MAX_RETRY_TOPICS = 100;
 
@@ -47,21 +52,6 @@ final class ChainReader {
 	 */
 	private static final Map<String, String> JOURNAL_CONFIG = Map.of("cleanup.policy", "compact",
 			"message.timestamp.type", "LogAppendTime", "segment.ms", Long.toString(Duration.ofDays(1).toMillis()));
-
-	private final Overrides overrides;
-
-	private final Servers servers;
-
-	private final TopicTable topics;
-
-	private final Problems problems;
-
-	ChainReader(Overrides overrides, Servers servers, TopicTable topics, Problems problems) {
-		this.overrides = overrides;
-		this.servers = servers;
-		this.topics = topics;
-		this.problems = problems;
-	}
 
 	/**
 	 * Read a chain and add its topics to the table.
@@ -123,10 +113,7 @@ final class ChainReader {
 	}
 
 	private Ordering ordering(String id, Node node) {
-		String text = node.text();
-		Optional<Ordering> declared = Stream.of(Ordering.values())
-			.filter((each) -> each.name().equalsIgnoreCase(text))
-			.findFirst();
+		Optional<Ordering> declared = Text.constant(Ordering.values(), node.text());
 		if (node.isPresent() && declared.isEmpty()) {
 			node.problem("Must be 'key' or 'none'.");
 		}

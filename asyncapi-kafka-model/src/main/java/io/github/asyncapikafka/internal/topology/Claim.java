@@ -74,15 +74,11 @@ record Claim(Basis basis, Ownership ownership, String reason) {
 
 	private static @Nullable Ownership declared(Node node) {
 		String text = node.text();
-		for (Ownership ownership : Ownership.values()) {
-			if (ownership.name().equalsIgnoreCase(text)) {
-				return ownership;
-			}
-		}
-		if (text != null) {
+		Ownership ownership = Text.constant(Ownership.values(), text).orElse(null);
+		if (ownership == null && text != null) {
 			node.problem("Must be 'owned' or 'external', but is " + Text.quote(text) + ".");
 		}
-		return null;
+		return ownership;
 	}
 
 	boolean isExplicitlyOwned() {

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.internal.document.Documents;
 import io.github.asyncapikafka.internal.document.Node;
@@ -23,8 +24,6 @@ final class Declarations {
 	private final List<Channel> channels = new ArrayList<>();
 
 	private final List<Use> uses = new ArrayList<>();
-
-	private final Set<String> channelIds = new TreeSet<>();
 
 	private final Set<String> operationIds = new TreeSet<>();
 
@@ -73,7 +72,7 @@ final class Declarations {
 	}
 
 	Set<String> channelIds() {
-		return this.channelIds;
+		return this.channels.stream().map((channel) -> channel.id).collect(Collectors.toCollection(TreeSet::new));
 	}
 
 	Set<String> operationIds() {
@@ -106,7 +105,7 @@ final class Declarations {
 	private Channel addChannel(String id, Node node, Node root, boolean version2) {
 		Channel channel = new Channel(id, node, root, version2);
 		this.channels.add(channel);
-		this.channelIds.add(id);
+
 		List<Object> definitions = node.definitions();
 		if (!definitions.isEmpty()) {
 			this.channelsByDefinition.put(definitions.get(0), channel);

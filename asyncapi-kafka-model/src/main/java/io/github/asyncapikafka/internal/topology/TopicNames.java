@@ -4,12 +4,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 import io.github.asyncapikafka.internal.document.Text;
+import io.github.asyncapikafka.topology.Topic;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Kafka's rules for the names of topics.
  */
-final class TopicNames {
+public final class TopicNames {
 
 	private static final int MAX_LENGTH = 249;
 
@@ -43,6 +44,16 @@ final class TopicNames {
 	 */
 	static String collisionKey(String name) {
 		return name.replace('.', '_');
+	}
+
+	/** Return what messages call a topic of some role. */
+	public static String noun(Topic.Role role) {
+		return switch (role) {
+			case MAIN -> "topic";
+			case RETRY -> "retry topic";
+			case DLQ -> "DLQ";
+			case JOURNAL -> "journal";
+		};
 	}
 
 }

@@ -64,19 +64,10 @@ final class TopicTable {
 	private static String collision(Mention first, Mention second) {
 		String clash = first.name().equals(second.name()) ? " is also "
 				: " differs only in '.' and '_', which Kafka forbids, from " + Text.quote(first.name()) + ", ";
-		return "The " + describe(second.role()) + " " + Text.quote(second.name()) + clash + "the "
-				+ describe(first.role()) + " of " + first.node().place() + ". "
+		return "The " + TopicNames.noun(second.role()) + " " + Text.quote(second.name()) + clash + "the "
+				+ TopicNames.noun(first.role()) + " of " + first.node().place() + ". "
 				+ ((second.role() == Topic.Role.MAIN) ? "Rename one of them."
 						: "Give it a name of its own, with ${groupId}, ${channel.address} and ${suffix} in addressTemplate.");
-	}
-
-	private static String describe(Topic.Role role) {
-		return switch (role) {
-			case MAIN -> "topic";
-			case RETRY -> "retry topic";
-			case DLQ -> "DLQ";
-			case JOURNAL -> "journal";
-		};
 	}
 
 	private Mention combine(Mention first, Mention second) {
@@ -128,7 +119,7 @@ final class TopicTable {
 			config.putIfAbsent("retention.ms", "-1");
 		}
 		if (sizing.number(Sizing.MAX_MESSAGE_BYTES, Long.MAX_VALUE) < mention.recordSize().bytes()) {
-			this.problems.warn("The " + describe(mention.role()) + " " + Text.quote(mention.name())
+			this.problems.warn("The " + TopicNames.noun(mention.role()) + " " + Text.quote(mention.name())
 					+ " is too small for the largest records of its main topic. Raise its max.message.bytes to "
 					+ mention.recordSize().bytes() + ", or leave it out.");
 		}

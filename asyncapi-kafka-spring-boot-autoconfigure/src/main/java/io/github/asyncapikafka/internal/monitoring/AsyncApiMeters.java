@@ -6,29 +6,27 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.LongSupplier;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.deadletter.Backlog;
+import io.github.asyncapikafka.deadletter.DeadLetterAction;
+import io.github.asyncapikafka.deadletter.DeadLetterActionEvent;
 import io.github.asyncapikafka.deadletter.DeadLetterRuntime;
 import io.github.asyncapikafka.internal.forward.ForwardingObserver;
 import io.github.asyncapikafka.topology.Operation;
 import io.github.asyncapikafka.topology.Topology;
-import io.micrometer.core.instrument.FunctionCounter;
-import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
-import io.micrometer.core.instrument.TimeGauge;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.core.instrument.binder.MeterBinder;
+
+import org.springframework.context.event.EventListener;
 
 /**
  * The meters of each operation that has error topics. All are read from memory.
  */
 public final class AsyncApiMeters implements MeterBinder, ForwardingObserver {
-
-	private static final String PREFIX = "asyncapi.kafka.";
 
 	private final Map<String, Figures> figures;
 
@@ -46,41 +44,42 @@ public final class AsyncApiMeters implements MeterBinder, ForwardingObserver {
 	public void bindTo(MeterRegistry registry) {
 		this.runtime.watch();
 		this.figures.forEach((id, own) -> {
-			Tags tags = Tags.of("operation", id);
-			counter(registry, "retried", tags, own.retried::sum, "Failed records that were written to a retry topic");
-			counter(registry, "dead.lettered", tags, own.deadLettered::sum,
-					"Failed records that were written to the DLQ");
-			counter(registry, "replayed", tags, () -> this.runtime.replayed(id),
-					"Dead letters that were given to the listener again");
-			counter(registry, "dead.letters.expired", tags, () -> this.runtime.expired(id),
-					"Pending dead letters that the DLQ deleted");
-			counter(registry, "forward.failures", tags, own.forwardFailures::sum,
-					"Attempts to write to a retry topic or DLQ that failed");
-			counter(registry, "dlt.handler.failures", tags, own.handlerFailures::sum,
-					"Dead letters that a @DltHandler threw on, or could not be given");
-			Gauge.builder(PREFIX + "dead.letters.pending", () -> measure(id, Backlog::pending))
-				.tags(tags)
-				.description("Dead letters that were neither replayed nor discarded")
-				.register(registry);
-			TimeGauge
-				.builder(PREFIX + "dead.letters.oldest.age",
-						() -> measure(id, (backlog) -> backlog.oldestAge().toMillis()), TimeUnit.MILLISECONDS)
-				.tags(tags)
-				.description("How long the oldest pending dead letter has waited")
-				.register(registry);
-			own.lateness.add(Timer.builder(PREFIX + "retry.lateness")
-				.tags(tags)
+			Meters meters = new Meters(registry, Tags.of("operation", id), this);
+			meters.counter("retried", "Failed records that were written to a retry topic", own.retried::sum);
+			meters.counter("dead.lettered", "Failed records that were written to the DLQ", own.deadLettered::sum);
+			meters.counter("replayed", "Dead letters that were given to the listener again",
+					() -> this.runtime.replayed(id));
+			meters.counter("dead.letters.expired", "Pending dead letters that the DLQ deleted",
+					() -> this.runtime.expired(id));
+			meters.counter("forward.failures", "Attempts to write to a retry topic or DLQ that failed",
+					own.forwardFailures::sum);
+			meters.counter("dlt.handler.failures", "Dead letters that a @DltHandler threw on, or could not be given",
+					own.handlerFailures::sum);
+			meters.gauge("dead.letters.pending", "Dead letters that were neither replayed nor discarded",
+					() -> measure(id, Backlog::pending));
+			meters.millis("dead.letters.oldest.age", "How long the oldest pending dead letter has waited",
+					() -> measure(id, (backlog) -> backlog.oldestAge().toMillis()));
+			meters.counter("discarded", "Dead letters that were discarded", own.discarded::sum);
+			String outcomes = "Replayed records, counted when their replay ends";
+			meters.and("outcome", "succeeded").counter("replay.outcomes", outcomes, own.replaysSucceeded::sum);
+			meters.and("outcome", "failed").counter("replay.outcomes", outcomes, own.replaysFailed::sum);
+			own.lateness.add(Timer.builder(Meters.PREFIX + "retry.lateness")
+				.tags(meters.tags())
 				.description("How long after its due time a retry started")
 				.register(registry));
 		});
 	}
 
-	private void counter(MeterRegistry registry, String name, Tags tags, LongSupplier count, String description) {
-		// A registry holds the first argument weakly, so it has to be this bean
-		FunctionCounter.builder(PREFIX + name, this, (meters) -> count.getAsLong())
-			.tags(tags)
-			.description(description)
-			.register(registry);
+	@EventListener
+	void count(DeadLetterActionEvent event) {
+		// A parent context also gets the events of its children, whose operations it
+		// lacks
+		Figures own = this.figures.getOrDefault(event.action().operation(), new Figures());
+		if (event.action().kind() == DeadLetterAction.Kind.DISCARD) {
+			own.discarded.add(event.outcome().records());
+		}
+		own.replaysSucceeded.add(event.outcome().succeeded());
+		own.replaysFailed.add(event.outcome().failed());
 	}
 
 	private double measure(String operation, ToDoubleFunction<Backlog> figure) {
@@ -128,6 +127,12 @@ public final class AsyncApiMeters implements MeterBinder, ForwardingObserver {
 		private final LongAdder forwardFailures = new LongAdder();
 
 		private final LongAdder handlerFailures = new LongAdder();
+
+		private final LongAdder discarded = new LongAdder();
+
+		private final LongAdder replaysSucceeded = new LongAdder();
+
+		private final LongAdder replaysFailed = new LongAdder();
 
 		private final Set<Timer> lateness = new CopyOnWriteArraySet<>();
 

@@ -11,15 +11,14 @@ import io.github.asyncapikafka.internal.endpoint.DeadLetterJson;
 
 /**
  * Shows in health which operations have the most dead letters waiting.
+ *
+ * @param runtime has the counts, and keeps them up to date from now on
  */
-public final class DeadLetterHealthDetails implements HealthDetails {
+public record DeadLetterHealthDetails(DeadLetterRuntime runtime) implements HealthDetails {
 
 	private static final int OPERATIONS_SHOWN = 20;
 
-	private final DeadLetterRuntime runtime;
-
-	public DeadLetterHealthDetails(DeadLetterRuntime runtime) {
-		this.runtime = runtime;
+	public DeadLetterHealthDetails {
 		runtime.watch();
 	}
 

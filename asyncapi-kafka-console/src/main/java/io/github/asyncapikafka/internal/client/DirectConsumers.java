@@ -1,4 +1,4 @@
-package io.github.asyncapikafka.internal.index;
+package io.github.asyncapikafka.internal.client;
 
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -10,20 +10,14 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.ByteBufferDeserializer;
-import org.apache.kafka.common.serialization.Deserializer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The kinds of consumer for DLQs and journals. The limits of a fetch and of a poll bound
- * their memory, also when records are compressed. A larger record is still returned.
+ * Opens the consumers for DLQs and journals, which are in no group. The limits of a fetch
+ * and of a poll bound their memory, also when records are compressed. A larger record is
+ * still returned.
  */
-enum FetchMode {
-
-	/** Whole records, in steps that are small enough to look up a few. */
-	WHOLE(256 * 1024, 50, new ByteBufferDeserializer(), new ByteBufferDeserializer()),
-
-	/** Keys and headers alone, of which a poll can hold many more. */
-	SKIMMING(FetchMode.LARGEST_FETCH, 1000, new KeyCopier(), new ValueDropper());
+final class DirectConsumers {
 
 	private static final int LARGEST_FETCH = 4 * 1024 * 1024;
 
@@ -37,34 +31,27 @@ enum FetchMode {
 			Map.entry(ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1),
 			Map.entry(ConsumerConfig.ENABLE_METRICS_PUSH_CONFIG, false));
 
-	private final int fetchBytes;
-
-	private final int pollRecords;
-
-	private final Deserializer<ByteBuffer> keys;
-
-	private final Deserializer<ByteBuffer> values;
-
-	FetchMode(int fetchBytes, int pollRecords, Deserializer<ByteBuffer> keys, Deserializer<ByteBuffer> values) {
-		this.fetchBytes = fetchBytes;
-		this.pollRecords = pollRecords;
-		this.keys = keys;
-		this.values = values;
+	private DirectConsumers() {
 	}
 
-	/** Open a consumer that connects as a listener's does, and is in no group. */
-	Consumer<ByteBuffer, ByteBuffer> open(Map<String, Object> listener, String clientId) {
+	/**
+	 * Open a consumer that connects as a listener's does.
+	 * @param values whether records have their values. Then a fetch is small enough to
+	 * look up a few; without them, a poll can hold many more
+	 */
+	static Consumer<ByteBuffer, ByteBuffer> open(Map<String, Object> listener, boolean values) {
 		Map<String, Object> settings = new HashMap<>(listener);
 		settings.keySet()
 			.removeIf((name) -> name.startsWith("group.") || name.equals(ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG));
 		settings.putAll(SETTINGS);
-		settings.put(ConsumerConfig.CLIENT_ID_CONFIG, clientId);
-		settings.put(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, this.fetchBytes);
-		settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, this.pollRecords);
-		return new KafkaConsumer<>(settings, this.keys, this.values);
+		settings.put(ConsumerConfig.CLIENT_ID_CONFIG, ClientPool.clientId(listener));
+		settings.put(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, values ? 256 * 1024 : LARGEST_FETCH);
+		settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, values ? 50 : 1000);
+		return values ? new KafkaConsumer<>(settings, new ByteBufferDeserializer(), new ByteBufferDeserializer())
+				: new KafkaConsumer<>(settings, new KeyCopier(), new ValueDropper());
 	}
 
-	/** A key is a view of its whole record, which a copy lets go of. */
+	/** A key shares its whole record's buffer, so only a copy lets that be freed. */
 	private static final class KeyCopier extends ByteBufferDeserializer {
 
 		@Override

@@ -1,0 +1,48 @@
+package io.github.asyncapikafka.internal.client;
+
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+import io.github.asyncapikafka.cluster.ClusterAdmin;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.producer.Producer;
+
+/**
+ * The clients with which one operation reaches its cluster. They connect as its listener
+ * does.
+ *
+ * @param home the application's own cluster
+ * @param pool keeps consumers and producers open
+ * @param settings supplies the listener's current consumer settings
+ */
+public record KafkaClients(ClusterAdmin home, ClientPool pool, Supplier<Map<String, Object>> settings) {
+
+	public ClusterAdmin cluster() {
+		return this.home.beside(this.settings.get());
+	}
+
+	public Admin admin() {
+		return cluster().get();
+	}
+
+	public Producer<byte[], byte[]> producer() {
+		return this.pool.producer(this.settings.get());
+	}
+
+	/**
+	 * Borrow a consumer that is in no group.
+	 * @param <T> the type of the result
+	 * @param topic the topic that it is to read
+	 * @param values whether records have their values; a whole topic is read more quickly
+	 * without
+	 * @param work assigns its partitions, seeks and reads
+	 * @return the result
+	 */
+	public <T> T read(String topic, boolean values, Function<Consumer<ByteBuffer, ByteBuffer>, T> work) {
+		return this.pool.borrow(this.settings.get(), topic, values, work);
+	}
+
+}
