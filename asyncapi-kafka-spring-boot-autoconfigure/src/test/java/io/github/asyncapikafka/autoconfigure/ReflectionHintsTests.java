@@ -12,7 +12,6 @@ import com.tngtech.archunit.core.domain.JavaField;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.github.asyncapikafka.cluster.Shop;
-import io.github.asyncapikafka.testing.NeedsBroker;
 import io.github.asyncapikafka.testing.TestBroker;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.junit.jupiter.api.BeforeAll;
@@ -36,7 +35,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * The hints of an application that is processed ahead of time.
  */
-@NeedsBroker
 class ReflectionHintsTests {
 
 	private static final RuntimeHints hints = new RuntimeHints();

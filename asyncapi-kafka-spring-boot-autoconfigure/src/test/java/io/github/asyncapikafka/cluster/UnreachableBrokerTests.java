@@ -24,7 +24,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 @ExtendWith(OutputCaptureExtension.class)
-@NeedsBroker
 class UnreachableBrokerTests {
 
 	private final String address = TestBroker.unusedAddress();
@@ -71,6 +70,7 @@ class UnreachableBrokerTests {
 	}
 
 	@Test
+	@NeedsBroker
 	void aBrokerThatComesUpInTimeIsWaitedFor(CapturedOutput output) {
 		try (TestBroker broker = TestBroker.builder().start()) {
 			Shop shop = new Shop().channel("partitions: 1");
