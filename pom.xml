@@ -43,6 +43,7 @@
 		<project.build.outputTimestamp>2027-01-02T00:00:00Z</project.build.outputTimestamp>
 		<!-- A module that is published says so itself. -->
 		<unpublished>true</unpublished>
+		<no-api>${unpublished}</no-api>
 	</properties>
 
 	<dependencyManagement>
@@ -109,52 +110,6 @@
 					</configuration>
 				</plugin>
 				<plugin>
-					<groupId>org.codehaus.mojo</groupId>
-					<artifactId>flatten-maven-plugin</artifactId>
-					<version>1.7.3</version>
-					<executions>
-						<execution>
-							<phase>prepare-package</phase>
-							<goals>
-								<goal>flatten</goal>
-							</goals>
-							<configuration>
-								<outputDirectory>${project.build.directory}</outputDirectory>
-								<flattenMode>ossrh</flattenMode>
-								<pomElements>
-									<profiles>remove</profiles>
-								</pomElements>
-							</configuration>
-						</execution>
-					</executions>
-				</plugin>
-				<plugin>
-					<artifactId>maven-source-plugin</artifactId>
-					<version>3.3.1</version>
-					<executions>
-						<execution>
-							<goals>
-								<goal>jar-no-fork</goal>
-							</goals>
-						</execution>
-					</executions>
-				</plugin>
-				<plugin>
-					<artifactId>maven-javadoc-plugin</artifactId>
-					<version>3.12.0</version>
-					<executions>
-						<execution>
-							<goals>
-								<goal>jar</goal>
-							</goals>
-							<configuration>
-								<doclint>all,-missing</doclint>
-								<quiet>true</quiet>
-							</configuration>
-						</execution>
-					</executions>
-				</plugin>
-				<plugin>
 					<artifactId>maven-surefire-plugin</artifactId>
 					<version>3.5.4</version>
 					<configuration>
@@ -198,11 +153,70 @@
 				</plugin>
 			</plugins>
 		</pluginManagement>
+		<!-- What a published module needs beside its jar. -->
+		<plugins>
+			<plugin>
+				<groupId>org.codehaus.mojo</groupId>
+				<artifactId>flatten-maven-plugin</artifactId>
+				<version>1.7.3</version>
+				<configuration>
+					<skip>${unpublished}</skip>
+				</configuration>
+				<executions>
+					<execution>
+						<phase>prepare-package</phase>
+						<goals>
+							<goal>flatten</goal>
+						</goals>
+						<configuration>
+							<outputDirectory>${project.build.directory}</outputDirectory>
+							<flattenMode>ossrh</flattenMode>
+							<pomElements>
+								<profiles>remove</profiles>
+							</pomElements>
+						</configuration>
+					</execution>
+				</executions>
+			</plugin>
+			<plugin>
+				<artifactId>maven-source-plugin</artifactId>
+				<version>3.3.1</version>
+				<configuration>
+					<skipSource>${unpublished}</skipSource>
+				</configuration>
+				<executions>
+					<execution>
+						<goals>
+							<goal>jar-no-fork</goal>
+						</goals>
+					</execution>
+				</executions>
+			</plugin>
+			<plugin>
+				<artifactId>maven-javadoc-plugin</artifactId>
+				<version>3.12.0</version>
+				<configuration>
+					<skip>${unpublished}</skip>
+				</configuration>
+				<executions>
+					<execution>
+						<goals>
+							<goal>jar</goal>
+						</goals>
+						<configuration>
+							<doclint>all,-missing</doclint>
+							<quiet>true</quiet>
+							<excludePackageNames>io.github.asyncapikafka.internal.*</excludePackageNames>
+						</configuration>
+					</execution>
+				</executions>
+			</plugin>
+		</plugins>
 	</build>
 
 	<profiles>
 		<profile>
-			<!-- Formatting, lint and type checks. -Dquick leaves them out. -->
+			<!-- Formatting, lint, type and API checks. -Dquick leaves them out. -->
 			<id>checks</id>
 			<activation>
 				<property>
@@ -244,6 +258,44 @@
 									<includeTestSourceDirectory>true</includeTestSourceDirectory>
 									<includeResources>false</includeResources>
 									<includeTestResources>false</includeTestResources>
+								</configuration>
+							</execution>
+						</executions>
+					</plugin>
+					<plugin>
+						<groupId>com.github.siom79.japicmp</groupId>
+						<artifactId>japicmp-maven-plugin</artifactId>
+						<version>0.27.0</version>
+						<executions>
+							<execution>
+								<phase>package</phase>
+								<goals>
+									<goal>cmp</goal>
+								</goals>
+								<configuration>
+									<skip>${no-api}</skip>
+									<oldVersion>
+										<file>
+											<path>${root.dir}/config/api/${project.artifactId}.jar</path>
+										</file>
+									</oldVersion>
+									<parameter>
+										<accessModifier>protected</accessModifier>
+										<onlyModified>true</onlyModified>
+										<breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+										<breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+										<ignoreMissingOldVersion>false</ignoreMissingOldVersion>
+										<ignoreNonResolvableArtifacts>false</ignoreNonResolvableArtifacts>
+										<excludes>
+											<exclude>io.github.asyncapikafka.internal</exclude>
+											<!-- The members that docs/api.md leaves out of the API. -->
+											<exclude>io.github.asyncapikafka.deadletter.DeadLetterRuntime#DeadLetterRuntime(java.util.function.Supplier,io.github.asyncapikafka.internal.flow.Flows,org.springframework.context.ApplicationEventPublisher)</exclude>
+											<exclude>io.github.asyncapikafka.actuate.AsyncApiEndpoint$Descriptor#AsyncApiEndpoint$Descriptor(java.util.List,java.util.List,java.util.List,java.util.List,java.util.List,io.github.asyncapikafka.actuate.AsyncApiEndpoint$Live,java.util.List)</exclude>
+											<exclude>io.github.asyncapikafka.actuate.AsyncApiEndpoint$Descriptor#topics()</exclude>
+											<exclude>io.github.asyncapikafka.actuate.AsyncApiEndpoint$Descriptor#operations()</exclude>
+											<exclude>io.github.asyncapikafka.actuate.AsyncApiEndpoint$Descriptor#acls()</exclude>
+										</excludes>
+									</parameter>
 								</configuration>
 							</execution>
 						</executions>

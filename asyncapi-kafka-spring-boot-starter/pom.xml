@@ -15,6 +15,7 @@
 
 	<properties>
 		<unpublished>false</unpublished>
+		<no-api>true</no-api>
 	</properties>
 
 	<dependencies>
@@ -31,13 +32,6 @@
 
 	<build>
 		<plugins>
-			<plugin>
-				<groupId>org.codehaus.mojo</groupId>
-				<artifactId>flatten-maven-plugin</artifactId>
-			</plugin>
-			<plugin>
-				<artifactId>maven-source-plugin</artifactId>
-			</plugin>
 			<plugin>
 				<!-- There is no code to document, but repositories ask for the jar. -->
 				<artifactId>maven-jar-plugin</artifactId>
