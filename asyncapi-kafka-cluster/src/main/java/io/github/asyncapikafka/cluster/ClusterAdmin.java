@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.ssl.SslBundle;
 
 /**
- * * Holds the {@link Admin} client of each cluster, which the startup check, health and
+ * Holds the {@link Admin} client of each cluster, which the startup check, health and
  * dead-letter operations share. A client is opened on first use, and again when its
  * address or credentials have changed or were refused.
  *
@@ -78,8 +78,8 @@ public final class ClusterAdmin implements AutoCloseable {
 	}
 
 	/**
-	 * Return the way to the cluster that a consumer reads. Callers neither close nor keep
-	 * it.
+	 * Return the holder for the cluster that a consumer reads. Callers neither close nor
+	 * keep it.
 	 * @param consumer the consumer's settings
 	 * @return this one if the two share a bootstrap server, or else one that connects as
 	 * the consumer does

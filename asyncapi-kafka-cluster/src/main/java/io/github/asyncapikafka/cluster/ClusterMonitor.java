@@ -36,7 +36,7 @@ public final class ClusterMonitor {
 	/**
 	 * Create an instance, which a {@link StartupCheck} starts and stops.
 	 * @param topology the application's topology
-	 * @param admin the way to the cluster
+	 * @param admin holds the cluster's client
 	 * @param createTopics whether missing owned topics are created
 	 * @param interval the time between inspections
 	 */

@@ -33,7 +33,8 @@ public final class ExternalTopicProvisioner implements SmartLifecycle {
 	private volatile boolean running;
 
 	public ExternalTopicProvisioner(Topology topology, ClusterAdmin admin, ObjectProvider<StartupCheck> check) {
-		// A bean that this one depended on would be started first
+		// The check is looked up late, since Spring would start a dependency before this
+		// bean
 		this.clusters = () -> Cluster.of(topology, admin, check.getObject().clients(), true);
 	}
 

@@ -26,7 +26,8 @@ import org.springframework.scheduling.Trigger;
 import org.springframework.scheduling.TriggerContext;
 
 /**
- * One round after another of a running {@link ClusterMonitor}, and when each is due.
+ * Inspects one cluster again and again for the {@link ClusterMonitor}, and says when the
+ * next inspection is due.
  */
 final class PeriodicInspection implements Runnable, Trigger {
 

@@ -51,7 +51,8 @@ public final class NewTopicGuard implements BeanPostProcessor, PriorityOrdered {
 
 	@Override
 	public int getOrder() {
-		// In place before another post-processor can need the KafkaAdmin
+		// Being PriorityOrdered, the guard is in place before other post-processors can
+		// need the KafkaAdmin
 		return LOWEST_PRECEDENCE;
 	}
 

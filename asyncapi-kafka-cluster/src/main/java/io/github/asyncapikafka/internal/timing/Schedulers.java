@@ -5,8 +5,8 @@ import java.util.concurrent.ThreadPoolExecutor;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
 /**
- * * Makes the schedulers of background work. They are not beans, since one would switch
- * off Spring Boot's own scheduler.
+ * Makes the schedulers of background work. They are not beans, since one would switch off
+ * Spring Boot's own scheduler.
  */
 public final class Schedulers {
 

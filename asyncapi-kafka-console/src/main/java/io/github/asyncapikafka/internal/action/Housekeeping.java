@@ -27,7 +27,8 @@ import org.springframework.scheduling.TriggerContext;
 
 /**
  * The background work: it keeps the counts that health and meters show up to date, closes
- * the actions of dead instances, carries cursors over, and keeps journals small.
+ * the actions of dead instances, copies cursors of format 1 into the journal, and keeps
+ * journals small.
  */
 public final class Housekeeping implements Runnable, Trigger {
 
@@ -45,7 +46,7 @@ public final class Housekeeping implements Runnable, Trigger {
 
 	private final Actions actions;
 
-	/** Whether anything shows the counts. Without that, no DLQ is read unasked. */
+	/** Whether health or meters show the counts. If not, only a request reads a DLQ. */
 	private final BooleanSupplier watched;
 
 	private volatile boolean upToDate;
@@ -113,7 +114,10 @@ public final class Housekeeping implements Runnable, Trigger {
 		}
 	}
 
-	/** Return whether the journal is there for a cursor to be carried over. */
+	/**
+	 * Create the journal that a cursor is to be copied into, and return whether it
+	 * exists.
+	 */
 	private boolean createJournal(QueueView view) {
 		OperationQueue queue = view.queue();
 		Deadline retry = this.refused.get(queue.id());
@@ -128,7 +132,7 @@ public final class Housekeeping implements Runnable, Trigger {
 			this.refused.put(queue.id(), Deadline.in(AFTER_REFUSAL));
 			logger.warn("What was replayed or discarded so far is only in the offsets of group '" + queue.replayGroup()
 					+ "', which can expire. " + ex.getMessage());
-			// Until then, writing them again keeps them
+			// Committing the offsets again keeps them from expiring until the next try
 			Deadline.in(AdminQueries.TIMEOUT)
 				.await(view.clients()
 					.admin()

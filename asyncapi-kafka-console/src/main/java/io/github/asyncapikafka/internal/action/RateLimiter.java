@@ -3,7 +3,7 @@ package io.github.asyncapikafka.internal.action;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Spreads calls evenly over time. A pause earns no burst.
+ * Spreads calls evenly over time. Time without calls does not allow a burst afterwards.
  */
 final class RateLimiter {
 

@@ -23,8 +23,8 @@ final class JournalProducer {
 			Map.entry(ProducerConfig.MAX_BLOCK_MS_CONFIG, 5000),
 			Map.entry(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, 5000),
 			Map.entry(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, 9000),
-			// Forget an idle journal soon: each refresh could re-create one that was
-			// deleted
+			// An idle journal's metadata is dropped soon, since a refresh could make the
+			// broker create a deleted topic again
 			Map.entry(ProducerConfig.METADATA_MAX_IDLE_CONFIG, 5000),
 			Map.entry(ProducerConfig.ENABLE_METRICS_PUSH_CONFIG, false));
 

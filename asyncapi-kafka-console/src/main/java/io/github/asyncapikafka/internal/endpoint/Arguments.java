@@ -20,7 +20,7 @@ final class Arguments {
 	}
 
 	/**
-	 * Return a selection, given a value or {@code null} for each of its fields in turn.
+	 * Return a selection, given a value or {@code null} for each of its fields in order.
 	 */
 	static Selection selection(@Nullable String... values) {
 		Map<String, String> fields = new HashMap<>();

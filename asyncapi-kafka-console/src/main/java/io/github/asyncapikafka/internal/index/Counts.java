@@ -27,7 +27,7 @@ public final class Counts {
 
 	private final Map<String, Backlog> latest = new ConcurrentHashMap<>();
 
-	/** When the DLQ was looked at for each of the latest. */
+	/** When the cluster was asked, for each of the latest counts. */
 	private final Map<String, Long> observed = new HashMap<>();
 
 	private final Queues queues;
@@ -48,7 +48,7 @@ public final class Counts {
 		Candidates pending = pending(view);
 		Hit oldest = pending.next();
 		ScanProgress scan = view.scan();
-		// On a DLQ of its own that no action has touched, what is unread is pending too
+		// Unread records are pending too, if the DLQ is not shared and has had no action
 		boolean untouched = queue.exclusive() && view.journal().entries().isEmpty() && view.states().floor().isEmpty();
 		long unread = (scan != null && untouched) ? scan.total() - scan.read() : 0;
 		long count = unread + ((oldest != null) ? 1 + pending.drain().getCount() : 0);

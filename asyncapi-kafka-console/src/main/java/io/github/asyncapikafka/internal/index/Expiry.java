@@ -19,7 +19,9 @@ public final class Expiry {
 
 	private final AtomicLong total = new AtomicLong();
 
-	/** The last look, whose index still has the letters that are gone now. */
+	/**
+	 * The previous view. Its index still has the letters that the DLQ has deleted since.
+	 */
 	private @Nullable QueueView previous;
 
 	public long total() {
@@ -33,7 +35,7 @@ public final class Expiry {
 		}
 		this.previous = view;
 		boolean same = before != null && before.dlq().topicId().equals(view.dlq().topicId());
-		// The journal's floor says what was accounted for before this instance began
+		// Without an earlier view, only a journal's floor can say what was counted before
 		if (!same && !view.journal().exists()) {
 			return;
 		}
@@ -65,7 +67,7 @@ public final class Expiry {
 			}
 			from = Math.max(from, rows.readTo);
 		}
-		// Whose the records were that nobody has read is known only on a DLQ of its own
+		// Records that were deleted unread count only if no other operation uses the DLQ
 		return count + (view.queue().exclusive() ? LongStream.range(from, to)
 			.filter((offset) -> states.apply(offset) == DeadLetter.State.PENDING)
 			.count() : 0);

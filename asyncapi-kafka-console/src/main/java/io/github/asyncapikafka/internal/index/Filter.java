@@ -47,7 +47,10 @@ public final class Filter {
 
 	private final List<Predicate<DeadLetter>> contents = new ArrayList<>();
 
-	/** These spare a search the masking of each letter that cannot match. */
+	/**
+	 * Tests on the unmasked record, which spare a search the masking of letters that
+	 * cannot match.
+	 */
 	private final List<Predicate<ConsumerRecord<ByteBuffer, ByteBuffer>>> stored = new ArrayList<>();
 
 	private final List<Function<QueueView, IntFunction<LongPredicate>>> offsets = new ArrayList<>();

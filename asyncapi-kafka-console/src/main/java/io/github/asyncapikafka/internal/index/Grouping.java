@@ -119,7 +119,8 @@ public final class Grouping {
 			Map<String, String> fields = new HashMap<>(within.fields());
 			fields.put("cause", this.signature.cause());
 			if (StringUtils.hasLength(this.signature.exception())) {
-				// It adds nothing to the cause, but says in the history what was taken
+				// The cause alone selects these letters. The exception is added so that
+				// the history is readable
 				fields.put("exception", this.signature.exception());
 			}
 			return new CauseReport.Cause(this.signature.exception(), this.signature.listenerException(),

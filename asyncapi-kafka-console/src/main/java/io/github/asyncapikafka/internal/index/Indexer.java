@@ -30,7 +30,10 @@ public final class Indexer {
 
 	private static final Log logger = LogFactory.getLog(Indexer.class);
 
-	/** Beyond so many signatures, places are left out. */
+	/**
+	 * Beyond so many signatures, new ones leave out the frame that threw, to bound
+	 * memory.
+	 */
 	private static final int MOST_SIGNATURES = 10_000;
 
 	private static final Duration PUBLISH_INTERVAL = Duration.ofMillis(50);
@@ -107,7 +110,8 @@ public final class Indexer {
 	}
 
 	private void align(TopicOffsets offsets) {
-		// An end that was seen before the last reading proves no truncation
+		// Offsets that were asked for before the last read may be behind it without any
+		// truncation
 		boolean truncated = offsets.observedAt() - this.changedAt > 0 && this.partitions.entrySet()
 			.stream()
 			.anyMatch((rows) -> rows.getValue().readTo > offsets.end(rows.getKey()));
@@ -149,7 +153,9 @@ public final class Indexer {
 		}
 	}
 
-	/** The holder of the lock may have several readers. */
+	/**
+	 * This is synchronized, since the thread that holds the lock may scan with several.
+	 */
 	private synchronized void add(ConsumerRecords<ByteBuffer, ByteBuffer> records, TopicOffsets offsets) {
 		records.nextOffsets().forEach((partition, next) -> {
 			Rows rows = this.partitions.computeIfAbsent(partition.partition(), (key) -> new Rows());

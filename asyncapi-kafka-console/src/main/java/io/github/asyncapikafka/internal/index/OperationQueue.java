@@ -64,8 +64,9 @@ public record OperationQueue(Operation operation, Scope scope, @Nullable Binding
 				// Applications that this one knows nothing of may write to any other DLQ
 				boolean exclusive = users.getOrDefault(dlq, 0L) == 1
 						&& (owned.contains(dlq) || (dlq.contains(group) && dlq.contains(operation.topic())));
-				// The journal is the better place, since an offset on it shows as little
-				// lag
+				// A receipt is a commit of offset 0, which monitoring shows as lag. A
+				// journal has far fewer records than a main topic, so it is preferred if
+				// it is not shared
 				TopicPartition receipts = new TopicPartition(
 						(users.getOrDefault(journal, 0L) == 1) ? journal : operation.topic(), 0);
 				queues.put(operation.id(), new OperationQueue(operation, new Scope(dlq, operation.topic(), group),

@@ -15,7 +15,8 @@ import org.springframework.core.task.SimpleAsyncTaskExecutor;
 
 /**
  * Shares the partitions of a long scan among threads. A consumer asks a broker for more
- * only when it has used up the last answer, so one alone waits for a third of its time.
+ * only when it has used up the last answer, so a single one spends a third of its time
+ * waiting.
  */
 final class ParallelScan {
 

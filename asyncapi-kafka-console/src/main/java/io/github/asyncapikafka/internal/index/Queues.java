@@ -145,7 +145,8 @@ public final class Queues {
 			offsets = journals.get(queue.journal());
 		}
 		catch (UnknownTopicOrPartitionException | TopicAuthorizationException ex) {
-			// Before the plan with a journal is applied, the topic is denied too
+			// A journal that was never created is also denied until the plan grants its
+			// ACLs
 			if (ex instanceof TopicAuthorizationException && journal.contents().exists()) {
 				throw ex;
 			}

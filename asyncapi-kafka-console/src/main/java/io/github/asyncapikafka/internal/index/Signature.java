@@ -71,7 +71,10 @@ record Signature(@Nullable String topic, @Nullable String groupId, @Nullable Str
 		return false;
 	}
 
-	/** A message can imitate the start of a frame, and may quote what is masked. */
+	/**
+	 * Return the place only if it is a whole stack frame. An exception's message can
+	 * imitate the start of one, and may quote what is masked.
+	 */
 	@Nullable String shownPlace() {
 		return (this.place != null && WHOLE_FRAME.matcher(this.place.strip()).matches()) ? this.place : null;
 	}

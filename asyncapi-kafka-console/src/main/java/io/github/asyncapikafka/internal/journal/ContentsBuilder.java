@@ -20,7 +20,9 @@ final class ContentsBuilder {
 
 	private final Map<String, Floor> floors = new HashMap<>();
 
-	/** The entries that no published contents share. */
+	/**
+	 * The ids of entries that were copied since the last publish, and so may be changed.
+	 */
 	private final Set<String> fresh = new HashSet<>();
 
 	void apply(Note note, long offset, long time) {
@@ -30,7 +32,7 @@ final class ContentsBuilder {
 			this.floors.compute(note.subject(), (key, old) -> deleted ? null : note.floor());
 		}
 		else if (note.type() == Note.Type.ACTION) {
-			// A producer that tries again may write it twice
+			// A producer that retries may write an intent twice, and the first counts
 			this.entries.compute(note.subject(),
 					(id, old) -> deleted ? null : (old != null) ? old : new Entry(note.intent(), offset, time));
 		}

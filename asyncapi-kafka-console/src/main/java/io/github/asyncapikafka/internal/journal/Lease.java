@@ -168,7 +168,7 @@ public final class Lease {
 	}
 
 	private boolean saveMarks() {
-		// One at a time, or an older block could overwrite a newer one
+		// Saves run one at a time, or an older block could overwrite a newer one
 		synchronized (this.marked) {
 			OffsetSet saving;
 			List<Block> blocks;
@@ -202,8 +202,8 @@ public final class Lease {
 	}
 
 	/**
-	 * Both clocks, since one stands still in a suspended machine and the other can be
-	 * set.
+	 * A time by two clocks. The monotonic one stands still in a suspended machine, and
+	 * the wall clock can be set back, so either may show that time has passed.
 	 */
 	private record Moment(long nanos, long millis) {
 

@@ -36,7 +36,8 @@ public final class Pruning {
 		Floor floor = new Floor(scope, dlq.topicId(), offsets);
 		boolean hasFloor = contents.floors().stream().anyMatch((stored) -> stored.scope().equals(scope));
 		if (!contents.floors().contains(floor) && (hasFloor || !offsets.isEmpty())) {
-			// First, since it stands for the marks that go
+			// The floor is written first, since it takes the place of the marks that are
+			// deleted
 			journal.append(List.of(Note.of(floor)));
 		}
 		List<Note> notes = new ArrayList<>();
@@ -44,7 +45,7 @@ public final class Pruning {
 		for (int i = 0; i < entries.size(); i++) {
 			Entry entry = entries.get(i);
 			if (entry.ended) {
-				entry.blocks.values().forEach((block) -> tidy(entry, block, dlq, notes));
+				entry.blocks.values().forEach((block) -> prune(entry, block, dlq, notes));
 				if (entry.blocks.isEmpty() && (i < entries.size() - HISTORY || !entry.hasBegun())) {
 					Stream.of(Note.Type.ACTION, Note.Type.PROGRESS, Note.Type.STOP, Note.Type.END, Note.Type.CLOSED)
 						.forEach((kind) -> notes.add(new Note(kind, entry.intent().id(), null)));
@@ -56,14 +57,14 @@ public final class Pruning {
 		}
 	}
 
-	private static void tidy(Entry entry, Block block, TopicOffsets dlq, List<Note> notes) {
+	private static void prune(Entry entry, Block block, TopicOffsets dlq, List<Note> notes) {
 		String id = entry.intent().id();
 		if (!entry.hasEffect() || block.end() <= dlq.start(block.partition())
 				|| !dlq.continues(block.dlqId(), block.partition(), block.end())) {
 			notes.add(Note.of(id, block).deleted());
 		}
 		else if (block.dlqId().equals(Uuid.ZERO_UUID) && !dlq.topicId().equals(Uuid.ZERO_UUID)) {
-			// The brokers have begun to give ids
+			// The brokers were upgraded and now give topic ids, so the block gets one
 			notes.add(Note.of(id, new Block(dlq.topicId(), block.partition(), block.start(), block.bitmap())));
 		}
 	}

@@ -16,7 +16,7 @@ public record Recovery(Journal journal, java.util.function.Consumer<Entry> onClo
 
 	public void closeSilent(Contents contents) {
 		if (contents.entries().stream().anyMatch((entry) -> entry.isSilent(System.currentTimeMillis()))) {
-			// This machine's clock may be ahead
+			// This machine's clock may be ahead, so the broker's time decides
 			Journal.Written now = this.journal.append(List.of(Note.bare(Note.Type.CLOCK, "now")));
 			contents.entries()
 				.stream()
