@@ -104,7 +104,8 @@ class FailurePolicyTests {
 	@ParameterizedTest
 	@ValueSource(booleans = { false, true })
 	void configurationThatReplacesTheOperationsGoverns(boolean overriding) {
-		this.app.billing("1h", "1h")
+		this.app.errorTopics("{ partitions: 2 }")
+			.billing("1h", "1h")
 			.with("spring.main.allow-bean-definition-overriding=" + overriding)
 			.start(THROWING, Replacing.class);
 		this.app.send("orders", "state", "argument");
