@@ -123,6 +123,8 @@ final class Committer {
 	 * Note that a poll of the broker has returned records.
 	 */
 	void fetched(long now) {
+		// The time until the first commit counts from the first records
+		this.committedAt = (this.committedAt == 0) ? now : this.committedAt;
 		this.fetchedAt = now;
 		this.fetchedSinceCommit = true;
 	}
