@@ -129,7 +129,7 @@ final class MainLoop extends ConsumerLoop {
 							this.pollBegan + this.loop.limits().intervalMillis() - IDLE_MARGIN_MILLIS),
 					this::isStopping);
 		}
-		if (!this.seeks.isEmpty()) {
+		if (!this.seeks.isEmpty() || this.pauses.isNacked()) {
 			// The calls that were made are committed where they were made
 			this.loop.commitNow();
 		}

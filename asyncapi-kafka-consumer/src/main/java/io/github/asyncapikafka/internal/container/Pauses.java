@@ -102,6 +102,10 @@ final class Pauses {
 		}
 	}
 
+	boolean isNacked() {
+		return this.nackUntil > 0;
+	}
+
 	void nacked(long until, long now) {
 		this.nackUntil = (until > now) ? until : this.nackUntil;
 	}
