@@ -53,28 +53,27 @@ final class BatchInvoker implements Invoker {
 			return listen(call, () -> this.listener.onMessage(records, call, consumer));
 		}
 		ConsumerRecords<Object, Object> polled = byPartition(records);
-		RuntimeException failure = intercept(polled, call, consumer);
-		if (interceptor != null) {
-			Plugins.notify(interceptor, (failure != null) ? () -> interceptor.failure(polled, failure, consumer)
-					: () -> interceptor.success(polled, consumer));
-		}
-		return failure;
-	}
-
-	private @Nullable RuntimeException intercept(ConsumerRecords<Object, Object> polled, Call call,
-			Consumer<Object, Object> consumer) {
+		RuntimeException failure;
 		try {
-			ConsumerRecords<Object, Object> records = (this.interceptor != null)
-					? this.interceptor.intercept(polled, consumer) : polled;
-			if (records == null || records.isEmpty()) {
+			ConsumerRecords<Object, Object> kept = (interceptor != null) ? interceptor.intercept(polled, consumer)
+					: polled;
+			if (kept == null && this.boundary == CommitBoundary.AFTER_CALLS) {
+				// Spring Kafka calls a skipped batch a success only before a transaction
 				return null;
 			}
-			return listen(call, this.listener.wantsPollResult() ? () -> this.listener.onMessage(records, call, consumer)
-					: () -> this.listener.onMessage(asList(records), call, consumer));
+			failure = (kept == null || kept.isEmpty()) ? null
+					: listen(call, this.listener.wantsPollResult() ? () -> this.listener.onMessage(kept, call, consumer)
+							: () -> this.listener.onMessage(asList(kept), call, consumer));
 		}
 		catch (Exception | Error ex) {
-			return Call.wrap(ex, this.context.settings().getGroupId());
+			failure = Call.wrap(ex, this.context.settings().getGroupId());
 		}
+		RuntimeException thrown = failure;
+		if (interceptor != null) {
+			Plugins.notify(interceptor, (thrown != null) ? () -> interceptor.failure(polled, thrown, consumer)
+					: () -> interceptor.success(polled, consumer));
+		}
+		return thrown;
 	}
 
 	private @Nullable RuntimeException listen(Call call, Runnable listening) {
