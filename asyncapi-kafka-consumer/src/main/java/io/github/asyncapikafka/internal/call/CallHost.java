@@ -14,6 +14,13 @@ public interface CallHost {
 	Consumer<Object, Object> consumer();
 
 	/**
+	 * Return the client id that observations name. For a retry or a replay, it is that of
+	 * the main topics' consumer in whose name it runs.
+	 * @return the client id
+	 */
+	String mainClientId();
+
+	/**
 	 * Return whether no further call is to begin, since the container is pausing or
 	 * stopping.
 	 * @return whether calls are halted

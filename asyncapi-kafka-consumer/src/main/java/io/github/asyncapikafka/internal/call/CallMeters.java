@@ -29,6 +29,7 @@ import org.springframework.kafka.support.micrometer.KafkaListenerObservation;
 import org.springframework.kafka.support.micrometer.KafkaListenerObservation.DefaultKafkaListenerObservationConvention;
 import org.springframework.kafka.support.micrometer.KafkaRecordReceiverContext;
 import org.springframework.kafka.support.micrometer.MicrometerHolder;
+import org.springframework.kafka.support.serializer.DeserializationException;
 
 /**
  * Observes or times one consumer's calls, as its container's properties ask and under
@@ -50,13 +51,18 @@ public final class CallMeters {
 
 	private final Measurement none = new Measurement(null, Map.of(), null);
 
-	CallMeters(ListenerSettings settings, WireConsumer wire, ForwardingObserver observer) {
+	@SuppressWarnings("NullAway") // The context takes null for no cluster, but does not
+									// declare it
+	CallMeters(CallContext context, WireConsumer wire, ForwardingObserver observer) {
+		ListenerSettings settings = context.settings();
 		this.properties = settings.properties();
 		String groupId = settings.getGroupId();
 		KafkaAdmin admin = settings.container().getKafkaAdmin();
-		Supplier<String> clusterId = (admin != null) ? admin::clusterId : wire::clusterId;
-		this.contexts = (record) -> new KafkaRecordReceiverContext(record, settings.getListenerId(), wire.clientId(),
-				groupId, clusterId);
+		// Unless it is given an admin, Spring Kafka names no cluster for a whole batch
+		boolean named = !settings.isBatch() || this.properties.isRecordObservationsInBatch();
+		Supplier<String> clusterId = (admin != null) ? admin::clusterId : named ? wire::clusterId : () -> null;
+		this.contexts = (record) -> new KafkaRecordReceiverContext(record, settings.getListenerId(),
+				context.host().mainClientId(), groupId, clusterId);
 		this.observer = observer;
 		this.timers = settings.timers();
 		this.batch = settings.isBatch();
@@ -146,8 +152,13 @@ public final class CallMeters {
 				this.registry);
 	}
 
+	/**
+	 * Return what a failure is counted as: what the listener threw, or a record's failure
+	 * to be deserialized.
+	 */
 	private static Throwable cause(RuntimeException failure) {
-		return Objects.requireNonNullElse(failure.getCause(), failure);
+		return (failure instanceof DeserializationException || failure.getCause() == null) ? failure
+				: failure.getCause();
 	}
 
 	/**

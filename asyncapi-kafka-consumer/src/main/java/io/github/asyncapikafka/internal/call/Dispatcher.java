@@ -70,7 +70,7 @@ public final class Dispatcher implements PollCallbacks {
 		this.boundary = CommitBoundary.of(context);
 		this.outbox = this.boundary.outbox(context, forwarder.senderFor(wire.properties()), this.handling);
 		this.outages = new OutageEvents(setup.attempts().values(), this.settings.context());
-		this.caller = new Caller(context, new CallMeters(this.settings, wire, forwarder.observer()), this.boundary);
+		this.caller = new Caller(context, new CallMeters(context, wire, forwarder.observer()), this.boundary);
 		this.threadStateError = context.error("The interceptor of %s cannot set up a thread");
 		this.view = new ConsumerView(this.host.consumer());
 		this.workers = this.settlement.mode().isParallel() ? new Workers(context,

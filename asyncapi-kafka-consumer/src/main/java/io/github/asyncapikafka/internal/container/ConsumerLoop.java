@@ -378,6 +378,11 @@ class ConsumerLoop implements CallHost {
 	}
 
 	@Override
+	public final String mainClientId() {
+		return this.child.loop().map(ConsumerLoop::clientId).orElseGet(this::clientId);
+	}
+
+	@Override
 	public final boolean isHalted() {
 		return isStopping() || this.child.isPauseRequested();
 	}
