@@ -32,7 +32,7 @@ class ArchitectureTests {
 	private static final String LAYERS = """
 			model: internal.document topology plan internal.schema internal.topology internal.plan
 			cluster: internal.timing internal.connection Finding inspection internal.inspection StartupCheckException RetryHandoverException internal.migration cluster internal.guard
-			consumer: internal.wire retry internal.settle internal.forward internal.consumer internal.call internal.container internal.binding
+			consumer: internal.wire retry internal.position internal.settle internal.forward internal.consumer internal.call internal.container internal.binding
 			console: deadletter internal.client internal.journal internal.index internal.action internal.flow DeadLetterRuntime DeadLetters internal.endpoint internal.page
 			spring-boot-autoconfigure: actuate internal.monitoring autoconfigure
 			""";
@@ -86,12 +86,12 @@ class ArchitectureTests {
 	@Test
 	void settlingHasNoSpringNoThreadAndNoClock() {
 		noClasses().that()
-			.resideInAnyPackage(packages("internal.settle internal.wire"))
+			.resideInAnyPackage(packages("internal.settle internal.position internal.wire"))
 			.should()
 			.dependOnClassesThat(resideInAPackage("org.springframework..")
 				.or(belongToAnyOf(Thread.class, Executor.class, System.class, Clock.class, Consumer.class))
 				.or(resideInAPackage(BASE + "..").and(resideOutsideOfPackages(
-						packages("internal.settle internal.wire internal.migration internal.timing")))))
+						packages("internal.settle internal.position internal.wire internal.migration internal.timing")))))
 			.orShould()
 			.callMethod(Instant.class, "now")
 			.orShould()

@@ -7,7 +7,7 @@ import io.github.asyncapikafka.actuate.AsyncApiHealthIndicator;
 import io.github.asyncapikafka.actuate.HealthDetails;
 import io.github.asyncapikafka.cluster.ClusterMonitor;
 import io.github.asyncapikafka.internal.binding.ListenerBindings;
-import io.github.asyncapikafka.internal.monitoring.OutageHealthDetails;
+import io.github.asyncapikafka.internal.monitoring.ListenerHealthDetails;
 
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -35,7 +35,7 @@ public final class AsyncApiKafkaHealthAutoConfiguration {
 			ObjectProvider<HealthDetails> details) {
 		ListenerBindings listeners = bindings.getIfAvailable();
 		return new AsyncApiHealthIndicator(monitor, (listeners != null) ? listeners::problems : List::of,
-				Stream.concat(Stream.ofNullable(listeners).map(OutageHealthDetails::new), details.orderedStream())
+				Stream.concat(Stream.ofNullable(listeners).map(ListenerHealthDetails::new), details.orderedStream())
 					.toList());
 	}
 

@@ -3,7 +3,6 @@ package io.github.asyncapikafka.autoconfigure;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -16,9 +15,9 @@ import io.github.asyncapikafka.internal.connection.ConsumerChanges;
 import io.github.asyncapikafka.internal.container.AliasingListenerRegistry;
 import io.github.asyncapikafka.internal.forward.Forwarder;
 import io.github.asyncapikafka.internal.forward.ForwardingObserver;
+import io.github.asyncapikafka.internal.forward.TopicLookup;
 import io.github.asyncapikafka.retry.ForwardingProducerCustomizer;
 import io.github.asyncapikafka.topology.Topology;
-import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +30,7 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.kafka.autoconfigure.KafkaAutoConfiguration;
+import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
 import org.springframework.boot.thread.Threading;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -60,8 +60,6 @@ import org.springframework.util.function.SingletonSupplier;
 @ConditionalOnBooleanProperty(name = "asyncapi.kafka.enabled", matchIfMissing = true)
 public final class AsyncApiKafkaRetryAutoConfiguration {
 
-	private static final int LOOKUP_TIMEOUT_MILLIS = 5000;
-
 	@Bean
 	static ListenerInterceptor asyncApiListenerInterceptor() {
 		return new ListenerInterceptor();
@@ -80,20 +78,15 @@ public final class AsyncApiKafkaRetryAutoConfiguration {
 	@Bean
 	Forwarder asyncApiForwarder(ObjectProvider<ProducerFactory<?, ?>> producers, ObjectProvider<ClusterAdmin> admin,
 			ObjectProvider<ForwardingObserver> observer, ObjectProvider<ForwardingProducerCustomizer> customizers,
-			ConsumerChanges changes, Environment environment) {
+			ConsumerChanges changes, Topology topology, KafkaProperties kafka, Environment environment) {
+		boolean createTopics = kafka.getAdmin().isAutoCreate();
 		// Producers are created on threads that must not wait for a bean
 		List<ForwardingProducerCustomizer> ordered = customizers.orderedStream().toList();
 		Supplier<Optional<ProducerFactory<?, ?>>> factory = SingletonSupplier
 			.of(() -> Optional.ofNullable(producers.getIfUnique()));
 		return new Forwarder(() -> changes.applyTo(producerProperties(factory.get().orElse(null), environment)),
 				(properties) -> ordered.forEach((customizer) -> customizer.customize(properties)),
-				(consumer) -> (topic) -> admin.getObject()
-					.beside(consumer)
-					.get()
-					.describeTopics(List.of(topic), new DescribeTopicsOptions().timeoutMs(LOOKUP_TIMEOUT_MILLIS))
-					.allTopicNames()
-					.toCompletionStage()
-					.thenApply((topics) -> Objects.requireNonNull(topics.get(topic))),
+				(consumer) -> new TopicLookup(() -> admin.getObject().beside(consumer), () -> topology, createTopics),
 				() -> observer.getIfAvailable(() -> new ForwardingObserver() {
 				}));
 	}

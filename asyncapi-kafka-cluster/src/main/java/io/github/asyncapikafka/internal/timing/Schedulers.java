@@ -1,7 +1,11 @@
 package io.github.asyncapikafka.internal.timing;
 
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
 /**
@@ -34,6 +38,17 @@ public final class Schedulers {
 		Thread thread = new Thread(task, name);
 		thread.setDaemon(true);
 		thread.start();
+	}
+
+	/**
+	 * Return an executor with one daemon thread, which exists only while it has work.
+	 * @param name the beginning of the thread's name
+	 * @return the executor, which needs no shutdown
+	 */
+	public static Executor onDemand(String name) {
+		CustomizableThreadFactory threads = new CustomizableThreadFactory(name + "-");
+		threads.setDaemon(true);
+		return new ThreadPoolExecutor(0, 1, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), threads);
 	}
 
 }

@@ -8,13 +8,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.cluster.ClusterAdmin;
 import io.github.asyncapikafka.internal.binding.Activity;
 import io.github.asyncapikafka.internal.binding.ListenerBindings;
 import io.github.asyncapikafka.internal.forward.Failure;
-import io.github.asyncapikafka.internal.inspection.Deadline;
 import io.github.asyncapikafka.internal.settle.Outage;
 import io.github.asyncapikafka.internal.settle.Retries;
 import io.github.asyncapikafka.topology.Chain;
@@ -32,12 +32,6 @@ public final class Flows {
 
 	private static final Duration INTERVAL = Duration.ofSeconds(5);
 
-	/**
-	 * Only the page shows the lag of main topics, so that is counted for this long after
-	 * a request.
-	 */
-	private static final Duration MAIN_TOPICS_WANTED = Duration.ofMinutes(1);
-
 	private final List<Operation> operations;
 
 	private final ListenerBindings bindings;
@@ -46,12 +40,12 @@ public final class Flows {
 
 	private volatile Map<String, Waiting> waiting = Map.of();
 
-	private volatile Map<GroupLag.Stage, Long> lags = Map.of();
-
-	private volatile Deadline mainTopicsWanted = Deadline.in(Duration.ZERO);
+	private volatile Map<GroupLag.Stage, GroupLag.Lag> lags = Map.of();
 
 	private volatile Executor thread = (task) -> {
 	};
+
+	private final AtomicBoolean asked = new AtomicBoolean();
 
 	private volatile boolean watched;
 
@@ -66,8 +60,7 @@ public final class Flows {
 	 * @return the flows by the operation's id
 	 */
 	public Map<String, Flow> flows() {
-		boolean first = this.mainTopicsWanted.hasPassed();
-		this.mainTopicsWanted = Deadline.in(MAIN_TOPICS_WANTED);
+		boolean first = this.lags.isEmpty() && !this.asked.getAndSet(true);
 		watch();
 		if (first) {
 			this.thread.execute(this::count);
@@ -80,7 +73,7 @@ public final class Flows {
 	private Flow flow(Operation operation) {
 		Activity activity = this.bindings.activity(operation);
 		List<Waiting> retries = retryTopics(operation).map(this::waiting).toList();
-		long lag = this.lags.getOrDefault(new GroupLag.Stage(operation.id(), operation.topic()), -1L);
+		long lag = lag(operation).records();
 		Outage.Status outage = this.bindings.outages().get(operation.id());
 		if (activity.isStopped() || !activity.isServed()) {
 			return new Flow("stopped", activity.isServed() ? null : "No listener of this instance serves it", lag,
@@ -92,6 +85,22 @@ public final class Flows {
 			.orElseGet(() -> activity.isPaused() ? new Flow("paused", null, lag, retries)
 					: (outage != null) ? new Flow("outage", Failure.of(outage.cause()).summary(), lag, retries)
 							: new Flow("flowing", null, lag, retries));
+	}
+
+	private GroupLag.Lag lag(Operation operation) {
+		return this.lags.getOrDefault(new GroupLag.Stage(operation.id(), operation.topic()), new GroupLag.Lag(-1, -1));
+	}
+
+	/**
+	 * Return the whole group's lag less what is finished or waits with a blocked key, or
+	 * -1.
+	 */
+	public long backlog(Operation operation) {
+		return lag(operation).backlog();
+	}
+
+	public List<String> findings() {
+		return this.bindings.findings();
 	}
 
 	public List<Operation> operations() {
@@ -115,9 +124,9 @@ public final class Flows {
 		if (!this.watched) {
 			return;
 		}
-		Map<GroupLag.Stage, Long> lags;
+		Map<GroupLag.Stage, GroupLag.Lag> lags;
 		try {
-			lags = this.lag.count(!this.mainTopicsWanted.hasPassed());
+			lags = this.lag.count();
 		}
 		catch (CancellationException ex) {
 			return;
@@ -127,8 +136,8 @@ public final class Flows {
 			Activity activity = this.bindings.activity(operation);
 			retryTopics(operation).forEach((topic) -> {
 				Retries here = activity.retries(topic);
-				Long lag = lags.get(new GroupLag.Stage(operation.id(), topic));
-				waiting.put(topic, new Waiting(topic, (lag != null) ? lag + here.parked() : -1,
+				GroupLag.Lag lag = lags.get(new GroupLag.Stage(operation.id(), topic));
+				waiting.put(topic, new Waiting(topic, (lag != null) ? lag.backlog() + here.parked() : -1,
 						Math.max(0, System.currentTimeMillis() - here.earliestDue())));
 			});
 		}

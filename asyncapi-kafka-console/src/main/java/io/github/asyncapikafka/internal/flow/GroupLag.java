@@ -3,12 +3,15 @@ package io.github.asyncapikafka.internal.flow;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.cluster.ClusterAdmin;
 import io.github.asyncapikafka.internal.binding.ListenerBindings;
 import io.github.asyncapikafka.internal.inspection.AdminQueries;
 import io.github.asyncapikafka.internal.inspection.TopicOffsets;
+import io.github.asyncapikafka.internal.position.StoredPosition;
 import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Operation;
 import org.apache.kafka.clients.admin.Admin;
@@ -25,33 +28,30 @@ import org.apache.kafka.common.TopicPartition;
 record GroupLag(ListenerBindings bindings, ClusterAdmin admin) {
 
 	/**
-	 * Return the count of each retry topic that could be counted, and of the main topics
-	 * if they are asked for.
+	 * Return the counts of each main topic and retry topic that could be counted.
 	 */
-	Map<Stage, Long> count(boolean mainTopics) {
-		Map<Stage, Long> counts = new HashMap<>();
+	Map<Stage, Lag> count() {
+		Map<Stage, Lag> counts = new HashMap<>();
 		this.bindings.all()
 			.stream()
 			.filter((binding) -> this.bindings.activity(binding.operation()).isServed())
 			.collect(Collectors.groupingBy((binding) -> this.admin.beside(this.bindings.consumerProperties(binding))))
-			.forEach((cluster, served) -> count(cluster.get(), groups(served, mainTopics), counts));
+			.forEach((cluster, served) -> count(cluster.get(), groups(served), counts));
 		return counts;
 	}
 
-	private static Map<Stage, String> groups(List<Binding> served, boolean mainTopics) {
+	private static Map<Stage, String> groups(List<Binding> served) {
 		Map<Stage, String> groups = new HashMap<>();
 		for (Binding binding : served) {
 			Operation operation = binding.operation();
-			if (mainTopics) {
-				groups.put(new Stage(operation.id(), operation.topic()), binding.groupId());
-			}
+			groups.put(new Stage(operation.id(), operation.topic()), binding.groupId());
 			String retryGroup = Operation.retryGroup(binding.groupId());
 			Flows.retryTopics(operation).forEach((topic) -> groups.put(new Stage(operation.id(), topic), retryGroup));
 		}
 		return groups;
 	}
 
-	private static void count(Admin admin, Map<Stage, String> groups, Map<Stage, Long> counts) {
+	private static void count(Admin admin, Map<Stage, String> groups, Map<Stage, Lag> counts) {
 		Map<String, Map<TopicPartition, OffsetAndMetadata>> commits = new AdminQueries(admin).committed(groups.values())
 			.values();
 		Map<String, TopicOffsets> topics = TopicOffsets.read(admin, groups.keySet().stream().map(Stage::topic).toList())
@@ -60,16 +60,25 @@ record GroupLag(ListenerBindings bindings, ClusterAdmin admin) {
 			TopicOffsets offsets = topics.get(stage.topic());
 			Map<TopicPartition, OffsetAndMetadata> committed = commits.get(group);
 			if (offsets != null && committed != null) {
-				counts.put(stage, offsets.lag((partition) -> {
-					OffsetAndMetadata commit = committed.get(new TopicPartition(stage.topic(), partition));
-					return (commit != null) ? commit.offset() : 0;
-				}));
+				Function<Integer, OffsetAndMetadata> commit = (partition) -> Objects.requireNonNullElse(
+						committed.get(new TopicPartition(stage.topic(), partition)), new OffsetAndMetadata(0));
+				counts.put(stage, new Lag(offsets.lag((partition) -> commit.apply(partition).offset()),
+						offsets.lag(commit.andThen((each) -> each.offset() + StoredPosition.passed(each))::apply)));
 			}
 		});
 	}
 
 	/** One topic of an operation's chain. Several operations may read one main topic. */
 	record Stage(String operation, String topic) {
+	}
+
+	/**
+	 * How far a group is behind in one topic.
+	 *
+	 * @param records those beyond its commits
+	 * @param backlog those of them that are neither finished nor wait with a blocked key
+	 */
+	record Lag(long records, long backlog) {
 	}
 
 }

@@ -17,6 +17,7 @@ import io.github.asyncapikafka.internal.binding.ListenerBindings;
 import io.github.asyncapikafka.internal.client.ClientPool;
 import io.github.asyncapikafka.internal.client.KafkaClients;
 import io.github.asyncapikafka.internal.forward.Forwarder;
+import io.github.asyncapikafka.internal.forward.JournalTopic;
 import io.github.asyncapikafka.internal.inspection.Answers;
 import io.github.asyncapikafka.internal.inspection.TopicOffsets;
 import io.github.asyncapikafka.internal.journal.Contents;
@@ -162,7 +163,12 @@ public final class Queues {
 			.filter((each) -> each.name().equals(queue.journal()))
 			.findFirst()
 			.orElseThrow();
-		new JournalTopic(queue.id(), topic, clients(queue).cluster()).ensure(exists, this.createTopics);
+		try {
+			new JournalTopic(queue.id(), topic, clients(queue).cluster()).ensure(exists, this.createTopics);
+		}
+		catch (JournalTopic.Unusable ex) {
+			throw new DeadLetterException(DeadLetterException.Reason.UNAVAILABLE, String.valueOf(ex.getMessage()));
+		}
 		if (!exists) {
 			readJournal(queue);
 		}

@@ -1,6 +1,7 @@
 package io.github.asyncapikafka.internal.journal;
 
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -9,6 +10,7 @@ import java.util.concurrent.Future;
 import io.github.asyncapikafka.internal.client.KafkaClients;
 import io.github.asyncapikafka.internal.inspection.Deadline;
 import io.github.asyncapikafka.internal.inspection.TopicOffsets;
+import io.github.asyncapikafka.internal.position.JournalPointer;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -119,6 +121,11 @@ public final class Journal {
 	}
 
 	private void apply(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
+		if (record.key() != null && StandardCharsets.UTF_8.decode(record.key().duplicate())
+			.toString()
+			.startsWith(JournalPointer.KEY_PREFIX)) {
+			return;
+		}
 		try {
 			this.builder.apply(Note.read(record), record.offset(), record.timestamp());
 		}

@@ -42,6 +42,7 @@ record Overview(String application, Topology topology, Flows flows, ClusterMonit
 			.forEach((topic, command) -> missing.addObject().put("topic", topic).put("command", command));
 		ArrayNode problems = json.putArray("problems");
 		ArrayNode warnings = json.putArray("warnings");
+		this.flows.findings().forEach(warnings::add);
 		ArrayNode drifts = json.putArray("drift");
 		ClusterStatus status = this.monitor.status();
 		if (status != null) {

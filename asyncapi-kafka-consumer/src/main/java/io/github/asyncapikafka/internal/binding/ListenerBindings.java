@@ -17,6 +17,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.internal.call.Parallelism;
+import io.github.asyncapikafka.internal.consumer.RemovalReport;
 import io.github.asyncapikafka.internal.consumer.ReplayControl;
 import io.github.asyncapikafka.internal.container.BoundContainer;
 import io.github.asyncapikafka.internal.container.ConsumerSettings;
@@ -97,7 +98,8 @@ public final class ListenerBindings
 		this.operations = new ReceiveOperations(topology);
 		this.forwarder = forwarder;
 		this.context = context;
-		this.shared = new SharedResources(forwarder, new MemoryBudget(), this.monitor, context);
+		this.shared = new SharedResources(forwarder, new MemoryBudget(), new RemovalReport(forwarder::observer),
+				this.monitor, context);
 	}
 
 	/**
@@ -135,6 +137,21 @@ public final class ListenerBindings
 		}
 		problems.addAll(this.forwarder.problems((topic) -> true));
 		return problems;
+	}
+
+	/**
+	 * Return what an operator should know though records flow, without blocking.
+	 * @return a sentence for each topic whose retention has removed unfinished records,
+	 * or is about to
+	 */
+	public List<String> findings() {
+		return Stream
+			.concat(this.shared.removals().findings(),
+					listeners().flatMap((listener) -> listener.container().stream())
+						.flatMap(BoundContainer::consumers)
+						.flatMap((consumer) -> consumer.loop().warnings()))
+			.distinct()
+			.toList();
 	}
 
 	/**

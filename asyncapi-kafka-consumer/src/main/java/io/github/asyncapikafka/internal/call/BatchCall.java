@@ -37,8 +37,8 @@ final class BatchCall extends Call {
 	/** How many of the listener's records it has acknowledged by their index. */
 	private int acknowledged;
 
-	BatchCall(List<Delivery> deliveries, CallContext context, CallMeters.Measurement measurement) {
-		super(deliveries, context, Acknowledging.of(context.settings().properties()), measurement);
+	BatchCall(List<Delivery> deliveries, CallContext context) {
+		super(deliveries, context, Acknowledging.of(context.settings().properties()));
 		this.transactional = Transactions.manager(context.settings().properties()) != null;
 	}
 

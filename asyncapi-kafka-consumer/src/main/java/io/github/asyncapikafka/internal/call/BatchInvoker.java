@@ -38,8 +38,8 @@ final class BatchInvoker implements Invoker {
 	}
 
 	@Override
-	public Call call(List<Delivery> deliveries, CallMeters.Measurement measurement) {
-		return new BatchCall(deliveries, this.context, measurement);
+	public Call call(List<Delivery> deliveries) {
+		return new BatchCall(deliveries, this.context);
 	}
 
 	@Override

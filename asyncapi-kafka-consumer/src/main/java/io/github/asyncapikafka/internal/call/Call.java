@@ -46,7 +46,7 @@ class Call implements Acknowledgment {
 
 	private final CallHost host;
 
-	private final CallMeters.Measurement measurement;
+	private CallMeters.@Nullable Measurement measurement;
 
 	private volatile boolean cancelled;
 
@@ -69,13 +69,12 @@ class Call implements Acknowledgment {
 
 	private volatile @Nullable RuntimeException failure;
 
-	Call(List<Delivery> deliveries, CallContext context, Acknowledging acknowledging,
-			CallMeters.Measurement measurement) {
+	Call(List<Delivery> deliveries, CallContext context, Acknowledging acknowledging) {
 		this.deliveries = deliveries;
 		this.loop = context.loop();
 		this.host = context.host();
 		this.acknowledging = acknowledging;
-		this.measurement = measurement;
+
 	}
 
 	/**
@@ -100,8 +99,25 @@ class Call implements Acknowledgment {
 		}
 	}
 
+	void begin(CallMeters.Measurement measurement) {
+		this.measurement = measurement;
+	}
+
+	/**
+	 * Give the records back, since the call will not begin.
+	 * @param notBefore until when no call is to begin
+	 */
+	synchronized void withdraw(long notBefore) {
+		this.running = false;
+		this.concluded = true;
+		if (this.onConcluded != null) {
+			this.onConcluded.run();
+		}
+		this.loop.settlement().giveBack(this.deliveries, notBefore);
+	}
+
 	CallMeters.Measurement measurement() {
-		return this.measurement;
+		return Objects.requireNonNull(this.measurement);
 	}
 
 	@Nullable RuntimeException failure() {
@@ -180,7 +196,7 @@ class Call implements Acknowledgment {
 			this.failure = failure;
 		}
 		if (!conclude(now)) {
-			this.loop.settlement().pending(this.deliveries);
+			this.loop.settlement().pending(this.deliveries, this.outstanding > 0);
 		}
 	}
 
@@ -226,7 +242,7 @@ class Call implements Acknowledgment {
 		if (this.onConcluded != null) {
 			this.onConcluded.run();
 		}
-		this.measurement.ended(failure);
+		measurement().ended(failure);
 		Settlement settlement = this.loop.settlement();
 		if (failure != null && !this.reached) {
 			this.given = this.deliveries;
@@ -267,8 +283,7 @@ class Call implements Acknowledgment {
 	}
 
 	final FailedCall failedCall(Delivery delivery, RuntimeException failure) {
-		return new FailedCall(failure, OperationAttempt.of(delivery).verdict(failure),
-				this.measurement.scope(delivery));
+		return new FailedCall(failure, OperationAttempt.of(delivery).verdict(failure), measurement().scope(delivery));
 	}
 
 }

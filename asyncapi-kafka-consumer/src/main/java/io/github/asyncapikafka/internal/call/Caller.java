@@ -7,6 +7,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import io.github.asyncapikafka.internal.consumer.PollLoop;
 import io.github.asyncapikafka.internal.consumer.RepeatingError;
 import io.github.asyncapikafka.internal.settle.Delivery;
+import io.github.asyncapikafka.internal.settle.State;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
@@ -27,6 +28,8 @@ final class Caller {
 
 	private final PollLoop loop;
 
+	private final CallHost host;
+
 	private final CallMeters meters;
 
 	private final Invoker invoker;
@@ -44,6 +47,7 @@ final class Caller {
 	Caller(CallContext context, CallMeters meters, CommitBoundary boundary) {
 		ListenerSettings settings = context.settings();
 		this.loop = context.loop();
+		this.host = context.host();
 		this.meters = meters;
 		boolean interceptsFirst = settings.interceptsBeforeTransactions();
 		CommitBoundary inner = interceptsFirst ? boundary : CommitBoundary.AFTER_CALLS;
@@ -69,20 +73,24 @@ final class Caller {
 		if (this.info != null) {
 			deliveries.forEach((delivery) -> delivery.decoded().headers().add(this.info));
 		}
-		CallMeters.Measurement measurement;
+		Call call = this.invoker.call(deliveries);
+		Delivery first = deliveries.get(0);
+		// Its partition may go, or its container pause, while another consumer's call has
+		// its key
+		if (this.parallelism.limit() > 1 && first.keyHash() != 0 && !this.parallelism.take(first.keyHash(), call,
+				() -> first.state() != State.RUNNING || this.host.isHalted())) {
+			call.withdraw(0);
+			return this.loop.now();
+		}
 		try {
-			measurement = this.meters.begin(deliveries, now);
+			call.begin(this.meters.begin(deliveries, now));
 		}
 		catch (RuntimeException ex) {
 			this.error.failed(ex);
-			this.loop.settlement().giveBack(deliveries, this.error.retryAt());
+			call.withdraw(this.error.retryAt());
 			return this.loop.now();
 		}
 		this.error.succeeded();
-		Call call = this.invoker.call(deliveries, measurement);
-		if (this.parallelism.limit() > 1 && deliveries.get(0).keyHash() != 0) {
-			this.parallelism.take(deliveries.get(0).keyHash(), call);
-		}
 		RuntimeException failure;
 		try {
 			failure = this.boundary.around(call, () -> this.invoker.invoke(call, consumer));

@@ -57,7 +57,7 @@ public final class Dispatcher implements PollCallbacks {
 
 	private final @Nullable Workers workers;
 
-	public Dispatcher(CallContext context, ConsumerSetup setup, WireConsumer wire, Forwarder forwarder,
+	public Dispatcher(CallContext context, ConsumerSetup setup, WireConsumer wire, Forwarder.Sender sender,
 			CallPermits permits) {
 		this.host = context.host();
 		this.settings = context.settings();
@@ -66,11 +66,11 @@ public final class Dispatcher implements PollCallbacks {
 		this.permits = permits;
 		this.replay = setup.replay();
 		this.handling = new DeadLetterHandling(this.settings.deadLetterHandler(), this.loop, wire.decoder(),
-				forwarder.observer());
+				sender.observer());
 		this.boundary = CommitBoundary.of(context);
-		this.outbox = this.boundary.outbox(context, forwarder.senderFor(wire.properties()), this.handling);
+		this.outbox = this.boundary.outbox(context, sender, this.handling);
 		this.outages = new OutageEvents(setup.attempts().values(), this.settings.context());
-		this.caller = new Caller(context, new CallMeters(context, wire, forwarder.observer()), this.boundary);
+		this.caller = new Caller(context, new CallMeters(context, wire, sender.observer()), this.boundary);
 		this.threadStateError = context.error("The interceptor of %s cannot set up a thread");
 		this.view = new ConsumerView(this.host.consumer());
 		this.workers = this.settlement.mode().isParallel() ? new Workers(context,

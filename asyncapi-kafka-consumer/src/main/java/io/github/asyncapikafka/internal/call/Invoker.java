@@ -15,7 +15,7 @@ interface Invoker {
 	/**
 	 * Make the call of some records that the settlement has started.
 	 */
-	Call call(List<Delivery> deliveries, CallMeters.Measurement measurement);
+	Call call(List<Delivery> deliveries);
 
 	/**
 	 * Return why the call has failed, or {@code null}.

@@ -4,6 +4,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 
 /**
  * How many calls each consumer of one listener runs at once. It keeps two consumers, such
@@ -32,10 +33,15 @@ public final class Parallelism {
 
 	/**
 	 * Wait until no other call has a key, and take it.
+	 * @param givesUp says whether the call is no longer to begin
+	 * @return whether it may begin
 	 */
-	void take(int keyHash, Call call) {
+	boolean take(int keyHash, Call call, BooleanSupplier givesUp) {
 		for (Call other = this.calls.putIfAbsent(keyHash, call); other != null; other = this.calls.putIfAbsent(keyHash,
 				call)) {
+			if (givesUp.getAsBoolean()) {
+				return false;
+			}
 			if (other.isOpen()) {
 				LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
 			}
@@ -44,6 +50,7 @@ public final class Parallelism {
 			}
 		}
 		call.whenConcluded(() -> this.calls.remove(keyHash, call));
+		return !givesUp.getAsBoolean();
 	}
 
 }

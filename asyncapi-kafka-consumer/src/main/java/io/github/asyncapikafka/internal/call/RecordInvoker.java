@@ -41,8 +41,8 @@ final class RecordInvoker implements Invoker {
 	}
 
 	@Override
-	public Call call(List<Delivery> deliveries, CallMeters.Measurement measurement) {
-		return new Call(deliveries, this.context, this.acknowledging, measurement);
+	public Call call(List<Delivery> deliveries) {
+		return new Call(deliveries, this.context, this.acknowledging);
 	}
 
 	@Override

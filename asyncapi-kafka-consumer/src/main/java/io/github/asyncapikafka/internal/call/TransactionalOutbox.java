@@ -12,6 +12,7 @@ import io.github.asyncapikafka.internal.consumer.TransactionOffsets;
 import io.github.asyncapikafka.internal.forward.Forward;
 import io.github.asyncapikafka.internal.forward.Forwarder;
 import io.github.asyncapikafka.internal.forward.TransactionalSender;
+import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,23 +77,17 @@ final class TransactionalOutbox extends Outbox {
 
 	private boolean write(List<Forward> candidates) {
 		List<Forward> forwards = candidates.stream().filter(Predicate.not(Forward::isAbandoned)).toList();
-		TransactionOffsets.Pending offsets = this.loop.transactionOffsets()
-			.including(forwards.stream().map(Forward::delivery).toList());
-		if (offsets == null) {
-			// Earlier copies have to go first
-			this.failed.addAll(forwards);
-			this.error.failed(new IllegalStateException("too many records wait for their copies"));
-			return true;
-		}
+		TransactionOffsets.Pending offsets = null;
 		try {
 			if (!forwards.isEmpty()) {
+				offsets = this.loop.transactionOffsets().including(forwards.stream().map(Forward::delivery).toList());
 				this.transactions.write(forwards, offsets::sendTo, this.loop.limits().patienceMillis());
 				offsets.committed();
 			}
 			return true;
 		}
-		catch (TransactionalSender.Failed ex) {
-			if (ex.mayBeCommitted()) {
+		catch (TransactionalSender.Failed | KafkaException ex) {
+			if (offsets != null && ex instanceof TransactionalSender.Failed write && write.mayBeCommitted()) {
 				offsets.mayBeCommitted();
 			}
 			this.failed.addAll(forwards);

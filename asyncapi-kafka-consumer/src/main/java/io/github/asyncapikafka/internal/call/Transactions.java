@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.kafka.core.KafkaResourceHolder;
 import org.springframework.kafka.core.ProducerFactory;
 import org.springframework.kafka.listener.ContainerProperties;
-import org.springframework.kafka.listener.ListenerExecutionFailedException;
 import org.springframework.kafka.transaction.KafkaAwareTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
@@ -29,8 +28,6 @@ import org.springframework.transaction.support.TransactionTemplate;
  * manager, the offsets of the records that a call finishes are part of them.
  */
 public final class Transactions extends CommitBoundary {
-
-	private static final long CROWDED_MILLIS = 100;
 
 	private final TransactionTemplate template;
 
@@ -86,10 +83,7 @@ public final class Transactions extends CommitBoundary {
 		}
 		RuntimeException failure = (transaction.failure != null || thrown == null) ? transaction.failure
 				: Call.wrap(thrown, this.context.settings().getGroupId());
-		if (transaction.crowded) {
-			this.loop.settlement().crowdedOut(call.deliveries, this.loop.now() + CROWDED_MILLIS);
-			return new ListenerExecutionFailedException("The call waits for earlier records to be forwarded");
-		}
+
 		if (failure != null && this.producers != null
 				&& ((transaction.failure != null)
 						? TransactionFailures.interruptedCall(failure,
@@ -122,8 +116,6 @@ public final class Transactions extends CommitBoundary {
 
 		private @Nullable RuntimeException failure;
 
-		private boolean crowded;
-
 		private TransactionOffsets.@Nullable Pending committing;
 
 		Transaction(Call call) {
@@ -133,11 +125,10 @@ public final class Transactions extends CommitBoundary {
 		void run(Supplier<@Nullable RuntimeException> work, TransactionStatus status) {
 			ProducerFactory<?, ?> producers = Transactions.this.producers;
 			TransactionOffsets offsets = Transactions.this.loop.transactionOffsets();
-			this.crowded = producers != null && offsets.including(this.call.deliveries) == null;
-			this.failure = this.crowded ? null : work.get();
+			this.failure = work.get();
 			// A listener may restore the flag, and the producer would throw
 			Thread.interrupted();
-			if (this.crowded || this.failure != null || this.call.finishing().isEmpty()) {
+			if (this.failure != null || this.call.finishing().isEmpty()) {
 				status.setRollbackOnly();
 			}
 			else if (producers != null) {
@@ -147,19 +138,16 @@ public final class Transactions extends CommitBoundary {
 			}
 		}
 
-		private void prepareCommit(TransactionOffsets.@Nullable Pending offsets, Producer<?, ?> producer,
+		private void prepareCommit(TransactionOffsets.Pending offsets, Producer<?, ?> producer,
 				TransactionStatus status) {
-			this.crowded = offsets == null;
-			if (offsets != null) {
-				offsets.sendTo(producer);
-				// A reply's template may have another producer, whose failure the commit
-				// would not show
-				while (this.call.expectsMore()) {
-					LockSupport.parkNanos(100_000);
-				}
-				this.failure = this.call.failure();
+			offsets.sendTo(producer);
+			// A reply's template may have another producer, whose failure the commit
+			// would not show
+			while (this.call.expectsMore()) {
+				LockSupport.parkNanos(100_000);
 			}
-			if (this.crowded || this.failure != null) {
+			this.failure = this.call.failure();
+			if (this.failure != null) {
 				status.setRollbackOnly();
 			}
 			else {

@@ -14,6 +14,7 @@ import org.springframework.kafka.listener.ListenerMetadata;
 import org.springframework.kafka.listener.LoggingCommitCallback;
 import org.springframework.kafka.listener.OffsetAndMetadataProvider;
 import org.springframework.kafka.support.LogIfLevelEnabled;
+import org.springframework.kafka.transaction.KafkaAwareTransactionManager;
 
 /**
  * When and how a container's settings have offsets committed.
@@ -26,12 +27,13 @@ import org.springframework.kafka.support.LogIfLevelEnabled;
  * @param timeout how long a commit may take, if that is set
  * @param metadata the application's own metadata for an offset, if it has any
  * @param logLevel the level at which each commit is logged
+ * @param inTransactions whether calls commit their offsets in Kafka transactions
  * @param handover how long results that are outstanding are waited for before a partition
  * is given up
  */
 public record CommitPolicy(AckMode mode, int count, long millis, @Nullable OffsetCommitCallback callback,
 		@Nullable Duration timeout, @Nullable LongFunction<OffsetAndMetadata> metadata,
-		LogIfLevelEnabled.Level logLevel, Duration handover) {
+		LogIfLevelEnabled.Level logLevel, boolean inTransactions, Duration handover) {
 
 	/** Copies are acknowledged one by one, and a commit for each would slow a storm. */
 	private static final long BACKLOG_MILLIS = 50;
@@ -58,8 +60,14 @@ public record CommitPolicy(AckMode mode, int count, long millis, @Nullable Offse
 			@Nullable OffsetCommitCallback callback, @Nullable LongFunction<OffsetAndMetadata> metadata) {
 		return new CommitPolicy(mode, properties.getAckCount(), properties.getAckTime(),
 				properties.isSyncCommits() ? null : Objects.requireNonNullElseGet(callback, LoggingCommitCallback::new),
-				properties.getSyncCommitTimeout(), metadata, properties.getCommitLogLevel(),
+				properties.getSyncCommitTimeout(), metadata, properties.getCommitLogLevel(), inTransactions(properties),
 				Duration.ofMillis(properties.getShutdownTimeout()));
+	}
+
+	@SuppressWarnings("removal")
+	private static boolean inTransactions(ContainerProperties properties) {
+		return properties.getKafkaAwareTransactionManager() != null
+				|| properties.getTransactionManager() instanceof KafkaAwareTransactionManager;
 	}
 
 	/**

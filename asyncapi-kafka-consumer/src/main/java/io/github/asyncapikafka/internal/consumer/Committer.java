@@ -6,13 +6,19 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
 
+import io.github.asyncapikafka.internal.forward.Failure;
+import io.github.asyncapikafka.internal.inspection.Deadline;
 import io.github.asyncapikafka.internal.settle.Assignment;
+import io.github.asyncapikafka.internal.settle.Checkpoints;
 import io.github.asyncapikafka.internal.settle.Settlement;
 import io.github.asyncapikafka.internal.timing.Ticker;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetCommitCallback;
@@ -23,13 +29,14 @@ import org.apache.kafka.common.errors.RebalanceInProgressException;
 import org.apache.kafka.common.errors.WakeupException;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.log.LogAccessor;
 import org.springframework.kafka.listener.KafkaMessageListenerContainer;
 import org.springframework.kafka.support.LogIfLevelEnabled;
 
 /**
- * Commits what the {@link Assignment} allow, as often as the {@link CommitPolicy} asks. A
- * commit that fails never stops the records: it is tried again later.
+ * Commits what the {@link Checkpoints} allow, as often as the {@link CommitPolicy} asks.
+ * A commit that fails never stops the records: it is tried again later.
  */
 final class Committer {
 
@@ -48,6 +55,8 @@ final class Committer {
 	/** Enough to outlast a limit for each second. */
 	private static final int LAST_TRIES = 5;
 
+	private static final Log logger = LogFactory.getLog(Committer.class);
+
 	private final LogIfLevelEnabled log;
 
 	private final Ticker ticker;
@@ -60,6 +69,10 @@ final class Committer {
 
 	private final Assignment assignment;
 
+	final Checkpoints checkpoints;
+
+	private final String name;
+
 	private final TopicIds topicIds;
 
 	private final CommitPolicy policy;
@@ -70,7 +83,7 @@ final class Committer {
 
 	private final Duration timeout;
 
-	private int metadataLimit;
+	private volatile @Nullable String journalProblem;
 
 	private int unanswered;
 
@@ -83,8 +96,6 @@ final class Committer {
 	private int finishedThen;
 
 	private long metadataAt;
-
-	private int finishedAtMetadata;
 
 	Committer(Consumer<?, ?> kafka, Settlement settlement, TopicIds topicIds, ConsumerSetup setup, PollLimits limits,
 			java.util.function.Consumer<Map<TopicPartition, OffsetAndMetadata>> onCommit) {
@@ -100,19 +111,19 @@ final class Committer {
 				"Committing fails for " + setup.name() + ", so its records would run again after a restart");
 		this.timeout = Collections.min(List.of(Objects.requireNonNullElse(this.policy.timeout(), LONGEST_WAIT),
 				Duration.ofMillis(limits.patienceMillis())));
-		this.metadataLimit = (this.policy.metadata() == null) ? METADATA_LIMIT : 0;
+		this.name = setup.name();
+		// A replay has its own record of what it has finished
+		this.checkpoints = new Checkpoints(settlement, topicIds::of,
+				(this.policy.metadata() == null && setup.replay() == ReplayControl.NONE) ? METADATA_LIMIT : 0);
 	}
 
 	@Nullable String problem() {
-		return this.error.problem();
-	}
-
-	int metadataLimit() {
-		return this.metadataLimit;
+		String problem = this.error.problem();
+		return (problem != null) ? problem : this.journalProblem;
 	}
 
 	void lowerMetadataLimit() {
-		this.metadataLimit /= 4;
+		this.checkpoints.setMetadataLimit(this.checkpoints.metadataLimit() / 4);
 	}
 
 	boolean commitsBetweenCalls() {
@@ -136,13 +147,14 @@ final class Committer {
 	long commitIfDue(CommitPolicy.Load load, long now) {
 		int finished = this.settlement.finished();
 		long due = Math.max(
-				this.policy.due(finished - this.finishedThen, load, this.committedAt, this.fetchedAt,
-						this.fetchedSinceCommit),
+				this.checkpoints.awaitsJournal() ? now
+						: this.policy.due(finished - this.finishedThen, load, this.committedAt, this.fetchedAt,
+								this.fetchedSinceCommit),
 				Math.max(this.error.retryAt(), this.policy.mayBePaced() ? this.committedAt + this.pace.pause(now) : 0));
 		if (due > now) {
 			return due;
 		}
-		boolean withMetadata = finished != this.finishedAtMetadata && now >= this.metadataAt + METADATA_INTERVAL_MILLIS;
+		boolean withMetadata = now >= this.metadataAt + METADATA_INTERVAL_MILLIS;
 		// Commits are not piled up on a broker that is slow to answer, or refuses them
 		boolean mayOverlap = this.unanswered == 0 && this.pace.pause(now) == 0 && this.error.retryAt() == 0;
 		if (this.unanswered >= MOST_UNANSWERED || commit(withMetadata,
@@ -150,24 +162,35 @@ final class Committer {
 			return Math.max(now + METADATA_INTERVAL_MILLIS, this.error.retryAt());
 		}
 		this.finishedThen = finished;
-		if (withMetadata) {
-			this.finishedAtMetadata = finished;
-			this.metadataAt = now;
+		this.metadataAt = withMetadata ? now : this.metadataAt;
+		reportJournal(now);
+		long nextLook = this.checkpoints.nextLook();
+		return (nextLook > now) ? nextLook : this.metadataAt + METADATA_INTERVAL_MILLIS;
+	}
+
+	private void reportJournal(long now) {
+		Map<TopicPartition, Optional<Throwable>> failures = this.checkpoints.journalFailures(now);
+		String problem = failures.isEmpty() ? null
+				: "More records of %s wait in %s than a commit can name, and the journal does not take them (%s). So that none has to run twice, no further record begins there until it does."
+					.formatted(this.name, failures.keySet(),
+							failures.values()
+								.stream()
+								.flatMap(Optional::stream)
+								.findFirst()
+								.map((cause) -> NestedExceptionUtils.getMostSpecificCause(cause).getMessage())
+								.orElse("it does not answer"));
+		if (problem != null && this.journalProblem == null) {
+			logger.error(problem);
 		}
-		return (finished != this.finishedAtMetadata) ? this.metadataAt + METADATA_INTERVAL_MILLIS : Long.MAX_VALUE;
+		this.journalProblem = problem;
 	}
 
 	/**
 	 * Return whether the group still takes this member's commits, by making one.
 	 */
 	boolean confirmMembership(long now) {
-		forgetCommits();
+		this.checkpoints.repeatAll();
 		return now >= this.error.retryAt() && commit(true, null, this.timeout) == null;
-	}
-
-	private void forgetCommits() {
-		this.assignment.assigned()
-			.forEach((partition) -> this.assignment.committed(Map.of(partition, new OffsetAndMetadata(0)), false));
 	}
 
 	/**
@@ -176,12 +199,12 @@ final class Committer {
 	void commitLast() {
 		if (this.unanswered > 0) {
 			// They may yet be refused
-			forgetCommits();
+			this.checkpoints.repeatAll();
 		}
 		Duration timeout = Collections.min(List.of(this.timeout, LAST_WAIT));
 		long deadline = this.ticker.now() + timeout.toMillis();
-		for (int tries = 1; mayBeThrottling(Wakeups.ignoring(() -> commit(true, null, timeout))) && tries < LAST_TRIES
-				&& this.ticker.now() < deadline; tries++) {
+		for (int tries = 1; mayBeThrottling(Wakeups.ignoring(() -> commit(() -> exactCommits(timeout), null, timeout)))
+				&& tries < LAST_TRIES && this.ticker.now() < deadline; tries++) {
 			try {
 				Thread.sleep(CommitPace.THROTTLED_MILLIS);
 			}
@@ -190,6 +213,27 @@ final class Committer {
 				return;
 			}
 		}
+	}
+
+	/**
+	 * Store every position as it is now. A partition whose journal fails keeps its last
+	 * commit.
+	 */
+	private Map<TopicPartition, OffsetAndMetadata> exactCommits(Duration timeout) {
+		Deadline deadline = Deadline.in(timeout);
+		Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>();
+		this.checkpoints.storeAll(this.ticker.now()).forEach((partition, stored) -> {
+			try {
+				commits.put(partition, deadline.await(stored));
+			}
+			catch (RuntimeException ex) {
+				logger.error(
+						"The position of %s in %s could not be stored, so its next owner repeats the work since the last commit: %s"
+							.formatted(this.name, partition, Failure.of(ex).summary()));
+			}
+		});
+		commits.entrySet().removeIf((commit) -> this.checkpoints.isSent(commit.getKey(), commit.getValue()));
+		return commits;
 	}
 
 	/**
@@ -205,7 +249,7 @@ final class Committer {
 	 */
 	private @Nullable Exception commit(boolean withMetadata, @Nullable OffsetCommitCallback callback,
 			Duration timeout) {
-		return commit(() -> this.assignment.uncommitted(this.metadataLimit, !withMetadata), callback, timeout);
+		return commit(() -> this.checkpoints.uncommitted(withMetadata, this.ticker.now()), callback, timeout);
 	}
 
 	@Nullable Exception commitAt(Map<TopicPartition, OffsetAndMetadata> offsets) {
@@ -227,10 +271,11 @@ final class Committer {
 			return null;
 		}
 		catch (WakeupException ex) {
+			this.checkpoints.failed(offsets);
 			throw ex;
 		}
 		catch (RuntimeException ex) {
-			return failed(offsets, this.metadataLimit, ex) ? commit(source, callback, timeout) : ex;
+			return failed(offsets, this.checkpoints.metadataLimit(), ex) ? commit(source, callback, timeout) : ex;
 		}
 	}
 
@@ -244,14 +289,13 @@ final class Committer {
 		}
 		this.log.log(() -> "Committing: " + sent);
 		long sentAt = this.ticker.now();
+		this.checkpoints.sent(offsets);
 		if (callback == null) {
 			this.kafka.commitSync(sent, timeout);
-			this.assignment.committed(offsets, true);
 			succeeded(sent, sentAt);
 			return;
 		}
-		int limit = this.metadataLimit;
-		this.assignment.committed(offsets, true);
+		int limit = this.checkpoints.metadataLimit();
 		this.kafka.commitAsync(sent, (result, failure) -> {
 			this.unanswered--;
 			if (failure == null) {
@@ -268,6 +312,7 @@ final class Committer {
 	private void succeeded(Map<TopicPartition, OffsetAndMetadata> offsets, long sentAt) {
 		this.pace.answered(sentAt, this.ticker.now(), true);
 		this.error.succeeded();
+		this.checkpoints.stored(offsets);
 		this.onCommit.accept(offsets);
 	}
 
@@ -275,10 +320,10 @@ final class Committer {
 	 * Return whether trying again at once may help.
 	 */
 	private boolean failed(Map<TopicPartition, OffsetAndMetadata> offsets, int limit, Exception failure) {
-		this.assignment.committed(offsets, false);
+		this.checkpoints.failed(offsets);
 		if (failure instanceof OffsetMetadataTooLarge && limit > 0) {
 			// Several asynchronous commits may have had this limit
-			if (limit == this.metadataLimit) {
+			if (limit == this.checkpoints.metadataLimit()) {
 				lowerMetadataLimit();
 			}
 			return true;
@@ -311,7 +356,7 @@ final class Committer {
 	}
 
 	void committedElsewhere(Map<TopicPartition, OffsetAndMetadata> offsets) {
-		this.assignment.committed(offsets, true);
+		this.checkpoints.storedElsewhere(offsets);
 		this.onCommit.accept(offsets);
 	}
 

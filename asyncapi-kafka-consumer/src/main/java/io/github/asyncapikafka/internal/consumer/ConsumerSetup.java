@@ -2,9 +2,12 @@ package io.github.asyncapikafka.internal.consumer;
 
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 
 import io.github.asyncapikafka.internal.forward.OperationAttempt;
 import io.github.asyncapikafka.internal.forward.TopicLookup;
+import io.github.asyncapikafka.internal.position.PositionJournal;
+import io.github.asyncapikafka.internal.settle.Attempt;
 import io.github.asyncapikafka.internal.settle.CallMode;
 import io.github.asyncapikafka.internal.settle.Delivery;
 import io.github.asyncapikafka.internal.settle.State;
@@ -21,13 +24,15 @@ import org.apache.kafka.common.TopicPartition;
  * @param budget the memory of all consumers
  * @param ticker the clock
  * @param topics looks topics up
+ * @param journals gives the journal of an attempt's operation
+ * @param removals reports the records that topics remove
  * @param replay steers a replay
  * @param parallelism the most calls at once
  * @param batching which records may share a call
  */
 public record ConsumerSetup(String name, Map<String, OperationAttempt> attempts, CommitPolicy commits,
-		MemoryBudget budget, Ticker ticker, TopicLookup topics, ReplayControl replay, int parallelism,
-		CallMode.Batching batching) {
+		MemoryBudget budget, Ticker ticker, TopicLookup topics, Function<Attempt, PositionJournal> journals,
+		RemovalReport removals, ReplayControl replay, int parallelism, CallMode.Batching batching) {
 
 	OperationAttempt attempt(TopicPartition partition) {
 		return Objects.requireNonNull(this.attempts.get(partition.topic()));

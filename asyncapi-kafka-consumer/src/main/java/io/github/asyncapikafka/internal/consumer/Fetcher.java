@@ -23,10 +23,12 @@ import io.github.asyncapikafka.internal.timing.Ticker;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,7 +74,17 @@ final class Fetcher {
 
 	private final CommitReader commitReader;
 
-	private final Refiller refiller;
+	private final AddedPartitions added;
+
+	/**
+	 * The topics that it subscribes to, if a new partition would not be read from its
+	 * start.
+	 */
+	private Collection<String> growing = List.of();
+
+	private final boolean resetsToStart;
+
+	private boolean looked;
 
 	private int lastCount;
 
@@ -80,8 +92,8 @@ final class Fetcher {
 
 	private volatile boolean polling;
 
-	Fetcher(Consumer<ByteBuffer, ByteBuffer> kafka, Settlement settlement, TopicIds topicIds, PollLimits limits,
-			ConsumerSetup setup) {
+	Fetcher(Consumer<ByteBuffer, ByteBuffer> kafka, Map<String, Object> properties, Settlement settlement,
+			TopicIds topicIds, PollLimits limits, ConsumerSetup setup) {
 		this.ticker = setup.ticker();
 		this.lastPoll = this.ticker.now();
 		this.kafka = kafka;
@@ -90,8 +102,9 @@ final class Fetcher {
 		this.topicIds = topicIds;
 		this.limits = limits;
 		Duration timeout = Duration.ofMillis(Math.min(limits.patienceMillis(), LONGEST_QUERY_MILLIS));
-		this.commitReader = new CommitReader(kafka, this.assignment, timeout, setup);
-		this.refiller = new Refiller(kafka, this.assignment, timeout, this.ticker);
+		this.commitReader = new CommitReader(kafka, properties, this.assignment, topicIds, timeout, setup);
+		this.added = new AddedPartitions(kafka, timeout);
+		this.resetsToStart = "earliest".equals(properties.get(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG));
 	}
 
 	@Nullable String problem() {
@@ -125,8 +138,7 @@ final class Fetcher {
 		this.settlement.detach(this.fetched);
 		this.fetched.clear();
 		this.commitReader.read().forEach(this::moved);
-		Set<TopicPartition> closed = new HashSet<>(intake.closed());
-		closed.removeAll(lendToRefiller());
+		Set<TopicPartition> closed = intake.closed();
 		List.copyOf(this.displaced).stream().filter(Predicate.not(closed::contains)).forEach(this::restore);
 		Set<TopicPartition> toPause = this.assignment.paused();
 		toPause.addAll(closed);
@@ -150,30 +162,40 @@ final class Fetcher {
 		}
 	}
 
-	private Set<TopicPartition> lendToRefiller() {
-		Map<TopicPartition, Long> wanted = this.assignment.wanted();
-		for (TopicPartition partition : List.copyOf(this.refiller.borrowed())) {
-			if (!wanted.containsKey(partition)) {
-				this.refiller.borrowed().remove(partition);
-				this.displaced.add(partition);
-			}
-		}
-		wanted.forEach((partition, offset) -> {
-			this.refiller.aim(partition, offset);
-			this.displaced.remove(partition);
-			this.emptied.remove(partition);
-		});
-		return wanted.keySet();
-	}
-
 	private ConsumerRecords<ByteBuffer, ByteBuffer> poll(long millis) {
 		this.polling = true;
 		try {
+			if (!this.looked) {
+				this.looked = true;
+				lookBeforeJoining();
+			}
 			return this.kafka.poll(Duration.ofMillis(Math.max(0, millis)));
 		}
 		finally {
 			this.lastPoll = this.ticker.now();
 			this.polling = false;
+		}
+	}
+
+	void subscribed(Collection<String> topics) {
+		this.growing = this.resetsToStart ? List.of() : topics;
+	}
+
+	private void lookBeforeJoining() {
+		try {
+			this.added.look(this.growing);
+		}
+		catch (TimeoutException ex) {
+			logger.debug("The partitions of " + this.growing + " are looked at once some are assigned", ex);
+		}
+	}
+
+	/**
+	 * Note where a partition's log begins, and go there if reading has not come that far.
+	 */
+	void logBeginsAt(TopicPartition partition, long start) {
+		if (this.assignment.removeBefore(partition, start, this.ticker.now())) {
+			restore(partition);
 		}
 	}
 
@@ -190,7 +212,7 @@ final class Fetcher {
 		}
 		Set<TopicPartition> unknown = this.assignment.withUnknownCommit();
 		long now = this.ticker.now();
-		List<Runnable> refills = new ArrayList<>();
+
 		records.nextOffsets().forEach((partition, end) -> {
 			List<ConsumerRecord<ByteBuffer, ByteBuffer>> own = records.records(partition);
 			if (discarded.contains(partition) || recreated.contains(partition.topic())) {
@@ -199,15 +221,12 @@ final class Fetcher {
 			if (unknown.contains(partition)) {
 				suspend(partition, own.isEmpty() ? end.offset() : own.get(0).offset());
 			}
-			else if (this.refiller.borrowed().contains(partition)) {
-				refills.add(() -> this.refiller.accept(partition, own, end.offset()));
-			}
+
 			else if (!this.assignment.register(partition, own, end, now, this.fetched)) {
 				this.displaced.add(partition);
 			}
 		});
-		// These may throw, which must not keep other records from being registered
-		refills.forEach(Runnable::run);
+
 	}
 
 	/**
@@ -244,21 +263,25 @@ final class Fetcher {
 	}
 
 	/**
-	 * Take on partitions. Those of a topic that was created again while they were away
-	 * are read from the beginning, whatever {@code auto.offset.reset} says, unless
-	 * another member has begun.
+	 * Take on partitions. New ones, and those of a topic that was created again while
+	 * they were away, are read from the beginning, whatever {@code auto.offset.reset}
+	 * says, unless another member has begun.
 	 */
 	void adopt(Collection<TopicPartition> partitions, Function<TopicPartition, Attempt> sources) {
 		restartRecreated();
 		partitions.forEach((partition) -> this.assignment.assign(partition, sources.apply(partition)));
-		Set<TopicPartition> renewed = partitions.stream()
-			.filter((partition) -> this.topicIds.wasRecreated(partition.topic()))
+		Set<TopicPartition> candidates = partitions.stream()
+			.filter((partition) -> !this.growing.isEmpty() || this.topicIds.wasRecreated(partition.topic()))
 			.collect(Collectors.toSet());
-		if (!renewed.isEmpty()) {
-			Map<TopicPartition, OffsetAndMetadata> committed = Wakeups.ignoring(() -> this.kafka.committed(renewed));
-			renewed.stream()
-				.filter((partition) -> committed.get(partition) == null)
-				.forEach((partition) -> this.kafka.seekToBeginning(List.of(partition)));
+		if (!candidates.isEmpty()) {
+			Wakeups.ignoring(() -> {
+				this.added.look(this.growing);
+				Map<TopicPartition, OffsetAndMetadata> committed = this.kafka.committed(candidates);
+				return candidates.stream()
+					.filter((partition) -> committed.get(partition) == null
+							&& (this.topicIds.wasRecreated(partition.topic()) || this.added.contains(partition)))
+					.toList();
+			}).forEach((partition) -> this.kafka.seekToBeginning(List.of(partition)));
 		}
 	}
 
@@ -277,7 +300,7 @@ final class Fetcher {
 	 */
 	void moved(TopicPartition partition) {
 		this.commitReader.suspended().remove(partition);
-		this.refiller.borrowed().remove(partition);
+
 		this.fetchedTo.remove(partition);
 		this.displaced.remove(partition);
 		this.emptied.remove(partition);

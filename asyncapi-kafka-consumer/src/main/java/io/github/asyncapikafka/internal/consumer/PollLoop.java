@@ -9,13 +9,15 @@ import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 import io.github.asyncapikafka.internal.settle.Assignment;
+import io.github.asyncapikafka.internal.settle.Attempt;
 import io.github.asyncapikafka.internal.settle.CallMode;
 import io.github.asyncapikafka.internal.settle.Delivery;
 import io.github.asyncapikafka.internal.settle.Intake;
 import io.github.asyncapikafka.internal.settle.Settlement;
-import io.github.asyncapikafka.internal.settle.State;
 import io.github.asyncapikafka.internal.settle.Workload;
 import io.github.asyncapikafka.internal.timing.Ticker;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -44,6 +46,10 @@ public final class PollLoop {
 
 	private final Settlement settlement;
 
+	private final Rereader rereader;
+
+	private final RetentionWatch retentionWatch;
+
 	private final TransactionOffsets transactionOffsets;
 
 	private final PollLimits limits;
@@ -59,6 +65,8 @@ public final class PollLoop {
 
 	private final boolean ordered;
 
+	private final boolean replays;
+
 	private long leaseEnd;
 
 	private volatile boolean idle = true;
@@ -69,19 +77,22 @@ public final class PollLoop {
 		this.limits = PollLimits.of(wire.properties());
 		this.ticker = setup.ticker();
 		this.settlement = new Settlement(setup.budget(), this.ticker,
-				new CallMode(this.limits.records(), setup.parallelism(), setup.batching()), setup::reportOutcome);
+				new CallMode(this.limits.records(), setup.parallelism(), setup.batching()), setup.journals(),
+				setup::reportOutcome);
 		TopicIds topicIds = new TopicIds(setup, this.limits);
 		wire.relay().add((ClusterResourceListener) (cluster) -> topicIds.metadataUpdated());
-		this.fetcher = new Fetcher(kafka, this.settlement, topicIds, this.limits, setup);
+		this.fetcher = new Fetcher(kafka, wire.properties(), this.settlement, topicIds, this.limits, setup);
 		this.committer = new Committer(kafka, this.settlement, topicIds, setup, this.limits, wire.decoder()::committed);
-		this.transactionOffsets = new TransactionOffsets(kafka, this.settlement.assignment(), this.fetcher,
-				this.committer, setup.replay());
+		this.transactionOffsets = new TransactionOffsets(kafka, this, setup.replay());
+		this.rereader = new Rereader(this.settlement, wire.properties(), setup, this::signal);
+		this.retentionWatch = new RetentionWatch(this.settlement, setup);
 		this.ordered = setup.keepsKeyOrder();
 		long handover = Math.min(setup.commits().handover().toMillis(), this.limits.patienceMillis());
 		// No group waits for a replay, and a letter that it gave up in mid-call could be
 		// replayed again or discarded
 		boolean replay = setup.replay() != ReplayControl.NONE;
 		this.handoverMillis = replay ? this.limits.intervalMillis() : handover;
+		this.replays = replay;
 		this.acknowledgmentMillis = replay ? handover : 0;
 	}
 
@@ -117,9 +128,16 @@ public final class PollLoop {
 		return this.transactionOffsets;
 	}
 
-	public @Nullable String offsetProblem() {
-		String problem = this.committer.problem();
-		return (problem != null) ? problem : this.fetcher.problem();
+	public Stream<@Nullable String> problems() {
+		return Stream.of(this.committer.problem(), this.fetcher.problem(), this.rereader.problem());
+	}
+
+	/**
+	 * Say, without blocking, which waiting records retention is about to remove.
+	 * @return a sentence for each topic
+	 */
+	public Stream<String> warnings() {
+		return this.retentionWatch.warnings().stream();
 	}
 
 	/**
@@ -220,7 +238,13 @@ public final class PollLoop {
 		keepAliveAfter(2 * this.limits.patienceMillis());
 		renewLease();
 		long now = now();
+		if (!this.replays) {
+			this.retentionWatch.look(now, this.fetcher::logBeginsAt);
+		}
 		this.settlement.advance(now);
+		if (this.settlement.needsRereading()) {
+			this.rereader.wake();
+		}
 		Workload workload = this.settlement.workload(now);
 		this.idle = workload.idle();
 		long until = Math.min(workload.until(), callbacks().run());
@@ -276,16 +300,20 @@ public final class PollLoop {
 	}
 
 	/**
-	 * Let no further call of some partitions begin, and wait for those on other threads.
+	 * Let no further call of some partitions begin.
 	 */
 	void pause(Collection<TopicPartition> partitions) {
-		Assignment assignment = this.settlement.assignment();
-		partitions.forEach((partition) -> assignment.setPaused(partition, true));
-		long deadline = now() + this.handoverMillis;
-		while (this.settlement.mode().isParallel() && now() < deadline
-				&& assignment.hasRecent(partitions, 0, State.RUNNING)) {
-			awaitSignal(deadline);
-		}
+		partitions.forEach((partition) -> this.settlement.assignment().setPaused(partition, true));
+	}
+
+	void adopt(Collection<TopicPartition> partitions, Function<TopicPartition, Attempt> attempts) {
+		this.retentionWatch.reset();
+		this.fetcher.adopt(partitions, attempts);
+	}
+
+	void close() {
+		this.rereader.close();
+		this.settlement.close(now());
 	}
 
 	/**
@@ -294,7 +322,7 @@ public final class PollLoop {
 	 */
 	void handOver(Collection<TopicPartition> partitions, Runnable revoking) {
 		try {
-			drain(partitions);
+			drain(partitions, true);
 			revoking.run();
 		}
 		finally {
@@ -309,7 +337,7 @@ public final class PollLoop {
 	void finish() {
 		Set<TopicPartition> partitions = this.settlement.assignment().assigned();
 		if (!partitions.isEmpty()) {
-			drain(partitions);
+			drain(partitions, this.ordered || this.settlement.mode().isParallel());
 			commitNow();
 		}
 	}
@@ -329,24 +357,33 @@ public final class PollLoop {
 		Wakeups.ignoring(() -> this.committer.commitAt(offsets));
 	}
 
-	private void drain(Collection<TopicPartition> partitions) {
+	/**
+	 * Wait for the work in flight. A call is waited for as long as it could have kept a
+	 * plain consumer from polling.
+	 * @param awaitsResults whether the same holds for its asynchronous result
+	 */
+	private void drain(Collection<TopicPartition> partitions, boolean awaitsResults) {
 		Assignment assignment = this.settlement.assignment();
 		long start = now();
-		if (this.settlement.mode().isParallel()) {
-			pause(partitions.stream().filter(assignment.assigned()::contains).toList());
-		}
-		long deadline = start + this.handoverMillis + COPY_HANDOVER_MILLIS;
-		for (long now = now(); now < deadline; now = now()) {
+		pause(partitions.stream().filter(assignment.assigned()::contains).toList());
+		long deadline = start + this.limits.intervalMillis() + COPY_HANDOVER_MILLIS;
+		while (now() < deadline) {
+			long now = now();
 			this.settlement.advance(now);
 			callbacks().run();
-			if (callbacks().finishCalls() && !assignment.hasRecent(partitions, now - this.handoverMillis, State.PENDING)
-					&& !(now - start < this.acknowledgmentMillis
-							&& assignment.hasRecent(partitions, 0, State.UNACKNOWLEDGED))
-					&& !assignment.hasRecent(partitions, now - COPY_HANDOVER_MILLIS, State.FORWARDING, State.PARKING)) {
+			if (callbacks().finishCalls()
+					&& !assignment.hasInFlight(partitions, (delivery) -> now < switch (delivery.state()) {
+						case RUNNING -> delivery.since() + this.limits.intervalMillis();
+						case PENDING -> delivery.since() + ((awaitsResults && delivery.awaitsResult())
+								? this.limits.intervalMillis() : this.handoverMillis);
+						case UNACKNOWLEDGED -> start + this.acknowledgmentMillis;
+						default -> delivery.since() + COPY_HANDOVER_MILLIS;
+					})) {
 				break;
 			}
 			awaitSignal(deadline);
 		}
+		this.retentionWatch.report();
 		this.fetcher.restartRecreated();
 	}
 

@@ -83,7 +83,7 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 	}
 
 	private void adopt(Collection<TopicPartition> partitions) {
-		this.loop.fetcher.adopt(partitions, this.setup::attempt);
+		this.loop.adopt(partitions, this.setup::attempt);
 	}
 
 	/**
@@ -94,6 +94,7 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 	 */
 	@Override
 	public void subscribe(Collection<String> topics, ConsumerRebalanceListener listener) {
+		this.loop.fetcher.subscribed(topics);
 		this.delegate.subscribe(topics, new ConsumerRebalanceListener() {
 
 			@Override
@@ -134,7 +135,7 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 			}
 		}
 		finally {
-			this.loop.settlement().close(this.loop.now());
+			this.loop.close();
 		}
 	}
 

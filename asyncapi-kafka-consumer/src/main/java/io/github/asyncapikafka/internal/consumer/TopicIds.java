@@ -3,6 +3,7 @@ package io.github.asyncapikafka.internal.consumer;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -18,6 +19,7 @@ import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 import org.springframework.core.NestedExceptionUtils;
+import org.springframework.util.Assert;
 import org.springframework.util.backoff.BackOff;
 import org.springframework.util.backoff.BackOffExecution;
 
@@ -35,6 +37,8 @@ final class TopicIds {
 	private static final long TIMEOUT_MILLIS = 2000;
 
 	private final Map<String, Uuid> ids = new HashMap<>();
+
+	private final Set<String> described = new HashSet<>();
 
 	private final Set<String> missing = new HashSet<>();
 
@@ -63,6 +67,23 @@ final class TopicIds {
 
 	void metadataUpdated() {
 		this.stale = true;
+	}
+
+	/**
+	 * Return a topic's id, or nothing if it has none or that is not known.
+	 */
+	String of(String topic) {
+		return Objects.toString(this.ids.get(topic), "");
+	}
+
+	/**
+	 * Return a topic's id, or nothing if the cluster has said that it has none.
+	 * @throws IllegalStateException if the cluster has yet to say
+	 */
+	String require(String topic) {
+		Assert.state(this.described.contains(topic), () -> "the id of " + topic
+				+ " cannot be read, so it is not known whether its stored position is its own");
+		return of(topic);
 	}
 
 	boolean wasRecreated(String topic) {
@@ -106,6 +127,7 @@ final class TopicIds {
 		try {
 			Uuid id = answer.join().topicId();
 			this.missing.remove(topic);
+			this.described.add(topic);
 			// A broker without ids may be upgraded to one that has them
 			Uuid before = Uuid.ZERO_UUID.equals(id) ? null : this.ids.put(topic, id);
 			if (before != null && !before.equals(id)) {

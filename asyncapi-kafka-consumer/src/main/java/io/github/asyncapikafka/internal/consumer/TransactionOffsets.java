@@ -1,51 +1,48 @@
 package io.github.asyncapikafka.internal.consumer;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-import io.github.asyncapikafka.internal.settle.Assignment;
+import io.github.asyncapikafka.internal.inspection.Deadline;
 import io.github.asyncapikafka.internal.settle.Delivery;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The offsets that go into one consumer's transactions. They show exactly what is
- * finished once the transaction is committed, so that no record runs twice.
+ * finished once the transaction is committed, so that no record runs twice. What they
+ * point to in the journal is written first, and counts only with that commit.
  */
 public final class TransactionOffsets {
 
 	private final Consumer<?, ?> kafka;
 
-	private final Assignment assignment;
-
-	private final Fetcher fetcher;
-
-	private final Committer committer;
+	private final PollLoop loop;
 
 	private final ReplayControl replay;
 
-	TransactionOffsets(Consumer<?, ?> kafka, Assignment assignment, Fetcher fetcher, Committer committer,
-			ReplayControl replay) {
+	TransactionOffsets(Consumer<?, ?> kafka, PollLoop loop, ReplayControl replay) {
 		this.kafka = kafka;
-		this.assignment = assignment;
-		this.fetcher = fetcher;
-		this.committer = committer;
+		this.loop = loop;
 		this.replay = replay;
 	}
 
 	/**
 	 * Return the offsets of a transaction that finishes some records.
 	 * @param finishing the records
-	 * @return the offsets, or {@code null} if too many earlier records are unfinished for
-	 * a commit to describe
+	 * @return the offsets
+	 * @throws KafkaException if they need the journal, and that does not take them
 	 */
-	public @Nullable Pending including(List<Delivery> finishing) {
-		Map<TopicPartition, OffsetAndMetadata> offsets = this.assignment.including(finishing,
-				this.committer.metadataLimit());
-		return (offsets != null) ? new Pending(finishing, offsets) : null;
+	public Pending including(List<Delivery> finishing) {
+		Deadline deadline = Deadline.in(SideReader.TIMEOUT);
+		Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
+		this.loop.committer.checkpoints.storeIncluding(finishing, this.loop.now())
+			.forEach((partition, stored) -> offsets.put(partition, deadline.await(stored)));
+		return new Pending(finishing, offsets);
 	}
 
 	/**
@@ -71,10 +68,10 @@ public final class TransactionOffsets {
 						TransactionOffsets.this.replay.inTransaction(this.finishing, this.offsets),
 						TransactionOffsets.this.kafka.groupMetadata());
 			}
-			catch (org.apache.kafka.common.KafkaException ex) {
+			catch (KafkaException ex) {
 				// The producer names this error only in its message
 				if (String.valueOf(ex.getMessage()).contains("metadata field of the offset request was too large")) {
-					TransactionOffsets.this.committer.lowerMetadataLimit();
+					TransactionOffsets.this.loop.committer.lowerMetadataLimit();
 				}
 				throw ex;
 			}
@@ -83,7 +80,7 @@ public final class TransactionOffsets {
 		public void committed() {
 			// A replay learns of its progress from the consumer's own commits
 			if (TransactionOffsets.this.replay == ReplayControl.NONE) {
-				TransactionOffsets.this.committer.committedElsewhere(this.offsets);
+				TransactionOffsets.this.loop.committer.committedElsewhere(this.offsets);
 			}
 		}
 
@@ -91,7 +88,7 @@ public final class TransactionOffsets {
 		 * Release the partitions' records, and let the broker say which are finished.
 		 */
 		public void mayBeCommitted() {
-			this.offsets.keySet().forEach(TransactionOffsets.this.fetcher::resynchronize);
+			this.offsets.keySet().forEach(TransactionOffsets.this.loop.fetcher::resynchronize);
 		}
 
 	}

@@ -36,6 +36,12 @@ public record WireConsumer(Consumer<ByteBuffer, ByteBuffer> kafka, Map<String, O
 	private static final int FETCH_MAX_BYTES = 8 * 1024 * 1024;
 
 	/**
+	 * A partition that is added is noticed this soon, while it is still plain that it is
+	 * new.
+	 */
+	private static final int METADATA_MAX_AGE_MILLIS = 10_000;
+
+	/**
 	 * Create a consumer as the application's factory would.
 	 * @param source that factory
 	 * @param sourceName its bean name, which tags the consumers' meters
@@ -116,6 +122,7 @@ public record WireConsumer(Consumer<ByteBuffer, ByteBuffer> kafka, Map<String, O
 			Map<String, Object> wireProperties = new HashMap<>(properties);
 			wireProperties.remove(ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG);
 			wireProperties.putIfAbsent(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, FETCH_MAX_BYTES);
+			wireProperties.putIfAbsent(ConsumerConfig.METADATA_MAX_AGE_CONFIG, METADATA_MAX_AGE_MILLIS);
 			Consumer<ByteBuffer, ByteBuffer> consumer = super.createRawConsumer(wireProperties);
 			this.properties = new HashMap<>(properties);
 			// Kafka tells plugins the client id that it has generated

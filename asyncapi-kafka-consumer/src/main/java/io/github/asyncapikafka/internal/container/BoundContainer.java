@@ -281,7 +281,7 @@ public final class BoundContainer extends ConcurrentMessageListenerContainer<Obj
 
 	@Override
 	public boolean isContainerPaused() {
-		return isPauseRequested() && this.loops.stream().allMatch((loop) -> loop.pauses.isPaused())
+		return isPauseRequested() && this.loops.stream().allMatch(ConsumerLoop::isPaused)
 				&& this.otherTopics.isPaused();
 	}
 

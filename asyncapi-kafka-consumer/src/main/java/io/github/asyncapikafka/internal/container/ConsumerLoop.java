@@ -19,6 +19,8 @@ import io.github.asyncapikafka.internal.consumer.SettlingConsumer;
 import io.github.asyncapikafka.internal.consumer.WireConsumer;
 import io.github.asyncapikafka.internal.forward.Forwarder;
 import io.github.asyncapikafka.internal.forward.TransactionFailures;
+import io.github.asyncapikafka.internal.settle.Assignment;
+import io.github.asyncapikafka.internal.settle.State;
 import io.github.asyncapikafka.internal.timing.Ticker;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
@@ -99,10 +101,11 @@ class ConsumerLoop implements CallHost {
 		ListenerSetup listener = child.parent.setup;
 		Forwarder forwarder = listener.shared().forwarder();
 		this.wire = role.connect(child, clientIdSuffix);
+		Forwarder.Sender sender = forwarder.senderFor(this.wire.properties());
 		ConsumerSetup setup = new ConsumerSetup("%s in group '%s'".formatted(listener.name(), role.groupId()),
 				role.attempts(), role.commits(), listener.shared().budget(), Ticker.SYSTEM,
-				forwarder.topics(this.wire.properties()), role.replay(), listener.parallelism().limit(),
-				child.settings().batching());
+				forwarder.topics(this.wire.properties()), sender::journal, listener.shared().removals(), role.replay(),
+				listener.parallelism().limit(), child.settings().batching());
 		this.settling = new SettlingConsumer(this.wire, setup);
 		this.loop = this.settling.loop();
 		try {
@@ -112,7 +115,7 @@ class ConsumerLoop implements CallHost {
 			}
 			this.consumer = processed;
 			this.dispatcher = new Dispatcher(new CallContext(setup.name(), child.settings(), this.loop, this), setup,
-					this.wire, forwarder, role.permits());
+					this.wire, sender, role.permits());
 		}
 		catch (RuntimeException ex) {
 			this.settling.close();
@@ -362,6 +365,15 @@ class ConsumerLoop implements CallHost {
 
 	final boolean isStopping() {
 		return this.stopRequest.getCount() == 0;
+	}
+
+	/**
+	 * Return whether it has paused, and the calls on its workers have returned.
+	 */
+	final boolean isPaused() {
+		Assignment assignment = this.loop.settlement().assignment();
+		return this.pauses.isPaused()
+				&& !assignment.hasInFlight(assignment.assigned(), (delivery) -> delivery.state() == State.RUNNING);
 	}
 
 	final boolean isIdle() {

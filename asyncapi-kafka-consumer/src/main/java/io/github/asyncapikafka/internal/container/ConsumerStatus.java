@@ -34,8 +34,8 @@ public record ConsumerStatus(String name, PollLoop loop, Dispatcher dispatcher, 
 
 	public Stream<String> stalls() {
 		return Stream
-			.concat(Stream.<@Nullable String>of(stall(), this.error.problem(), this.loop.offsetProblem()),
-					this.dispatcher.stalls())
+			.concat(Stream.<@Nullable String>of(stall(), this.error.problem()),
+					Stream.concat(this.loop.problems(), this.dispatcher.stalls()))
 			.filter(Objects::nonNull);
 	}
 

@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.internal.container;
 
+import io.github.asyncapikafka.internal.consumer.RemovalReport;
 import io.github.asyncapikafka.internal.forward.Forwarder;
 import io.github.asyncapikafka.internal.wire.MemoryBudget;
 
@@ -11,9 +12,10 @@ import org.springframework.scheduling.TaskScheduler;
  *
  * @param forwarder sends the failed records
  * @param budget the memory of all consumers
+ * @param removals reports the records that topics remove
  * @param scheduler watches consumers, unless their container has a scheduler
  * @param context the application's context
  */
-public record SharedResources(Forwarder forwarder, MemoryBudget budget, TaskScheduler scheduler,
+public record SharedResources(Forwarder forwarder, MemoryBudget budget, RemovalReport removals, TaskScheduler scheduler,
 		ApplicationContext context) {
 }

@@ -12,6 +12,7 @@ import io.github.asyncapikafka.retry.ReplayHeaders;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeaders;
 
 import org.springframework.kafka.retrytopic.RetryTopicHeaders;
 import org.springframework.kafka.support.KafkaHeaders;
@@ -64,6 +65,14 @@ final class Copies {
 		}
 		return new ProducerRecord<>(topic, null, WireRecords.copy(record.key()), WireRecords.copy(record.value()),
 				headers);
+	}
+
+	/**
+	 * Make the dead letter of a record from the copy that shows its last failure.
+	 */
+	static ProducerRecord<byte[], byte[]> ofTrace(ConsumerRecord<ByteBuffer, ByteBuffer> trace, String dlq) {
+		return new ProducerRecord<>(dlq, null, WireRecords.copy(trace.key()), WireRecords.copy(trace.value()),
+				new RecordHeaders(trace.headers().toArray()).remove(FailureHeaders.TRACE));
 	}
 
 }

@@ -13,12 +13,15 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
+import io.github.asyncapikafka.internal.position.PositionJournal;
+import io.github.asyncapikafka.internal.settle.Attempt;
 import io.github.asyncapikafka.internal.settle.Delivery;
 import io.github.asyncapikafka.internal.settle.FailedCall;
 import io.github.asyncapikafka.internal.settle.State;
 import io.github.asyncapikafka.internal.timing.Schedulers;
 import io.github.asyncapikafka.internal.timing.Ticker;
 import io.github.asyncapikafka.retry.ForwardingProducerCustomizer;
+import io.github.asyncapikafka.topology.Operation;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
@@ -53,6 +56,12 @@ public final class Forwarder implements SmartLifecycle {
 	private @Nullable ThreadPoolTaskScheduler scheduler;
 
 	private @Nullable ThreadPoolTaskScheduler compressor;
+
+	/**
+	 * Looking a journal up blocks, so that has a thread of its own. It ends when it is
+	 * idle.
+	 */
+	private final Executor journalThread = Schedulers.onDemand("asyncapi-journal");
 
 	private volatile boolean running;
 
@@ -183,6 +192,8 @@ public final class Forwarder implements SmartLifecycle {
 
 		private final Map<String, TopicSender> topicSenders = new ConcurrentHashMap<>();
 
+		private final Map<String, PositionJournal> journals = new ConcurrentHashMap<>();
+
 		private final Set<String> transactionalIds = ConcurrentHashMap.newKeySet();
 
 		private final Producers producers;
@@ -206,12 +217,23 @@ public final class Forwarder implements SmartLifecycle {
 			Failure failure = Failure.of(call.cause());
 			DestinationTopic next = attempt.next(call.verdict());
 			Forwarder.this.log.failed(delivery, failure, next);
-			ProducerRecord<byte[], byte[]> copy = Copies.of(delivery.wire(), attempt, failure,
-					Objects.requireNonNull(next.getDestinationName()),
-					OperationAttempt.dueTime(delivery.failedAt() + Ticker.SYSTEM.wallOffset(), next),
-					delivery.state() == State.PARKING);
+			ProducerRecord<byte[], byte[]> copy = delivery.isSalvaged()
+					? Copies.ofTrace(delivery.wire(), Objects.requireNonNull(next.getDestinationName()))
+					: Copies.of(delivery.wire(), attempt, failure, Objects.requireNonNull(next.getDestinationName()),
+							OperationAttempt.dueTime(delivery.failedAt() + Ticker.SYSTEM.wallOffset(), next),
+							delivery.state() == State.PARKING);
 			delivery.copied();
 			return new Forward(delivery, copy, next.isDltTopic(), call.scope(), onAcknowledged);
+		}
+
+		public ForwardingObserver observer() {
+			return this.context.observer();
+		}
+
+		public PositionJournal journal(Attempt attempt) {
+			Operation operation = ((OperationAttempt) attempt).operation();
+			return this.journals.computeIfAbsent(operation.id(), (id) -> new JournalSender(operation, this.producers,
+					this.context.topics(), Forwarder.this.journalThread));
 		}
 
 		/**

@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.internal.forward;
 
+import io.github.asyncapikafka.internal.settle.Removals;
 import io.github.asyncapikafka.topology.Operation;
 
 /**
@@ -42,6 +43,14 @@ public interface ForwardingObserver {
 	 * @param lateMillis how long ago it was due
 	 */
 	default void retryStarted(Operation operation, long lateMillis) {
+	}
+
+	/**
+	 * A topic has removed records before they were finished.
+	 * @param operation their operation
+	 * @param removals how many, and what became of them
+	 */
+	default void removed(Operation operation, Removals removals) {
 	}
 
 }

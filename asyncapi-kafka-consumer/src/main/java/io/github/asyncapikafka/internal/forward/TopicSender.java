@@ -116,6 +116,7 @@ final class TopicSender {
 			}
 			else if (this.refused != null && (failure instanceof RecordTooLargeException
 					|| failure instanceof InvalidRecordException || ForwardFailures.refusesCompression(failure))) {
+				forward.delivery().refused();
 				this.refused.retry(forward, failure);
 				completed(forward, null);
 				return;

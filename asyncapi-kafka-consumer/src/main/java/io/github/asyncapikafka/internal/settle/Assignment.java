@@ -2,31 +2,22 @@ package io.github.asyncapikafka.internal.settle;
 
 import java.nio.ByteBuffer;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
+import io.github.asyncapikafka.internal.position.StoredPosition;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The partitions of one {@link Settlement}: where each is read, and what may be committed
- * for it. A commit covers a run of handled and forwarded records, and nothing else.
+ * The partitions of one {@link Settlement}: where each is read, and whether it is paused.
  */
 public final class Assignment {
-
-	/** Reading through this many records that are not needed is quicker than a seek. */
-	public static final long NEAR_RECORDS = 2000;
-
-	/** Differs from every checkpoint, so that the next is committed. */
-	private static final OffsetAndMetadata UNKNOWN = new OffsetAndMetadata(Long.MAX_VALUE);
 
 	private final Object lock;
 
@@ -34,7 +25,10 @@ public final class Assignment {
 
 	private final RunQueue runQueue;
 
-	Assignment(Object lock, Ledgers ledgers, RunQueue runQueue) {
+	private final Retention retention;
+
+	Assignment(Object lock, Ledgers ledgers, RunQueue runQueue, Retention retention) {
+		this.retention = retention;
 		this.lock = lock;
 		this.ledgers = ledgers;
 		this.runQueue = runQueue;
@@ -77,7 +71,7 @@ public final class Assignment {
 	 * @return the partitions
 	 */
 	public Set<TopicPartition> withUnknownCommit() {
-		return partitions((ledger) -> ledger.done == null);
+		return partitions((ledger) -> !ledger.restored);
 	}
 
 	private Set<TopicPartition> partitions(Predicate<Ledger> filter) {
@@ -93,24 +87,37 @@ public final class Assignment {
 	}
 
 	/**
-	 * Learn what a partition's earlier owner finished beyond its commit.
+	 * Go on from the commit of a partition's earlier owner.
 	 * @param partition the partition
-	 * @param committed its committed offset, if any
+	 * @param committed the commit, if there is one
+	 * @param stored what it says
+	 * @param start where the log begins, if the position names records beyond the commit
+	 * @param now the time
 	 */
-	public void restore(TopicPartition partition, @Nullable OffsetAndMetadata committed) {
+	public void restore(TopicPartition partition, @Nullable OffsetAndMetadata committed, StoredPosition stored,
+			@Nullable Long start, long now) {
 		synchronized (this.lock) {
-			this.ledgers.get(partition).restore(committed);
+			this.ledgers.get(partition).restore(committed, stored, now);
+			if (start != null) {
+				removeBefore(partition, start, now);
+			}
 		}
 	}
 
 	/**
-	 * Return whether a commit has records wait in its partition while later ones are
-	 * finished.
-	 * @param committed the commit
-	 * @return whether it names keys
+	 * Note where a partition's log now begins, and pass what it no longer has.
+	 * @param partition the partition
+	 * @param start its log's first offset
+	 * @param now the time
+	 * @return whether reading must go on from {@link #next}
 	 */
-	public static boolean namesKeys(@Nullable OffsetAndMetadata committed) {
-		return KeyTable.read(committed, 0) != null;
+	public boolean removeBefore(TopicPartition partition, long start, long now) {
+		synchronized (this.lock) {
+			Ledger ledger = this.ledgers.find(partition);
+			boolean moved = ledger != null && ledger.skipTo(start, now);
+			this.retention.removeBefore(partition, start);
+			return moved;
+		}
 	}
 
 	/**
@@ -125,58 +132,6 @@ public final class Assignment {
 			long first = revoke(partition);
 			this.ledgers.open(partition, old.attempt).paused = old.paused;
 			return first;
-		}
-	}
-
-	/**
-	 * Return the partitions in which records have to be read again.
-	 * @return the first such offset of each
-	 */
-	public Map<TopicPartition, Long> wanted() {
-		synchronized (this.lock) {
-			Map<TopicPartition, Long> wanted = new HashMap<>();
-			for (Ledger ledger : this.ledgers.all()) {
-				if (!ledger.refetching.isEmpty() && !ledger.paused && ledger.account.hasReserve()) {
-					wanted.put(ledger.partition, ledger.refetching.firstKey());
-				}
-			}
-			return wanted;
-		}
-	}
-
-	/**
-	 * Take the wanted ones of some records that were read again.
-	 * @param partition their partition
-	 * @param records the records
-	 * @param from where reading them began
-	 * @param to where it ended
-	 * @return whether a wanted record was missing among them
-	 */
-	public boolean refill(TopicPartition partition, List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, long from,
-			long to) {
-		synchronized (this.lock) {
-			Ledger ledger = this.ledgers.get(partition);
-			ledger.refill(records);
-			return from < to && !ledger.refetching.subMap(from, to).isEmpty();
-		}
-	}
-
-	/**
-	 * Give up on the wanted records of a range, which the topic no longer has.
-	 * @param partition the partition
-	 * @param present those that it has there, which other threads may want by now
-	 * @param from the first offset
-	 * @param to the offset after the last
-	 * @return how many there were
-	 */
-	public int lose(TopicPartition partition, List<ConsumerRecord<ByteBuffer, ByteBuffer>> present, long from,
-			long to) {
-		synchronized (this.lock) {
-			Ledger ledger = this.ledgers.get(partition);
-			ledger.refill(present);
-			List<Delivery> lost = List.copyOf(ledger.refetching.subMap(from, to).values());
-			lost.forEach((delivery) -> delivery.become(State.HANDLED));
-			return lost.size();
 		}
 	}
 
@@ -281,71 +236,10 @@ public final class Assignment {
 			Ledger old = this.ledgers.get(partition);
 
 			Ledger ledger = this.ledgers.renew(old);
-			ledger.done = new DoneRanges();
+			ledger.restored = true;
+
 			ledger.next = new OffsetAndMetadata(0);
-			ledger.committed = UNKNOWN;
-		}
-	}
-
-	/**
-	 * Return what may be committed and has not been.
-	 * @param metadataLimit the characters that a commit has for the records that are
-	 * finished beyond it
-	 * @param onlyAdvanced whether to leave out what differs in its metadata alone
-	 * @return the offsets
-	 */
-	public Map<TopicPartition, OffsetAndMetadata> uncommitted(int metadataLimit, boolean onlyAdvanced) {
-		synchronized (this.lock) {
-			Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-			for (Ledger ledger : this.ledgers.all()) {
-				OffsetAndMetadata checkpoint = ledger.uncommitted(metadataLimit, onlyAdvanced);
-				if (checkpoint != null) {
-					offsets.put(ledger.partition, checkpoint);
-				}
-			}
-			return offsets;
-		}
-	}
-
-	/**
-	 * Return what a transaction has to commit if it finishes some records.
-	 * @param finishing the records
-	 * @param metadataLimit the most characters of metadata
-	 * @return their partitions' offsets, or {@code null} if these cannot show all that
-	 * would be finished
-	 */
-	public @Nullable Map<TopicPartition, OffsetAndMetadata> including(List<Delivery> finishing, int metadataLimit) {
-		synchronized (this.lock) {
-			Set<Delivery> done = new HashSet<>(finishing);
-			Set<Ledger> ledgers = finishing.stream()
-				.map((delivery) -> delivery.ledger)
-				.collect(Collectors.toCollection(HashSet::new));
-			ledgers.removeIf((ledger) -> this.ledgers.find(ledger.partition) != ledger);
-			Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-			boolean whole = true;
-			for (Ledger ledger : ledgers) {
-				Checkpoint checkpoint = Objects.requireNonNull(Checkpoint.of(ledger, done, metadataLimit));
-				whole &= checkpoint.whole();
-				offsets.put(ledger.partition, checkpoint.offset());
-			}
-
-			return whole ? offsets : null;
-		}
-	}
-
-	/**
-	 * Note what the broker now has.
-	 * @param offsets what {@link #uncommitted} has returned
-	 * @param stored {@code false} if a commit that was taken for stored has failed
-	 */
-	public void committed(Map<TopicPartition, OffsetAndMetadata> offsets, boolean stored) {
-		synchronized (this.lock) {
-			offsets.forEach((partition, offset) -> {
-				Ledger ledger = this.ledgers.find(partition);
-				if (ledger != null) {
-					ledger.committed = stored ? offset : UNKNOWN;
-				}
-			});
+			ledger.checkpoint.invalidate();
 		}
 	}
 
@@ -388,17 +282,18 @@ public final class Assignment {
 	 * Return whether work is under way that would be repeated if partitions were given up
 	 * now.
 	 * @param partitions the partitions
-	 * @param since the time before which it is not worth waiting for
-	 * @param states the kinds of work
+	 * @param worthWaitingFor is asked of each record that is in flight
 	 * @return whether there is some
 	 */
-	public boolean hasRecent(Collection<TopicPartition> partitions, long since, State... states) {
+	public boolean hasInFlight(Collection<TopicPartition> partitions, Predicate<Delivery> worthWaitingFor) {
 		synchronized (this.lock) {
 			return this.ledgers.all()
 				.stream()
-				.filter((ledger) -> ledger.oldest(states) != null && partitions.contains(ledger.partition))
+				.filter((ledger) -> Stream.of(State.values())
+					.anyMatch((state) -> state.isInFlight() && ledger.count(state) > 0)
+						&& partitions.contains(ledger.partition))
 				.flatMap(Ledger::deliveries)
-				.anyMatch((each) -> each.since >= since && List.of(states).contains(each.state));
+				.anyMatch((each) -> each.state.isInFlight() && worthWaitingFor.test(each));
 		}
 	}
 

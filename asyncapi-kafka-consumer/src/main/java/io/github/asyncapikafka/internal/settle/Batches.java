@@ -72,7 +72,7 @@ final class Batches extends CallShape {
 			this.grows = false;
 			this.size = (int) Math.min(this.mode.records(), Math.max(2L * this.size, this.sizeAfterSuccess));
 		}
-		this.rest.removeIf((delivery) -> delivery.state != State.WAITING || !delivery.ledger.isOpen());
+		this.rest.removeIf((delivery) -> delivery.state != State.WAITING || !delivery.ledger.offers(delivery));
 		if (this.rest.isEmpty()) {
 			this.unreachable = null;
 			this.selective = false;
@@ -87,11 +87,6 @@ final class Batches extends CallShape {
 				(this.unreachable != null) ? 1 : this.whole ? this.rest.size() : (this.rest.size() + 1) / 2));
 		part.forEach((delivery) -> delivery.become(State.DECODING));
 		return part;
-	}
-
-	@Override
-	void startOver() {
-		this.rest.clear();
 	}
 
 	@Override

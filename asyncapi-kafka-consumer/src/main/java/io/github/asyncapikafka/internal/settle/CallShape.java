@@ -73,10 +73,4 @@ class CallShape {
 	void failed(List<Delivery> call, int index, FailedCall failure, long now) {
 	}
 
-	/**
-	 * Give no further precedence to what is left of a failed call.
-	 */
-	void startOver() {
-	}
-
 }

@@ -1,96 +1,167 @@
 package io.github.asyncapikafka.internal.settle;
 
-import java.util.Iterator;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
+import io.github.asyncapikafka.internal.migration.UncertainRetries;
+import io.github.asyncapikafka.internal.position.Position;
+import io.github.asyncapikafka.internal.position.PositionCodec;
+import io.github.asyncapikafka.internal.position.PositionJournal;
+import io.github.asyncapikafka.internal.position.PositionWriter;
+import io.github.asyncapikafka.internal.position.StoredPosition;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What may be committed for a partition: the offset of its first unfinished record, and
- * in the metadata what is finished beyond it.
- *
- * @param offset the offset and its metadata
- * @param whole whether the metadata had room for all that is finished
+ * Takes the position of one {@link Ledger}, and keeps it within what can be stored: while
+ * the journal is not known to work, no record begins whose outcome a commit has no room
+ * for.
  */
-record Checkpoint(OffsetAndMetadata offset, boolean whole) {
+final class Checkpoint {
+
+	/** Differs from every commit, so that the next is sent. */
+	static final OffsetAndMetadata UNKNOWN = new OffsetAndMetadata(Long.MAX_VALUE);
+
+	/** The most that one further record adds to an encoded position. */
+	private static final int ENTRY_BYTES = 24;
+
+	private static final int LEAST_ALLOWANCE = 8;
+
+	final PositionWriter writer;
+
+	private final Ledger ledger;
+
+	/** The last commit that was sent. */
+	@Nullable OffsetAndMetadata committed;
+
+	/** Whether the position may differ from the one that was last taken. */
+	boolean changed;
+
+	/** Whether the position has outgrown a commit, and the journal has yet to take it. */
+	volatile boolean crowded;
+
+	/** How many further records may begin before the position is measured again. */
+	private int allowance;
+
+	private boolean unbounded;
+
+	private @Nullable UncertainRetries uncertain;
+
+	Checkpoint(Ledger ledger, PositionJournal journal) {
+		this.ledger = ledger;
+		this.writer = new PositionWriter(journal);
+	}
+
+	void inherit(@Nullable OffsetAndMetadata committed, StoredPosition stored) {
+		this.uncertain = UncertainRetries.read(committed);
+		this.committed = stored.position().isEmpty() ? this.committed : committed;
+		if (stored.pointer() != null) {
+			this.writer.inherit(stored.pointer());
+		}
+	}
 
 	/**
-	 * Return a ledger's checkpoint, or {@code null} if nothing was read.
+	 * Have the position committed again, though it may not have changed.
+	 */
+	void invalidate() {
+		this.committed = UNKNOWN;
+		this.changed = true;
+	}
+
+	OffsetAndMetadata withUncertainty(OffsetAndMetadata commit) {
+		return (this.uncertain != null) ? this.uncertain.addTo(commit) : commit;
+	}
+
+	boolean isUncertain(Delivery delivery) {
+		return this.uncertain != null
+				&& this.uncertain.covers(delivery.offset, delivery.due + this.ledger.wallOffset());
+	}
+
+	/**
+	 * Count a record that is about to begin, unless the position could not store its
+	 * outcome.
+	 */
+	boolean makeRoomFor(Delivery delivery) {
+		if (this.unbounded || delivery.offset < this.ledger.reached || --this.allowance >= 0) {
+			return true;
+		}
+		measure();
+		return !this.crowded;
+	}
+
+	private void measure() {
+		Position position = position(Set.of());
+		long free = (long) this.ledger.all.positionRoom
+				- ((position != null) ? PositionCodec.changes(Position.NONE, position).length : 0);
+		this.crowded = free < 0;
+		this.allowance = this.crowded ? 0 : (int) Math.max(LEAST_ALLOWANCE, free / ENTRY_BYTES);
+	}
+
+	/**
+	 * Note whether the journal takes the position.
+	 * @param shrunk whether the position may have shrunk
+	 */
+	void reviewRoom(long now, boolean shrunk) {
+		boolean unbounded = this.writer.isUnbounded(now);
+		this.allowance = (unbounded == this.unbounded) ? this.allowance : 0;
+		this.unbounded = unbounded;
+		this.crowded &= !unbounded;
+		if (this.crowded && shrunk) {
+			measure();
+		}
+	}
+
+	/**
+	 * Return the position, or {@code null} if there is none to store.
 	 * @param finishing records that count as done, since a transaction is about to finish
 	 * them
 	 */
-	static @Nullable Checkpoint of(Ledger ledger, Set<Delivery> finishing, int metadataLimit) {
+	@Nullable Position position(Set<Delivery> finishing) {
+		Ledger ledger = this.ledger;
+		Inheritance inheritance = ledger.inheritance;
 		Predicate<Delivery> done = (delivery) -> delivery.state.isDone() || finishing.contains(delivery);
 		long offset = ledger.firstUnfinished(done);
-		if (offset < 0) {
+		if (offset < 0 || (inheritance != null && !inheritance.isExpressible())) {
 			return null;
 		}
-		Checkpoint checkpoint = ledger.hasStragglers() ? new Checkpoint(new OffsetAndMetadata(offset), true)
-				: switch (ledger.order.checkpointFormat()) {
-					case FINISHED_RANGES -> byRanges(ledger, done, offset, metadataLimit);
-					case UNFINISHED_KEYS -> byKeys(ledger, done, offset, metadataLimit);
-				};
-		return (ledger.uncertain != null) ? new Checkpoint(ledger.uncertain.addTo(checkpoint.offset), checkpoint.whole)
-				: checkpoint;
-	}
-
-	private static Checkpoint byRanges(Ledger ledger, Predicate<Delivery> done, long offset, int limit) {
-		DoneRanges.Writer writer = new DoneRanges.Writer(offset, limit);
-		Optional<Integer> epoch = ledger.doneEpoch;
-		long start = -1;
-		long end = -1;
-		for (Iterator<Delivery> entries = ledger.entries.iterator(); entries.hasNext() && !writer.isFull();) {
-			Delivery entry = entries.next();
-			if (entry.offset < offset) {
-				epoch = entry.epoch;
-			}
-			else if (done.test(entry)) {
-				start = (start < 0) ? entry.offset : start;
-				end = entry.offset + 1;
-			}
-			if (start >= 0 && !(done.test(entry) && entries.hasNext())) {
-				writer.add(start, end);
-				start = -1;
-			}
+		if (ledger.hasStragglers() || ledger.next == null) {
+			return Position.at(offset);
 		}
-		if (ledger.done != null) {
-			ledger.done.writeTo(writer);
+		long end = Math.max(offset, ledger.reached);
+		for (Delivery delivery : finishing) {
+			end = (delivery.ledger == ledger) ? Math.max(end, delivery.offset + 1) : end;
 		}
-		return new Checkpoint(new OffsetAndMetadata(offset, epoch, writer.toString()), !writer.isFull());
-	}
-
-	private static Checkpoint byKeys(Ledger ledger, Predicate<Delivery> done, long offset, int limit) {
-		KeyTable earlier = ledger.table;
-		long end = Math.max(ledger.reached, (earlier != null) ? earlier.end() : 0);
+		Optional<Integer> epoch = ledger.next.leaderEpoch();
+		long wallOffset = ledger.wallOffset();
+		List<Position.Entry> unfinished = new ArrayList<>();
 		for (Delivery entry : ledger.entries) {
-			end = done.test(entry) ? Math.max(end, entry.offset + 1) : end;
-		}
-		KeyTable table = new KeyTable(end, ledger.wallOffset());
-		for (Delivery entry : ledger.entries) {
-			if (!done.test(entry) && !table.add(entry, limit)) {
+			epoch = (entry.offset == offset) ? entry.epoch : epoch;
+			if (entry.offset >= end) {
 				break;
 			}
+			if (!done.test(entry)) {
+				addTo(unfinished, entry, wallOffset);
+			}
 		}
-		if (earlier != null && ledger.next != null) {
-			table.addRest(earlier, ledger.next.offset(), limit);
-		}
-		return new Checkpoint(new OffsetAndMetadata(offset, table.write(offset, limit)), table.end() == end);
+		unfinished.addAll((inheritance != null) ? inheritance.entries : List.of());
+		return new Position(offset, epoch, end, unfinished);
 	}
 
-	/**
-	 * What the metadata lists.
-	 */
-	enum Format {
-
-		/** As {@link DoneRanges}, for which a ledger keeps its finished records. */
-		FINISHED_RANGES,
-
-		/** As a {@link KeyTable}. */
-		UNFINISHED_KEYS
-
+	private void addTo(List<Position.Entry> unfinished, Delivery delivery, long wallOffset) {
+		Position.Entry last = unfinished.isEmpty() ? null : unfinished.get(unfinished.size() - 1);
+		if (this.ledger.order.waitsWithItsKey(delivery)) {
+			unfinished.add(Position.Entry.blocked(delivery.offset, delivery.attempt.number(), delivery.keyHash(),
+					delivery.bytes, delivery.due + wallOffset));
+		}
+		else if (last != null && last.isRun() && last.end() == delivery.offset) {
+			unfinished.set(unfinished.size() - 1, Position.Entry.run(last.offset(), last.count() + 1));
+		}
+		else {
+			unfinished.add(Position.Entry.run(delivery.offset, 1));
+		}
 	}
 
 }

@@ -6,6 +6,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.zip.CRC32C;
 
+import io.github.asyncapikafka.internal.position.Position;
 import io.github.asyncapikafka.internal.wire.RecordPlace;
 import io.github.asyncapikafka.internal.wire.WireRecords;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -75,6 +76,15 @@ public final class Delivery {
 	/** Whether the application has committed past it during its call. */
 	boolean declaredDone;
 
+	/**
+	 * Whether it is pending for the listener's result, and not only for an
+	 * acknowledgment.
+	 */
+	boolean awaitsResult;
+
+	/** Whether its copy's topic refuses that copy and takes others. */
+	volatile boolean refused;
+
 	/** The queue of its key, once it has a place there. */
 	KeyQueues.@Nullable KeyQueue queue;
 
@@ -86,15 +96,27 @@ public final class Delivery {
 
 	private int keyHash = -1;
 
-	Delivery(Ledger ledger, ConsumerRecord<ByteBuffer, ByteBuffer> wire, long due, long serial) {
-		this.ledger = ledger;
-		this.serial = serial;
-		this.offset = wire.offset();
-		this.epoch = wire.leaderEpoch();
-		this.bytes = WireRecords.memorySize(wire);
-		this.attempt = ledger.attempt;
+	Delivery(Ledger ledger, ConsumerRecord<ByteBuffer, ByteBuffer> wire, long due) {
+		this(ledger, wire.offset(), wire.leaderEpoch(), WireRecords.memorySize(wire));
 		this.wire = wire;
 		this.due = due;
+	}
+
+	/**
+	 * Create one without its bytes, from a stored position.
+	 */
+	Delivery(Ledger ledger, Position.Entry entry) {
+		this(ledger, entry.offset(), Optional.empty(), entry.bytes());
+		this.keyHash = entry.keyHash();
+	}
+
+	private Delivery(Ledger ledger, long offset, Optional<Integer> epoch, int bytes) {
+		this.ledger = ledger;
+		this.serial = ledger.all.nextSerial();
+		this.offset = offset;
+		this.epoch = epoch;
+		this.bytes = bytes;
+		this.attempt = ledger.attempt;
 	}
 
 	public TopicPartition partition() {
@@ -119,7 +141,7 @@ public final class Delivery {
 	 * @return whether its outcome is unknown
 	 */
 	public boolean mayHaveRun() {
-		return this.ledger.isUncertain(this);
+		return this.ledger.checkpoint.isUncertain(this);
 	}
 
 	public long due() {
@@ -157,6 +179,14 @@ public final class Delivery {
 		return Objects.requireNonNull(this.failedCall);
 	}
 
+	public long since() {
+		return this.since;
+	}
+
+	public boolean awaitsResult() {
+		return this.awaitsResult;
+	}
+
 	public long failedAt() {
 		return this.failedAt;
 	}
@@ -167,6 +197,22 @@ public final class Delivery {
 	public void copied() {
 		this.wire = (this.state == State.PARKING) ? this.wire : null;
 		this.failedCall = null;
+	}
+
+	/**
+	 * Note that its copy alone is refused, so that its partition need not wait for it.
+	 */
+	public void refused() {
+		this.refused = true;
+	}
+
+	/**
+	 * Return whether it is on its way to the DLQ as the copy that showed its failure,
+	 * since its own topic no longer has it.
+	 * @return whether its bytes are that copy's
+	 */
+	public boolean isSalvaged() {
+		return !wire().topic().equals(partition().topic());
 	}
 
 	void become(State state) {
@@ -181,13 +227,15 @@ public final class Delivery {
 	 */
 	public int keyHash() {
 		if (this.keyHash < 0) {
-			ByteBuffer key = wire().key();
-			this.keyHash = (key != null) ? hash(key) : 0;
+			this.keyHash = hash(wire().key());
 		}
 		return this.keyHash;
 	}
 
-	private static int hash(ByteBuffer key) {
+	static int hash(@Nullable ByteBuffer key) {
+		if (key == null) {
+			return 0;
+		}
 		CRC32C checksum = new CRC32C();
 		checksum.update(key.duplicate());
 		return Math.max(1, (int) checksum.getValue() & Integer.MAX_VALUE);

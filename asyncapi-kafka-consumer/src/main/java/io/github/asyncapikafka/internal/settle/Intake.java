@@ -31,11 +31,11 @@ public record Intake(Set<TopicPartition> closed, boolean congested, long until) 
 		long until = Long.MAX_VALUE;
 		for (Ledger ledger : ledgers) {
 
-			Delivery copy = ledger.oldest(State.FORWARDING, State.PARKING);
+			Delivery copy = ledger.oldestCopy();
 			long age = (copy != null) ? now - copy.since : 0;
 			boolean full = ledger.forwardingBytes > budget.limit() / PARTITION_SHARE || !ledger.hasRoom();
 			congested |= full && copy != null && age < JUST_SENT_MILLIS;
-			if (full || age > STUCK_MILLIS || ledger.wakeAt > now) {
+			if (full || ledger.checkpoint.crowded || age > STUCK_MILLIS || ledger.wakeAt > now) {
 				closed.add(ledger.partition);
 				until = (ledger.wakeAt > now) ? Math.min(until, ledger.wakeAt) : until;
 			}

@@ -6,6 +6,9 @@ package io.github.asyncapikafka.internal.settle;
  */
 final class KeyOrder extends KeyQueues {
 
+	/** After this many dead letters in a row, a key is taken for hopeless. */
+	private static final int HOPELESS = 3;
+
 	KeyOrder(Ledger ledger, Ledgers all) {
 		super(ledger, all);
 	}
@@ -13,9 +16,10 @@ final class KeyOrder extends KeyQueues {
 	@Override
 	public State afterFailure(Delivery delivery, Verdict verdict) {
 		KeyQueue queue = delivery.queue;
-		if (queue != null && queue.blockedSince > 0 && delivery.joined > 0 && delivery.attempt.number() == 1) {
-			// The time that it has waited behind a retry counts against its own delays
-			delivery.credit = Math.max(0, delivery.since - Math.max(delivery.joined, queue.blockedSince));
+		if (queue != null && queue.deadLetters >= HOPELESS && delivery.joined > 0 && delivery.attempt.number() == 1) {
+			// Its waiting counts against its delays, or the key would fall ever further
+			// behind
+			delivery.credit = Math.max(0, delivery.since - delivery.joined);
 		}
 		return (verdict.retryable() && !delivery.attempt.isLastAttempt() && delivery.keyHash() != 0) ? State.PARKING
 				: State.FORWARDING;

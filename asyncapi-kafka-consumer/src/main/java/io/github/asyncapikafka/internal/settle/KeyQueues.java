@@ -59,7 +59,7 @@ class KeyQueues implements RecordOrder {
 			delivery.decoded = null;
 		}
 		if (joins && queue.first().state == State.PARKED && this.ledger.account.held() > 2 * this.window
-				&& this.ledger.mayReadAgain()) {
+				&& this.ledger.mayReadAgain() && delivery.offset >= this.ledger.logStart) {
 			this.ledger.setWire(delivery, null);
 		}
 		return false;
@@ -77,8 +77,7 @@ class KeyQueues implements RecordOrder {
 			case PENDING, HELD, PARKING -> join(delivery);
 			case PARKED -> {
 				join(delivery);
-				KeyQueue queue = Objects.requireNonNull(delivery.queue);
-				queue.blockedSince = (queue.blockedSince > 0) ? queue.blockedSince : delivery.failedAt;
+				Objects.requireNonNull(delivery.queue).blocked = true;
 			}
 			case FORWARDING, UNACKNOWLEDGED -> {
 				// Joining takes the key's hash, which a checkpoint needs after the bytes
@@ -104,8 +103,20 @@ class KeyQueues implements RecordOrder {
 	}
 
 	@Override
-	public Checkpoint.Format checkpointFormat() {
-		return Checkpoint.Format.UNFINISHED_KEYS;
+	public boolean waitsWithItsKey(Delivery delivery) {
+		return delivery.queue != null && delivery.queue.blocked;
+	}
+
+	@Override
+	public State restore(Delivery delivery, boolean blocked, long now) {
+		join(delivery);
+		delivery.joined = now;
+		KeyQueue queue = delivery.queue;
+		if (queue == null) {
+			return State.WAITING;
+		}
+		queue.blocked |= blocked;
+		return (queue.first() != delivery) ? State.BEHIND : blocked ? State.PARKED : State.WAITING;
 	}
 
 	/**
@@ -130,13 +141,25 @@ class KeyQueues implements RecordOrder {
 		boolean wasFirst = queue.first() == delivery;
 		queue.members.remove(delivery);
 		queue.left++;
+		queue.deadLetters = (delivery.state == State.FORWARDED) ? queue.deadLetters + 1 : 0;
 		delivery.queue = null;
 		if (queue.members.isEmpty()) {
 			this.queues.remove(delivery.keyHash());
 		}
+		else if (wasFirst && queue.first().state == State.BEHIND && hasFailed(queue.first())) {
+			queue.first().become(State.PARKED);
+		}
 		else if (wasFirst && queue.first().state == State.BEHIND) {
 			resume(queue.first());
 		}
+	}
+
+	/**
+	 * Return whether a record waits for a retry, which it does behind another only after
+	 * a handover.
+	 */
+	private boolean hasFailed(Delivery delivery) {
+		return delivery.attempt != this.ledger.attempt;
 	}
 
 	/**
@@ -154,7 +177,8 @@ class KeyQueues implements RecordOrder {
 			for (Iterator<Delivery> each = members.iterator(); each.hasNext() && bytes < this.window;) {
 				Delivery member = each.next();
 				bytes += member.bytes;
-				if (member.wire == null && member.state.mayBecome(State.REFETCHING)) {
+				if (member.wire == null && member.state.mayBecome(State.REFETCHING)
+						&& (member == first || !hasFailed(member))) {
 					member.become(State.REFETCHING);
 				}
 			}
@@ -163,8 +187,8 @@ class KeyQueues implements RecordOrder {
 			Deque<Delivery> recalled = new ArrayDeque<>();
 			members.stream()
 				.limit((first.state == State.PARKED) ? 1 : DECODED_AHEAD)
-				.filter((member) -> member == first
-						|| (member.state == State.BEHIND && member.wire != null && member.decoded == null))
+				.filter((member) -> member == first || (member.state == State.BEHIND && member.wire != null
+						&& member.decoded == null && !hasFailed(member)))
 				.forEach(recalled::push);
 			recalled.forEach((member) -> member.become(State.WAITING));
 		}
@@ -195,7 +219,7 @@ class KeyQueues implements RecordOrder {
 			boolean waitsLong = (member.state == State.PARKED) ? member.due > now + Ledger.HORIZON_MILLIS
 					: member.state == State.BEHIND && bytes >= kept;
 			bytes += member.bytes;
-			if (waitsLong && member.wire != null) {
+			if (waitsLong && member.wire != null && member.offset >= this.ledger.logStart) {
 				this.ledger.setWire(member, null);
 			}
 		}
@@ -218,8 +242,11 @@ class KeyQueues implements RecordOrder {
 
 		private final Deque<Delivery> members = new ArrayDeque<>(1);
 
-		/** When one of them first had to wait for a retry, or 0. */
-		long blockedSince;
+		/** Whether one of them has had to wait for a retry. */
+		boolean blocked;
+
+		/** How many in a row have left for the DLQ. */
+		int deadLetters;
 
 		/** How many have left since the last sweep. */
 		private long left;

@@ -6,16 +6,13 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.NavigableMap;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-import io.github.asyncapikafka.internal.migration.UncertainRetries;
+import io.github.asyncapikafka.internal.position.Position;
+import io.github.asyncapikafka.internal.position.StoredPosition;
 import io.github.asyncapikafka.internal.wire.MemoryBudget;
-import io.github.asyncapikafka.internal.wire.WireRecords;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -32,7 +29,7 @@ final class Ledger {
 	 */
 	static final long HORIZON_MILLIS = 6000;
 
-	/** What a record costs once its bytes are gone. */
+	/** What a record costs beside its bytes. */
 	private static final int ENTRY_BYTES = 160;
 
 	/** What a copy's failure headers cost. */
@@ -53,8 +50,7 @@ final class Ledger {
 	final NavigableMap<Long, Delivery> refetching = new TreeMap<>();
 
 	/**
-	 * The records from the first that is not done. With key queues, those that are done
-	 * may be missing.
+	 * The records that are not done, and some that are.
 	 */
 	final Deque<Delivery> entries = new ArrayDeque<>();
 
@@ -63,27 +59,35 @@ final class Ledger {
 
 	private final StateCounts counts;
 
-	private final Ledgers all;
+	final Ledgers all;
+
+	final Checkpoint checkpoint;
+
+	Removals removals = new Removals();
+
+	/** Whether it is known what the earlier owner has committed. */
+	boolean restored;
+
+	/** What reading has yet to pass of the earlier owner's position. */
+	@Nullable Inheritance inheritance;
+
+	/**
+	 * The earlier owner's commit, until it is known that retention has not passed it, or
+	 * -1.
+	 */
+	long unread = -1;
+
+	long logStart;
+
+	int recordBytes;
 
 	RecordOrder order;
-
-	@Nullable UncertainRetries uncertain;
-
-	/** What an earlier owner finished, or {@code null} until that has been looked up. */
-	@Nullable DoneRanges done;
-
-	/** The same from an owner that had key queues, until it has been read past. */
-	@Nullable KeyTable table;
 
 	/** Where reading goes on, or {@code null} while only Kafka's consumer knows. */
 	@Nullable OffsetAndMetadata next;
 
-	@Nullable OffsetAndMetadata committed;
-
-	/** The offset after the last record that is done or has spent an attempt. */
+	/** The offset after the last record that is done or waits with a blocked key. */
 	long reached;
-
-	Optional<Integer> doneEpoch = Optional.empty();
 
 	long wakeAt;
 
@@ -105,34 +109,74 @@ final class Ledger {
 		this.account = account;
 		this.counts = new StateCounts(all.totals);
 		this.all = all;
+		this.checkpoint = new Checkpoint(this, (key, value) -> all.journals.apply(attempt).append(key, value));
 		this.order = (attempt.isOrdered() && attempt.isMain(partition.topic())) ? new KeyOrder(this, all)
 				: all.mode.isParallel() ? new KeyQueues(this, all) : RecordOrder.OFFSETS;
 	}
 
 	/**
-	 * Learn what an earlier owner finished beyond its commit.
+	 * Go on from an earlier owner's commit.
 	 */
-	void restore(@Nullable OffsetAndMetadata committed) {
-		this.done = DoneRanges.read(committed);
-		this.uncertain = UncertainRetries.read(committed);
-		this.table = KeyTable.read(committed, wallOffset());
-		if (this.table != null && this.order == RecordOrder.OFFSETS) {
+	void restore(@Nullable OffsetAndMetadata committed, StoredPosition stored, long now) {
+		this.restored = true;
+		this.checkpoint.inherit(committed, stored);
+		Position position = stored.position();
+		if (position.isEmpty()) {
+			this.unread = (committed != null) ? committed.offset() : -1;
+			return;
+		}
+		if (this.order == RecordOrder.OFFSETS
+				&& (stored.keys() != null || !position.entries().stream().allMatch(Position.Entry::isRun))) {
 			// The operation was in key order, and its parked records still hold their
 			// keys
 			this.order = new KeyQueues(this, this.all);
 		}
+		this.reached = position.end();
+		this.inheritance = new Inheritance(this, stored);
+		goOnAt(new OffsetAndMetadata(position.offset()), now);
+	}
+
+	private void goOnAt(OffsetAndMetadata next, long now) {
+		Inheritance inheritance = this.inheritance;
+		this.next = next;
+		this.checkpoint.changed = true;
+		if (inheritance != null) {
+			inheritance.readTo(next.offset());
+			long needed = inheritance.skip(next.offset(), now);
+			this.next = (needed > next.offset()) ? new OffsetAndMetadata(needed) : next;
+			this.inheritance = (needed < inheritance.end) ? inheritance : null;
+		}
+	}
+
+	/**
+	 * Count what retention has removed before it was read, and pass it.
+	 * @return whether reading has to go on elsewhere
+	 */
+	boolean skipTo(long start, long now) {
+		this.removals.lost += (this.unread >= 0) ? Math.max(0, start - this.unread) : 0;
+		this.unread = -1;
+		if (this.next == null || this.next.offset() >= start) {
+			return false;
+		}
+		this.removals.lost += Math.max(0, start - Math.max(this.next.offset(), this.reached))
+				+ ((this.inheritance != null) ? this.inheritance.passUnread(start, now) : 0);
+		goOnAt(new OffsetAndMetadata(start), now);
+		return true;
 	}
 
 	long wallOffset() {
 		return this.all.ticker.wallOffset();
 	}
 
-	boolean isUncertain(Delivery delivery) {
-		return this.uncertain != null && this.uncertain.covers(delivery.offset, delivery.due + wallOffset());
-	}
-
 	boolean isOpen() {
 		return !this.paused && !this.outage.holds();
+	}
+
+	/**
+	 * Return whether a waiting record may be offered once it is due.
+	 */
+	boolean offers(Delivery delivery) {
+		return isOpen() && !(this.checkpoint.crowded && delivery.offset >= this.reached);
 	}
 
 	/**
@@ -142,10 +186,10 @@ final class Ledger {
 	 */
 	void register(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, OffsetAndMetadata end, long now,
 			List<Delivery> registered) {
-		DoneRanges done = Objects.requireNonNull(this.done);
-		if (this.committed == null && !records.isEmpty()) {
+
+		if (this.checkpoint.committed == null && !records.isEmpty()) {
 			// Where reading starts needs no commit of its own
-			this.committed = new OffsetAndMetadata(records.get(0).offset());
+			this.checkpoint.committed = new OffsetAndMetadata(records.get(0).offset());
 		}
 		if (this.next == null && !records.isEmpty()) {
 			// A seek has brought these back, so their earlier deliveries need no answer
@@ -154,46 +198,55 @@ final class Ledger {
 				.toList()
 				.forEach(this::release);
 		}
+		if (!records.isEmpty()) {
+			this.unread = (records.get(0).offset() > this.unread) ? this.unread : -1;
+			this.recordBytes = records.get(0).serializedValueSize();
+		}
 		OffsetAndMetadata next = end;
 		long wallOffset = wallOffset();
+		Inheritance inheritance = this.inheritance;
 		for (ConsumerRecord<ByteBuffer, ByteBuffer> record : records) {
-			boolean finished = done.contains(record.offset()) || this.attempt.isTrace(record);
-			long stored = finished ? 0 : this.attempt.dueTime(record);
+			Position.Entry entry = (inheritance != null) ? inheritance.find(record) : null;
+			if (inheritance != null && entry == null) {
+				continue;
+			}
+			long stored = this.attempt.isTrace(record) ? 0 : this.attempt.dueTime(record);
 			long due = (stored > 0) ? stored - wallOffset : 0;
 			if (due > now + HORIZON_MILLIS) {
 				next = new OffsetAndMetadata(record.offset());
 				this.wakeAt = due - HORIZON_MILLIS / 2;
 				break;
 			}
-			register(new Delivery(this, record, due, this.all.nextSerial()), finished, now, registered);
+			Delivery delivery = new Delivery(this, record, due);
+			if (inheritance != null) {
+				inheritance.taken(record.offset());
+			}
+			add(delivery, entry, now);
+			registered.add(delivery);
 		}
-		this.next = skipFinished(next);
-		done.forgetBefore(next.offset());
+		goOnAt(next, now);
 	}
 
-	private void register(Delivery delivery, boolean finished, long now, List<Delivery> registered) {
+	/**
+	 * Take on the next record.
+	 * @param entry what an earlier owner has stored of it, if anything
+	 */
+	void add(Delivery delivery, Position.@Nullable Entry entry, long now) {
 		this.entries.add(delivery);
 		this.counts.add(State.FETCHED, 1);
-		charge(delivery, ENTRY_BYTES + delivery.bytes);
-		if (finished || (this.table != null && !this.table.restore(delivery, now))) {
-			move(delivery, State.HANDLED);
-			return;
-		}
-		registered.add(delivery);
-		if (delivery.attempt != this.attempt) {
+		charge(delivery, (delivery.wire != null) ? ENTRY_BYTES + delivery.bytes : 0);
+		if (entry != null && entry.attempt() > 1) {
+			delivery.attempt = this.attempt.forAttempt(entry.attempt());
+			delivery.due = Math.min(entry.due() - wallOffset(), now + delivery.attempt.delay());
 			delivery.failedAt = now;
 		}
-		move(delivery, (delivery.attempt != this.attempt) ? State.PARKED : State.WAITING);
-	}
-
-	private OffsetAndMetadata skipFinished(OffsetAndMetadata next) {
-		KeyTable table = this.table;
-		if (table == null || next.offset() >= table.end()) {
-			this.table = null;
-			return next;
+		if (delivery.wire != null && this.attempt.isTrace(delivery.wire)) {
+			move(delivery, State.HANDLED);
 		}
-		long unfinished = table.nextUnfinished(next.offset());
-		return (unfinished - next.offset() > Assignment.NEAR_RECORDS) ? new OffsetAndMetadata(unfinished) : next;
+		else {
+			move(delivery, (entry != null && delivery.offset < this.reached)
+					? this.order.restore(delivery, !entry.isRun(), now) : State.WAITING);
+		}
 	}
 
 	/**
@@ -209,12 +262,19 @@ final class Ledger {
 		this.counts.add(former, -1);
 		this.counts.add(state, 1);
 		delivery.state = state;
+		this.checkpoint.changed = true;
+		if (former.isSetAside() != state.isSetAside()) {
+			this.account.addWaiting(state.isSetAside() ? 1 : -1);
+		}
 		if (former.awaitsItsCopy()) {
 			this.forwardingBytes -= delivery.size;
+			delivery.refused = false;
 		}
 		this.order.moved(delivery);
 		switch (state) {
 			case WAITING, HELD -> delivery.decoded = null;
+			case BEHIND -> this.reached = this.order.waitsWithItsKey(delivery)
+					? Math.max(this.reached, delivery.offset + 1) : this.reached;
 			case PARKED -> {
 				this.reached = Math.max(this.reached, delivery.offset + 1);
 				setWire(delivery, delivery.wire);
@@ -242,34 +302,19 @@ final class Ledger {
 	}
 
 	/**
-	 * Give records their bytes back that were read again.
-	 */
-	void refill(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
-		List<Delivery> refilled = new ArrayList<>();
-		for (ConsumerRecord<ByteBuffer, ByteBuffer> record : records) {
-			Delivery delivery = this.refetching.get(record.offset());
-			if (delivery != null) {
-				setWire(delivery, WireRecords.detach(record));
-				move(delivery, State.BEHIND);
-				refilled.add(delivery);
-			}
-		}
-		refilled.stream().filter((delivery) -> !this.order.isBlocked(delivery)).forEach(this.order::resume);
-	}
-
-	/**
 	 * Let go of the bytes of waiting records, if memory is short.
 	 */
 	void makeRoom(long now) {
 		this.account.report();
-		if (!hasRoom() && mayReadAgain()) {
+		if (!this.account.hasRoom(isEmpty()) && mayReadAgain()) {
 			this.order.evict(now);
 		}
 		this.fullSince = (hasRoom() || count(State.PARKED) == 0) ? 0 : (this.fullSince > 0) ? this.fullSince : now;
 	}
 
 	boolean hasRoom() {
-		return this.account.hasRoom(isEmpty());
+		return this.account.hasRoom(isEmpty())
+				&& (count(State.PARKED) + count(State.BEHIND) == 0 || this.account.mayLetMoreWait());
 	}
 
 	/**
@@ -279,7 +324,8 @@ final class Ledger {
 		delivery.wire = wire;
 		delivery.decoded = null;
 		delivery.failedCall = null;
-		charge(delivery, ENTRY_BYTES + ((wire != null) ? delivery.bytes : 0));
+		// Records that are set aside have a limit of their own
+		charge(delivery, (wire != null) ? ENTRY_BYTES + delivery.bytes : delivery.state.isSetAside() ? 0 : ENTRY_BYTES);
 	}
 
 	private void charge(Delivery delivery, int size) {
@@ -296,13 +342,12 @@ final class Ledger {
 		this.doneEntries++;
 		while (!this.entries.isEmpty() && this.entries.getFirst().state.isDone()) {
 			Delivery first = this.entries.removeFirst();
-			this.doneEpoch = first.epoch;
+
 			this.doneEntries--;
 			charge(first, 0);
 		}
-		if (this.doneEntries > this.entries.size() / 4
-				&& this.order.checkpointFormat() == Checkpoint.Format.UNFINISHED_KEYS) {
-			// A blocked key must not make the records that pass it take memory
+		if (this.doneEntries > this.entries.size() / 4) {
+			// An unfinished record must not make the records that pass it take memory
 			this.entries.stream().filter((entry) -> entry.state.isDone()).forEach((entry) -> charge(entry, 0));
 			this.entries.removeIf((entry) -> entry.state.isDone());
 			this.doneEntries = 0;
@@ -320,13 +365,17 @@ final class Ledger {
 		return Stream.concat(this.stragglers.stream(), this.entries.stream());
 	}
 
-	@Nullable Delivery oldest(State... states) {
-		for (State state : states) {
-			if (count(state) > 0) {
-				return deliveries().filter((each) -> List.of(states).contains(each.state)).findFirst().orElse(null);
-			}
-		}
-		return null;
+	@Nullable Delivery oldest(State state) {
+		return (count(state) > 0) ? deliveries().filter((each) -> each.state == state).findFirst().orElse(null) : null;
+	}
+
+	/**
+	 * Return the oldest record whose copy is outstanding, other than those that are
+	 * refused on their own.
+	 */
+	@Nullable Delivery oldestCopy() {
+		return (count(State.FORWARDING) + count(State.PARKING) == 0) ? null
+				: deliveries().filter((each) -> each.state.awaitsItsCopy() && !each.refused).findFirst().orElse(null);
 	}
 
 	boolean isEmpty() {
@@ -365,16 +414,6 @@ final class Ledger {
 		return first;
 	}
 
-	@Nullable OffsetAndMetadata uncommitted(int metadataLimit, boolean onlyAdvanced) {
-		OffsetAndMetadata committed = this.committed;
-		boolean stands = committed != null && committed.offset() == firstUnfinished();
-		Checkpoint checkpoint = (stands && (onlyAdvanced || isEmpty())) ? null
-				: Checkpoint.of(this, Set.of(), metadataLimit);
-		return (checkpoint == null
-				|| (stands && committed != null && checkpoint.offset().metadata().equals(committed.metadata()))) ? null
-						: checkpoint.offset();
-	}
-
 	/**
 	 * Start afresh at another position. What is in flight goes on, and all else is
 	 * released.
@@ -397,9 +436,10 @@ final class Ledger {
 		}
 		this.entries.clear();
 
-		this.done = new DoneRanges();
-		this.table = null;
-		this.doneEpoch = Optional.empty();
+		this.restored = true;
+		this.inheritance = null;
+		this.unread = -1;
+		this.checkpoint.changed = true;
 		this.doneEntries = 0;
 		this.reached = 0;
 		this.next = null;

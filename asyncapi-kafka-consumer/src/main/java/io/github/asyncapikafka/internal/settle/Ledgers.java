@@ -7,7 +7,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 
+import io.github.asyncapikafka.internal.position.PositionJournal;
 import io.github.asyncapikafka.internal.timing.Ticker;
 import io.github.asyncapikafka.internal.wire.MemoryBudget;
 import org.apache.kafka.common.TopicPartition;
@@ -37,11 +39,17 @@ final class Ledgers {
 
 	final RunQueue runQueue;
 
+	final Function<Attempt, PositionJournal> journals;
+
+	/** The most bytes of a position that is not in the journal. */
+	int positionRoom = Integer.MAX_VALUE;
+
 	private long serial;
 
 	Ledgers(MemoryBudget budget, Ticker ticker, CallMode mode, RunQueue runQueue,
-			java.util.function.Consumer<Delivery> onOutcome) {
+			Function<Attempt, PositionJournal> journals, java.util.function.Consumer<Delivery> onOutcome) {
 		this.ticker = ticker;
+		this.journals = journals;
 		this.mode = mode;
 		this.runQueue = runQueue;
 		this.onOutcome = onOutcome;

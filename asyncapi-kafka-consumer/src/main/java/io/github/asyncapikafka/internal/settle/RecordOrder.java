@@ -83,8 +83,20 @@ interface RecordOrder {
 		return delivery.state == State.PENDING || delivery.state == State.HELD || delivery.state.awaitsItsCopy();
 	}
 
-	default Checkpoint.Format checkpointFormat() {
-		return Checkpoint.Format.FINISHED_RANGES;
+	/**
+	 * Return whether a record is of a blocked key, so that the position stores that key
+	 * with it.
+	 */
+	default boolean waitsWithItsKey(Delivery delivery) {
+		return false;
+	}
+
+	/**
+	 * Return the state of an unfinished record of an earlier owner.
+	 * @param blocked whether it was of a blocked key
+	 */
+	default State restore(Delivery delivery, boolean blocked, long now) {
+		return State.WAITING;
 	}
 
 }

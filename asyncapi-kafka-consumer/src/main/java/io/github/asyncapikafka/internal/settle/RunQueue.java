@@ -78,7 +78,7 @@ final class RunQueue {
 		long next = Long.MAX_VALUE;
 		for (Ledger ledger : this.rotation) {
 			Delivery first = ledger.waiting.first();
-			if (first != null && ledger.isOpen()) {
+			if (first != null && ledger.offers(first)) {
 				next = Math.min(next, first.due);
 			}
 		}
@@ -91,8 +91,9 @@ final class RunQueue {
 		for (Iterator<Ledger> ledgers = this.rotation.iterator(); ledgers.hasNext() && offered.size() < most;) {
 			Ledger ledger = ledgers.next();
 			int before = offered.size();
-			Delivery next = ledger.isOpen() ? ledger.waiting.first() : null;
-			for (; next != null && next.due <= now && offered.size() < most; next = ledger.waiting.first()) {
+			Delivery next = ledger.waiting.first();
+			for (; next != null && next.due <= now && ledger.offers(next)
+					&& offered.size() < most; next = ledger.waiting.first()) {
 				next.become(State.DECODING);
 				offered.add(next);
 			}
@@ -125,6 +126,10 @@ final class RunQueue {
 			Ledger ledger = next.ledger;
 			if (!ledger.isOpen() && (ledger.paused || !ledger.outage.isProbe(next))) {
 				rewind(ledger);
+			}
+			else if (ledger.isOpen() && !ledger.checkpoint.makeRoomFor(next)) {
+				// The records that make the position smaller may still run
+				oldestFirst(ledger);
 			}
 			else if (ledger.order.admit(next, now)) {
 				next.become(State.RUNNING);
@@ -203,7 +208,7 @@ final class RunQueue {
 		}
 	}
 
-	void oldestFirst(Ledger ledger) {
+	private void oldestFirst(Ledger ledger) {
 		rewound(ledger).sorted(Delivery.BY_OFFSET.reversed()).forEach(ledger.waiting::moveToFront);
 	}
 

@@ -4,8 +4,10 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
+import io.github.asyncapikafka.internal.position.PositionJournal;
 import io.github.asyncapikafka.internal.timing.Ticker;
 import io.github.asyncapikafka.internal.wire.MemoryBudget;
 import io.github.asyncapikafka.internal.wire.WireRecords;
@@ -28,7 +30,9 @@ public final class Settlement {
 
 	private final RunQueue runQueue = new RunQueue();
 
-	private final Ledgers ledgers;
+	final Ledgers ledgers;
+
+	private final Retention retention;
 
 	private final Suspects suspects;
 
@@ -48,8 +52,6 @@ public final class Settlement {
 
 	private long leaseEnd = Long.MAX_VALUE;
 
-	private long crowdedUntil;
-
 	private long lastActive;
 
 	private long lastProgress;
@@ -61,16 +63,18 @@ public final class Settlement {
 	 * @param budget the memory of all consumers
 	 * @param ticker converts the times that are stored
 	 * @param mode how records are given to the listener
+	 * @param journals gives the journal of an attempt's operation
 	 * @param onOutcome is told of each record that is handled, forwarding or forwarded
 	 */
-	public Settlement(MemoryBudget budget, Ticker ticker, CallMode mode,
+	public Settlement(MemoryBudget budget, Ticker ticker, CallMode mode, Function<Attempt, PositionJournal> journals,
 			java.util.function.Consumer<Delivery> onOutcome) {
 		this.mode = mode;
 		this.shape = CallShape.of(this.runQueue, mode);
-		this.ledgers = new Ledgers(budget, ticker, mode, this.runQueue, onOutcome);
+		this.ledgers = new Ledgers(budget, ticker, mode, this.runQueue, journals, onOutcome);
+		this.retention = new Retention(this, this.ledgers);
 		this.suspects = new Suspects(this.ledgers.all(), this.runQueue, this::forward);
 		this.probes = new Probes(this.ledgers.all(), this.runQueue, this.suspects);
-		this.assignment = new Assignment(this, this.ledgers, this.runQueue);
+		this.assignment = new Assignment(this, this.ledgers, this.runQueue, this.retention);
 	}
 
 	/**
@@ -79,6 +83,10 @@ public final class Settlement {
 	 */
 	public Assignment assignment() {
 		return this.assignment;
+	}
+
+	public Retention retention() {
+		return this.retention;
 	}
 
 	public CallMode mode() {
@@ -106,7 +114,7 @@ public final class Settlement {
 		this.runQueue.unpark(now);
 		this.probes.countWaiting(now);
 		boolean nothingRuns = this.runQueue.ready() == 0 && this.runQueue.nextDue() > now && inCall() == 0;
-		this.suspects.review(nothingRuns || now < this.crowdedUntil, now);
+		this.suspects.review(nothingRuns, now);
 		if (finished() != this.finished || !hasDueRecords(now) || this.sleepUntil > now) {
 			this.lastProgress = now;
 		}
@@ -117,7 +125,8 @@ public final class Settlement {
 	}
 
 	private boolean hasDueRecords(long now) {
-		return this.runQueue.ready() > 0 || count(State.REFETCHING) > 0 || this.runQueue.nextDue() <= now;
+		return this.runQueue.ready() > 0 || count(State.REFETCHING) > 0 || this.runQueue.nextDue() <= now
+				|| this.ledgers.all().stream().anyMatch((ledger) -> ledger.checkpoint.crowded);
 	}
 
 	public synchronized Workload workload(long now) {
@@ -127,8 +136,8 @@ public final class Settlement {
 		if (this.probes.hasWaiting() || !this.suspects.isEmpty()) {
 			until = Math.min(until, now + OUTAGE_LOOK_MILLIS);
 		}
-		if (inCall() + count(State.FORWARDING) + count(State.PARKING) + count(State.UNACKNOWLEDGED) > 0
-				|| (!calls && this.runQueue.ready() > 0)) {
+		if (inCall() + count(State.FORWARDING) + count(State.PARKING) + count(State.UNACKNOWLEDGED)
+				+ count(State.REFETCHING) + count(State.REMOVED) > 0 || (!calls && this.runQueue.ready() > 0)) {
 			// Their outcomes come from other threads, and are committed from this one
 			until = Math.min(until,
 					now + Math.min(SHORTEST_LOOK_MILLIS + (now - this.lastActive) / 16, LONGEST_LOOK_MILLIS));
@@ -229,10 +238,12 @@ public final class Settlement {
 	/**
 	 * The listener has returned, and its result or reply is outstanding.
 	 * @param call the records
+	 * @param forResult {@code false} if only an acknowledgment is
 	 */
-	public synchronized void pending(List<Delivery> call) {
+	public synchronized void pending(List<Delivery> call, boolean forResult) {
 		for (Delivery delivery : call) {
 			if (delivery.state == State.RUNNING) {
+				delivery.awaitsResult = forResult;
 				delivery.become(State.PENDING);
 			}
 		}
@@ -348,7 +359,7 @@ public final class Settlement {
 	public synchronized void forwarded(Delivery delivery) {
 		if (delivery.state == State.PARKING) {
 			delivery.attempt = delivery.attempt.forAttempt(delivery.attempt.number() + 1);
-			// Its waiting so far shortens the delay, so a key that keeps failing keeps up
+
 			long served = Math.min(delivery.credit, delivery.attempt.delay());
 			delivery.credit -= served;
 			delivery.due = delivery.failedAt + 1 + delivery.attempt.delay() - served;
@@ -372,19 +383,6 @@ public final class Settlement {
 			this.runQueue.putBack(call);
 			this.sleepUntil = Math.max(this.sleepUntil, notBefore);
 		}
-	}
-
-	/**
-	 * Give records back whose transaction could not name all that is finished. Their
-	 * partitions' oldest records run next, since that closes the gaps.
-	 * @param call the records
-	 * @param notBefore until when no record is to run
-	 */
-	public synchronized void crowdedOut(List<Delivery> call, long notBefore) {
-		giveBack(call, notBefore);
-		call.stream().map((delivery) -> delivery.ledger).distinct().forEach(this.runQueue::oldestFirst);
-		this.shape.startOver();
-		this.crowdedUntil = notBefore;
 	}
 
 	/**
@@ -436,6 +434,14 @@ public final class Settlement {
 	 */
 	public synchronized int finished() {
 		return count(State.HANDLED) + count(State.FORWARDED) + this.parkings;
+	}
+
+	/**
+	 * Return whether records wait for their bytes.
+	 * @return whether some have to be read again
+	 */
+	public synchronized boolean needsRereading() {
+		return count(State.REFETCHING) + count(State.REMOVED) > 0;
 	}
 
 	public synchronized long heldBytes() {

@@ -9,7 +9,7 @@ import java.util.Set;
  */
 public enum State {
 
-	/** It has just been read from its partition. */
+	/** It has just been read from its partition, or from a stored position. */
 	FETCHED,
 
 	/** It waits for earlier records, or for its due time. */
@@ -29,6 +29,9 @@ public enum State {
 
 	/** Its bytes were let go of while it waited, and are being read again. */
 	REFETCHING,
+
+	/** It has failed, retention has then removed it, and its copy is being looked for. */
+	REMOVED,
 
 	/** The listener has it. */
 	RUNNING,
@@ -52,7 +55,10 @@ public enum State {
 	 */
 	FORWARDING,
 
-	/** The listener is done with it, or a filter has dropped it. */
+	/**
+	 * The listener is done with it, a filter has dropped it, or its topic no longer has
+	 * it.
+	 */
 	HANDLED,
 
 	/** The broker has acknowledged its copy in the next topic. */
@@ -64,13 +70,14 @@ public enum State {
 	private Set<State> next = Set.of();
 
 	static {
-		FETCHED.leadsTo(WAITING, PARKED, HANDLED);
+		FETCHED.leadsTo(WAITING, PARKED, BEHIND, HANDLED);
 		WAITING.leadsTo(DECODING);
 		DECODING.leadsTo(READY, WAITING, HANDLED);
 		READY.leadsTo(RUNNING, BEHIND, WAITING);
-		BEHIND.leadsTo(READY, WAITING, REFETCHING);
-		PARKED.leadsTo(WAITING, REFETCHING);
-		REFETCHING.leadsTo(BEHIND, HANDLED);
+		BEHIND.leadsTo(READY, WAITING, PARKED, REFETCHING, REMOVED, HANDLED);
+		PARKED.leadsTo(WAITING, REFETCHING, REMOVED, HANDLED);
+		REFETCHING.leadsTo(BEHIND, REMOVED, HANDLED);
+		REMOVED.leadsTo(FORWARDING, HANDLED);
 		RUNNING.leadsTo(PENDING, UNACKNOWLEDGED, HANDLED, WAITING, HELD, PARKING, FORWARDING);
 		PENDING.leadsTo(UNACKNOWLEDGED, HANDLED, WAITING, HELD, PARKING, FORWARDING);
 		UNACKNOWLEDGED.leadsTo(HANDLED);
@@ -97,6 +104,11 @@ public enum State {
 	/** Whether a poll has returned it, and its call has yet to begin. */
 	boolean isOffered() {
 		return this == DECODING || this == READY;
+	}
+
+	/** Whether it may wait for long, and so does not need its bytes. */
+	boolean isSetAside() {
+		return this == BEHIND || this == PARKED || this == REFETCHING || this == REMOVED;
 	}
 
 	boolean isInCall() {

@@ -12,6 +12,14 @@ public final class MemoryBudget {
 
 	private static final long DEFAULT_BYTES = 48 * 1024 * 1024;
 
+	/**
+	 * Each record that waits without its bytes counts as this much of the limit, which
+	 * gives about 200,000.
+	 */
+	private static final int WAITING_BYTES = 250;
+
+	private final AtomicInteger waiting = new AtomicInteger();
+
 	private final AtomicLong used = new AtomicLong();
 
 	private final AtomicInteger accounts = new AtomicInteger();
@@ -53,6 +61,19 @@ public final class MemoryBudget {
 			if (Math.abs(this.held - this.reported) > MemoryBudget.this.limit / 512) {
 				report();
 			}
+		}
+
+		/**
+		 * Count records that wait for their key. Their number has a limit beside that of
+		 * the bytes.
+		 * @param change how many more there are
+		 */
+		public void addWaiting(int change) {
+			MemoryBudget.this.waiting.addAndGet(change);
+		}
+
+		public boolean mayLetMoreWait() {
+			return MemoryBudget.this.waiting.get() < MemoryBudget.this.limit / WAITING_BYTES;
 		}
 
 		public long held() {

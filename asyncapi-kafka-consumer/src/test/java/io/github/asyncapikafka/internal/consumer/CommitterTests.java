@@ -3,14 +3,11 @@ package io.github.asyncapikafka.internal.consumer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 
 import io.github.asyncapikafka.internal.consumer.CommitPolicy.Load;
-import io.github.asyncapikafka.internal.settle.CallMode;
 import io.github.asyncapikafka.internal.settle.Outage;
 import io.github.asyncapikafka.internal.settle.SimulatedConsumer;
 import io.github.asyncapikafka.internal.settle.SimulatedTicker;
-import io.github.asyncapikafka.internal.wire.MemoryBudget;
 import org.apache.kafka.clients.consumer.MockConsumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -84,9 +81,7 @@ class CommitterTests {
 	}
 
 	private Committer committer(AckMode mode) {
-		ConsumerSetup setup = new ConsumerSetup("billing", Map.of(), CommitPolicy.forErrorTopics(this.properties, mode),
-				new MemoryBudget(), this.ticker, (topic) -> new CompletableFuture<>(), ReplayControl.NONE, 1,
-				CallMode.Batching.NONE);
+		ConsumerSetup setup = this.records.setup(CommitPolicy.forErrorTopics(this.properties, mode));
 		PollLimits limits = PollLimits.of(Map.of());
 		return new Committer(this.kafka, this.records.settlement, new TopicIds(setup, limits), setup, limits,
 				(offsets) -> this.commits.add(offsets.get(SimulatedConsumer.PARTITION).offset()));

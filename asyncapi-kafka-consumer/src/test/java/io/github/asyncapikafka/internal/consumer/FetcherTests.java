@@ -4,16 +4,13 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 
 import io.github.asyncapikafka.internal.settle.Assignment;
-import io.github.asyncapikafka.internal.settle.CallMode;
 import io.github.asyncapikafka.internal.settle.Intake;
 import io.github.asyncapikafka.internal.settle.Outage;
 import io.github.asyncapikafka.internal.settle.SimulatedConsumer;
 import io.github.asyncapikafka.internal.settle.State;
-import io.github.asyncapikafka.internal.wire.MemoryBudget;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.MockConsumer;
 import org.apache.kafka.common.TopicPartition;
@@ -38,12 +35,11 @@ class FetcherTests {
 	private final Fetcher fetcher;
 
 	FetcherTests() {
-		ConsumerSetup setup = new ConsumerSetup("billing", Map.of(),
-				CommitPolicy.forErrorTopics(new ContainerProperties("orders"), ContainerProperties.AckMode.BATCH),
-				new MemoryBudget(), this.records.ticker, (topic) -> new CompletableFuture<>(), ReplayControl.NONE, 1,
-				CallMode.Batching.NONE);
+		ConsumerSetup setup = this.records
+			.setup(CommitPolicy.forErrorTopics(new ContainerProperties("orders"), ContainerProperties.AckMode.BATCH));
 		PollLimits limits = PollLimits.of(Map.of());
-		this.fetcher = new Fetcher(this.kafka, this.records.settlement, new TopicIds(setup, limits), limits, setup);
+		this.fetcher = new Fetcher(this.kafka, Map.of(), this.records.settlement, new TopicIds(setup, limits), limits,
+				setup);
 		this.kafka.assign(List.of(PARTITION));
 		this.kafka.updateBeginningOffsets(Map.of(PARTITION, 0L));
 	}

@@ -29,7 +29,8 @@ final class KeyWatch {
 			boolean skipped = previous != null && earlier.offset > previous.offset
 					&& earlier.kind != SimulatedTopic.Kind.MARKER;
 			Simulation.check(
-					!ordered || earlier.key != order.key || (!skipped && (earlier.finished || earlier.succeeded)),
+					!ordered || earlier.key != order.key || earlier.removed
+							|| (!skipped && (earlier.finished || earlier.succeeded)),
 					() -> order + " overtook " + earlier);
 		}
 	}

@@ -34,8 +34,8 @@ class SettlementTests {
 	void parkedRecordIsStoredByTheWallClock() {
 		SimulatedConsumer first = new SimulatedConsumer(this.outage, true, null, DAY);
 		long due = park(first).due();
-		OffsetAndMetadata commit = first.settlement.assignment()
-			.uncommitted(4000, false)
+		OffsetAndMetadata commit = new Checkpoints(first.settlement, (topic) -> "", 4000)
+			.uncommitted(true, first.ticker.now)
 			.get(SimulatedConsumer.PARTITION);
 		// The next owner's own clock began at another time, and shows a day more
 		SimulatedConsumer second = new SimulatedConsumer(this.outage, true, commit, 0);

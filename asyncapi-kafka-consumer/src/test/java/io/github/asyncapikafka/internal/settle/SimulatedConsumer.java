@@ -3,12 +3,21 @@ package io.github.asyncapikafka.internal.settle;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 
+import io.github.asyncapikafka.internal.consumer.CommitPolicy;
+import io.github.asyncapikafka.internal.consumer.ConsumerSetup;
+import io.github.asyncapikafka.internal.consumer.ReplayControl;
+import io.github.asyncapikafka.internal.forward.TopicLookup;
+import io.github.asyncapikafka.internal.position.SimulatedJournal;
+import io.github.asyncapikafka.internal.position.StoredPosition;
 import io.github.asyncapikafka.internal.wire.MemoryBudget;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.mockito.Mockito;
 
 /**
  * A settlement with one partition, for tests that take a few records through it by hand.
@@ -19,8 +28,10 @@ public final class SimulatedConsumer {
 
 	public final SimulatedTicker ticker = new SimulatedTicker();
 
+	public final SimulatedJournal journal = new SimulatedJournal();
+
 	public final Settlement settlement = new Settlement(new MemoryBudget(), this.ticker,
-			new CallMode(1, 1, CallMode.Batching.NONE), (delivery) -> {
+			new CallMode(1, 1, CallMode.Batching.NONE), (attempt) -> this.journal, (delivery) -> {
 			});
 
 	private long next;
@@ -32,7 +43,10 @@ public final class SimulatedConsumer {
 	SimulatedConsumer(Outage outage, boolean ordered, OffsetAndMetadata committed, long wallOffset) {
 		this.ticker.wallOffset = wallOffset;
 		this.settlement.assignment().assign(PARTITION, new SimulatedAttempt(1, 3, 0, ordered, outage));
-		this.settlement.assignment().restore(PARTITION, committed);
+		this.settlement.assignment()
+			.restore(PARTITION, committed,
+					(committed != null) ? this.journal.read(committed, "") : StoredPosition.at(0), null,
+					this.ticker.now);
 	}
 
 	/**
@@ -64,6 +78,12 @@ public final class SimulatedConsumer {
 
 	public void succeed() {
 		this.settlement.succeeded(List.of(start()), true, this.ticker.now);
+	}
+
+	public ConsumerSetup setup(CommitPolicy commits) {
+		return new ConsumerSetup("billing", Map.of(), commits, new MemoryBudget(), this.ticker,
+				Mockito.mock(TopicLookup.class, (call) -> new CompletableFuture<>()), (attempt) -> this.journal, null,
+				ReplayControl.NONE, 1, CallMode.Batching.NONE);
 	}
 
 }

@@ -9,6 +9,9 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
+import io.github.asyncapikafka.internal.position.Position;
+import io.github.asyncapikafka.internal.position.SimulatedJournal;
+import io.github.asyncapikafka.internal.position.StoredPosition;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -27,6 +30,12 @@ final class SimulatedTopic {
 
 	final Map<TopicPartition, OffsetAndMetadata> committed = new HashMap<>();
 
+	final SimulatedJournal journal = new SimulatedJournal();
+
+	private final Map<TopicPartition, Integer> starts = new HashMap<>();
+
+	private int generation;
+
 	private final Map<TopicPartition, List<Order>> logs = new HashMap<>();
 
 	SimulatedTopic(int partitions) {
@@ -37,6 +46,66 @@ final class SimulatedTopic {
 	void recreate() {
 		this.partitions.forEach((partition) -> this.logs.put(partition, new ArrayList<>()));
 		this.committed.clear();
+		this.starts.clear();
+		this.generation++;
+	}
+
+	String id() {
+		return "topic" + this.generation;
+	}
+
+	int start(TopicPartition partition) {
+		return this.starts.getOrDefault(partition, 0);
+	}
+
+	long committed(TopicPartition partition) {
+		return this.committed.getOrDefault(partition, new OffsetAndMetadata(0)).offset();
+	}
+
+	List<ConsumerRecord<ByteBuffer, ByteBuffer>> read(TopicPartition partition, int from, int to) {
+		return log(partition).subList(from, to)
+			.stream()
+			.filter((order) -> order.kind != Kind.MARKER && !order.removed)
+			.map(Order::toRecord)
+			.toList();
+	}
+
+	void removeBefore(TopicPartition partition, int start) {
+		log(partition).subList(0, start).forEach((order) -> order.removed = true);
+		this.starts.merge(partition, start, Math::max);
+	}
+
+	void compact(TopicPartition partition) {
+		Map<Integer, Order> last = new HashMap<>();
+		log(partition).stream()
+			.filter((order) -> order.key > 0 && order.kind != Kind.MARKER)
+			.forEach((order) -> Optional.ofNullable(last.put(order.key, order))
+				.ifPresent((earlier) -> earlier.removed = true));
+	}
+
+	/**
+	 * Return what a new owner takes from a partition's commit.
+	 */
+	StoredPosition position(TopicPartition partition) {
+		OffsetAndMetadata commit = this.committed.get(partition);
+		return (commit != null) ? this.journal.read(commit, id()) : StoredPosition.at(0);
+	}
+
+	/**
+	 * Store a commit, which must name every unfinished record.
+	 */
+	void commit(TopicPartition partition, OffsetAndMetadata commit) {
+		this.committed.put(partition, commit);
+		Position position = position(partition).position();
+		Simulation.check(position.end() <= log(partition).size(), () -> "Committed past the end of " + partition);
+		for (Order order : log(partition)) {
+			boolean named = position.entries()
+				.stream()
+				.anyMatch((entry) -> entry.offset() <= order.offset && order.offset < entry.end());
+			order.named |= named;
+			Simulation.check(order.finished || order.removed || named || order.offset >= position.end(),
+					() -> "Committed past the unsettled " + order);
+		}
 	}
 
 	List<Order> log(TopicPartition partition) {
@@ -75,6 +144,12 @@ final class SimulatedTopic {
 		 * it.
 		 */
 		boolean succeeded;
+
+		/** Whether compaction or retention has removed it. */
+		boolean removed;
+
+		/** Whether a stored position has said that it waits. */
+		boolean named;
 
 		Order(TopicPartition partition, long offset, Kind kind, int key, int size, long due) {
 			this.partition = partition;

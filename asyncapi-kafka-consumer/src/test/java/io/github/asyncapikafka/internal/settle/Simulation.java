@@ -12,8 +12,9 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
+import io.github.asyncapikafka.internal.position.CommitMetadata;
+import io.github.asyncapikafka.internal.position.StoredPosition;
 import io.github.asyncapikafka.internal.settle.SimulatedTopic.Kind;
 import io.github.asyncapikafka.internal.settle.SimulatedTopic.Order;
 import io.github.asyncapikafka.internal.wire.MemoryBudget;
@@ -86,6 +87,11 @@ public final class Simulation {
 
 	private final Map<Delivery, Settlement> holders = new IdentityHashMap<>();
 
+	private final Map<Settlement, Checkpoints> checkpoints = new HashMap<>();
+
+	/** How many waiting records the consumers have reported as removed. */
+	private long reported;
+
 	private long now = 1_000_000;
 
 	private boolean copiesRejected;
@@ -108,8 +114,9 @@ public final class Simulation {
 				new CallMode(POLL, 1, CallMode.Batching.BY_PARTITION)));
 		this.ordered = this.delay == 0 && !this.mode.isBatch() && this.random.nextInt(3) > 0;
 		this.spared = this.random.nextInt(4) > 0;
-		// Room for two keys or a few ranges
-		this.metadataLimit = (this.random.nextInt(4) == 0) ? 45 : 4000;
+		// Room for three keys or a few ranges
+		this.metadataLimit = this.random.nextBoolean() ? CommitMetadata.LEAST_LIMIT : 4000;
+		this.topic.journal.denied = this.random.nextInt(5) == 0;
 		startInstance();
 	}
 
@@ -134,6 +141,7 @@ public final class Simulation {
 		}
 		this.calm = true;
 		this.copiesRejected = false;
+		this.topic.journal.denied = false;
 		this.topic.partitions.forEach((partition) -> owner(partition).setPaused(partition, false));
 		for (int step = 0; !isDrained(); step++) {
 			check(step < 20_000,
@@ -141,13 +149,16 @@ public final class Simulation {
 			this.now += step / 10;
 			work();
 		}
-		this.topic.all().forEach((order) -> check(order.finished, () -> "Committed past the unsettled " + order));
+		long vanished = this.topic.all().filter((order) -> order.named && !order.finished).count();
+		check(this.moved || this.reported >= vanished, () -> "Waiting records have vanished unseen");
 
 	}
 
 	private boolean isDrained() {
-		return heldBytes() == 0 && this.results.isEmpty() && this.copies.isEmpty() && this.topic.partitions.stream()
-			.allMatch((partition) -> committed(partition) == this.topic.log(partition).size());
+		return heldBytes() == 0 && this.results.isEmpty() && this.copies.isEmpty()
+				&& this.topic.partitions.stream()
+					.allMatch((partition) -> Math.max(this.topic.committed(partition),
+							this.topic.start(partition)) == this.topic.log(partition).size());
 	}
 
 	private long heldBytes() {
@@ -160,16 +171,22 @@ public final class Simulation {
 
 	private void advance(Settlement consumer) {
 		consumer.advance(this.now);
+		report(consumer);
 		for (Delivery failed = consumer.takeFailed(); failed != null; failed = consumer.takeFailed()) {
 			this.copies.add(failed);
+			this.holders.put(failed, consumer);
+			order(failed);
 			if (failed.state() == State.FORWARDING) {
 				this.leaving.add(failed);
 			}
 		}
 	}
 
-	private long committed(TopicPartition partition) {
-		return this.topic.committed.getOrDefault(partition, new OffsetAndMetadata(0)).offset();
+	private void report(Settlement consumer) {
+		consumer.retention()
+			.takeRemovals()
+			.values()
+			.forEach((removals) -> this.reported += removals.superseded + removals.lost + removals.salvaged);
 	}
 
 	private void produce() {
@@ -188,8 +205,11 @@ public final class Simulation {
 		advance(consumer);
 		Workload workload = consumer.workload(this.now);
 		if (this.random.nextInt(3) == 0) {
-			commit(consumer.assignment());
+			commit(consumer, this.checkpoints.get(consumer).uncommitted(true, this.now),
+					this.calm || this.random.nextInt(8) > 0);
 		}
+		this.topic.journal.answer(this.random.nextInt(4));
+		reread(consumer);
 		consumer.makeRoom(this.now);
 		Intake intake = consumer.intake(this.now);
 		if (!workload.busy() && !intake.congested() && this.owners.containsValue(consumer)) {
@@ -198,9 +218,7 @@ public final class Simulation {
 		decode(consumer);
 		for (int calls = this.random.nextInt(POLL + 2); calls > 0; calls--) {
 			List<Delivery> call = consumer.start(POLL, this.now);
-			if (!call.isEmpty()) {
-				call(call);
-			}
+			call(consumer, call);
 		}
 		for (int events = this.random.nextInt(4); events > 0; events--) {
 			completeOne();
@@ -209,33 +227,51 @@ public final class Simulation {
 		check(heldBytes() <= (1 + this.consumers.size()) * BUDGET, () -> "Memory is over budget");
 	}
 
+	private void reread(Settlement consumer) {
+		Retention retention = consumer.retention();
+		retention.wanted(Map.of()).forEach((partition, wanted) -> {
+			int to = (int) Math.min(this.topic.log(partition).size(), wanted + POLL);
+			if (wanted < this.topic.start(partition)) {
+				retention.removeBefore(partition, this.topic.start(partition));
+			}
+			else {
+				retention.refill(partition, this.topic.read(partition, (int) (long) wanted, to), wanted, to);
+			}
+		});
+		retention.removed()
+			.forEach((delivery) -> retention.salvage(delivery,
+					this.random.nextBoolean() ? order(delivery).toRecord() : null, this.now));
+	}
+
 	private void fetch(Settlement consumer, Intake intake) {
 		Assignment assignment = consumer.assignment();
 		TopicPartition partition = any(this.topic.partitions.stream().filter(assignment.assigned()::contains).toList());
-		Long wanted = assignment.wanted().get(partition);
-		if (wanted != null) {
-			List<Order> log = this.topic.log(partition);
-			int to = (int) Math.min(log.size(), wanted + POLL);
-			assignment.refill(partition, log.subList((int) (long) wanted, to).stream().map(Order::toRecord).toList(),
-					wanted, to);
-			return;
+		long start = this.topic.start(partition);
+		if (assignment.withUnknownCommit().contains(partition)) {
+			StoredPosition stored = this.topic.position(partition);
+			assignment.restore(partition, this.topic.committed.get(partition), stored,
+					stored.position().isEmpty() ? null : start, this.now);
+			this.kafkaPositions.put(partition, (stored.position().isEmpty() ? this.topic.committed(partition)
+					: assignment.next(partition).offset()));
 		}
-		if (intake.closed().contains(partition) || assignment.paused().contains(partition)) {
-			return;
-		}
-		assignment.withUnknownCommit().forEach((each) -> assignment.restore(each, this.topic.committed.get(each)));
-		List<Order> log = this.topic.log(partition);
-		int from = (int) (long) this.kafkaPositions.computeIfAbsent(partition, this::committed);
-		int to = Math.min(log.size(), from + 1 + this.random.nextInt(POLL));
-		if (from < to) {
-			List<Delivery> registered = new ArrayList<>();
-			assignment.register(partition,
-					log.subList(from, to).stream().filter((o) -> o.kind != Kind.MARKER).map(Order::toRecord).toList(),
-					new OffsetAndMetadata(to), this.now, registered);
-			registered.forEach((delivery) -> this.orders.put(delivery, log.get((int) delivery.offset())));
-			registered.forEach((delivery) -> this.holders.put(delivery, consumer));
+		if (this.random.nextInt(4) == 0 && assignment.removeBefore(partition, start, this.now)) {
 			this.kafkaPositions.put(partition, assignment.next(partition).offset());
 		}
+		int from = (int) Math.max(start, this.kafkaPositions.getOrDefault(partition, 0L));
+		int to = Math.min(this.topic.log(partition).size(), from + 1 + this.random.nextInt(POLL));
+		if (from < to && !intake.closed().contains(partition) && !assignment.paused().contains(partition)) {
+			assignment.register(partition, this.topic.read(partition, from, to), new OffsetAndMetadata(to), this.now,
+					new ArrayList<>());
+			this.kafkaPositions.put(partition, assignment.next(partition).offset());
+		}
+	}
+
+	/**
+	 * Return a record's truth. It is first asked for while its topic exists.
+	 */
+	private Order order(Delivery delivery) {
+		return this.orders.computeIfAbsent(delivery,
+				(same) -> this.topic.log(delivery.partition()).get((int) delivery.offset()));
 	}
 
 	private void decode(Settlement consumer) {
@@ -243,18 +279,20 @@ public final class Simulation {
 		int decoded = Math.min(offered.size(), (this.random.nextInt(5) == 0) ? 1 : POLL);
 		if (this.mode.isParallel() && this.random.nextBoolean()) {
 			// Other threads go on while records are decoded
-			Stream.of(consumer.start(1, this.now)).filter((call) -> !call.isEmpty()).forEach(this::call);
+			call(consumer, consumer.start(1, this.now));
 		}
 		consumer.admit(offered, Collections.nCopies(decoded, new ConsumerRecord<>("", 0, 0, null, null)));
 	}
 
-	private void call(List<Delivery> call) {
-		Settlement settlement = this.holders.get(call.get(0));
+	private void call(Settlement settlement, List<Delivery> call) {
+		if (call.isEmpty()) {
+			return;
+		}
 		for (Delivery delivery : call) {
-			Order order = this.orders.get(delivery);
-			check(this.topic.log(order.partition).contains(order), () -> order + " ran after its topic was deleted");
-			check(!order.finished || order.mayRepeat || this.metadataLimit < 4000,
-					() -> order + " ran again without a fault");
+			this.holders.put(delivery, settlement);
+			Order order = order(delivery);
+			check(delivery.wire().timestamp() == order.due, () -> order + " ran after its topic was deleted");
+			check(!order.finished || order.mayRepeat, () -> order + " ran again without a fault");
 			check(order.due <= this.now && delivery.due() <= this.now, () -> order + " ran early");
 			check(!owner(order.partition).paused().contains(order.partition), () -> order + " ran while paused");
 			check(delivery.wire().offset() == order.offset, () -> order + " ran without its bytes");
@@ -267,7 +305,7 @@ public final class Simulation {
 			settlement.giveBack(call, this.now + this.random.nextInt(50));
 		}
 		else if (this.random.nextInt(4) == 0) {
-			settlement.pending(call);
+			settlement.pending(call, true);
 			this.results.add(() -> conclude(call, down));
 		}
 		else if (this.mode.isParallel()) {
@@ -336,7 +374,7 @@ public final class Simulation {
 			if (this.leaving.contains(delivery)) {
 				finish(delivery, order);
 			}
-			check(order.kind != Kind.HEALTHY || !this.lastAttempt || this.delay > 0 || this.outages > 1
+			check(order.kind != Kind.HEALTHY || order.removed || !this.lastAttempt || this.delay > 0 || this.outages > 1
 					|| !delivery.ledger.order.letsRecordsWait(), () -> order + " was dead-lettered by an outage");
 			// The acknowledgment may be lost, and the copy is then sent again
 			if (this.random.nextInt(6) > 0) {
@@ -346,38 +384,29 @@ public final class Simulation {
 		}
 	}
 
-	private void commit(Assignment assignment) {
-		Map<TopicPartition, OffsetAndMetadata> offsets = assignment.uncommitted(this.metadataLimit, false);
-		offsets.forEach((partition, offset) -> {
-			DoneRanges done = DoneRanges.read(offset);
-			check(offset.metadata().length() <= this.metadataLimit, () -> "The metadata is too long");
-			check(offset.offset() <= this.topic.log(partition).size(), () -> "Committed past the end of " + partition);
-			for (Order order : this.topic.log(partition)) {
-				check(order.finished || (order.offset >= offset.offset() && !done.contains(order.offset)),
-						() -> "Committed past the unsettled " + order);
-			}
-		});
-		boolean stored = this.calm || this.random.nextInt(8) > 0;
+	private void commit(Settlement consumer, Map<TopicPartition, OffsetAndMetadata> commits, boolean stored) {
+		Checkpoints checkpoints = this.checkpoints.get(consumer);
+		commits.values()
+			.forEach((commit) -> check(commit.metadata().length() <= this.metadataLimit,
+					() -> "The metadata is too long"));
+		checkpoints.sent(commits);
 		if (stored) {
-			this.topic.committed.putAll(offsets);
+			commits.forEach(this.topic::commit);
+			checkpoints.stored(commits);
 		}
-		assignment.committed(offsets, stored);
+		else {
+			checkpoints.failed(commits);
+		}
 	}
 
 	private void disturb() {
 		TopicPartition partition = any(this.topic.partitions);
-		int kind = this.random.nextInt(12);
+		int kind = this.random.nextInt(15);
 		if (this.ordered && this.spared && (kind == 4 || kind == 7)) {
 			return;
 		}
 		switch (kind) {
-			case 0 -> {
-				this.consumers.forEach((consumer) -> consumer.close(this.now));
-				this.topic.all().forEach((order) -> order.mayRepeat |= order.finished);
-				this.results.clear();
-				this.copies.forEach((delivery) -> this.orders.get(delivery).mayRepeat = true);
-				startInstance();
-			}
+			case 0 -> crash();
 			case 1 -> {
 				this.topic.log(partition).forEach((order) -> order.mayRepeat |= order.finished);
 				reassign(partition);
@@ -398,8 +427,27 @@ public final class Simulation {
 				this.outages++;
 				this.downUntil = this.now + this.random.nextInt(3000);
 			}
+			case 11 -> this.topic.compact(partition);
+			case 12 -> this.topic.removeBefore(partition, this.random.nextInt(this.topic.log(partition).size() + 1));
+			case 13 -> {
+				// A failover: the metadata is copied unchanged onto an earlier offset
+				this.topic.committed.computeIfPresent(partition,
+						(same, commit) -> new OffsetAndMetadata(Math.max(0, commit.offset() - this.random.nextInt(9)),
+								commit.metadata()));
+				this.topic.log(partition).forEach((order) -> order.named = false);
+				crash();
+			}
 			default -> this.now += this.random.nextInt(3000);
 		}
+	}
+
+	private void crash() {
+		this.consumers.forEach(this::report);
+		this.consumers.forEach((consumer) -> consumer.close(this.now));
+		this.topic.all().forEach((order) -> order.mayRepeat |= order.finished);
+		this.results.clear();
+		this.copies.forEach((delivery) -> order(delivery).mayRepeat = true);
+		startInstance();
 	}
 
 	/**
@@ -414,13 +462,17 @@ public final class Simulation {
 			this.consumers.forEach(this::advance);
 		}
 		while (!this.results.isEmpty() || !this.copies.isEmpty());
-		this.calm = true;
-		commit(owner(partition));
-		this.calm = false;
+		Settlement owner = this.owners.get(partition);
+		this.checkpoints.get(owner).storeAll(this.now).forEach((each, commit) -> {
+			this.topic.journal.answerAll();
+			check(!commit.isCompletedExceptionally(), () -> "The position has outgrown its commit without a journal");
+			commit(owner, Map.of(each, commit.join()), true);
+		});
 		reassign(partition);
 	}
 
 	private void reassign(TopicPartition partition) {
+		report(this.owners.get(partition));
 		owner(partition).revoke(partition);
 		assign(partition);
 	}
@@ -457,8 +509,11 @@ public final class Simulation {
 		ticker.wallOffset = SimulatedAttempt.WALL_OFFSET;
 		this.consumers.clear();
 		for (int count = 1 + this.random.nextInt(3); count > 0; count--) {
-			this.consumers.add(new Settlement(this.budget, ticker, this.mode, (delivery) -> {
-			}));
+			Settlement consumer = new Settlement(this.budget, ticker, this.mode, (attempt) -> this.topic.journal,
+					(delivery) -> {
+					});
+			this.consumers.add(consumer);
+			this.checkpoints.put(consumer, new Checkpoints(consumer, (name) -> this.topic.id(), this.metadataLimit));
 		}
 		this.topic.partitions.forEach(this::assign);
 	}

@@ -4,6 +4,7 @@ import java.lang.reflect.Method;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
+import io.github.asyncapikafka.internal.position.Position;
 import io.github.asyncapikafka.internal.wire.MemoryBudget;
 import net.bytebuddy.ByteBuddy;
 import net.bytebuddy.implementation.FixedValue;
@@ -65,13 +66,14 @@ class SimulationTests {
 		return Stream.of(
 				Arguments.of(State.class, "isInFlight", FixedValue.value(false), "Committed past the unsettled"),
 				Arguments.of(State.class, "isDone", FixedValue.value(true), "Committed past the unsettled"),
-				Arguments.of(DoneRanges.class, "contains", FixedValue.value(false), "ran again without a fault"),
+				Arguments.of(Position.class, "isEmpty", FixedValue.value(true), "ran again without a fault"),
 				Arguments.of(MemoryBudget.Account.class, "hasRoom", FixedValue.value(true), "over budget"),
 				Arguments.of(RunQueue.class, "putBack", StubMethod.INSTANCE, "does not end"),
 				Arguments.of(KeyQueues.class, "isBlocked", FixedValue.value(false), "overtook"),
 				Arguments.of(KeyQueues.class, "admit", FixedValue.value(true), "beside another of its key"),
-				Arguments.of(Ledger.class, "refill", StubMethod.INSTANCE, "does not end"),
-				Arguments.of(KeyTable.class, "addRest", StubMethod.INSTANCE, "overtook"),
+				Arguments.of(Retention.class, "refill", StubMethod.INSTANCE, "does not end"),
+				Arguments.of(Checkpoint.class, "makeRoomFor", FixedValue.value(true), "outgrown its commit"),
+				Arguments.of(Removals.class, "isEmpty", FixedValue.value(true), "vanished unseen"),
 				Arguments.of(Suspects.class, "hold", FixedValue.value(false), "dead-lettered by an outage"));
 	}
 

@@ -14,6 +14,7 @@ import io.github.asyncapikafka.deadletter.DeadLetterAction;
 import io.github.asyncapikafka.deadletter.DeadLetterActionEvent;
 import io.github.asyncapikafka.deadletter.DeadLetterRuntime;
 import io.github.asyncapikafka.internal.forward.ForwardingObserver;
+import io.github.asyncapikafka.internal.settle.Removals;
 import io.github.asyncapikafka.topology.Operation;
 import io.github.asyncapikafka.topology.Topology;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -55,6 +56,10 @@ public final class AsyncApiMeters implements MeterBinder, ForwardingObserver {
 					own.forwardFailures::sum);
 			meters.counter("dlt.handler.failures", "Dead letters that a @DltHandler threw on, or could not be given",
 					own.handlerFailures::sum);
+			String removed = "Unfinished records that their topic removed";
+			meters.and("outcome", "superseded").counter("records.removed", removed, own.superseded::sum);
+			meters.and("outcome", "dead-lettered").counter("records.removed", removed, own.salvaged::sum);
+			meters.and("outcome", "lost").counter("records.removed", removed, own.lost::sum);
 			meters.gauge("dead.letters.pending", "Dead letters that were neither replayed nor discarded",
 					() -> measure(id, Backlog::pending));
 			meters.millis("dead.letters.oldest.age", "How long the oldest pending dead letter has waited",
@@ -114,6 +119,13 @@ public final class AsyncApiMeters implements MeterBinder, ForwardingObserver {
 		}
 	}
 
+	@Override
+	public void removed(Operation operation, Removals removals) {
+		figures(operation).superseded.add(removals.superseded);
+		figures(operation).salvaged.add(removals.salvaged);
+		figures(operation).lost.add(removals.lost);
+	}
+
 	private Figures figures(Operation operation) {
 		return Objects.requireNonNull(this.figures.get(operation.id()));
 	}
@@ -127,6 +139,12 @@ public final class AsyncApiMeters implements MeterBinder, ForwardingObserver {
 		private final LongAdder forwardFailures = new LongAdder();
 
 		private final LongAdder handlerFailures = new LongAdder();
+
+		private final LongAdder superseded = new LongAdder();
+
+		private final LongAdder salvaged = new LongAdder();
+
+		private final LongAdder lost = new LongAdder();
 
 		private final LongAdder discarded = new LongAdder();
 

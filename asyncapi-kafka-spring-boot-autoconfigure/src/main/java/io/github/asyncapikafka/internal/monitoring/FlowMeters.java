@@ -54,6 +54,11 @@ public record FlowMeters(Flows flows, ListenerBindings bindings, ClusterMonitor 
 				() -> now.get().forwardingProblem().isPresent());
 		meters.flag("outage", "Whether records are held because something cannot be reached",
 				() -> this.bindings.outages().containsKey(operation.id()));
+		meters.gauge("backlog", "The group's lag, less the records that are finished or wait with a blocked key",
+				() -> {
+					long records = this.flows.backlog(operation);
+					return (records >= 0) ? records : Double.NaN;
+				});
 		meters.gauge("blocked.keys", "Keys whose first record waits for a retry", () -> now.get().count(State.PARKED));
 		meters.gauge("blocked.records", "Records that wait behind an earlier one of their key",
 				() -> now.get().count(State.BEHIND));

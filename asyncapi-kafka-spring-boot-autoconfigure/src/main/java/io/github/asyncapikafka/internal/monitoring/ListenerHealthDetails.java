@@ -8,13 +8,15 @@ import io.github.asyncapikafka.actuate.HealthDetails;
 import io.github.asyncapikafka.internal.binding.ListenerBindings;
 import io.github.asyncapikafka.internal.forward.Failure;
 
+import org.springframework.util.ObjectUtils;
+
 /**
- * Shows in health which operations are in an outage. The application itself is well, so
- * its status stays.
+ * Shows in health which operations are in an outage, and the listeners' findings. The
+ * application itself is well, so its status stays.
  *
  * @param bindings the application's listeners
  */
-public record OutageHealthDetails(ListenerBindings bindings) implements HealthDetails {
+public record ListenerHealthDetails(ListenerBindings bindings) implements HealthDetails {
 
 	@Override
 	public Map<String, ?> details() {
@@ -23,7 +25,9 @@ public record OutageHealthDetails(ListenerBindings bindings) implements HealthDe
 			.forEach((operation, outage) -> outages.put(operation,
 					new TreeMap<>(Map.of("since", Instant.ofEpochMilli(outage.since()).toString(), "cause",
 							Failure.of(outage.cause()).summary(), "waiting", outage.waiting()))));
-		return outages.isEmpty() ? Map.of() : Map.of("outages", outages);
+		Map<String, Object> details = new TreeMap<>(Map.of("outages", outages, "findings", this.bindings.findings()));
+		details.values().removeIf(ObjectUtils::isEmpty);
+		return details;
 	}
 
 }

@@ -1,4 +1,4 @@
-package io.github.asyncapikafka.internal.index;
+package io.github.asyncapikafka.internal.forward;
 
 import java.time.Duration;
 import java.util.HashMap;
@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.Map;
 
 import io.github.asyncapikafka.cluster.ClusterAdmin;
-import io.github.asyncapikafka.deadletter.DeadLetterException;
 import io.github.asyncapikafka.internal.inspection.AdminQueries;
 import io.github.asyncapikafka.internal.inspection.Deadline;
 import io.github.asyncapikafka.internal.inspection.KafkaCommands;
@@ -31,7 +30,7 @@ import org.apache.kafka.common.errors.TopicExistsException;
  * @param topic the journal as the topology has it
  * @param cluster the operation's cluster
  */
-record JournalTopic(String operation, Topic topic, ClusterAdmin cluster) {
+public record JournalTopic(String operation, Topic topic, ClusterAdmin cluster) {
 
 	private static final Log logger = LogFactory.getLog(JournalTopic.class);
 
@@ -41,9 +40,11 @@ record JournalTopic(String operation, Topic topic, ClusterAdmin cluster) {
 
 	/**
 	 * Make sure that the journal can be written.
-	 * @throws DeadLetterException with the command that mends it
+	 * @param exists whether it is known to exist
+	 * @param createTopics whether the application creates its topics
+	 * @throws Unusable with the command that mends it
 	 */
-	void ensure(boolean exists, boolean createTopics) {
+	public void ensure(boolean exists, boolean createTopics) {
 		if (!exists) {
 			if (!this.topic.isOwned() || !createTopics) {
 				throw missing(this.topic.isOwned() ? "spring.kafka.admin.auto-create is off" : "it is external");
@@ -53,7 +54,7 @@ record JournalTopic(String operation, Topic topic, ClusterAdmin cluster) {
 		String policy = new AdminQueries(this.cluster.get()).setting(this.topic.name(),
 				TopicConfig.CLEANUP_POLICY_CONFIG);
 		if (policy != null && !policy.equals(TopicConfig.CLEANUP_POLICY_COMPACT)) {
-			throw refusal("has the cleanup.policy " + policy + ", so it would forget what was replayed. Run: "
+			throw refusal("has the cleanup.policy " + policy + ", so it would forget what it is told. Run: "
 					+ new KafkaCommands(this.cluster.bootstrapServers()).configure(this.topic.name(),
 							TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT));
 		}
@@ -89,15 +90,26 @@ record JournalTopic(String operation, Topic topic, ClusterAdmin cluster) {
 		}
 	}
 
-	private DeadLetterException missing(String why) {
+	private Unusable missing(String why) {
 		return refusal(("is missing or denied, and this application cannot create it (%s). Apply the current plan, "
 				+ "which has the journal and its ACLs, or allow Read and Write on it and run: %s")
 			.formatted(why, new KafkaCommands(this.cluster.bootstrapServers()).create(this.topic)));
 	}
 
-	private DeadLetterException refusal(String problem) {
-		return new DeadLetterException(DeadLetterException.Reason.UNAVAILABLE,
+	private Unusable refusal(String problem) {
+		return new Unusable(
 				"The journal '%s' of operation '%s' %s".formatted(this.topic.name(), this.operation, problem));
+	}
+
+	/**
+	 * Says why a journal cannot be used, and what mends that.
+	 */
+	public static final class Unusable extends RuntimeException {
+
+		private Unusable(String message) {
+			super(message, null, false, false);
+		}
+
 	}
 
 }

@@ -1,0 +1,44 @@
+package io.github.asyncapikafka.internal.position;
+
+import java.io.ByteArrayOutputStream;
+import java.util.Map;
+
+/**
+ * Where in the journal a position is: in the first chunks of one series.
+ *
+ * @param series the series' random id
+ * @param chunks how many of its chunks make the position
+ * @param first the journal's offset of the earliest of them
+ * @param last that of the latest
+ * @param checksum the CRC-32C of their bytes
+ */
+public record JournalPointer(String series, int chunks, long first, long last, long checksum) {
+
+	/** What the keys of chunks begin with. */
+	public static final String KEY_PREFIX = "3/position/";
+
+	static String key(String series, int chunk) {
+		return KEY_PREFIX + series + "/" + chunk;
+	}
+
+	/**
+	 * Put the position together.
+	 * @param records the journal's values from {@link #first} to {@link #last}, by their
+	 * key
+	 */
+	Position read(Map<String, byte[]> records) {
+		ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+		for (int chunk = 0; chunk < this.chunks; chunk++) {
+			byte[] value = records.get(key(this.series, chunk));
+			if (value == null) {
+				throw new UnreadablePositionException("the journal no longer has " + key(this.series, chunk));
+			}
+			bytes.writeBytes(value);
+		}
+		if (CommitMetadata.checksum(bytes.toByteArray()) != this.checksum) {
+			throw new UnreadablePositionException("its chunks in the journal are damaged");
+		}
+		return PositionCodec.read(bytes.toByteArray());
+	}
+
+}
