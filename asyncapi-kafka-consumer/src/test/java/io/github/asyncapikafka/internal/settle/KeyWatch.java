@@ -27,7 +27,7 @@ final class KeyWatch {
 		Order previous = this.last.put(key, order);
 		for (Order earlier : log.subList(0, (int) order.offset)) {
 			boolean skipped = previous != null && earlier.offset > previous.offset
-					&& earlier.kind != SimulatedTopic.Kind.MARKER;
+					&& earlier.kind == SimulatedTopic.Kind.HEALTHY;
 			Simulation.check(
 					!ordered || earlier.key != order.key || earlier.removed
 							|| (!skipped && (earlier.finished || earlier.succeeded)),

@@ -14,7 +14,6 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 import io.github.asyncapikafka.internal.position.CommitMetadata;
-import io.github.asyncapikafka.internal.position.StoredPosition;
 import io.github.asyncapikafka.internal.settle.SimulatedTopic.Kind;
 import io.github.asyncapikafka.internal.settle.SimulatedTopic.Order;
 import io.github.asyncapikafka.internal.wire.MemoryBudget;
@@ -31,7 +30,7 @@ public final class Simulation {
 
 	private static final int BUDGET = 120_000;
 
-	private static final int POLL = 6;
+	private static final int POLL = SimulatedReader.POLL;
 
 	private static final int LARGEST = 6000;
 
@@ -45,8 +44,6 @@ public final class Simulation {
 
 	private final Map<Delivery, Order> orders = new IdentityHashMap<>();
 
-	private final Map<TopicPartition, Long> kafkaPositions = new HashMap<>();
-
 	/** Results and manual acknowledgments that are on their way. */
 	private final List<Runnable> results = new ArrayList<>();
 
@@ -58,6 +55,8 @@ public final class Simulation {
 	private final Random random;
 
 	private final SimulatedTopic topic;
+
+	private final SimulatedReader reader;
 
 	private final long delay;
 
@@ -89,9 +88,6 @@ public final class Simulation {
 
 	private final Map<Settlement, Checkpoints> checkpoints = new HashMap<>();
 
-	/** How many waiting records the consumers have reported as removed. */
-	private long reported;
-
 	private long now = 1_000_000;
 
 	private boolean copiesRejected;
@@ -105,6 +101,7 @@ public final class Simulation {
 	private Simulation(long seed) {
 		this.random = new Random(seed);
 		this.topic = new SimulatedTopic(1 + this.random.nextInt(12));
+		this.reader = new SimulatedReader(this.topic, this.random);
 		this.delay = new long[] { 0, 0, 300, 20_000 }[this.random.nextInt(4)];
 		this.manual = this.random.nextInt(4) == 0;
 		this.lastAttempt = this.random.nextBoolean();
@@ -150,7 +147,7 @@ public final class Simulation {
 			work();
 		}
 		long vanished = this.topic.all().filter((order) -> order.named && !order.finished).count();
-		check(this.moved || this.reported >= vanished, () -> "Waiting records have vanished unseen");
+		check(this.moved || this.reader.reported >= vanished, () -> "Waiting records have vanished unseen");
 
 	}
 
@@ -171,7 +168,7 @@ public final class Simulation {
 
 	private void advance(Settlement consumer) {
 		consumer.advance(this.now);
-		report(consumer);
+		this.reader.report(consumer);
 		for (Delivery failed = consumer.takeFailed(); failed != null; failed = consumer.takeFailed()) {
 			this.copies.add(failed);
 			this.holders.put(failed, consumer);
@@ -180,13 +177,6 @@ public final class Simulation {
 				this.leaving.add(failed);
 			}
 		}
-	}
-
-	private void report(Settlement consumer) {
-		consumer.retention()
-			.takeRemovals()
-			.values()
-			.forEach((removals) -> this.reported += removals.superseded + removals.lost + removals.salvaged);
 	}
 
 	private void produce() {
@@ -209,11 +199,13 @@ public final class Simulation {
 					this.calm || this.random.nextInt(8) > 0);
 		}
 		this.topic.journal.answer(this.random.nextInt(4));
-		reread(consumer);
+		this.reader.reread(consumer.retention(), this.now);
 		consumer.makeRoom(this.now);
 		Intake intake = consumer.intake(this.now);
 		if (!workload.busy() && !intake.congested() && this.owners.containsValue(consumer)) {
-			fetch(consumer, intake);
+			this.reader.fetch(consumer.assignment(),
+					any(this.topic.partitions.stream().filter(consumer.assignment().assigned()::contains).toList()),
+					intake, this.now);
 		}
 		decode(consumer);
 		for (int calls = this.random.nextInt(POLL + 2); calls > 0; calls--) {
@@ -225,45 +217,6 @@ public final class Simulation {
 		}
 		// A fetch may overshoot, and each record in memory may yet gain failure headers
 		check(heldBytes() <= (1 + this.consumers.size()) * BUDGET, () -> "Memory is over budget");
-	}
-
-	private void reread(Settlement consumer) {
-		Retention retention = consumer.retention();
-		retention.wanted(Map.of()).forEach((partition, wanted) -> {
-			int to = (int) Math.min(this.topic.log(partition).size(), wanted + POLL);
-			if (wanted < this.topic.start(partition)) {
-				retention.removeBefore(partition, this.topic.start(partition));
-			}
-			else {
-				retention.refill(partition, this.topic.read(partition, (int) (long) wanted, to), wanted, to);
-			}
-		});
-		retention.removed()
-			.forEach((delivery) -> retention.salvage(delivery,
-					this.random.nextBoolean() ? order(delivery).toRecord() : null, this.now));
-	}
-
-	private void fetch(Settlement consumer, Intake intake) {
-		Assignment assignment = consumer.assignment();
-		TopicPartition partition = any(this.topic.partitions.stream().filter(assignment.assigned()::contains).toList());
-		long start = this.topic.start(partition);
-		if (assignment.withUnknownCommit().contains(partition)) {
-			StoredPosition stored = this.topic.position(partition);
-			assignment.restore(partition, this.topic.committed.get(partition), stored,
-					stored.position().isEmpty() ? null : start, this.now);
-			this.kafkaPositions.put(partition, (stored.position().isEmpty() ? this.topic.committed(partition)
-					: assignment.next(partition).offset()));
-		}
-		if (this.random.nextInt(4) == 0 && assignment.removeBefore(partition, start, this.now)) {
-			this.kafkaPositions.put(partition, assignment.next(partition).offset());
-		}
-		int from = (int) Math.max(start, this.kafkaPositions.getOrDefault(partition, 0L));
-		int to = Math.min(this.topic.log(partition).size(), from + 1 + this.random.nextInt(POLL));
-		if (from < to && !intake.closed().contains(partition) && !assignment.paused().contains(partition)) {
-			assignment.register(partition, this.topic.read(partition, from, to), new OffsetAndMetadata(to), this.now,
-					new ArrayList<>());
-			this.kafkaPositions.put(partition, assignment.next(partition).offset());
-		}
 	}
 
 	/**
@@ -350,7 +303,10 @@ public final class Simulation {
 			settlement.succeeded(given, false, this.now);
 			this.results.add(() -> {
 				finish.run();
-				settlement.acknowledged(given, false);
+				settlement.acknowledged(given, true);
+				// An acknowledgment holds for the earlier records of its partition too
+				this.orders
+					.forEach((each, order) -> order.finished |= order.succeeded && each.state() == State.HANDLED);
 			});
 		}
 		else {
@@ -418,7 +374,7 @@ public final class Simulation {
 				if (this.random.nextInt(3) == 0) {
 					this.moved = true;
 					this.topic.recreate();
-					this.kafkaPositions.clear();
+					this.reader.positions.clear();
 					this.topic.partitions.forEach((each) -> owner(each).recreated(each));
 				}
 			}
@@ -442,7 +398,7 @@ public final class Simulation {
 	}
 
 	private void crash() {
-		this.consumers.forEach(this::report);
+		this.consumers.forEach(this.reader::report);
 		this.consumers.forEach((consumer) -> consumer.close(this.now));
 		this.topic.all().forEach((order) -> order.mayRepeat |= order.finished);
 		this.results.clear();
@@ -472,13 +428,13 @@ public final class Simulation {
 	}
 
 	private void reassign(TopicPartition partition) {
-		report(this.owners.get(partition));
+		this.reader.report(this.owners.get(partition));
 		owner(partition).revoke(partition);
 		assign(partition);
 	}
 
 	private void assign(TopicPartition partition) {
-		this.kafkaPositions.remove(partition);
+		this.reader.positions.remove(partition);
 		this.owners.put(partition, any(this.consumers));
 		owner(partition).assign(partition, this.attempt);
 	}
@@ -498,7 +454,7 @@ public final class Simulation {
 				order.finished |= order.offset < target && !failed.contains(order);
 			}
 			owner(partition).seek(partition);
-			this.kafkaPositions.put(partition, (long) target);
+			this.reader.positions.put(partition, (long) target);
 		}
 	}
 
