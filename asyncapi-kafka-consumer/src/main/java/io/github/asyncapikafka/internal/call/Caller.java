@@ -7,7 +7,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import io.github.asyncapikafka.internal.consumer.PollLoop;
 import io.github.asyncapikafka.internal.consumer.RepeatingError;
 import io.github.asyncapikafka.internal.settle.Delivery;
-import io.github.asyncapikafka.internal.settle.State;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
@@ -77,8 +76,8 @@ final class Caller {
 		Delivery first = deliveries.get(0);
 		// Its partition may go, or its container pause, while another consumer's call has
 		// its key
-		if (this.parallelism.limit() > 1 && first.keyHash() != 0 && !this.parallelism.take(first.keyHash(), call,
-				() -> first.state() != State.RUNNING || this.host.isHalted())) {
+		if (this.parallelism.limit() > 1 && first.keyHash() != 0
+				&& !this.parallelism.take(first.keyHash(), call, () -> !first.mayBegin() || this.host.isHalted())) {
 			call.withdraw(0);
 			return this.loop.now();
 		}

@@ -6,12 +6,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
+import io.github.asyncapikafka.internal.forward.TopicLookup;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.OffsetAndTimestamp;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -23,9 +26,11 @@ final class AddedPartitions {
 
 	private final Consumer<?, ?> kafka;
 
+	private final TopicLookup cluster;
+
 	private final Duration timeout;
 
-	/** Each topic's partitions before this consumer joined its group. */
+	/** How many partitions of each topic the group had before this consumer joined. */
 	private final Map<String, Integer> counts = new HashMap<>();
 
 	/**
@@ -34,8 +39,9 @@ final class AddedPartitions {
 	 */
 	private final Map<TopicPartition, Long> committed = new HashMap<>();
 
-	AddedPartitions(Consumer<?, ?> kafka, Duration timeout) {
+	AddedPartitions(Consumer<?, ?> kafka, TopicLookup cluster, Duration timeout) {
 		this.kafka = kafka;
+		this.cluster = cluster;
 		this.timeout = timeout;
 	}
 
@@ -52,7 +58,11 @@ final class AddedPartitions {
 				this.kafka.committed(partitions, this.timeout)
 					.forEach((partition, offset) -> Optional.ofNullable(offset)
 						.ifPresent((found) -> this.committed.put(partition, found.offset())));
-				if (!partitions.isEmpty()) {
+				long read = partitions.stream().filter(this.committed::containsKey).count();
+				if (read > 0 && read < partitions.size()) {
+					this.counts.put(topic, knownToMembers(topic).orElse(partitions.size()));
+				}
+				else if (!partitions.isEmpty()) {
 					this.counts.put(topic, partitions.size());
 				}
 			}
@@ -60,9 +70,30 @@ final class AddedPartitions {
 	}
 
 	/**
-	 * Return whether a partition without an offset was added: while this consumer ran, or
-	 * before, if the group has offsets only for lower partitions and has passed no record
-	 * there that is as new as its first.
+	 * Return how many partitions the group's present members have shared out. They may
+	 * not have heard of a new one for minutes.
+	 */
+	private OptionalInt knownToMembers(String topic) {
+		try {
+			return this.cluster.queries()
+				.members(List.of(this.kafka.groupMetadata().groupId()))
+				.values()
+				.stream()
+				.flatMap(Collection::stream)
+				.flatMap((member) -> member.assignment().topicPartitions().stream())
+				.filter((partition) -> partition.topic().equals(topic))
+				.mapToInt((partition) -> partition.partition() + 1)
+				.max();
+		}
+		catch (KafkaException ex) {
+			return OptionalInt.empty();
+		}
+	}
+
+	/**
+	 * Return whether a partition without an offset was added: since the group last shared
+	 * them out, or before that, if the group has offsets only for lower partitions and
+	 * has passed no record there that is as new as its first.
 	 */
 	boolean contains(TopicPartition partition) {
 		if (partition.partition() >= this.counts.getOrDefault(partition.topic(), Integer.MAX_VALUE)) {

@@ -151,8 +151,7 @@ final class CommitReader {
 		try {
 			StoredPosition stored = StoredPosition.read(commit, () -> this.topicIds.require(partition.topic()),
 					(pointer) -> chunks(partition, pointer));
-			if (!stored.position().isEmpty() && reader().kafka.endOffsets(List.of(partition), this.timeout)
-				.getOrDefault(partition, 0L) < stored.position().end()) {
+			if (!stored.position().isEmpty() && end(partition) < stored.position().end()) {
 				throw new UnreadablePositionException("it names records beyond the partition's end");
 			}
 			return stored;
@@ -172,12 +171,16 @@ final class CommitReader {
 
 	private Map<String, byte[]> chunks(TopicPartition partition, JournalPointer pointer) {
 		String journal = Objects.requireNonNull(this.setup.attempt(partition).operation().chain()).journal();
+		TopicPartition log = new TopicPartition(journal, 0);
 		Map<String, byte[]> chunks = new HashMap<>();
 		try {
 			if (reader().kafka.partitionsFor(journal, this.timeout).isEmpty()) {
 				throw new UnreadablePositionException("the journal " + journal + " is missing");
 			}
-			reader().read(new TopicPartition(journal, 0), pointer.first(), pointer.last() + 1, (record) -> {
+			if (end(log) <= pointer.last()) {
+				throw new UnreadablePositionException("the journal " + journal + " ends before it");
+			}
+			reader().read(log, pointer.first(), pointer.last() + 1, (record) -> {
 				String key = (record.key() != null) ? StandardCharsets.UTF_8.decode(record.key()).toString() : "";
 				if (key.contains(pointer.series()) && record.value() != null) {
 					chunks.put(key, Objects.requireNonNull(WireRecords.copy(record.value())));
@@ -189,6 +192,10 @@ final class CommitReader {
 			throw new UnreadablePositionException("the journal " + journal + " is denied, or no longer has it ("
 					+ ex.getClass().getSimpleName() + ")");
 		}
+	}
+
+	private long end(TopicPartition partition) {
+		return reader().kafka.endOffsets(List.of(partition), this.timeout).getOrDefault(partition, 0L);
 	}
 
 	private SideReader reader() {

@@ -103,7 +103,7 @@ final class Fetcher {
 		this.limits = limits;
 		Duration timeout = Duration.ofMillis(Math.min(limits.patienceMillis(), LONGEST_QUERY_MILLIS));
 		this.commitReader = new CommitReader(kafka, properties, this.assignment, topicIds, timeout, setup);
-		this.added = new AddedPartitions(kafka, timeout);
+		this.added = new AddedPartitions(kafka, setup.topics(), timeout);
 		this.resetsToStart = "earliest".equals(properties.get(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG));
 	}
 
@@ -167,7 +167,7 @@ final class Fetcher {
 		try {
 			if (!this.looked) {
 				this.looked = true;
-				lookBeforeJoining();
+				lookAtPartitions();
 			}
 			return this.kafka.poll(Duration.ofMillis(Math.max(0, millis)));
 		}
@@ -181,12 +181,12 @@ final class Fetcher {
 		this.growing = this.resetsToStart ? List.of() : topics;
 	}
 
-	private void lookBeforeJoining() {
+	private void lookAtPartitions() {
 		try {
 			this.added.look(this.growing);
 		}
 		catch (TimeoutException ex) {
-			logger.debug("The partitions of " + this.growing + " are looked at once some are assigned", ex);
+			logger.debug("The partitions of " + this.growing + " are looked at when some are next assigned", ex);
 		}
 	}
 
@@ -275,8 +275,8 @@ final class Fetcher {
 			.collect(Collectors.toSet());
 		if (!candidates.isEmpty()) {
 			Wakeups.ignoring(() -> {
-				this.added.look(this.growing);
 				Map<TopicPartition, OffsetAndMetadata> committed = this.kafka.committed(candidates);
+				lookAtPartitions();
 				return candidates.stream()
 					.filter((partition) -> committed.get(partition) == null
 							&& (this.topicIds.wasRecreated(partition.topic()) || this.added.contains(partition)))

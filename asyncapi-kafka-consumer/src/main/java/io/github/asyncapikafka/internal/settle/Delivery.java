@@ -144,6 +144,14 @@ public final class Delivery {
 		return this.ledger.checkpoint.isUncertain(this);
 	}
 
+	/**
+	 * Return whether a call that was given this record may still begin.
+	 * @return {@code false} if its partition has since been paused or taken away
+	 */
+	public boolean mayBegin() {
+		return this.state == State.RUNNING && !this.ledger.paused;
+	}
+
 	public long due() {
 		return this.due;
 	}

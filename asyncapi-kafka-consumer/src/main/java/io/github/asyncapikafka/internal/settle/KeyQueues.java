@@ -139,7 +139,13 @@ class KeyQueues implements RecordOrder {
 			return;
 		}
 		boolean wasFirst = queue.first() == delivery;
-		queue.members.remove(delivery);
+		if (wasFirst) {
+			queue.members.removeFirst();
+		}
+		else {
+			// Records that retention has removed leave from the last to the first
+			queue.members.removeLastOccurrence(delivery);
+		}
 		queue.left++;
 		queue.deadLetters = (delivery.state == State.FORWARDED) ? queue.deadLetters + 1 : 0;
 		delivery.queue = null;

@@ -96,7 +96,7 @@ final class Ledger {
 
 	long forwardingBytes;
 
-	boolean paused;
+	volatile boolean paused;
 
 	private long endBeforeSeek = -1;
 
