@@ -14,7 +14,6 @@ import io.github.asyncapikafka.internal.position.JournalPointer;
 import io.github.asyncapikafka.internal.position.StoredPosition;
 import io.github.asyncapikafka.internal.position.UnreadablePositionException;
 import io.github.asyncapikafka.internal.settle.Assignment;
-import io.github.asyncapikafka.internal.wire.WireRecords;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -23,6 +22,7 @@ import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -182,8 +182,9 @@ final class CommitReader {
 			}
 			reader().read(log, pointer.first(), pointer.last() + 1, (record) -> {
 				String key = (record.key() != null) ? StandardCharsets.UTF_8.decode(record.key()).toString() : "";
-				if (key.contains(pointer.series()) && record.value() != null) {
-					chunks.put(key, Objects.requireNonNull(WireRecords.copy(record.value())));
+				Header chunk = record.headers().lastHeader(JournalPointer.HEADER);
+				if (key.contains(pointer.series()) && chunk != null) {
+					chunks.put(key, chunk.value());
 				}
 			});
 			return chunks;

@@ -5,6 +5,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
+import io.github.asyncapikafka.internal.position.JournalPointer;
 import io.github.asyncapikafka.internal.position.PositionJournal;
 import io.github.asyncapikafka.internal.timing.Ticker;
 import io.github.asyncapikafka.topology.Operation;
@@ -19,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 final class JournalSender implements PositionJournal {
 
 	private static final long IDLE_MILLIS = 2000;
+
+	private static final byte[] EMPTY_OBJECT = { '{', '}' };
 
 	private final Operation operation;
 
@@ -49,7 +52,10 @@ final class JournalSender implements PositionJournal {
 		long askedAt = Ticker.SYSTEM.now();
 		ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(
 				Objects.requireNonNull(this.operation.chain()).journal(), 0, key.getBytes(StandardCharsets.UTF_8),
-				value);
+				(value != null) ? EMPTY_OBJECT : null);
+		if (value != null) {
+			record.headers().add(JournalPointer.HEADER, value);
+		}
 		return CompletableFuture.runAsync(() -> check(askedAt), this.thread)
 			.thenComposeAsync((checked) -> send(record), this.thread);
 	}

@@ -14,8 +14,15 @@ import java.util.Map;
  */
 public record JournalPointer(String series, int chunks, long first, long last, long checksum) {
 
-	/** What the keys of chunks begin with. */
-	public static final String KEY_PREFIX = "3/position/";
+	/**
+	 * What the keys of chunks begin with. Version 0.2.0 logs a warning for each record of
+	 * a journal that it cannot read, so a chunk has the form of the progress of an action
+	 * that does not exist, with an empty JSON object as its value.
+	 */
+	public static final String KEY_PREFIX = "2/progress/position/";
+
+	/** The header that holds a chunk's bytes. */
+	public static final String HEADER = "chunk";
 
 	static String key(String series, int chunk) {
 		return KEY_PREFIX + series + "/" + chunk;
@@ -23,7 +30,7 @@ public record JournalPointer(String series, int chunks, long first, long last, l
 
 	/**
 	 * Put the position together.
-	 * @param records the journal's values from {@link #first} to {@link #last}, by their
+	 * @param records the journal's chunks from {@link #first} to {@link #last}, by their
 	 * key
 	 */
 	Position read(Map<String, byte[]> records) {

@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 public interface PositionJournal {
 
 	/**
-	 * Write a record, without blocking.
+	 * Write a chunk, without blocking.
 	 * @param key its key
-	 * @param value its value, or {@code null} to delete the key
+	 * @param value its bytes, or {@code null} to delete the key
 	 * @return its offset, once the broker has it
 	 */
 	CompletableFuture<Long> append(String key, byte @Nullable [] value);
