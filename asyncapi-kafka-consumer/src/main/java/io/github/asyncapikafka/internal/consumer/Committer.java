@@ -43,6 +43,12 @@ final class Committer {
 	/** Brokers allow 4,096 characters unless they are told otherwise. */
 	private static final int METADATA_LIMIT = 4000;
 
+	/**
+	 * What brokers with a limit of 1,024 take. A producer whose offsets are refused
+	 * cannot abort, and its transaction holds readers up until it times out.
+	 */
+	private static final int TRANSACTION_METADATA_LIMIT = 1000;
+
 	private static final long METADATA_INTERVAL_MILLIS = 250;
 
 	private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
@@ -112,9 +118,10 @@ final class Committer {
 		this.timeout = Collections.min(List.of(Objects.requireNonNullElse(this.policy.timeout(), LONGEST_WAIT),
 				Duration.ofMillis(limits.patienceMillis())));
 		this.name = setup.name();
+		int limit = this.policy.inTransactions() ? TRANSACTION_METADATA_LIMIT : METADATA_LIMIT;
 		// A replay has its own record of what it has finished
 		this.checkpoints = new Checkpoints(settlement, topicIds::of,
-				(this.policy.metadata() == null && setup.replay() == ReplayControl.NONE) ? METADATA_LIMIT : 0);
+				(this.policy.metadata() == null && setup.replay() == ReplayControl.NONE) ? limit : 0);
 	}
 
 	@Nullable String problem() {
