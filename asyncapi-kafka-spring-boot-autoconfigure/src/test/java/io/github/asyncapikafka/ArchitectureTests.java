@@ -90,8 +90,8 @@ class ArchitectureTests {
 			.should()
 			.dependOnClassesThat(resideInAPackage("org.springframework..")
 				.or(belongToAnyOf(Thread.class, Executor.class, System.class, Clock.class, Consumer.class))
-				.or(resideInAPackage(BASE + "..").and(resideOutsideOfPackages(
-						packages("internal.settle internal.position internal.wire internal.migration internal.timing")))))
+				.or(resideInAPackage(BASE + "..").and(resideOutsideOfPackages(packages(
+						"internal.settle internal.position internal.wire internal.migration internal.timing")))))
 			.orShould()
 			.callMethod(Instant.class, "now")
 			.orShould()

@@ -5,6 +5,7 @@ import java.util.concurrent.locks.LockSupport;
 
 import io.github.asyncapikafka.cluster.EventHubsRules.Throttling;
 import io.github.asyncapikafka.cluster.ManagedServiceTests.Recording;
+import io.github.asyncapikafka.internal.position.StoredPosition;
 import io.github.asyncapikafka.support.Billing;
 import io.github.asyncapikafka.support.Scenario;
 import io.github.asyncapikafka.support.Scripted;
@@ -140,7 +141,7 @@ class EventHubsTests {
 				.partitionsToOffsetAndMetadata()
 				.get()
 				.values()).singleElement()
-				.satisfies((commit) -> assertThat(commit.metadata()).startsWith("v2 keys=").hasSizeBetween(900, 1024)));
+				.satisfies((commit) -> assertThat(StoredPosition.passed(commit)).isEqualTo(400)));
 		Scenario.eventually().until(() -> this.app.problems().isEmpty());
 	}
 

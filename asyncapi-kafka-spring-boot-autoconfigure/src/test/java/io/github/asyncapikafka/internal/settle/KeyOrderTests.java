@@ -1,5 +1,7 @@
 package io.github.asyncapikafka.internal.settle;
 
+import java.math.BigInteger;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,23 +13,18 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 
-import io.github.asyncapikafka.support.Billing;
 import io.github.asyncapikafka.support.Scenario;
 import io.github.asyncapikafka.support.Scripted;
 import io.github.asyncapikafka.testing.NeedsBroker;
-import io.github.asyncapikafka.testing.TestBroker;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.util.Assert;
 
@@ -36,7 +33,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * {@code ordering=key}. A value is its key and its number, such as {@code a 2}.
  */
-@ExtendWith(OutputCaptureExtension.class)
 @NeedsBroker
 class KeyOrderTests {
 
@@ -83,7 +79,7 @@ class KeyOrderTests {
 		Scenario.eventually().until(() -> gauge("blocked.keys") == 1 && gauge("blocked.records") == 1);
 		assertThat(this.app.calls.of("done")).containsExactly("b 1", "b 2");
 		first.close();
-		assertThat(commit().metadata()).matches("v2 keys=4/\\w+,\\w{6}0\\+2@3\\.0");
+		assertThat(commit().metadata()).startsWith("v2 done=1+1,1+1 v3=0.");
 		this.failing.clear();
 		this.app.start(this.script);
 		send("a 3", "b 3");
@@ -93,6 +89,22 @@ class KeyOrderTests {
 			.containsExactly("a 1 #1", "a 1 #2", "a 1 #3");
 		List<Long> times = this.app.calls.times("billing", "a 1");
 		assertThat(times.get(2) - times.get(1)).isGreaterThanOrEqualTo(4000);
+	}
+
+	@Test
+	void copyThatIsTooLargeForTheRetryTopicStopsOnlyItsKey() {
+		this.app.errorTopics("{ partitions: 1, topicConfiguration: { max.message.bytes: 5000 } }")
+			.billing("10ms")
+			.start((record) -> Assert.state(record.value().length() < 100 || Scripted.attempt(record) > 1, "Declined"));
+		String large = "a " + new BigInteger(100_000, new Random(1)).toString(36);
+		send(large, "a 2");
+		this.app.awaitProblem("max.message.bytes must be raised");
+		// Any other copy that takes this long closes its partition
+		Scenario.eventually().during(Duration.ofMillis(2500)).until(() -> this.app.calls.of("billing").size() == 1);
+		send("b 1");
+		assertThat(this.app.calls.await("billing", 2)).containsExactly(large, "b 1");
+		this.app.broker.configure(this.app.name("bill.retry-0"), "max.message.bytes", "100000");
+		assertThat(this.app.calls.await("billing", 4)).containsExactly(large, "b 1", large, "a 2");
 	}
 
 	@Test
@@ -125,47 +137,24 @@ class KeyOrderTests {
 	}
 
 	@Test
-	void followersWaitingCountsAgainstTheirDelays() {
-		IntStream.range(0, 30).forEach((i) -> this.failing.add("a " + i));
-		this.app.billing("3s").start(this.script);
-		IntStream.range(0, 30).forEach((i) -> send("a " + i));
+	void recordBehindAnotherHasItsOwnDelays() {
+		this.app.billing("500ms").start((record) -> Assert.state(Scripted.attempt(record) > 1, "Declined"));
+		send("a 1", "a 2", "a 3");
+		this.app.awaitCommitted("billing", 3);
+		assertThat(List.of("a 1", "a 2", "a 3")).allSatisfy((value) -> {
+			List<Long> times = this.app.calls.times("billing", value);
+			assertThat(times.get(1) - times.get(0)).isGreaterThanOrEqualTo(500);
+		});
+	}
+
+	@Test
+	void waitingCountsAgainstTheDelaysOfAHopelessKey() {
+		IntStream.range(0, 100).forEach((i) -> this.failing.add("a " + i));
+		this.app.billing("1s").start(this.script);
+		IntStream.range(0, 100).forEach((i) -> send("a " + i));
 		// One after another they would take longer than the test waits
-		assertThat(this.app.awaitValues("bill.dlq", 30))
-			.isEqualTo(IntStream.range(0, 30).mapToObj((i) -> "a " + i).toList());
-	}
-
-	@Test
-	void moreBlockedKeysThanTheMetadataHoldsCostOnlyRepeats() {
-		IntStream.range(0, 1000).forEach((i) -> this.failing.add("k" + i + " 1"));
-		ConfigurableApplicationContext first = this.app.billing("3s", "3s").start(this.script);
-		IntStream.range(0, 2000).forEach((i) -> send("k" + i / 2 + " " + (1 + i % 2)));
-		this.app.awaitRecords("bill.retry-0", 1000);
-		first.close();
-		assertThat(commit().metadata()).hasSizeBetween(3900, 4000);
-		this.failing.clear();
-		this.app.start(this.script);
-		this.app.awaitCommitted("billing", 2000);
-		assertInOrder(2000);
-	}
-
-	@Test
-	void brokerThatAllowsLessMetadataGetsAShorterTable() {
-		try (TestBroker broker = TestBroker.builder().property("offset.metadata.max.bytes", "300").start();
-				Scenario strict = new Scenario(broker)) {
-			strict.with(ORDERING + "key").billing("1h").start(Billing.class);
-			strict.sendAll("orders", 101, (i) -> ((i == 0) ? "good " : "bad ") + i);
-			strict.awaitRecords("bill.retry-0", 100);
-			Scenario.eventually()
-				.untilAsserted(() -> assertThat(broker.admin()
-					.listConsumerGroupOffsets(strict.name("billing"))
-					.partitionsToOffsetAndMetadata()
-					.get()
-					.values()).singleElement().satisfies((commit) -> {
-						assertThat(commit.offset()).isOne();
-						assertThat(commit.metadata()).startsWith("v2 keys=").hasSizeBetween(200, 300);
-					}));
-			assertThat(strict.problems()).isEmpty();
-		}
+		assertThat(this.app.awaitValues("bill.dlq", 100))
+			.isEqualTo(IntStream.range(0, 100).mapToObj((i) -> "a " + i).toList());
 	}
 
 	@Test
@@ -183,18 +172,6 @@ class KeyOrderTests {
 		this.app.start(this.script);
 		this.app.awaitCommitted("billing", 3);
 		assertThat(this.app.calls.of("done")).containsExactly("b 1", "a 1", "b 1", "a 2");
-	}
-
-	@Test
-	void retentionThatPassesAParkedRecordIsReportedAndSkipsNoOther(CapturedOutput output) throws Exception {
-		park();
-		send("c 1");
-		this.app.broker.producer().flush();
-		this.app.broker.admin().deleteRecords(Map.of(partition("orders"), RecordsToDelete.beforeOffset(1))).all().get();
-		this.app.with("spring.kafka.consumer.auto-offset-reset=latest").start(this.script);
-		this.app.awaitCommitted("billing", 4);
-		assertThat(this.app.calls.of("done")).containsExactly("b 1", "a 2", "c 1");
-		assertThat(output).contains("Retention or compaction has removed records of " + partition("orders"));
 	}
 
 	@Test
