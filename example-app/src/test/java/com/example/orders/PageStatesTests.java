@@ -132,6 +132,27 @@ class PageStatesTests extends PageFixture {
 	}
 
 	@Test
+	// The others expect an empty history
+	@Order(Integer.MAX_VALUE - 1)
+	void deletedJournalIsAFindingUntilItsLettersAreDecided() throws IOException {
+		orders("XXX", 2);
+		awaitPending(this.application, 2);
+		this.browser.open(page(this.application) + "?operation=billOrder");
+		act("Discard all pending", "Test orders");
+		awaitPending(this.application, 0);
+		this.broker.deleteTopic("billing.__.shop.orders.journal");
+		this.browser.open(page(this.application));
+		this.browser.awaitIn(".findings", "Operation 'billOrder' has 2 uncertain dead letters");
+		this.browser.click(BILLING + " .cause a");
+		this.browser.awaitIn(".tabs [aria-current]", "Uncertain");
+		this.browser.awaitIn("#causes", "2 uncertain letters");
+		this.browser.screenshot("uncertain");
+		act("Discard all uncertain", "Test orders");
+		this.browser.awaitIn("#causes", "There are no uncertain letters.");
+		this.browser.awaitCount(BILLING + " .cause", 0);
+	}
+
+	@Test
 	void pageSaysThatItIsLoadingOrCutOffAndRecovers() throws IOException {
 		try (Site proxy = new Site(Http.to(this.application).base())) {
 			String page = proxy.address() + Site.PREFIX + PAGE;

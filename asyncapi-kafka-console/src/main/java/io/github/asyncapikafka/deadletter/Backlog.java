@@ -17,11 +17,31 @@ import org.jspecify.annotations.Nullable;
  * @param oldestExpires when the DLQ's retention may delete the oldest, if it is known to
  * @param scan how much of the DLQ has been read, while the count is not exact
  * @param lastAction the action that any instance started last
+ * @param uncertain how many further letters are {@link DeadLetter.State#UNCERTAIN}
  * @since 0.1.0
  */
 public record Backlog(String operation, String dlq, long pending, boolean exact, @Nullable Instant oldest,
 		@Nullable String problem, @Nullable Instant oldestExpires, @Nullable ScanProgress scan,
-		@Nullable DeadLetterAction lastAction) {
+		@Nullable DeadLetterAction lastAction, long uncertain) {
+
+	/**
+	 * Create a backlog without uncertain letters.
+	 */
+	public Backlog(String operation, String dlq, long pending, boolean exact, @Nullable Instant oldest,
+			@Nullable String problem, @Nullable Instant oldestExpires, @Nullable ScanProgress scan,
+			@Nullable DeadLetterAction lastAction) {
+		this(operation, dlq, pending, exact, oldest, problem, oldestExpires, scan, lastAction, 0);
+	}
+
+	/**
+	 * Return how many letters may have been replayed or discarded already.
+	 * @return their number, which is not part of {@link #pending()}
+	 * @since 0.3.0
+	 */
+	@Override
+	public long uncertain() {
+		return this.uncertain;
+	}
 
 	/**
 	 * Return how long the oldest dead letter has waited.

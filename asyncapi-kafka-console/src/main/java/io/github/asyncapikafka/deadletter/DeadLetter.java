@@ -49,7 +49,14 @@ public record DeadLetter(int partition, long offset, Instant time, byte @Nullabl
 	 */
 	public enum State {
 
-		PENDING, REPLAYED, DISCARDED
+		PENDING, REPLAYED, DISCARDED,
+
+		/**
+		 * It may have been replayed or discarded, but the record of that is lost. Only an
+		 * action that selects this state takes it.
+		 * @since 0.3.0
+		 */
+		UNCERTAIN
 
 	}
 

@@ -1,12 +1,16 @@
 package io.github.asyncapikafka.actuate;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 import io.github.asyncapikafka.cluster.ClusterMonitor;
 import io.github.asyncapikafka.cluster.ClusterStatus;
 import io.github.asyncapikafka.inspection.Drift;
+import org.jspecify.annotations.Nullable;
 
 import org.springframework.boot.health.contributor.AbstractHealthIndicator;
 import org.springframework.boot.health.contributor.Health;
@@ -59,7 +63,16 @@ public final class AsyncApiHealthIndicator extends AbstractHealthIndicator {
 		addLines(builder, "recreated", cluster.recreated());
 		addLines(builder, "warnings", cluster.warnings());
 		addLines(builder, "drift", cluster.drift().stream().filter(Drift::differs).map(Drift::describe).toList());
-		this.details.forEach((source) -> builder.withDetails(source.details()));
+		Map<String, Object> added = new LinkedHashMap<>();
+		this.details.forEach(
+				(source) -> source.details().forEach((name, value) -> added.put(name, join(added.get(name), value))));
+		builder.withDetails(added);
+	}
+
+	/** Several sources may add to one list, such as the findings. */
+	private static Object join(@Nullable Object earlier, Object later) {
+		return (earlier instanceof List<?> first && later instanceof List<?> second)
+				? Stream.concat(first.stream(), second.stream()).toList() : later;
 	}
 
 	private static void addLines(Health.Builder builder, String name, List<String> lines) {

@@ -12,7 +12,7 @@ public interface HealthDetails {
 
 	/**
 	 * Return the details. This is called for every health request, so it must answer from
-	 * memory.
+	 * memory. Lists that several beans give under one name are joined.
 	 * @return the details by name
 	 */
 	Map<String, ?> details();

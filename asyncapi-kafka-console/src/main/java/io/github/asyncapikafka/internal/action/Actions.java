@@ -133,9 +133,13 @@ public final class Actions {
 		if (!view.dlq().topicId().equals(action.intent.dlqId())) {
 			throw new KafkaException("The topic has just been created again");
 		}
-		OffsetSet chosen = new Matches(view, filter, Map.of(), action::isStopping).take(request.limit());
+		Matches matches = new Matches(view, filter, Map.of(), action::isStopping);
+		OffsetSet chosen = matches.take(request.limit());
 		if (action.isStopping()) {
 			return false;
+		}
+		if (!chosen.isEmpty()) {
+			this.queues.witness(action.queue).beforeAction(view, matches.newest());
 		}
 		action.total = chosen.size();
 		if (request.kind() != DeadLetterAction.Kind.REPLAY) {

@@ -9,6 +9,7 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
+import io.github.asyncapikafka.deadletter.DeadLetter;
 import io.github.asyncapikafka.deadletter.DeadLetterException;
 import io.github.asyncapikafka.internal.index.Counts;
 import io.github.asyncapikafka.internal.index.OperationQueue;
@@ -27,8 +28,8 @@ import org.springframework.scheduling.TriggerContext;
 
 /**
  * The background work: it keeps the counts that health and meters show up to date, closes
- * the actions of dead instances, copies cursors of format 1 into the journal, and keeps
- * journals small.
+ * the actions of dead instances, copies cursors of format 1 into the journal, keeps
+ * journals small, and renews the evidence that they had marks.
  */
 public final class Housekeeping implements Runnable, Trigger {
 
@@ -103,6 +104,7 @@ public final class Housekeeping implements Runnable, Trigger {
 	private void tend(QueueView view) {
 		OperationQueue queue = view.queue();
 		try {
+			this.actions.queues.witness(queue).renew(view);
 			if (view.journal().exists() || (view.cursor().hidesLetters(view.dlq()) && createJournal(view))) {
 				this.actions.recovery(queue).closeSilent(view.journal());
 				Pruning.run(this.actions.queues.journal(queue), queue.scope(), view.journal(), view.states(),
@@ -142,13 +144,19 @@ public final class Housekeeping implements Runnable, Trigger {
 		}
 	}
 
-	/** Forget the oldest letters of a full index, as far as none of them is pending. */
+	/**
+	 * Forget the oldest letters of a full index, up to one that is pending or uncertain.
+	 */
 	private void makeRoom(String dlq, List<QueueView> views) {
 		if (views.size() == this.actions.queues.all().stream().filter((queue) -> queue.dlq().equals(dlq)).count()) {
 			Map<Integer, Long> firsts = new HashMap<>();
 			for (QueueView view : views) {
 				view.index().partitions().forEach((partition, rows) -> firsts.merge(partition, rows.readTo, Math::min));
-				Counts.pending(view).firsts().forEach((partition, first) -> firsts.merge(partition, first, Math::min));
+				for (DeadLetter.State state : List.of(DeadLetter.State.PENDING, DeadLetter.State.UNCERTAIN)) {
+					Counts.letters(view, state)
+						.firsts()
+						.forEach((partition, first) -> firsts.merge(partition, first, Math::min));
+				}
 			}
 			this.actions.queues.indexer(dlq).dropBefore(firsts);
 		}

@@ -60,12 +60,12 @@ public final class ClientPool {
 		return producer.current(this.forwarder, connection, consumer);
 	}
 
-	<T> T borrow(Map<String, Object> settings, String topic, boolean values,
+	<T> T borrow(Map<String, Object> settings, String topic, Reading reading,
 			Function<Consumer<ByteBuffer, ByteBuffer>, T> work) {
 		// A consumer that changes its topic would wait for metadata each time
-		Object key = List.of(new HashMap<>(settings), topic, values);
+		Object key = List.of(new HashMap<>(settings), topic, reading);
 		Consumer<ByteBuffer, ByteBuffer> consumer = take(this.consumers, key)
-			.orElseGet(() -> DirectConsumers.open(settings, values));
+			.orElseGet(() -> DirectConsumers.open(settings, reading));
 		boolean kept = false;
 		try {
 			T result = work.apply(consumer);

@@ -13,9 +13,7 @@ import org.apache.kafka.common.serialization.ByteBufferDeserializer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Opens the consumers for DLQs and journals, which are in no group. The limits of a fetch
- * and of a poll bound their memory, also when records are compressed. A larger record is
- * still returned.
+ * Opens the consumers for DLQs and journals, which are in no group.
  */
 final class DirectConsumers {
 
@@ -36,18 +34,17 @@ final class DirectConsumers {
 
 	/**
 	 * Open a consumer that connects as a listener's does.
-	 * @param values whether records have their values. Then a fetch is small enough to
-	 * look up a few; without them, a poll can hold many more
 	 */
-	static Consumer<ByteBuffer, ByteBuffer> open(Map<String, Object> listener, boolean values) {
+	static Consumer<ByteBuffer, ByteBuffer> open(Map<String, Object> listener, Reading reading) {
 		Map<String, Object> settings = new HashMap<>(listener);
 		settings.keySet()
 			.removeIf((name) -> name.startsWith("group.") || name.equals(ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG));
 		settings.putAll(SETTINGS);
 		settings.put(ConsumerConfig.CLIENT_ID_CONFIG, ClientPool.clientId(listener));
-		settings.put(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, values ? 256 * 1024 : LARGEST_FETCH);
-		settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, values ? 50 : 1000);
-		return values ? new KafkaConsumer<>(settings, new ByteBufferDeserializer(), new ByteBufferDeserializer())
+		settings.put(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, reading.fetchBytes);
+		settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, reading.pollRecords);
+		return (reading != Reading.INDEX)
+				? new KafkaConsumer<>(settings, new ByteBufferDeserializer(), new ByteBufferDeserializer())
 				: new KafkaConsumer<>(settings, new KeyCopier(), new ValueDropper());
 	}
 

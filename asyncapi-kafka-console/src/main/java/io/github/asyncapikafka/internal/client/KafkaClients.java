@@ -36,13 +36,12 @@ public record KafkaClients(ClusterAdmin home, ClientPool pool, Supplier<Map<Stri
 	 * Borrow a consumer that is in no group.
 	 * @param <T> the type of the result
 	 * @param topic the topic that it is to read
-	 * @param values whether records have their values; a whole topic is read more quickly
-	 * without
+	 * @param reading what for
 	 * @param work assigns its partitions, seeks and reads
 	 * @return the result
 	 */
-	public <T> T read(String topic, boolean values, Function<Consumer<ByteBuffer, ByteBuffer>, T> work) {
-		return this.pool.borrow(this.settings.get(), topic, values, work);
+	public <T> T read(String topic, Reading reading, Function<Consumer<ByteBuffer, ByteBuffer>, T> work) {
+		return this.pool.borrow(this.settings.get(), topic, reading, work);
 	}
 
 }

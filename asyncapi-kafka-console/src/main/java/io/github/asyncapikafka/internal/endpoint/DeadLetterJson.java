@@ -8,6 +8,7 @@ import io.github.asyncapikafka.deadletter.DeadLetterPage;
 import io.github.asyncapikafka.deadletter.Preview;
 import io.github.asyncapikafka.deadletter.Progress;
 import io.github.asyncapikafka.deadletter.ScanProgress;
+import io.github.asyncapikafka.internal.index.Counts;
 import io.github.asyncapikafka.retry.FailureHeaders;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,9 @@ public final class DeadLetterJson {
 		if (backlog.problem() == null) {
 			json.put("pending", backlog.pending()).put("exact", backlog.exact());
 		}
+		if (backlog.uncertain() > 0) {
+			json.put("uncertain", backlog.uncertain());
+		}
 		if (backlog.oldest() != null) {
 			json.put("oldest", backlog.oldest()).put("oldestAgeSeconds", backlog.oldestAge().toSeconds());
 		}
@@ -32,7 +36,8 @@ public final class DeadLetterJson {
 	}
 
 	public static JsonObject backlog(Backlog backlog) {
-		return counts(backlog).put("lastAction", (backlog.lastAction() != null) ? action(backlog.lastAction()) : null);
+		return counts(backlog).put("finding", Counts.finding(backlog))
+			.put("lastAction", (backlog.lastAction() != null) ? action(backlog.lastAction()) : null);
 	}
 
 	private static @Nullable JsonObject scan(@Nullable ScanProgress scan) {

@@ -1,11 +1,11 @@
 package io.github.asyncapikafka.internal.index;
 
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.LongFunction;
 import java.util.stream.LongStream;
 
 import io.github.asyncapikafka.deadletter.DeadLetter;
 import io.github.asyncapikafka.internal.document.Text;
+import io.github.asyncapikafka.internal.journal.LetterStates;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +36,7 @@ public final class Expiry {
 		this.previous = view;
 		boolean same = before != null && before.dlq().topicId().equals(view.dlq().topicId());
 		// Without an earlier view, only a journal's floor can say what was counted before
-		if (!same && !view.journal().exists()) {
+		if (!same && (!view.journal().exists() || hasLostFloor(view))) {
 			return;
 		}
 		long count = 0;
@@ -55,22 +55,28 @@ public final class Expiry {
 		long from = Math.max(view.states().floor().getOrDefault(partition, 0L),
 				(before != null) ? before.dlq().start(partition) : 0);
 		long to = view.dlq().start(partition);
-		LongFunction<DeadLetter.State> states = view.states().in(partition);
+		LetterStates.InPartition states = view.states().in(partition);
 		long count = 0;
 		if (before != null) {
 			Rows rows = before.index().rows(partition);
 			for (int row = rows.indexOf(from); row < rows.size() && rows.offset(row) < to; row++) {
-				if (before.own().get(rows.signature(row))
-						&& states.apply(rows.offset(row)) == DeadLetter.State.PENDING) {
+				if (before.own().get(rows.signature(row)) && isOpen(states.of(rows.offset(row), rows.time(row)))) {
 					count++;
 				}
 			}
 			from = Math.max(from, rows.readTo);
 		}
 		// Records that were deleted unread count only if no other operation uses the DLQ
-		return count + (view.queue().exclusive() ? LongStream.range(from, to)
-			.filter((offset) -> states.apply(offset) == DeadLetter.State.PENDING)
-			.count() : 0);
+		return count + (view.queue().exclusive()
+				? LongStream.range(from, to).filter((offset) -> isOpen(states.of(offset, 0))).count() : 0);
+	}
+
+	private static boolean hasLostFloor(QueueView view) {
+		return view.states().hasLostMarks() && view.states().floor().isEmpty();
+	}
+
+	private static boolean isOpen(DeadLetter.State state) {
+		return state == DeadLetter.State.PENDING || state == DeadLetter.State.UNCERTAIN;
 	}
 
 }

@@ -16,7 +16,6 @@ import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
-import java.util.function.LongFunction;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 
@@ -28,6 +27,7 @@ import io.github.asyncapikafka.deadletter.Masking;
 import io.github.asyncapikafka.deadletter.Selection;
 import io.github.asyncapikafka.internal.document.Text;
 import io.github.asyncapikafka.internal.journal.LetterStates;
+import io.github.asyncapikafka.internal.settle.State;
 import io.github.asyncapikafka.internal.wire.HeaderValues;
 import io.github.asyncapikafka.internal.wire.WireRecords;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -82,7 +82,8 @@ public final class Filter {
 		if (filter.state == null) {
 			filter.state = usual;
 		}
-		else if (filter.state != usual && request.kind() != DeadLetterAction.Kind.REPLAY) {
+		else if (filter.state != usual && filter.state != DeadLetter.State.UNCERTAIN
+				&& request.kind() != DeadLetterAction.Kind.REPLAY) {
 			throw DeadLetterException.invalid(("A %s takes %s letters, but the selection is of %s ones.")
 				.formatted(lowerCase(request.kind()), lowerCase(usual), lowerCase(filter.state)));
 		}
@@ -155,8 +156,8 @@ public final class Filter {
 
 	private void setState(String value) {
 		DeadLetter.State named = Text.constant(DeadLetter.State.values(), value)
-			.orElseThrow(() -> DeadLetterException
-				.invalid("'state' must be pending, replayed or discarded, but is " + Text.quote(value) + "."));
+			.orElseThrow(() -> DeadLetterException.invalid(
+					"'state' must be uncertain, pending, replayed or discarded, but is " + Text.quote(value) + "."));
 		if (this.state != null && this.state != named) {
 			throw DeadLetterException.invalid("'state' must be that of the snapshot, or be left out.");
 		}
@@ -197,14 +198,14 @@ public final class Filter {
 		DeadLetter.State state = state();
 		return (partition) -> {
 			Rows rows = view.index().rows(partition);
-			LongFunction<DeadLetter.State> states = view.states().in(partition);
+			LetterStates.InPartition states = view.states().in(partition);
 			LongPredicate offset = offsets.stream()
 				.map((test) -> test.apply(partition))
 				.reduce(LongPredicate::and)
 				.orElse((any) -> true);
 			return (row) -> signatures.get(rows.signature(row)) && this.keyHashes.test(rows.keyHash(row))
 					&& rows.time(row) >= this.from && rows.time(row) <= this.to && offset.test(rows.offset(row))
-					&& states.apply(rows.offset(row)) == state;
+					&& states.of(rows.offset(row), rows.time(row)) == state;
 		};
 	}
 

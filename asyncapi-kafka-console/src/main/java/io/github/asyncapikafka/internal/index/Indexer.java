@@ -13,6 +13,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 
 import io.github.asyncapikafka.internal.client.KafkaClients;
+import io.github.asyncapikafka.internal.client.Reading;
 import io.github.asyncapikafka.internal.inspection.Deadline;
 import io.github.asyncapikafka.internal.inspection.TopicOffsets;
 import io.github.asyncapikafka.retry.FailureHeaders;
@@ -139,7 +140,7 @@ public final class Indexer {
 		};
 		try {
 			ParallelScan.run(unread, before.unread(offsets), giveUp,
-					(share, stop) -> clients.read(this.dlq, false, (consumer) -> {
+					(share, stop) -> clients.read(this.dlq, Reading.INDEX, (consumer) -> {
 						Scan scan = new Scan(consumer, this.dlq, share, wanted);
 						while (!scan.isDone() && this.size < this.capacity && !stop.getAsBoolean()) {
 							add(scan.next(), offsets);

@@ -37,6 +37,8 @@ public final class Matches {
 
 	private long examined;
 
+	private long newest;
+
 	private boolean cutShort;
 
 	public Matches(QueueView view, Filter filter, Map<Integer, Long> after, BooleanSupplier giveUp) {
@@ -70,6 +72,7 @@ public final class Matches {
 		Hit hit;
 		for (long count = 0; count < limit && (hit = peek()) != null; count++) {
 			visitor.accept(hit);
+			this.newest = Math.max(this.newest, hit.time());
 			pass();
 		}
 	}
@@ -78,6 +81,11 @@ public final class Matches {
 		OffsetSet taken = new OffsetSet();
 		forEach(limit, (hit) -> taken.add(hit.partition(), hit.offset()));
 		return taken;
+	}
+
+	/** Return when the newest of the letters that were taken reached the DLQ. */
+	public long newest() {
+		return this.newest;
 	}
 
 	Map<Integer, Long> passed() {

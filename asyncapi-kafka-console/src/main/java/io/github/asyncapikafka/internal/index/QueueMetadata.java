@@ -13,6 +13,7 @@ import io.github.asyncapikafka.internal.inspection.Answers;
 import io.github.asyncapikafka.internal.inspection.TopicOffsets;
 import io.github.asyncapikafka.internal.journal.Contents;
 import io.github.asyncapikafka.internal.journal.LetterStates;
+import io.github.asyncapikafka.internal.journal.Origin;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
@@ -55,8 +56,10 @@ public record QueueMetadata(Queues queues, long began, Answers<OperationQueue, C
 		if (failure != null && !dlq.ends().isEmpty()) {
 			throw failure;
 		}
-		LegacyCursor cursor = LegacyCursor.read(this.cursors.values().getOrDefault(queue.replayGroup(), Map.of()),
-				queue.scope(), dlq);
+		Map<TopicPartition, OffsetAndMetadata> offsets = this.cursors.values()
+			.getOrDefault(queue.replayGroup(), Map.of());
+		LegacyCursor cursor = LegacyCursor.read(offsets, queue.scope(), dlq);
+		Origin origin = this.queues.witness(queue).examine(queue, journal, offsets, dlq);
 		KafkaClients clients = this.queues.clients(queue);
 		Index index = this.queues.indexer(queue.dlq()).update(dlq, clients, giveUp);
 		BitSet own = new BitSet();
@@ -65,7 +68,7 @@ public record QueueMetadata(Queues queues, long began, Answers<OperationQueue, C
 					(group) -> this.queues.emptyGroups.isGone(clients.admin(), group)));
 		}
 		QueueView view = new QueueView(queue, clients, dlq, index, own, journal, cursor,
-				new LetterStates(journal, cursor.positions(), dlq), this.began);
+				new LetterStates(journal, origin, cursor.positions(), dlq), this.began);
 		this.queues.expiry(queue.id()).account(view);
 		return view;
 	}

@@ -48,6 +48,10 @@ public final class Queues {
 
 	private final Map<String, Expiry> expiries = new ConcurrentHashMap<>();
 
+	private final Map<String, Witness> witnesses = new ConcurrentHashMap<>();
+
+	private final long startedAt = System.currentTimeMillis();
+
 	private final Map<String, Indexer> indexers = new ConcurrentHashMap<>();
 
 	private final Map<String, Journal> journals = new ConcurrentHashMap<>();
@@ -187,6 +191,10 @@ public final class Queues {
 
 	public QueueView view(OperationQueue queue, BooleanSupplier giveUp) {
 		return metadata(clients(queue).admin(), List.of(queue)).view(queue, giveUp);
+	}
+
+	public Witness witness(OperationQueue queue) {
+		return this.witnesses.computeIfAbsent(queue.id(), (id) -> new Witness(this, this.startedAt));
 	}
 
 	public Expiry expiry(String operation) {

@@ -48,7 +48,7 @@ final class Redaction {
 				stored.groupId(), stored.attempts(), stored.exception(),
 				quoting(KafkaHeaders.EXCEPTION_MESSAGE, stored.message()),
 				quoting(KafkaHeaders.EXCEPTION_STACKTRACE, stored.stackTrace()));
-		DeadLetter.State state = states.in(record.partition()).apply(record.offset());
+		DeadLetter.State state = states.in(record.partition()).of(record.offset(), record.timestamp());
 		ReplayHeaders past = ReplayHeaders.read(record);
 		if (state == DeadLetter.State.REPLAYED) {
 			past = new ReplayHeaders(past.replays() + (int) states.actionsOn(record.partition(), record.offset())

@@ -6,6 +6,7 @@ import java.util.Collection;
 import java.util.Map;
 
 import io.github.asyncapikafka.internal.client.KafkaClients;
+import io.github.asyncapikafka.internal.client.Reading;
 import io.github.asyncapikafka.internal.inspection.Deadline;
 import io.github.asyncapikafka.internal.journal.OffsetSet;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -35,7 +36,7 @@ final class Scan {
 	static void visit(KafkaClients clients, String dlq, OffsetSet offsets,
 			java.util.function.Consumer<ConsumerRecord<ByteBuffer, ByteBuffer>> visitor) {
 		if (!offsets.isEmpty()) {
-			clients.read(dlq, true, (consumer) -> {
+			clients.read(dlq, Reading.LETTERS, (consumer) -> {
 				Scan scan = new Scan(consumer, dlq, offsets.partitions(), offsets::next);
 				while (!scan.isDone()) {
 					scan.next().forEach(visitor);

@@ -33,7 +33,7 @@ public record Snapshot(String operation, Uuid dlqId, long version, Map<Integer, 
 	private static final JsonMapper JSON = JsonMapper.shared();
 
 	public static Snapshot of(QueueView view, Selection selection, OffsetSet counted) {
-		return new Snapshot(view.queue().id(), view.dlq().topicId(), view.states().version(),
+		return new Snapshot(view.queue().id(), view.dlq().topicId(), view.journal().version(),
 				counted.partitions()
 					.stream()
 					.collect(Collectors.toMap(Function.identity(), (partition) -> counted.last(partition) + 1)),

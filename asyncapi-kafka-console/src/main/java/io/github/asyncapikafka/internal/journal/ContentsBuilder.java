@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.Set;
 
 import io.github.asyncapikafka.deadletter.Progress;
+import org.apache.kafka.common.Uuid;
 
 /**
  * Builds a journal's {@link Contents} from its records. The result is the same before and
@@ -20,16 +21,30 @@ final class ContentsBuilder {
 
 	private final Map<String, Floor> floors = new HashMap<>();
 
+	private final Map<String, Origin> origins = new LinkedHashMap<>();
+
 	/**
 	 * The ids of entries that were copied since the last publish, and so may be changed.
 	 */
 	private final Set<String> fresh = new HashSet<>();
+
+	private final Uuid topicId;
+
+	ContentsBuilder(Uuid topicId) {
+		this.topicId = topicId;
+	}
 
 	void apply(Note note, long offset, long time) {
 		boolean deleted = note.value() == null;
 		String[] subject = note.subject().split("/", 2);
 		if (note.type() == Note.Type.FLOOR) {
 			this.floors.compute(note.subject(), (key, old) -> deleted ? null : note.floor());
+		}
+		else if (note.type() == Note.Type.ORIGIN) {
+			Origin origin = deleted ? null : note.origin();
+			// It moves to the end, as it does in a compacted log
+			this.origins.remove(note.subject());
+			this.origins.compute(note.subject(), (key, old) -> origin);
 		}
 		else if (note.type() == Note.Type.ACTION) {
 			// A producer that retries may write an intent twice, and the first counts
@@ -66,7 +81,8 @@ final class ContentsBuilder {
 
 	Contents publish() {
 		this.fresh.clear();
-		return new Contents(true, List.copyOf(this.entries.values()), List.copyOf(this.floors.values()));
+		return new Contents(true, this.topicId, List.copyOf(this.entries.values()), List.copyOf(this.floors.values()),
+				List.copyOf(this.origins.values()));
 	}
 
 }

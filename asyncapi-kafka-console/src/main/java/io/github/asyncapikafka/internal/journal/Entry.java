@@ -68,6 +68,10 @@ public final class Entry {
 		return this.status != null;
 	}
 
+	boolean hasChosenLetters() {
+		return !this.blocks.isEmpty() || (this.status != null && this.status.total() > 0);
+	}
+
 	public boolean hasEnded() {
 		return this.ended;
 	}

@@ -8,6 +8,7 @@ import java.util.Objects;
 import java.util.concurrent.Future;
 
 import io.github.asyncapikafka.internal.client.KafkaClients;
+import io.github.asyncapikafka.internal.client.Reading;
 import io.github.asyncapikafka.internal.inspection.Deadline;
 import io.github.asyncapikafka.internal.inspection.TopicOffsets;
 import io.github.asyncapikafka.internal.position.JournalPointer;
@@ -36,11 +37,14 @@ public final class Journal {
 
 	final KafkaClients clients;
 
-	private ContentsBuilder builder = new ContentsBuilder();
+	private ContentsBuilder builder = new ContentsBuilder(Uuid.ZERO_UUID);
 
 	private @Nullable Uuid topicId;
 
 	private long next;
+
+	/** The {@link System#nanoTime()} after the last read. */
+	private long readAt = System.nanoTime();
 
 	private volatile Contents contents = Contents.ABSENT;
 
@@ -61,13 +65,19 @@ public final class Journal {
 	 */
 	public synchronized Contents catchUp(@Nullable TopicOffsets topic) {
 		Uuid id = (topic != null) ? topic.topicId() : null;
-		if (!Objects.equals(id, this.topicId)) {
+		// Where brokers give no ids, only its end shows that a topic was created again
+		boolean shrunk = topic != null && topic.end(0) < this.next && topic.observedAt() - this.readAt > 0;
+		if (shrunk || !Objects.equals(id, this.topicId)) {
 			this.topicId = id;
-			this.builder = new ContentsBuilder();
+			this.builder = new ContentsBuilder(Objects.requireNonNullElse(id, Uuid.ZERO_UUID));
 			this.next = 0;
 			this.contents = Contents.ABSENT;
 		}
 		return (topic != null) ? readTo(topic.end(0)) : Contents.ABSENT;
+	}
+
+	public void store(Origin origin) {
+		append(List.of(Note.of(origin)));
 	}
 
 	public Contents requestStop(String id, String principal) {
@@ -90,9 +100,10 @@ public final class Journal {
 	private synchronized Contents readTo(long end) {
 		if (this.next < end) {
 			try {
-				this.clients.read(this.partition.topic(), true, (consumer) -> read(consumer, end));
+				this.clients.read(this.partition.topic(), Reading.JOURNAL, (consumer) -> read(consumer, end));
 			}
 			finally {
+				this.readAt = System.nanoTime();
 				this.contents = this.builder.publish();
 			}
 		}
@@ -121,6 +132,7 @@ public final class Journal {
 	}
 
 	private void apply(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
+		// Consumers keep their positions in the same topic
 		if (record.key() != null && StandardCharsets.UTF_8.decode(record.key().duplicate())
 			.toString()
 			.startsWith(JournalPointer.KEY_PREFIX)) {

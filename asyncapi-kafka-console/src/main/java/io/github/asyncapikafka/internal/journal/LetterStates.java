@@ -5,10 +5,10 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.LongFunction;
 import java.util.function.LongPredicate;
 
 import io.github.asyncapikafka.deadletter.DeadLetter;
+import io.github.asyncapikafka.deadletter.DeadLetterAction;
 import io.github.asyncapikafka.internal.inspection.TopicOffsets;
 
 /**
@@ -20,17 +20,24 @@ public final class LetterStates {
 
 	private final OffsetSet discarded = new OffsetSet();
 
+	/** The letters that were restored since marks were last lost. */
+	private final OffsetSet restored = new OffsetSet();
+
 	private final Map<Integer, Long> floor = new HashMap<>();
 
 	private final Map<Entry, OffsetSet> taken = new LinkedHashMap<>();
 
+	private final Origin origin;
+
 	/**
 	 * Work the state out.
 	 * @param contents the operation's part of the journal
+	 * @param origin says which letters may have lost their marks
 	 * @param cursor how far a cursor of format 1 has got
 	 * @param dlq the DLQ, as seen after the journal was read
 	 */
-	public LetterStates(Contents contents, Map<Integer, Long> cursor, TopicOffsets dlq) {
+	public LetterStates(Contents contents, Origin origin, Map<Integer, Long> cursor, TopicOffsets dlq) {
+		this.origin = origin;
 		this.floor.putAll(cursor);
 		for (Floor stored : contents.floors()) {
 			stored.offsets().forEach((partition, offset) -> {
@@ -47,6 +54,9 @@ public final class LetterStates {
 				case DISCARD -> this.discarded.addAll(letters);
 				case RESTORE -> this.discarded.removeAll(letters);
 			}
+			if (entry.intent().kind() == DeadLetterAction.Kind.RESTORE && entry.number() > origin.version()) {
+				this.restored.addAll(letters);
+			}
 		}
 	}
 
@@ -55,21 +65,34 @@ public final class LetterStates {
 	 * before it were discarded, so all count as replayed: a restore must not bring back
 	 * one that has run.
 	 */
-	public LongFunction<DeadLetter.State> in(int partition) {
+	public InPartition in(int partition) {
 		long floor = this.floor.getOrDefault(partition, 0L);
+		long until = this.origin.uncertainUntil();
 		LongPredicate replayed = this.replayed.in(partition);
 		LongPredicate discarded = this.discarded.in(partition);
-		return (offset) -> (offset < floor || replayed.test(offset)) ? DeadLetter.State.REPLAYED
-				: discarded.test(offset) ? DeadLetter.State.DISCARDED : DeadLetter.State.PENDING;
+		LongPredicate restored = this.restored.in(partition);
+		return (offset, time) -> {
+			if (offset < floor || replayed.test(offset)) {
+				return DeadLetter.State.REPLAYED;
+			}
+			if (discarded.test(offset)) {
+				return DeadLetter.State.DISCARDED;
+			}
+			return (until > 0 && time <= until && !restored.test(offset)) ? DeadLetter.State.UNCERTAIN
+					: DeadLetter.State.PENDING;
+		};
+	}
+
+	public Origin origin() {
+		return this.origin;
+	}
+
+	public boolean hasLostMarks() {
+		return this.origin.uncertainUntil() > 0;
 	}
 
 	public Map<Integer, Long> floor() {
 		return Collections.unmodifiableMap(this.floor);
-	}
-
-	/** Return a number that tells the actions that have ended from all later ones. */
-	public long version() {
-		return this.taken.keySet().stream().filter((entry) -> entry.ended).mapToLong(Entry::number).max().orElse(-1);
 	}
 
 	public OffsetSet takenSince(long version) {
@@ -89,6 +112,21 @@ public final class LetterStates {
 			.filter((action) -> action.getValue().next(partition, offset) == offset)
 			.map(Map.Entry::getKey)
 			.toList();
+	}
+
+	/**
+	 * The states of one partition's letters.
+	 */
+	public interface InPartition {
+
+		/**
+		 * Return a letter's state.
+		 * @param offset its offset
+		 * @param time when it reached the DLQ
+		 * @return the state
+		 */
+		DeadLetter.State of(long offset, long time);
+
 	}
 
 }

@@ -24,17 +24,17 @@ import tools.jackson.databind.node.ObjectNode;
 import org.springframework.util.Assert;
 
 /**
- * One record of a journal, in stored format 2. Every release must go on reading it. The
- * key is {@code 2/<type>/<subject>}, and the value is JSON. Compaction keeps the offset
- * of a key's last record, so whatever counts by its order has a key that is written once.
+ * One record of a journal. Every release must go on reading it. The key is
+ * {@code <stored format>/<type>/<subject>}, and the value is JSON. Compaction keeps the
+ * offset of a key's last record, so whatever counts by its order has a key that is
+ * written once.
  *
  * @param type what it says
- * @param subject an action's id, then the block's name for marks; a floor's scope
+ * @param subject an action's id, then the block's name for marks; the scope of a floor or
+ * an origin
  * @param value the JSON, or {@code null} to delete the key
  */
 record Note(Type type, String subject, @Nullable JsonNode value) {
-
-	private static final String FORMAT = "2";
 
 	private static final JsonMapper JSON = JsonMapper.shared();
 
@@ -44,14 +44,15 @@ record Note(Type type, String subject, @Nullable JsonNode value) {
 	 */
 	static Note read(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
 		String[] key = StandardCharsets.UTF_8.decode(record.key()).toString().split("/", 3);
-		Assert.isTrue(key[0].equals(FORMAT), "Unknown format");
+		Type type = constant(Type.class, key[1]);
+		Assert.isTrue(key[0].equals(type.format()), "Unknown format");
 		byte[] value = WireRecords.copy(record.value());
-		return new Note(constant(Type.class, key[1]), key[2], (value != null) ? JSON.readTree(value) : null);
+		return new Note(type, key[2], (value != null) ? JSON.readTree(value) : null);
 	}
 
 	ProducerRecord<byte[], byte[]> write(String topic) {
 		return new ProducerRecord<>(topic, 0,
-				String.join("/", FORMAT, name(this.type), this.subject).getBytes(StandardCharsets.UTF_8),
+				String.join("/", this.type.format(), name(this.type), this.subject).getBytes(StandardCharsets.UTF_8),
 				(this.value != null) ? JSON.writeValueAsBytes(this.value) : null);
 	}
 
@@ -111,13 +112,30 @@ record Note(Type type, String subject, @Nullable JsonNode value) {
 		ObjectNode value = object(scope, floor.dlqId());
 		ObjectNode offsets = value.putObject("offsets");
 		floor.offsets().forEach((partition, offset) -> offsets.put(partition.toString(), offset));
-		return new Note(Type.FLOOR, String.join("/", scope.dlq(), scope.topic(), scope.groupId()), value);
+		return new Note(Type.FLOOR, subject(scope), value);
 	}
 
 	Floor floor() {
 		Map<Integer, Long> offsets = new HashMap<>();
 		field("offsets").forEachEntry((partition, offset) -> offsets.put(Integer.valueOf(partition), offset.asLong()));
 		return new Floor(scope(), dlqId(), offsets);
+	}
+
+	static Note of(Origin origin) {
+		Scope scope = origin.scope();
+		return new Note(Type.ORIGIN, subject(scope),
+				JSON.createObjectNode()
+					.put("dlq", scope.dlq())
+					.put("topic", scope.topic())
+					.put("groupId", scope.groupId())
+					.put("journalId", origin.journalId().toString())
+					.put("uncertainUntil", origin.uncertainUntil())
+					.put("version", origin.version()));
+	}
+
+	Origin origin() {
+		return new Origin(scope(), Uuid.fromString(text("journalId")), field("uncertainUntil").asLong(),
+				field("version").asLong());
 	}
 
 	static Note stop(String id, String principal) {
@@ -152,6 +170,10 @@ record Note(Type type, String subject, @Nullable JsonNode value) {
 			.put("groupId", scope.groupId());
 	}
 
+	private static String subject(Scope scope) {
+		return String.join("/", scope.dlq(), scope.topic(), scope.groupId());
+	}
+
 	private static String name(Enum<?> constant) {
 		return constant.name().toLowerCase(Locale.ROOT);
 	}
@@ -184,7 +206,15 @@ record Note(Type type, String subject, @Nullable JsonNode value) {
 		FLOOR,
 
 		/** Written only to learn the broker's time. */
-		CLOCK
+		CLOCK,
+
+		/** See {@link Origin}. */
+		ORIGIN;
+
+		/** Return the stored format that brought it. */
+		String format() {
+			return (this == ORIGIN) ? "3" : "2";
+		}
 
 	}
 

@@ -7,7 +7,17 @@ const EFFECTS = {
 	export: 'They are saved as JSON Lines, and stay as they are.',
 };
 
-const ACTIONS_BY_STATE = { pending: ['replay', 'discard'], discarded: ['restore', 'replay'], replayed: ['replay'] };
+const ACTIONS_BY_STATE = {
+	pending: ['replay', 'discard'],
+	uncertain: ['discard', 'restore', 'replay'],
+	discarded: ['restore', 'replay'],
+	replayed: ['replay'],
+};
+
+const REPLAY_WARNINGS = {
+	replayed: ' These have been replayed before, and will run again.',
+	uncertain: ' These may have been replayed or discarded before, and will run all the same.',
+};
 
 /** How long the confirmation stays open for a refusal, before it makes way for the progress. */
 const REFUSAL_MILLIS = 1000;
@@ -103,7 +113,7 @@ async function confirmAction(operation, action, selection, what) {
 			return;
 		}
 		fill(summary, h('strong', {}, count(preview.records, 'letter')), `, and none that arrives later. ${EFFECTS[action]}`,
-			action === 'replay' && selection.state === 'replayed' && ' These have been replayed before, and will run again.');
+			action === 'replay' && REPLAY_WARNINGS[selection.state]);
 		fill(confirm, `${capital(action)} ${count(preview.records, 'letter')}`);
 		confirm.disabled = false;
 		if (action === 'export') {

@@ -45,13 +45,14 @@ function historyView(main, status, { operation }, signal) {
 }
 
 /** A search is kept from one state to the next, which shows where its letters went. */
-function tabs(route) {
+function tabs(route, hasUncertain) {
 	const { operation } = route;
 	const current = route.view === 'history' ? 'history' : route.state ?? 'pending';
 	const tab = (name, target) => link({ operation, ...target }, capital(name), { 'aria-current': name === current && 'page' });
 	return h('nav', { class: 'tabs', 'aria-label': 'Views' },
 		tab('pending', { ...selectionOf(route), state: null }),
-		['replayed', 'discarded'].map((state) => tab(state, { ...selectionOf(route), state })),
+		[...(hasUncertain || current === 'uncertain' ? ['uncertain'] : []), 'replayed', 'discarded']
+			.map((state) => tab(state, { ...selectionOf(route), state })),
 		tab('history', { view: 'history' }));
 }
 
@@ -63,22 +64,24 @@ function operationView(main, route, signal) {
 	}
 	const head = h('div', { class: route.letter && 'card' });
 	const open = route.letter ? letterView : route.view === 'history' ? historyView : lettersView;
-	main.append(...content([head, !route.letter && tabs(route)]));
+	const views = h('div');
+	main.append(head, views);
 	const body = open(main, latestStatus, route, signal);
 	let loaded;
 	let pastAction;
 	let loading = false;
 	return function update(status) {
 		const operation = find(status);
-		const { counting, pending, exact, problem: trouble, lastAction: action } = operation.backlog;
+		const { counting, pending, uncertain, exact, problem: trouble, lastAction: action } = operation.backlog;
 		if (!counting && !trouble) {
 			// Above one letter, an action that ended earlier would seem to be about that letter
 			pastAction ??= action?.state === 'running' ? '' : action?.id ?? '';
 		}
 		fill(head, route.letter ? action?.id !== pastAction && lastAction(status, operation)
 			: operationCard(status, operation, h('h1', {}, operation.id)));
+		fill(views, !route.letter && tabs(route, uncertain > 0));
 		const version = JSON.stringify(
-			[failedRefreshes, action?.id, action?.state, exact, !trouble, body.live && [pending, action?.records]]);
+			[failedRefreshes, action?.id, action?.state, exact, !trouble, body.live && [pending, uncertain, action?.records]]);
 		// What is not live is not loaded twice merely because the first count has come
 		if (version !== loaded && !loading && (body.live || !counting)) {
 			loaded = version;

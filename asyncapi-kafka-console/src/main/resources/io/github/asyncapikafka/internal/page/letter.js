@@ -7,7 +7,7 @@ function letterDetails(status, operation, letter) {
 	return [
 		h('section', { class: 'card' },
 			h('div', { class: 'bar' },
-				h('h1', {}, `Letter ${position} `, badge(letter.state, letter.state === 'pending' ? 'bad' : '')),
+				h('h1', {}, `Letter ${position} `, badge(letter.state, { pending: 'bad', uncertain: 'warn' }[letter.state] ?? '')),
 				actionButtons(status, operation, { state: letter.state, offsets: position }, 'this letter')),
 			letter.masked && h('p', { class: 'quiet' }, 'Parts of it are masked here. A replay has the exact bytes.'),
 			facts([

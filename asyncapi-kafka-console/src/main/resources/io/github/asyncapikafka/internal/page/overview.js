@@ -59,6 +59,9 @@ function operationCard(status, operation, heading) {
 				operation.lag == null ? 'Not counted' : `${number(operation.lag)} behind`, operation.lag > 0 && 'busy'),
 			operation.retries.map((retry, i) => retryStage(status, retry, i)),
 			stage(status, 'DLQ', operation.dlq, toLetters, backlog.pending > 0 && 'bad')),
+		backlog.uncertain > 0 && h('p', { class: 'cause warn' },
+			link({ operation: operation.id, state: 'uncertain' }, count(backlog.uncertain, 'uncertain letter')),
+			' may have been replayed or discarded already.'),
 		backlogNotes(backlog),
 		lastAction(status, operation));
 }
@@ -73,6 +76,7 @@ function findings(status) {
 		...status.drift.map((drift) => item(
 			`Topic ${drift.topic} has ${drift.setting}=${drift.actual}, but should have ${drift.declared}. ${drift.note ?? ''}`,
 			drift.fix)),
+		...status.operations.filter(({ backlog }) => backlog.finding).map(({ backlog }) => item(backlog.finding)),
 		...status.warnings.map((text) => item(text)),
 	];
 	return items.length > 0

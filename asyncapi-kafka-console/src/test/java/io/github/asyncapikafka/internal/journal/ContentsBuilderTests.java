@@ -93,13 +93,13 @@ class ContentsBuilderTests {
 	void marksOfAnEarlierTopicWithTheSameNameAreIgnored() {
 		begin("a", DeadLetterAction.Kind.REPLAY, 1);
 		TopicOffsets recreated = new TopicOffsets(new Uuid(1, 2), Map.of(), DLQ.ends(), 0);
-		assertThat(new LetterStates(contents(), Map.of(), recreated).in(0).apply(1))
+		assertThat(Samples.states(contents(), recreated, 0, 0).of(1, Long.MAX_VALUE))
 			.isEqualTo(DeadLetter.State.PENDING);
 	}
 
 	@Test
 	void publishedContentsNeverChange() {
-		ContentsBuilder builder = new ContentsBuilder();
+		ContentsBuilder builder = new ContentsBuilder(Uuid.ZERO_UUID);
 		builder.apply(Note.of(Samples.intent("a", DeadLetterAction.Kind.REPLAY)), 0, 0);
 		builder.apply(Samples.marks("a", Samples.letters(0, 1)).get(0), 1, 0);
 		Contents before = builder.publish();
@@ -119,11 +119,13 @@ class ContentsBuilderTests {
 	}
 
 	private List<DeadLetter.State> states(long... offsets) {
-		return LongStream.of(offsets).mapToObj(new LetterStates(contents(), Map.of(), DLQ).in(0)).toList();
+		return LongStream.of(offsets)
+			.mapToObj((offset) -> Samples.states(contents(), DLQ, 0, 0).of(offset, 1))
+			.toList();
 	}
 
 	private static Contents build(List<Note> log, IntPredicate present) {
-		ContentsBuilder builder = new ContentsBuilder();
+		ContentsBuilder builder = new ContentsBuilder(Uuid.ZERO_UUID);
 		IntStream.range(0, log.size())
 			.filter(present)
 			.forEach((offset) -> builder.apply(Samples.stored(log.get(offset)), offset, 1000L * offset));
@@ -145,6 +147,8 @@ class ContentsBuilderTests {
 		Collections.shuffle(endings, random);
 		notes.addAll(endings);
 		notes.add(Note.of(new Floor(Samples.SCOPE, Samples.DLQ_ID, Map.of(0, (long) random.nextInt(10_000)))));
+		notes.add(Note.of(new Origin(new Scope("bill.dlq", "orders", "group" + random.nextInt(2)), Uuid.ZERO_UUID,
+				random.nextInt(10), -1)));
 		// Pruning deletes the marks first, and then the rest
 		Samples.marks(id, marked).forEach((note) -> notes.add(note.deleted()));
 		Stream.of(Note.Type.ACTION, Note.Type.PROGRESS, Note.Type.STOP, Note.Type.END, Note.Type.CLOSED)

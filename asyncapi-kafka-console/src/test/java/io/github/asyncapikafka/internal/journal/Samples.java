@@ -8,6 +8,7 @@ import java.util.stream.LongStream;
 
 import io.github.asyncapikafka.deadletter.DeadLetterAction;
 import io.github.asyncapikafka.deadletter.Progress;
+import io.github.asyncapikafka.internal.inspection.TopicOffsets;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.Uuid;
@@ -36,6 +37,11 @@ final class Samples {
 		OffsetSet letters = new OffsetSet();
 		LongStream.of(offsets).forEach((offset) -> letters.add(partition, offset));
 		return letters;
+	}
+
+	static LetterStates.InPartition states(Contents journal, TopicOffsets dlq, long actedAt, long failoverAt) {
+		return new LetterStates(journal, Origin.of(SCOPE, journal, dlq.topicId(), actedAt, failoverAt), Map.of(), dlq)
+			.in(0);
 	}
 
 	static List<Note> marks(String id, OffsetSet letters) {

@@ -62,6 +62,8 @@ public final class AsyncApiMeters implements MeterBinder, ForwardingObserver {
 			meters.and("outcome", "lost").counter("records.removed", removed, own.lost::sum);
 			meters.gauge("dead.letters.pending", "Dead letters that were neither replayed nor discarded",
 					() -> measure(id, Backlog::pending));
+			meters.gauge("dead.letters.uncertain", "Dead letters that may have been replayed or discarded already",
+					() -> measure(id, Backlog::uncertain));
 			meters.millis("dead.letters.oldest.age", "How long the oldest pending dead letter has waited",
 					() -> measure(id, (backlog) -> backlog.oldestAge().toMillis()));
 			meters.counter("discarded", "Dead letters that were discarded", own.discarded::sum);

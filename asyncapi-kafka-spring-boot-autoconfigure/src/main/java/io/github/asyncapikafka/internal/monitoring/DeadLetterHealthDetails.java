@@ -2,15 +2,22 @@ package io.github.asyncapikafka.internal.monitoring;
 
 import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 import io.github.asyncapikafka.actuate.HealthDetails;
 import io.github.asyncapikafka.deadletter.Backlog;
 import io.github.asyncapikafka.deadletter.DeadLetterRuntime;
 import io.github.asyncapikafka.internal.endpoint.DeadLetterJson;
+import io.github.asyncapikafka.internal.index.Counts;
+
+import org.springframework.util.ObjectUtils;
 
 /**
- * Shows in health which operations have the most dead letters waiting.
+ * Shows in health which operations have the most dead letters waiting, and which have
+ * uncertain ones.
  *
  * @param runtime has the counts, and keeps them up to date from now on
  */
@@ -28,11 +35,20 @@ public record DeadLetterHealthDetails(DeadLetterRuntime runtime) implements Heal
 		this.runtime.backlogs()
 			.values()
 			.stream()
-			.filter((backlog) -> backlog.pending() > 0 || backlog.problem() != null)
+			.filter((backlog) -> backlog.pending() > 0 || backlog.uncertain() > 0 || backlog.problem() != null)
 			.sorted(Comparator.comparingLong(Backlog::pending).reversed().thenComparing(Backlog::operation))
 			.limit(OPERATIONS_SHOWN)
 			.forEach((backlog) -> waiting.put(backlog.operation(), DeadLetterJson.counts(backlog).fields));
-		return waiting.isEmpty() ? Map.of() : Map.of("deadLetters", waiting);
+		List<String> findings = this.runtime.backlogs()
+			.values()
+			.stream()
+			.flatMap((backlog) -> Stream.ofNullable(Counts.finding(backlog)))
+			.sorted()
+			.limit(OPERATIONS_SHOWN)
+			.toList();
+		Map<String, Object> details = new TreeMap<>(Map.of("deadLetters", waiting, "findings", findings));
+		details.values().removeIf(ObjectUtils::isEmpty);
+		return details;
 	}
 
 }
