@@ -28,6 +28,7 @@ public final class Benchmark {
 		sections.put("ordered", Keyed::ordered);
 		sections.put("keys", Keyed::untuned);
 		sections.put("blocked", Blocked::run);
+		sections.put("position", Position::run);
 		sections.put("lateness", Lateness::run);
 		sections.put("untuned", Throughput::untuned);
 		sections.put("replicated", Throughput::replicated);

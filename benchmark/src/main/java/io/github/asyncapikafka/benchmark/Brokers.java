@@ -81,6 +81,23 @@ final class Brokers implements AutoCloseable {
 		return this.admin.listOffsets(ends).all().get().values().stream().mapToLong((end) -> end.offset()).sum();
 	}
 
+	/**
+	 * Return the size of a topic on the first broker, which is 0 if it does not exist.
+	 */
+	long bytes(String topic) throws Exception {
+		int broker = this.admin.describeCluster().nodes().get().iterator().next().id();
+		return this.admin.describeLogDirs(List.of(broker))
+			.descriptions()
+			.get(broker)
+			.get()
+			.values()
+			.stream()
+			.flatMap((directory) -> directory.replicaInfos().entrySet().stream())
+			.filter((replica) -> replica.getKey().topic().equals(topic))
+			.mapToLong((replica) -> replica.getValue().size())
+			.sum();
+	}
+
 	static long committed(Admin admin, String group) throws Exception {
 		return admin.listConsumerGroupOffsets(group)
 			.partitionsToOffsetAndMetadata()

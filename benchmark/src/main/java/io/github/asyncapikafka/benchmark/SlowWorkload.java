@@ -54,9 +54,13 @@ final class SlowWorkload extends Workload {
 	 * second.
 	 */
 	double awaitRate() {
+		return awaitRate(((this.failOnceEvery > 0) ? 2 : 1) * SECONDS);
+	}
+
+	double awaitRate(double seconds) {
 		await().atMost(Duration.ofMinutes(1))
 			.pollInterval(Duration.ofMillis(50))
-			.until(() -> healthyDone() || seconds() > ((this.failOnceEvery > 0) ? 2 : 1) * SECONDS);
+			.until(() -> healthyDone() || seconds() > seconds);
 		if (this.overtakes.get() > 0) {
 			throw new IllegalStateException(this.overtakes + " records ran out of order");
 		}
