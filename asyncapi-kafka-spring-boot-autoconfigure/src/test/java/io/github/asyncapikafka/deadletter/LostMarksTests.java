@@ -7,6 +7,7 @@ import java.util.Random;
 import java.util.stream.IntStream;
 
 import io.github.asyncapikafka.actuate.AsyncApiHealthIndicator;
+import io.github.asyncapikafka.internal.position.JournalPointer;
 import io.github.asyncapikafka.support.Billing;
 import io.github.asyncapikafka.support.Scenario;
 import io.github.asyncapikafka.testing.NeedsBroker;
@@ -14,6 +15,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -178,8 +180,15 @@ class LostMarksTests {
 		assertThat(output).doesNotContain("Skipping offset");
 	}
 
-	private void writePosition(int chunk, byte[] value) {
-		this.scenario.broker.send(journal(), Scenario.bytes("3/position/series/" + chunk), value);
+	private void writePosition(int number, byte[] chunk) {
+		byte[] key = Scenario.bytes(JournalPointer.KEY_PREFIX + "series/" + number);
+		if (chunk != null) {
+			this.scenario.broker.send(journal(), key, Scenario.bytes("{}"),
+					new RecordHeader(JournalPointer.HEADER, chunk));
+		}
+		else {
+			this.scenario.broker.send(journal(), key, null);
+		}
 	}
 
 	/**

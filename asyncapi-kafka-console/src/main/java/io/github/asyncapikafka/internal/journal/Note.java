@@ -24,10 +24,9 @@ import tools.jackson.databind.node.ObjectNode;
 import org.springframework.util.Assert;
 
 /**
- * One record of a journal. Every release must go on reading it. The key is
- * {@code <stored format>/<type>/<subject>}, and the value is JSON. Compaction keeps the
- * offset of a key's last record, so whatever counts by its order has a key that is
- * written once.
+ * One record of a journal, in stored format 2. Every release must go on reading it. The
+ * key is {@code 2/<type>/<subject>}, and the value is JSON. Compaction keeps the offset
+ * of a key's last record, so whatever counts by its order has a key that is written once.
  *
  * @param type what it says
  * @param subject an action's id, then the block's name for marks; the scope of a floor or
@@ -36,6 +35,14 @@ import org.springframework.util.Assert;
  */
 record Note(Type type, String subject, @Nullable JsonNode value) {
 
+	private static final String FORMAT = "2";
+
+	/**
+	 * Version 0.2.0 warns of each record that it cannot read, so an origin is stored as
+	 * the progress of an action that does not exist.
+	 */
+	private static final String ORIGIN_PREFIX = "2/progress/origin/";
+
 	private static final JsonMapper JSON = JsonMapper.shared();
 
 	/**
@@ -43,16 +50,19 @@ record Note(Type type, String subject, @Nullable JsonNode value) {
 	 * @throws RuntimeException if it is no note
 	 */
 	static Note read(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
-		String[] key = StandardCharsets.UTF_8.decode(record.key()).toString().split("/", 3);
-		Type type = constant(Type.class, key[1]);
-		Assert.isTrue(key[0].equals(type.format()), "Unknown format");
+		String text = StandardCharsets.UTF_8.decode(record.key()).toString();
+		String[] key = text.split("/", 3);
+		Assert.isTrue(key[0].equals(FORMAT), "Unknown format");
 		byte[] value = WireRecords.copy(record.value());
-		return new Note(type, key[2], (value != null) ? JSON.readTree(value) : null);
+		JsonNode json = (value != null) ? JSON.readTree(value) : null;
+		return text.startsWith(ORIGIN_PREFIX) ? new Note(Type.ORIGIN, text.substring(ORIGIN_PREFIX.length()), json)
+				: new Note(constant(Type.class, key[1]), key[2], json);
 	}
 
 	ProducerRecord<byte[], byte[]> write(String topic) {
-		return new ProducerRecord<>(topic, 0,
-				String.join("/", this.type.format(), name(this.type), this.subject).getBytes(StandardCharsets.UTF_8),
+		String key = (this.type == Type.ORIGIN) ? ORIGIN_PREFIX + this.subject
+				: String.join("/", FORMAT, name(this.type), this.subject);
+		return new ProducerRecord<>(topic, 0, key.getBytes(StandardCharsets.UTF_8),
 				(this.value != null) ? JSON.writeValueAsBytes(this.value) : null);
 	}
 
@@ -209,12 +219,7 @@ record Note(Type type, String subject, @Nullable JsonNode value) {
 		CLOCK,
 
 		/** See {@link Origin}. */
-		ORIGIN;
-
-		/** Return the stored format that brought it. */
-		String format() {
-			return (this == ORIGIN) ? "3" : "2";
-		}
+		ORIGIN
 
 	}
 
