@@ -54,14 +54,14 @@ function operationCard(status, operation, heading) {
 	return h('section', { class: 'card operation', 'aria-label': operation.id },
 		h('div', { class: 'bar' }, heading, badge(state, tone)),
 		cause && h('p', { class: `cause ${tone}` }, cause),
+		backlog.uncertain > 0 && h('p', { class: 'cause warn' },
+			link({ operation: operation.id, state: 'uncertain' }, count(backlog.uncertain, 'uncertain letter')),
+			' may have been replayed or discarded already.'),
 		h('ol', { class: 'chain' },
 			stage(status, operation.group ? `Main topic, group ${operation.group}` : 'Main topic', operation.topic,
 				operation.lag == null ? 'Not counted' : `${number(operation.lag)} behind`, operation.lag > 0 && 'busy'),
 			operation.retries.map((retry, i) => retryStage(status, retry, i)),
 			stage(status, 'DLQ', operation.dlq, toLetters, backlog.pending > 0 && 'bad')),
-		backlog.uncertain > 0 && h('p', { class: 'cause warn' },
-			link({ operation: operation.id, state: 'uncertain' }, count(backlog.uncertain, 'uncertain letter')),
-			' may have been replayed or discarded already.'),
 		backlogNotes(backlog),
 		lastAction(status, operation));
 }
