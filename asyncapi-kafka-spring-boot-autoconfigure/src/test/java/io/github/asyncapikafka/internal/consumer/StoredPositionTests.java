@@ -57,11 +57,11 @@ class StoredPositionTests {
 			.with(KEY_ORDER, "asyncapi.kafka.defaults.non-retryable=" + UnsupportedOperationException.class.getName());
 		ConfigurableApplicationContext first = this.app.start(script);
 		this.app.sendAll("orders", 110_000, (i) -> ((i % 110 == 0) ? "dead " : (i % 11 == 0) ? "good " : "bad ") + i);
-		this.app.calls.await("billing", 30_000);
+		awaitCalls(30_000);
 		ConfigurableApplicationContext second = this.app.start(script);
-		this.app.calls.await("billing", 70_000);
+		awaitCalls(70_000);
 		first.close();
-		this.app.calls.await("billing", 110_000);
+		awaitCalls(110_000);
 		second.close();
 		this.app.start(script);
 		// The first two wait behind the earlier records of their keys
@@ -209,6 +209,15 @@ class StoredPositionTests {
 			.start(Sending.class);
 		this.app.with("auto-startup=true");
 		return context;
+	}
+
+	/**
+	 * Wait in steps, so that a busy machine has time for each.
+	 */
+	private void awaitCalls(int count) {
+		for (int step = 10_000; step <= count; step += 10_000) {
+			this.app.calls.await("billing", step);
+		}
 	}
 
 	private void assertRanOnce(String listener, int records) {
