@@ -59,6 +59,8 @@ public final class PositionWriter {
 	 */
 	public void inherit(JournalPointer pointer) {
 		this.obsolete.put(pointer.series(), pointer.chunks() + UNCOMMITTED_CHUNKS);
+		// So that new records need not wait until the whole position is written again
+		this.journalWorks = true;
 	}
 
 	/**

@@ -60,6 +60,7 @@ final class Checkpoint {
 		this.committed = stored.position().isEmpty() ? this.committed : committed;
 		if (stored.pointer() != null) {
 			this.writer.inherit(stored.pointer());
+			this.unbounded = true;
 		}
 	}
 

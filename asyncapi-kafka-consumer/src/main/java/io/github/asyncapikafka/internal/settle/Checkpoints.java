@@ -26,6 +26,12 @@ public final class Checkpoints {
 
 	private static final long JOURNAL_LOOK_MILLIS = 5;
 
+	/**
+	 * A journal that is merely slow holds a partition up this long before that is a
+	 * problem.
+	 */
+	private static final long SLOW_MILLIS = 8000;
+
 	private final Object lock;
 
 	private final Ledgers ledgers;
@@ -250,7 +256,8 @@ public final class Checkpoints {
 	 */
 	public Map<TopicPartition, Optional<Throwable>> journalFailures(long now) {
 		return all().stream()
-			.filter((ledger) -> ledger.checkpoint.writer.failure() != null || ledger.checkpoint.writer.isOverdue(now))
+			.filter((ledger) -> ledger.checkpoint.writer.failure() != null
+					|| ledger.checkpoint.writer.isOverdue(now - SLOW_MILLIS))
 			.collect(Collectors.toMap((ledger) -> ledger.partition,
 					(ledger) -> Optional.ofNullable(ledger.checkpoint.writer.failure())));
 	}

@@ -59,6 +59,9 @@ final class Ledger {
 
 	private final StateCounts counts;
 
+	/** The records whose copy is outstanding, in the order in which they failed. */
+	final DeliveryList copies = new DeliveryList();
+
 	final Ledgers all;
 
 	final Checkpoint checkpoint;
@@ -374,8 +377,11 @@ final class Ledger {
 	 * refused on their own.
 	 */
 	@Nullable Delivery oldestCopy() {
-		return (count(State.FORWARDING) + count(State.PARKING) == 0) ? null
-				: deliveries().filter((each) -> each.state.awaitsItsCopy() && !each.refused).findFirst().orElse(null);
+		Delivery oldest = this.copies.first();
+		while (oldest != null && oldest.refused) {
+			oldest = oldest.next;
+		}
+		return oldest;
 	}
 
 	boolean isEmpty() {

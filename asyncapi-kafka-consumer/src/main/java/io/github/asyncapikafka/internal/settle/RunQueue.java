@@ -49,6 +49,7 @@ final class RunQueue {
 			case WAITING -> ledger.waiting.remove(delivery);
 			case DECODING -> this.decoding.remove(delivery);
 			case READY -> this.ready.remove(delivery);
+			case PARKING, FORWARDING -> ledger.copies.remove(delivery);
 			case PARKED -> this.parked.remove(delivery);
 			case REFETCHING -> ledger.refetching.remove(delivery.offset);
 			default -> {
@@ -65,7 +66,10 @@ final class RunQueue {
 			case READY -> this.ready.add(delivery, former != State.DECODING);
 			case PARKED -> this.parked.add(delivery);
 			case REFETCHING -> ledger.refetching.put(delivery.offset, delivery);
-			case PARKING, FORWARDING -> this.unsent.add(delivery);
+			case PARKING, FORWARDING -> {
+				ledger.copies.add(delivery, false);
+				this.unsent.add(delivery);
+			}
 			default -> {
 			}
 		}
