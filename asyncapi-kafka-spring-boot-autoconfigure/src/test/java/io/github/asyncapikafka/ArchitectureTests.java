@@ -1,5 +1,7 @@
 package io.github.asyncapikafka;
 
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
@@ -8,6 +10,7 @@ import java.util.stream.Stream;
 
 import com.tngtech.archunit.core.domain.Dependency;
 import com.tngtech.archunit.core.domain.JavaClass;
+import io.github.asyncapikafka.internal.consumer.DelegatingConsumer;
 import io.github.asyncapikafka.internal.document.Documents;
 import io.github.asyncapikafka.internal.document.Node;
 import io.github.asyncapikafka.internal.timing.Ticker;
@@ -117,6 +120,22 @@ class ArchitectureTests {
 			.dependOnClassesThat()
 			.resideInAPackage("org.springframework.kafka.retrytopic..")
 			.check(CLASSES);
+	}
+
+	/** The compiler cannot check this, since a proxy calls those methods. */
+	@Test
+	void aChangedMethodOfAConsumerIsOneOfKafkas() {
+		List<Method> changes = CLASSES.stream()
+			.filter((type) -> type.isAssignableTo(DelegatingConsumer.class)
+					&& !type.isEquivalentTo(DelegatingConsumer.class))
+			.flatMap((type) -> Stream.of(type.reflect().getDeclaredMethods()))
+			.filter((method) -> Modifier.isPublic(method.getModifiers()))
+			.filter((method) -> !List.of("loop", "admit").contains(method.getName()))
+			.toList();
+		assertThat(changes).isNotEmpty()
+			.allSatisfy((method) -> assertThat(
+					Consumer.class.getMethod(method.getName(), method.getParameterTypes()).getReturnType())
+				.isEqualTo(method.getReturnType()));
 	}
 
 	@Test

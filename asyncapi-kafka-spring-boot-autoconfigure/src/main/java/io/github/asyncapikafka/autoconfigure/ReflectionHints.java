@@ -4,7 +4,12 @@ import java.lang.reflect.Method;
 import java.util.List;
 import java.util.stream.Stream;
 
+import io.github.asyncapikafka.internal.action.ReplayConsumer;
+import io.github.asyncapikafka.internal.consumer.SettlingConsumer;
 import io.github.asyncapikafka.internal.container.HiddenSettings;
+import io.github.asyncapikafka.internal.container.PermitHolder;
+import io.github.asyncapikafka.internal.index.SelectiveConsumer;
+import org.apache.kafka.clients.consumer.Consumer;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.aot.hint.ExecutableMode;
@@ -31,6 +36,12 @@ class ReflectionHints implements RuntimeHintsRegistrar, BeanRegistrationAotProce
 			.registerType(KafkaAdmin.class,
 					(type) -> type.withMethod("getCreateOrModifyTopic", List.of(), ExecutableMode.INVOKE))
 			.registerType(AbstractMessageListenerContainer.class, (type) -> type.withField("consumerFactory"));
+		// Consumers are proxies, which find the methods of these classes by name
+		Stream
+			.of(Consumer.class, SettlingConsumer.class, PermitHolder.class, SelectiveConsumer.class,
+					ReplayConsumer.class)
+			.flatMap((type) -> Stream.of(type.getMethods()))
+			.forEach((method) -> hints.reflection().registerMethod(method, ExecutableMode.INVOKE));
 		// The dead-letter page
 		hints.resources().registerPattern("io/github/asyncapikafka/internal/page/*.html");
 		hints.resources().registerPattern("io/github/asyncapikafka/internal/page/*.css");

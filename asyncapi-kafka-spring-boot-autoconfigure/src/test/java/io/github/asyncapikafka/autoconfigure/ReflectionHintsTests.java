@@ -8,10 +8,12 @@ import java.lang.reflect.Modifier;
 import java.util.List;
 import java.util.stream.Stream;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaField;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.github.asyncapikafka.cluster.Shop;
+import io.github.asyncapikafka.internal.consumer.DelegatingConsumer;
 import io.github.asyncapikafka.testing.TestBroker;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.junit.jupiter.api.BeforeAll;
@@ -81,6 +83,20 @@ class ReflectionHintsTests {
 						: RuntimeHintsPredicates.reflection().onFieldAccess((Field) member));
 		}
 		assertThat(hints).matches(RuntimeHintsPredicates.proxies().forInterfaces(Consumer.class));
+	}
+
+	@Test
+	void everyMethodThatAConsumersProxyCallsHasOne() {
+		Stream<Class<?>> types = new ClassFileImporter().withImportOption(new ImportOption.DoNotIncludeTests())
+			.importPackages("io.github.asyncapikafka")
+			.get(DelegatingConsumer.class)
+			.getAllSubclasses()
+			.stream()
+			.map(JavaClass::reflect);
+		assertThat(Stream.concat(Stream.of(Consumer.class, DelegatingConsumer.class), types)
+			.flatMap((type) -> Stream.of(type.getDeclaredMethods()))
+			.filter((method) -> Modifier.isPublic(method.getModifiers()))).isNotEmpty()
+			.allMatch((method) -> RuntimeHintsPredicates.reflection().onMethodInvocation(method).test(hints));
 	}
 
 	@Test

@@ -140,7 +140,7 @@ final class Replay implements ReplayControl {
 		ReplayConsumer consumer = new ReplayConsumer(kafka, this.action.queue.dlq(), this.unfinished,
 				this.transactions::resolve);
 		this.consumer = consumer;
-		return consumer;
+		return consumer.asConsumer();
 	}
 
 	@Override

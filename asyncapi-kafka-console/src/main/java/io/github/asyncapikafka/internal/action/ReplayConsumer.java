@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Hands a replay's container the letters that are not finished. The journal records its
  * progress, so the container's commits end here.
  */
-final class ReplayConsumer extends SelectiveConsumer {
+public final class ReplayConsumer extends SelectiveConsumer {
 
 	/** There is nothing to commit and no group to leave. */
 	private static final Duration CLOSE_TIMEOUT = Duration.ofMillis(20);
@@ -60,33 +60,27 @@ final class ReplayConsumer extends SelectiveConsumer {
 		}
 	}
 
-	@Override
 	public void seekToBeginning(Collection<TopicPartition> partitions) {
 		// Other records now have the chosen offsets
 		this.failure = new KafkaException("The topic was created again during the replay");
 	}
 
-	@Override
 	public Map<TopicPartition, OffsetAndMetadata> committed(Set<TopicPartition> partitions) {
 		return Map.of();
 	}
 
-	@Override
 	public Map<TopicPartition, OffsetAndMetadata> committed(Set<TopicPartition> partitions, Duration timeout) {
 		// It is asked after such a transaction, before the letters are read again
 		this.resolve.run();
 		return Map.of();
 	}
 
-	@Override
 	public void commitSync(Map<TopicPartition, OffsetAndMetadata> offsets) {
 	}
 
-	@Override
 	public void commitSync(Map<TopicPartition, OffsetAndMetadata> offsets, Duration timeout) {
 	}
 
-	@Override
 	public void commitAsync(Map<TopicPartition, OffsetAndMetadata> offsets, @Nullable OffsetCommitCallback callback) {
 		if (callback != null) {
 			callback.onComplete(offsets, null);

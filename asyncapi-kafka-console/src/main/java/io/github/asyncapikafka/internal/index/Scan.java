@@ -27,7 +27,7 @@ final class Scan {
 	Scan(Consumer<ByteBuffer, ByteBuffer> consumer, String dlq, Collection<Integer> partitions,
 			SelectiveConsumer.Wanted wanted) {
 		this.consumer = new SelectiveConsumer(consumer, dlq, partitions, wanted);
-		this.consumer.assign(this.consumer.positions().keySet());
+		consumer.assign(this.consumer.positions().keySet());
 		Map.copyOf(this.consumer.positions()).forEach(this.consumer::seek);
 	}
 

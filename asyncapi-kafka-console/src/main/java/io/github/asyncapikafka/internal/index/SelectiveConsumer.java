@@ -55,7 +55,6 @@ public class SelectiveConsumer extends DelegatingConsumer<ByteBuffer, ByteBuffer
 		return this.wanted.next(partition.partition(), Objects.requireNonNull(this.positions.get(partition))) < 0;
 	}
 
-	@Override
 	public ConsumerRecords<ByteBuffer, ByteBuffer> poll(Duration timeout) {
 		Map<Boolean, List<TopicPartition>> resting = this.positions.keySet()
 			.stream()
@@ -117,23 +116,19 @@ public class SelectiveConsumer extends DelegatingConsumer<ByteBuffer, ByteBuffer
 		return next;
 	}
 
-	@Override
 	public void pause(Collection<TopicPartition> partitions) {
 		this.paused.addAll(partitions);
 	}
 
-	@Override
 	public void resume(Collection<TopicPartition> partitions) {
 		partitions.forEach(this.paused::remove);
 	}
 
-	@Override
 	public void seek(TopicPartition partition, long offset) {
 		this.delegate.seek(partition, offset);
 		this.positions.put(partition, offset);
 	}
 
-	@Override
 	public void seek(TopicPartition partition, OffsetAndMetadata offset) {
 		seek(partition, offset.offset());
 	}

@@ -49,7 +49,6 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 		return this.loop;
 	}
 
-	@Override
 	public ConsumerRecords<Object, Object> poll(Duration timeout) {
 		admit(null);
 		this.polled = new PolledRecords(this.loop.await(timeout.toMillis()));
@@ -70,13 +69,11 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 		}
 	}
 
-	@Override
 	public void wakeup() {
 		this.loop.wakeUp();
 		this.delegate.wakeup();
 	}
 
-	@Override
 	public void assign(Collection<TopicPartition> partitions) {
 		this.delegate.assign(partitions);
 		adopt(partitions);
@@ -92,7 +89,6 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 	 * @param listener is told of each rebalance. Before a revocation, the work in flight
 	 * has ended.
 	 */
-	@Override
 	public void subscribe(Collection<String> topics, ConsumerRebalanceListener listener) {
 		this.delegate.subscribe(topics, new ConsumerRebalanceListener() {
 
@@ -116,7 +112,6 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 		});
 	}
 
-	@Override
 	public void unsubscribe() {
 		this.loop.finish();
 		this.delegate.unsubscribe();
@@ -138,19 +133,16 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 		}
 	}
 
-	@Override
 	public Set<TopicPartition> paused() {
 		return this.assignment.paused();
 	}
 
-	@Override
 	public void pause(Collection<TopicPartition> partitions) {
 		List<TopicPartition> own = own(partitions);
 		this.loop.fetcher.pause(own);
 		this.loop.pause(own);
 	}
 
-	@Override
 	public void resume(Collection<TopicPartition> partitions) {
 		Set<TopicPartition> paused = paused();
 		partitions.stream()
@@ -166,34 +158,28 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 		return partitions.stream().filter((partition) -> this.setup.attempts().containsKey(partition.topic())).toList();
 	}
 
-	@Override
 	public long position(TopicPartition partition) {
 		long position = this.assignment.position(partition);
 		return (position >= 0) ? position : this.delegate.position(partition);
 	}
 
-	@Override
 	public long position(TopicPartition partition, Duration timeout) {
 		long position = this.assignment.position(partition);
 		return (position >= 0) ? position : this.delegate.position(partition, timeout);
 	}
 
-	@Override
 	public void seek(TopicPartition partition, long offset) {
 		move(List.of(partition), (own) -> this.delegate.seek(partition, offset));
 	}
 
-	@Override
 	public void seek(TopicPartition partition, OffsetAndMetadata offset) {
 		move(List.of(partition), (own) -> this.delegate.seek(partition, offset));
 	}
 
-	@Override
 	public void seekToBeginning(Collection<TopicPartition> partitions) {
 		move(partitions, this.delegate::seekToBeginning);
 	}
 
-	@Override
 	public void seekToEnd(Collection<TopicPartition> partitions) {
 		move(partitions, this.delegate::seekToEnd);
 	}
@@ -207,22 +193,18 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 		}
 	}
 
-	@Override
 	public void commitSync() {
 		commitSync(delivered());
 	}
 
-	@Override
 	public void commitSync(Duration timeout) {
 		commitSync(delivered(), timeout);
 	}
 
-	@Override
 	public void commitSync(Map<TopicPartition, OffsetAndMetadata> offsets) {
 		commitSync(offsets, Duration.ofMillis(this.loop.limits().patienceMillis()));
 	}
 
-	@Override
 	public void commitSync(Map<TopicPartition, OffsetAndMetadata> offsets, Duration timeout) {
 		Map<TopicPartition, OffsetAndMetadata> permitted = this.loop.committer.permit(offsets);
 		if (!permitted.isEmpty()) {
@@ -234,17 +216,14 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 		}
 	}
 
-	@Override
 	public void commitAsync() {
 		commitAsync(null);
 	}
 
-	@Override
 	public void commitAsync(@Nullable OffsetCommitCallback callback) {
 		commitAsync(delivered(), callback);
 	}
 
-	@Override
 	public void commitAsync(Map<TopicPartition, OffsetAndMetadata> offsets, @Nullable OffsetCommitCallback callback) {
 		Map<TopicPartition, OffsetAndMetadata> permitted = this.loop.committer.permit(offsets);
 		this.delegate.commitAsync(permitted, (result, failure) -> {

@@ -106,7 +106,7 @@ class ConsumerLoop implements CallHost {
 		this.settling = new SettlingConsumer(this.wire, setup);
 		this.loop = this.settling.loop();
 		try {
-			Consumer<Object, Object> processed = this.settling;
+			Consumer<Object, Object> processed = this.settling.asConsumer();
 			for (ConsumerPostProcessor<Object, Object> postProcessor : listener.consumers().getPostProcessors()) {
 				processed = postProcessor.apply(processed);
 			}

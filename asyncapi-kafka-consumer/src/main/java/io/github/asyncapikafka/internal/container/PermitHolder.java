@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.internal.container;
 
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -28,7 +29,7 @@ import org.springframework.kafka.listener.RecordInterceptor;
  * the listener's permits for all of their calls, and goes on polling while it waits. So
  * the listener's other calls cannot make it miss {@code max.poll.interval.ms}.
  */
-final class PermitHolder extends DelegatingConsumer<Object, Object, Consumer<Object, Object>> {
+public final class PermitHolder extends DelegatingConsumer<Object, Object, Consumer<Object, Object>> {
 
 	private static final long WAIT_MILLIS = 100;
 
@@ -52,8 +53,8 @@ final class PermitHolder extends DelegatingConsumer<Object, Object, Consumer<Obj
 	static ConsumerFactory<Object, Object> factory(BoundContainer listener, Set<PermitHolder> busy) {
 		ProxyFactory proxy = new ProxyFactory(ConsumerFactory.class, (MethodInterceptor) (invocation) -> {
 			Object result = invocation.proceed();
-			return (result instanceof Consumer) ? new PermitHolder((Consumer<Object, Object>) result, listener, busy)
-					: result;
+			return (result instanceof Consumer)
+					? new PermitHolder((Consumer<Object, Object>) result, listener, busy).asConsumer() : result;
 		});
 		proxy.setTarget(listener.setup.consumers());
 		return (ConsumerFactory<Object, Object>) proxy.getProxy();
@@ -72,7 +73,6 @@ final class PermitHolder extends DelegatingConsumer<Object, Object, Consumer<Obj
 				(batches != null) ? new CompositeBatchInterceptor<>(interceptor, batches) : interceptor);
 	}
 
-	@Override
 	public ConsumerRecords<Object, Object> poll(Duration timeout) {
 		ConsumerRecords<Object, Object> records = this.delegate.poll(timeout);
 		if (records.isEmpty() || this.holdsPermit) {
@@ -87,31 +87,33 @@ final class PermitHolder extends DelegatingConsumer<Object, Object, Consumer<Obj
 	private ConsumerRecords<Object, Object> awaitPermit(ConsumerRecords<Object, Object> records) {
 		Map<TopicPartition, List<ConsumerRecord<Object, Object>>> kept = new LinkedHashMap<>();
 		records.partitions().forEach((partition) -> kept.put(partition, records.records(partition)));
-		Set<TopicPartition> held = new HashSet<>(assignment());
-		held.removeAll(paused());
+		Set<TopicPartition> held = new HashSet<>(this.delegate.assignment());
+		held.removeAll(this.delegate.paused());
 		try {
-			pause(held);
+			this.delegate.pause(held);
 			while (!this.holdsPermit) {
 				this.holdsPermit = this.listener.permits.acquire(WAIT_MILLIS);
 				// A rebalance hands over partitions that are not paused, and takes others
 				// away
 				ConsumerRecords<Object, Object> more = this.delegate.poll(Duration.ZERO);
-				more.partitions().forEach((partition) -> seek(partition, more.records(partition).get(0).offset()));
-				pause(more.partitions());
+				more.partitions()
+					.forEach((partition) -> this.delegate.seek(partition, more.records(partition).get(0).offset()));
+				this.delegate.pause(more.partitions());
 				held.addAll(more.partitions());
 				kept.keySet()
-					.removeIf((partition) -> !paused().contains(partition) || more.partitions().contains(partition));
+					.removeIf((partition) -> !this.delegate.paused().contains(partition)
+							|| more.partitions().contains(partition));
 			}
 			return new ConsumerRecords<>(kept, records.nextOffsets());
 		}
 		catch (RuntimeException ex) {
-			kept.keySet().retainAll(assignment());
-			kept.forEach((partition, own) -> seek(partition, own.get(0).offset()));
+			kept.keySet().retainAll(this.delegate.assignment());
+			kept.forEach((partition, own) -> this.delegate.seek(partition, own.get(0).offset()));
 			throw ex;
 		}
 		finally {
-			held.retainAll(assignment());
-			resume(held);
+			held.retainAll(this.delegate.assignment());
+			this.delegate.resume(held);
 		}
 	}
 
@@ -139,20 +141,24 @@ final class PermitHolder extends DelegatingConsumer<Object, Object, Consumer<Obj
 		@Override
 		public ConsumerRecord<Object, Object> intercept(ConsumerRecord<Object, Object> record,
 				Consumer<Object, Object> consumer) {
-			((PermitHolder) consumer).acquire();
+			holder(consumer).acquire();
 			return record;
 		}
 
 		@Override
 		public ConsumerRecords<Object, Object> intercept(ConsumerRecords<Object, Object> records,
 				Consumer<Object, Object> consumer) {
-			((PermitHolder) consumer).acquire();
+			holder(consumer).acquire();
 			return records;
 		}
 
 		@Override
 		public void clearThreadState(Consumer<?, ?> consumer) {
-			((PermitHolder) consumer).release();
+			holder(consumer).release();
+		}
+
+		private static PermitHolder holder(Consumer<?, ?> consumer) {
+			return (PermitHolder) Proxy.getInvocationHandler(consumer);
 		}
 
 	}
