@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Function;
 
 import io.github.asyncapikafka.internal.connection.Connection;
 import io.github.asyncapikafka.internal.forward.Forwarder;
@@ -60,17 +59,16 @@ public final class ClientPool {
 		return producer.current(this.forwarder, connection, consumer);
 	}
 
-	<T> T borrow(Map<String, Object> settings, String topic, boolean values,
-			Function<Consumer<ByteBuffer, ByteBuffer>, T> work) {
+	void borrow(Map<String, Object> settings, String topic, boolean values,
+			java.util.function.Consumer<Consumer<ByteBuffer, ByteBuffer>> work) {
 		// A consumer that changes its topic would wait for metadata each time
 		Object key = List.of(new HashMap<>(settings), topic, values);
 		Consumer<ByteBuffer, ByteBuffer> consumer = take(this.consumers, key)
 			.orElseGet(() -> DirectConsumers.open(settings, values));
 		boolean kept = false;
 		try {
-			T result = work.apply(consumer);
+			work.accept(consumer);
 			kept = giveBack(new Pooled<>(key, consumer, Deadline.in(IDLE), () -> close(consumer)));
-			return result;
 		}
 		finally {
 			if (!kept) {

@@ -2,7 +2,6 @@ package io.github.asyncapikafka.internal.client;
 
 import java.nio.ByteBuffer;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.function.Supplier;
 
 import io.github.asyncapikafka.cluster.ClusterAdmin;
@@ -34,15 +33,13 @@ public record KafkaClients(ClusterAdmin home, ClientPool pool, Supplier<Map<Stri
 
 	/**
 	 * Borrow a consumer that is in no group.
-	 * @param <T> the type of the result
 	 * @param topic the topic that it is to read
 	 * @param values whether records have their values; a whole topic is read more quickly
 	 * without
 	 * @param work assigns its partitions, seeks and reads
-	 * @return the result
 	 */
-	public <T> T read(String topic, boolean values, Function<Consumer<ByteBuffer, ByteBuffer>, T> work) {
-		return this.pool.borrow(this.settings.get(), topic, values, work);
+	public void read(String topic, boolean values, java.util.function.Consumer<Consumer<ByteBuffer, ByteBuffer>> work) {
+		this.pool.borrow(this.settings.get(), topic, values, work);
 	}
 
 }

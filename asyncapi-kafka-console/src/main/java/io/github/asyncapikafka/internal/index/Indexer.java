@@ -139,13 +139,10 @@ public final class Indexer {
 		};
 		try {
 			ParallelScan.run(unread, before.unread(offsets), giveUp,
-					(share, stop) -> clients.read(this.dlq, false, (consumer) -> {
-						Scan scan = new Scan(consumer, this.dlq, share, wanted);
-						while (!scan.isDone() && this.size < this.capacity && !stop.getAsBoolean()) {
-							add(scan.next(), offsets);
-						}
-						return scan;
-					}));
+					(share, stop) -> clients.read(this.dlq, false,
+							(consumer) -> new SelectiveConsumer(consumer, this.dlq, share, wanted).scan(
+									() -> this.size >= this.capacity || stop.getAsBoolean(),
+									(records) -> add(records, offsets))));
 		}
 		finally {
 			this.changedAt = System.nanoTime();

@@ -99,7 +99,7 @@ public final class Matches {
 		}
 		if (this.filter.needsBytes()) {
 			this.accepted = new OffsetSet();
-			Scan.visit(this.view.clients(), this.view.queue().dlq(), Hit.offsets(this.batch), (record) -> {
+			this.view.visit(Hit.offsets(this.batch), (record) -> {
 				if (this.filter.accepts(record, this.view.states())) {
 					this.accepted.add(record.partition(), record.offset());
 				}

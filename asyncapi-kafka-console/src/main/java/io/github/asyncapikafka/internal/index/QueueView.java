@@ -1,9 +1,11 @@
 package io.github.asyncapikafka.internal.index;
 
+import java.nio.ByteBuffer;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.deadletter.DeadLetter;
@@ -14,6 +16,7 @@ import io.github.asyncapikafka.internal.inspection.TopicOffsets;
 import io.github.asyncapikafka.internal.journal.Contents;
 import io.github.asyncapikafka.internal.journal.LetterStates;
 import io.github.asyncapikafka.internal.journal.OffsetSet;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,10 +42,19 @@ public record QueueView(OperationQueue queue, KafkaClients clients, TopicOffsets
 		return (unread > 0) ? new ScanProgress(total - unread, total) : null;
 	}
 
+	/** Give some records to a visitor, which must not keep them. */
+	void visit(OffsetSet offsets, Consumer<ConsumerRecord<ByteBuffer, ByteBuffer>> visitor) {
+		if (!offsets.isEmpty()) {
+			String topic = this.queue.dlq();
+			this.clients.read(topic, true,
+					(kafka) -> new SelectiveConsumer(kafka, topic, offsets.partitions(), offsets::next)
+						.scan(() -> false, (records) -> records.forEach(visitor)));
+		}
+	}
+
 	/** Fetch some letters, and give each to a visitor as it may be shown. */
-	void fetch(OffsetSet offsets, Masking masking, java.util.function.Consumer<DeadLetter> visitor) {
-		Scan.visit(this.clients, this.queue.dlq(), offsets,
-				(record) -> visitor.accept(new Redaction(masking).letter(record, this.states)));
+	void fetch(OffsetSet offsets, Masking masking, Consumer<DeadLetter> visitor) {
+		visit(offsets, (record) -> visitor.accept(new Redaction(masking).letter(record, this.states)));
 	}
 
 	/** Return some letters in the given order, less those that are gone by now. */

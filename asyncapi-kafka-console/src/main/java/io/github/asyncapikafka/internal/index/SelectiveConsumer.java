@@ -10,9 +10,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.internal.consumer.DelegatingConsumer;
+import io.github.asyncapikafka.internal.inspection.Deadline;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -27,7 +29,9 @@ import org.apache.kafka.common.errors.TimeoutException;
  */
 public class SelectiveConsumer extends DelegatingConsumer<ByteBuffer, ByteBuffer, Consumer<ByteBuffer, ByteBuffer>> {
 
-	static final Duration POLL_TIMEOUT = Duration.ofMillis(50);
+	private static final Duration POLL_TIMEOUT = Duration.ofMillis(50);
+
+	private static final Duration SILENCE = Duration.ofSeconds(10);
 
 	/** Reading through a shorter gap is quicker than fetching anew. */
 	private static final int LONG_GAP = 500;
@@ -47,11 +51,29 @@ public class SelectiveConsumer extends DelegatingConsumer<ByteBuffer, ByteBuffer
 				(partition) -> this.positions.put(new TopicPartition(topic, partition), wanted.next(partition, 0)));
 	}
 
-	final Map<TopicPartition, Long> positions() {
-		return this.positions;
+	/**
+	 * Assign the partitions, and give each poll's records to a visitor until all wanted
+	 * offsets are read.
+	 * @param stop says when to end before that
+	 */
+	final void scan(BooleanSupplier stop,
+			java.util.function.Consumer<ConsumerRecords<ByteBuffer, ByteBuffer>> visitor) {
+		this.delegate.assign(this.positions.keySet());
+		this.positions.forEach(this.delegate::seek);
+		Deadline silence = Deadline.in(SILENCE);
+		while (!this.positions.keySet().stream().allMatch(this::isRead) && !stop.getAsBoolean()) {
+			ConsumerRecords<ByteBuffer, ByteBuffer> records = poll(POLL_TIMEOUT);
+			if (!records.nextOffsets().isEmpty()) {
+				silence = Deadline.in(SILENCE);
+			}
+			else if (silence.hasPassed()) {
+				throw new TimeoutException("No broker has sent records for " + SILENCE.toSeconds() + " s");
+			}
+			visitor.accept(records);
+		}
 	}
 
-	final boolean isRead(TopicPartition partition) {
+	private boolean isRead(TopicPartition partition) {
 		return this.wanted.next(partition.partition(), Objects.requireNonNull(this.positions.get(partition))) < 0;
 	}
 

@@ -100,7 +100,7 @@ public final class Journal {
 		return this.contents;
 	}
 
-	private long read(Consumer<ByteBuffer, ByteBuffer> consumer, long end) {
+	private void read(Consumer<ByteBuffer, ByteBuffer> consumer, long end) {
 		consumer.assign(List.of(this.partition));
 		consumer.seek(this.partition, this.next);
 		Deadline silence = Deadline.in(TIMEOUT);
@@ -115,7 +115,6 @@ public final class Journal {
 			}
 			this.next = position;
 		}
-		return this.next;
 	}
 
 	private void apply(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
