@@ -70,20 +70,16 @@ public final class StartupCheck implements SmartLifecycle {
 	@Override
 	public void start() {
 		if (this.enabled) {
-			check();
+			Clients clients = clients();
+			List<Cluster> clusters = this.monitor.clusters(clients);
+			this.monitor.start(clusters,
+					clusters.stream().map((cluster) -> check(cluster, clients, clusters.size() > 1)).toList());
 		}
 		else {
 			logger.info(
 					"Kafka topics are not checked, created or watched, since asyncapi.kafka.startup.enabled is false");
 		}
 		this.running = true;
-	}
-
-	private void check() {
-		Clients clients = clients();
-		List<Cluster> clusters = this.monitor.clusters(clients);
-		this.monitor.start(clusters,
-				clusters.stream().map((cluster) -> check(cluster, clients, clusters.size() > 1)).toList());
 	}
 
 	Clients clients() {

@@ -77,16 +77,10 @@ final class StartupRun {
 		return complete;
 	}
 
-	private Inspection create(Inspection before) {
+	private Inspection create(Inspection inspection) {
 		// A broker that came up at the last moment still gets its time to create topics.
 		this.deadline = Deadline.in(this.timeout);
 		this.backOff = BACK_OFF.start();
-		Inspection inspection = createPending(before);
-		this.rules.enforce(inspection);
-		return inspection;
-	}
-
-	private Inspection createPending(Inspection inspection) {
 		Set<UsedTopic> accepted = Collections.newSetFromMap(new IdentityHashMap<>());
 		for (List<UsedTopic> pending = pending(inspection); !pending.isEmpty(); pending = pending(inspection)) {
 			List<UsedTopic> next = TopicCreator.next(this.cluster.topics(), inspection)
@@ -105,6 +99,7 @@ final class StartupRun {
 			}
 			inspection = inspect(inspection);
 		}
+		this.rules.enforce(inspection);
 		return inspection;
 	}
 

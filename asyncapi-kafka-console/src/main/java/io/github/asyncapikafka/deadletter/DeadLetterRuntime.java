@@ -103,7 +103,7 @@ public final class DeadLetterRuntime implements SmartLifecycle {
 	public synchronized void start() {
 		Actions actions = this.factory.get();
 		this.actions = actions;
-		if (actions.queues.hasDlqs()) {
+		if (!this.flows.operations().isEmpty()) {
 			Housekeeping housekeeping = new Housekeeping(actions, () -> this.watched);
 			this.scheduler = Schedulers.start("asyncapi-dead-letters");
 			this.flows.start(this.scheduler);

@@ -4,7 +4,6 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -87,7 +86,7 @@ public record Selection(Map<String, String> fields) {
 	}
 
 	public Selection state(DeadLetter.State state) {
-		return with("state", state.name().toLowerCase(Locale.ROOT));
+		return with("state", Text.lowerCase(state));
 	}
 
 	/** Select what a dry run counted, and no action has taken since. */

@@ -1,7 +1,6 @@
 package io.github.asyncapikafka.actuate;
 
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -9,6 +8,7 @@ import io.github.asyncapikafka.cluster.ClusterMonitor;
 import io.github.asyncapikafka.cluster.ClusterStatus;
 import io.github.asyncapikafka.inspection.Drift;
 import io.github.asyncapikafka.inspection.TopicState;
+import io.github.asyncapikafka.internal.document.Text;
 import io.github.asyncapikafka.internal.plan.Acl;
 import io.github.asyncapikafka.internal.plan.Plan;
 import io.github.asyncapikafka.topology.Topology;
@@ -95,10 +95,9 @@ public class AsyncApiEndpoint {
 			List<Integer> leaderless, Map<String, String> config) {
 
 		static LiveTopic of(TopicState topic) {
-			return new LiveTopic(topic.presence().name().toLowerCase(Locale.ROOT),
-					(topic.id() != null) ? topic.id().toString() : null, topic.isPresent() ? topic.partitions() : null,
-					topic.isPresent() ? topic.replicas() : null, topic.leaderless(),
-					(topic.config() != null) ? new TreeMap<>(topic.config()) : Map.of());
+			return new LiveTopic(Text.lowerCase(topic.presence()), (topic.id() != null) ? topic.id().toString() : null,
+					topic.isPresent() ? topic.partitions() : null, topic.isPresent() ? topic.replicas() : null,
+					topic.leaderless(), (topic.config() != null) ? new TreeMap<>(topic.config()) : Map.of());
 		}
 
 	}

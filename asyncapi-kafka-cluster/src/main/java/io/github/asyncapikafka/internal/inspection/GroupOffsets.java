@@ -37,10 +37,12 @@ public record GroupOffsets(Map<String, Map<TopicPartition, OffsetAndMetadata>> b
 
 	/** Ask how many of a topic's records none of the groups has read. */
 	public long unread(String topic, Admin admin) {
-		Map<TopicPartition, Long> furthest = furthest(topic);
-		return TopicOffsets.read(admin, List.of(topic))
-			.get(topic)
-			.lag((partition) -> furthest.getOrDefault(new TopicPartition(topic, partition), 0L));
+		return unread(topic, this.byGroup.keySet(), TopicOffsets.read(admin, List.of(topic)).get(topic));
+	}
+
+	public long unread(String topic, Collection<String> groups, TopicOffsets offsets) {
+		Map<TopicPartition, Long> furthest = furthest(topic, groups);
+		return offsets.lag((partition) -> furthest.getOrDefault(new TopicPartition(topic, partition), 0L));
 	}
 
 }

@@ -2,7 +2,6 @@ package io.github.asyncapikafka.internal.action;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Locale;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
@@ -99,8 +98,8 @@ final class LocalAction extends JournalledAction {
 	void run(BooleanSupplier work, java.util.function.Consumer<Progress> onEnd) {
 		ActionStatus status = status().ended(Progress.State.FAILED, "It ended with an error, which the log has.");
 		try {
-			logger.info("Starting to %s dead letters of operation '%s', %s"
-				.formatted(kind().name().toLowerCase(Locale.ROOT), Text.printable(operation()), origin()));
+			logger.info("Starting to %s dead letters of operation '%s', %s".formatted(Text.lowerCase(kind()),
+					Text.printable(operation()), origin()));
 			this.lease.keep(this::status);
 			status = ended(this.queue.attempt(work::getAsBoolean));
 		}

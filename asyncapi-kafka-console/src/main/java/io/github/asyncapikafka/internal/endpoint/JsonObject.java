@@ -5,11 +5,11 @@ import java.time.Instant;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 
 import io.github.asyncapikafka.deadletter.DeadLetter;
+import io.github.asyncapikafka.internal.document.Text;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,9 +22,8 @@ public final class JsonObject {
 	JsonObject put(String name, @Nullable Object value) {
 		if (value != null) {
 			this.fields.put(name,
-					(value instanceof JsonObject object) ? object.fields
-							: (value instanceof Enum<?> constant) ? constant.name().toLowerCase(Locale.ROOT)
-									: (value instanceof Instant) ? value.toString() : value);
+					(value instanceof JsonObject object) ? object.fields : (value instanceof Enum<?> constant)
+							? Text.lowerCase(constant) : (value instanceof Instant) ? value.toString() : value);
 		}
 		return this;
 	}

@@ -8,12 +8,11 @@ import java.util.stream.Collectors;
 import io.github.asyncapikafka.cluster.ClusterAdmin;
 import io.github.asyncapikafka.internal.binding.ListenerBindings;
 import io.github.asyncapikafka.internal.inspection.AdminQueries;
+import io.github.asyncapikafka.internal.inspection.GroupOffsets;
 import io.github.asyncapikafka.internal.inspection.TopicOffsets;
 import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Operation;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.TopicPartition;
 
 /**
  * Asks the clusters how many records a topic has beyond its group's commit. A consumer's
@@ -52,18 +51,13 @@ record GroupLag(ListenerBindings bindings, ClusterAdmin admin) {
 	}
 
 	private static void count(Admin admin, Map<Stage, String> groups, Map<Stage, Long> counts) {
-		Map<String, Map<TopicPartition, OffsetAndMetadata>> commits = new AdminQueries(admin).committed(groups.values())
-			.values();
+		GroupOffsets commits = new GroupOffsets(new AdminQueries(admin).committed(groups.values()).values());
 		Map<String, TopicOffsets> topics = TopicOffsets.read(admin, groups.keySet().stream().map(Stage::topic).toList())
 			.values();
 		groups.forEach((stage, group) -> {
 			TopicOffsets offsets = topics.get(stage.topic());
-			Map<TopicPartition, OffsetAndMetadata> committed = commits.get(group);
-			if (offsets != null && committed != null) {
-				counts.put(stage, offsets.lag((partition) -> {
-					OffsetAndMetadata commit = committed.get(new TopicPartition(stage.topic(), partition));
-					return (commit != null) ? commit.offset() : 0;
-				}));
+			if (offsets != null && !commits.isDenied(group)) {
+				counts.put(stage, commits.unread(stage.topic(), List.of(group), offsets));
 			}
 		});
 	}

@@ -10,7 +10,6 @@ import java.util.Base64;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
@@ -84,7 +83,7 @@ public final class Filter {
 		}
 		else if (filter.state != usual && request.kind() != DeadLetterAction.Kind.REPLAY) {
 			throw DeadLetterException.invalid(("A %s takes %s letters, but the selection is of %s ones.")
-				.formatted(lowerCase(request.kind()), lowerCase(usual), lowerCase(filter.state)));
+				.formatted(Text.lowerCase(request.kind()), Text.lowerCase(usual), Text.lowerCase(filter.state)));
 		}
 		return filter;
 	}
@@ -171,10 +170,6 @@ public final class Filter {
 			throw DeadLetterException.invalid(
 					"'%s' must be an instant like 2026-03-02T09:15:00Z, but is %s.".formatted(name, Text.quote(value)));
 		}
-	}
-
-	private static String lowerCase(Enum<?> constant) {
-		return constant.name().toLowerCase(Locale.ROOT);
 	}
 
 	public Map<String, String> fields() {

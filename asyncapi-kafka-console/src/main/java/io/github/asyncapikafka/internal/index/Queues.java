@@ -84,10 +84,6 @@ public final class Queues {
 		return this.byOperation;
 	}
 
-	public boolean hasDlqs() {
-		return this.topology.operations().stream().anyMatch((operation) -> operation.chain() != null);
-	}
-
 	public Collection<OperationQueue> all() {
 		return current().values();
 	}

@@ -12,6 +12,7 @@ import java.util.TreeMap;
 
 import io.github.asyncapikafka.deadletter.DeadLetterAction;
 import io.github.asyncapikafka.deadletter.Progress;
+import io.github.asyncapikafka.internal.document.Text;
 import io.github.asyncapikafka.internal.wire.WireRecords;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -51,7 +52,7 @@ record Note(Type type, String subject, @Nullable JsonNode value) {
 
 	ProducerRecord<byte[], byte[]> write(String topic) {
 		return new ProducerRecord<>(topic, 0,
-				String.join("/", FORMAT, name(this.type), this.subject).getBytes(StandardCharsets.UTF_8),
+				String.join("/", FORMAT, Text.lowerCase(this.type), this.subject).getBytes(StandardCharsets.UTF_8),
 				(this.value != null) ? JSON.writeValueAsBytes(this.value) : null);
 	}
 
@@ -60,7 +61,7 @@ record Note(Type type, String subject, @Nullable JsonNode value) {
 	}
 
 	static Note of(Intent intent) {
-		ObjectNode value = object(intent.scope(), intent.dlqId()).put("action", name(intent.kind()))
+		ObjectNode value = object(intent.scope(), intent.dlqId()).put("action", Text.lowerCase(intent.kind()))
 			.put("principal", intent.principal())
 			.put("reason", intent.reason())
 			.put("startedAt", intent.startedAt().toString());
@@ -78,7 +79,7 @@ record Note(Type type, String subject, @Nullable JsonNode value) {
 	static Note of(String id, ActionStatus status) {
 		return new Note((status.state() == Progress.State.RUNNING) ? Type.PROGRESS : Type.END, id,
 				JSON.createObjectNode()
-					.put("state", name(status.state()))
+					.put("state", Text.lowerCase(status.state()))
 					.put("records", status.records())
 					.put("total", status.total())
 					.put("succeeded", status.succeeded())
@@ -150,10 +151,6 @@ record Note(Type type, String subject, @Nullable JsonNode value) {
 			.put("dlqId", dlqId.toString())
 			.put("topic", scope.topic())
 			.put("groupId", scope.groupId());
-	}
-
-	private static String name(Enum<?> constant) {
-		return constant.name().toLowerCase(Locale.ROOT);
 	}
 
 	private static <E extends Enum<E>> E constant(Class<E> type, String name) {

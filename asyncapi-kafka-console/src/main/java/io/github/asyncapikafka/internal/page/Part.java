@@ -1,9 +1,9 @@
 package io.github.asyncapikafka.internal.page;
 
-import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
+import io.github.asyncapikafka.internal.document.Text;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.http.HttpStatus;
@@ -45,7 +45,7 @@ enum Part {
 			return (accept != null && BROWSER.matcher(accept).matches()) ? DOCUMENT : null;
 		}
 		return Stream.of(values())
-			.filter((part) -> part != REFUSAL && part.name().toLowerCase(Locale.ROOT).equals(parameter))
+			.filter((part) -> part != REFUSAL && Text.lowerCase(part).equals(parameter))
 			.findFirst()
 			.orElse(null);
 	}

@@ -15,20 +15,12 @@ import io.github.asyncapikafka.topology.Operation;
 
 /**
  * What the listeners of one operation are doing on this instance. No method blocks.
+ *
+ * @param operation the operation
+ * @param containers the containers of its listeners
+ * @param forwarder sends its failed records
  */
-public final class Activity {
-
-	private final Operation operation;
-
-	private final List<BoundContainer> containers;
-
-	private final Forwarder forwarder;
-
-	Activity(Operation operation, List<BoundContainer> containers, Forwarder forwarder) {
-		this.operation = operation;
-		this.containers = containers;
-		this.forwarder = forwarder;
-	}
+public record Activity(Operation operation, List<BoundContainer> containers, Forwarder forwarder) {
 
 	/**
 	 * Return whether a listener serves the operation here, and does not run.

@@ -20,18 +20,14 @@ import org.springframework.kafka.listener.MessageListenerContainer;
 /**
  * Finds what reads an operation's topic in its group and is in no registry, such as a
  * Spring Cloud Stream function. It would commit the records that it fails on.
+ *
+ * @param operations the receive operations
  */
-final class ForeignReaders {
+record ForeignReaders(ReceiveOperations operations) {
 
 	private static final String STREAM = "spring.cloud.stream.";
 
 	private static final String WAY_OUT = "Read the topic with a @KafkaListener, or remove the error topics from the operation.";
-
-	private final ReceiveOperations operations;
-
-	ForeignReaders(ReceiveOperations operations) {
-		this.operations = operations;
-	}
 
 	/**
 	 * Return a refusal for each of Spring Cloud Stream's bindings that serves an

@@ -25,22 +25,18 @@ import org.springframework.util.StringUtils;
 /**
  * Decides which of a listener's topics belong to an operation with error topics, and
  * registers the others as Spring Kafka would have.
+ *
+ * @param beanFactory has the application's factories and retry configurations
+ * @param stock Spring Kafka's own configurer
  */
-final class ListenerBinder {
-
-	private final ListableBeanFactory beanFactory;
-
-	ListenerBinder(ListableBeanFactory beanFactory) {
-		this.beanFactory = beanFactory;
-	}
+record ListenerBinder(ListableBeanFactory beanFactory, RetryTopicConfigurer stock) {
 
 	/**
 	 * Register a listener.
 	 * @param listener the listener
 	 * @param found the configuration that Spring Kafka has found for it
-	 * @param stock Spring Kafka's own configurer
 	 */
-	void register(AnnotatedListener listener, RetryTopicConfiguration found, RetryTopicConfigurer stock) {
+	void register(AnnotatedListener listener, RetryTopicConfiguration found) {
 		ListenerBindings bindings = this.beanFactory.getBean(ListenerBindings.class);
 		Map<String, RetryTopicConfiguration> beans = this.beanFactory.getBeansOfType(RetryTopicConfiguration.class);
 		RetryTopicConfiguration annotated = beans.containsValue(found) ? null : found;
@@ -57,7 +53,7 @@ final class ListenerBinder {
 			}
 		}
 		if (groupId == null || attempts.isEmpty()) {
-			leaveAlone(listener, (annotated != null) ? annotated : ownConfiguration(listener, beans), stock);
+			leaveAlone(listener, (annotated != null) ? annotated : ownConfiguration(listener, beans));
 			return;
 		}
 
@@ -89,7 +85,7 @@ final class ListenerBinder {
 						.formatted(RetryConfigurations.beanName(attempt.operation())))));
 		if (other != null && othersRetries != null) {
 			// Spring Kafka's retry topics need their containers in the registry
-			leaveAlone(other, othersRetries, stock);
+			leaveAlone(other, othersRetries);
 		}
 		bound.register(retryConcurrency, (other != null && othersRetries == null) ? other.endpoint() : null);
 	}
@@ -106,11 +102,10 @@ final class ListenerBinder {
 			.orElse(null);
 	}
 
-	private void leaveAlone(AnnotatedListener listener, @Nullable RetryTopicConfiguration own,
-			RetryTopicConfigurer stock) {
+	private void leaveAlone(AnnotatedListener listener, @Nullable RetryTopicConfiguration own) {
 		if (own != null) {
-			stock.processMainAndRetryListeners(listener.processor(), listener.endpoint(), own, listener.registrar(),
-					listener.factory(), listener.defaultFactoryName());
+			this.stock.processMainAndRetryListeners(listener.processor(), listener.endpoint(), own,
+					listener.registrar(), listener.factory(), listener.defaultFactoryName());
 		}
 		else {
 			listener.endpoint().setShareConsumer(listener.factory() instanceof ShareKafkaListenerContainerFactory);

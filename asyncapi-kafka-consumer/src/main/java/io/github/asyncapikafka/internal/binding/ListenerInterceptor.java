@@ -51,8 +51,6 @@ public final class ListenerInterceptor implements BeanPostProcessor, BeanFactory
 	 */
 	private static final class BindingConfigurer extends RetryTopicConfigurer {
 
-		private final RetryTopicConfigurer stock;
-
 		private final ListenerBinder binder;
 
 		BindingConfigurer(RetryTopicConfigurer stock, ListableBeanFactory beans) {
@@ -70,8 +68,7 @@ public final class ListenerInterceptor implements BeanPostProcessor, BeanFactory
 							components.deadLetterPublishingRecovererFactory(destinations),
 							components.internalRetryTopicClock()),
 					components.retryTopicNamesProviderFactory());
-			this.stock = stock;
-			this.binder = new ListenerBinder(beans);
+			this.binder = new ListenerBinder(beans, stock);
 		}
 
 		@Override
@@ -81,7 +78,7 @@ public final class ListenerInterceptor implements BeanPostProcessor, BeanFactory
 				String defaultFactoryName) {
 			processor.accept(endpoint);
 			this.binder.register(new AnnotatedListener(endpoint, processor, registrar, factory, defaultFactoryName),
-					configuration, this.stock);
+					configuration);
 		}
 
 	}

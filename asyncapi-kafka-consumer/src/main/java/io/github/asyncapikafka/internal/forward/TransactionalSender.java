@@ -1,18 +1,16 @@
 package io.github.asyncapikafka.internal.forward;
 
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 
+import io.github.asyncapikafka.internal.inspection.Deadline;
 import io.github.asyncapikafka.internal.timing.Ticker;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.RecordMetadata;
-import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.core.NestedExceptionUtils;
@@ -66,24 +64,22 @@ public final class TransactionalSender implements AutoCloseable {
 
 	private void write(List<Forward> forwards, java.util.function.Consumer<Producer<?, ?>> offsets, long patience,
 			int tier) {
-		List<RecordMetadata> places = new ArrayList<>();
+		List<RecordMetadata> places;
 		boolean committing = false;
 		try {
-			long deadline = Ticker.SYSTEM.now() + patience;
+			Deadline deadline = Deadline.in(Duration.ofMillis(patience));
 			lookUp(forwards, deadline);
 			Producer<byte[], byte[]> producer = producer(tier);
 			producer.beginTransaction();
 			List<Future<RecordMetadata>> sent = forwards.stream()
 				.map((forward) -> producer.send(forward.copy()))
 				.toList();
-			for (Future<RecordMetadata> place : sent) {
-				places.add(await(place, deadline));
-			}
+			places = sent.stream().map(deadline::await).toList();
 			offsets.accept(producer);
 			committing = true;
 			producer.commitTransaction();
 		}
-		catch (ExecutionException | RuntimeException ex) {
+		catch (RuntimeException ex) {
 			discardProducer();
 			Throwable cause = NestedExceptionUtils.getMostSpecificCause(ex);
 			boolean tooLarge = forwards.size() == 1 && Producers.mayFitCompressed(forwards.get(0).copy(), tier, cause);
@@ -102,13 +98,13 @@ public final class TransactionalSender implements AutoCloseable {
 		}
 	}
 
-	private void lookUp(List<Forward> forwards, long deadline) throws ExecutionException {
+	private void lookUp(List<Forward> forwards, Deadline deadline) {
 		for (String topic : topics(forwards)) {
 			if (Ticker.SYSTEM.now() - this.lastWritten.getOrDefault(topic, 0L) > IDLE_MILLIS) {
 				try {
-					await(this.context.topics().describe(topic).toCompletableFuture(), deadline);
+					deadline.await(this.context.topics().describe(topic).toCompletableFuture());
 				}
-				catch (ExecutionException ex) {
+				catch (KafkaException ex) {
 					if (TopicLookup.forbidsSending(ex)) {
 						throw ex;
 					}
@@ -119,18 +115,6 @@ public final class TransactionalSender implements AutoCloseable {
 
 	private static List<String> topics(List<Forward> forwards) {
 		return forwards.stream().map((forward) -> forward.copy().topic()).distinct().toList();
-	}
-
-	private static <T> T await(Future<T> result, long deadline) throws ExecutionException {
-		try {
-			return result.get(deadline - Ticker.SYSTEM.now(), TimeUnit.MILLISECONDS);
-		}
-		catch (java.util.concurrent.TimeoutException ex) {
-			throw new org.apache.kafka.common.errors.TimeoutException("No answer in time");
-		}
-		catch (InterruptedException ex) {
-			throw new InterruptException(ex);
-		}
 	}
 
 	private Producer<byte[], byte[]> producer(int tier) {

@@ -96,4 +96,9 @@ public final class Text {
 		return Stream.of(constants).filter((constant) -> constant.name().equalsIgnoreCase(text)).findFirst();
 	}
 
+	/** Return a constant as documents, JSON and messages spell it. */
+	public static String lowerCase(Enum<?> constant) {
+		return constant.name().toLowerCase(Locale.ROOT);
+	}
+
 }

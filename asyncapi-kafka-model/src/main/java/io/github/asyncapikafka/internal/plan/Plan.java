@@ -5,7 +5,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -94,10 +93,6 @@ public record Plan(List<TopicEntry> topics, List<OperationEntry> operations, Lis
 		return byName.values();
 	}
 
-	private static String lowerCase(Enum<?> value) {
-		return value.name().toLowerCase(Locale.ROOT);
-	}
-
 	/**
 	 * A topic.
 	 *
@@ -115,7 +110,7 @@ public record Plan(List<TopicEntry> topics, List<OperationEntry> operations, Lis
 			@JsonIgnore boolean sizeGuessed) {
 
 		static TopicEntry of(Topic topic) {
-			return new TopicEntry(topic.name(), lowerCase(topic.role()), lowerCase(topic.ownership()),
+			return new TopicEntry(topic.name(), Text.lowerCase(topic.role()), Text.lowerCase(topic.ownership()),
 					topic.ownershipReason(), topic.partitions(), topic.replicas(), topic.config(), topic.sizeGuessed());
 		}
 
@@ -134,7 +129,7 @@ public record Plan(List<TopicEntry> topics, List<OperationEntry> operations, Lis
 		}
 
 		boolean owned() {
-			return this.ownership.equals(lowerCase(Ownership.OWNED));
+			return this.ownership.equals(Text.lowerCase(Ownership.OWNED));
 		}
 
 	}
@@ -162,17 +157,17 @@ public record Plan(List<TopicEntry> topics, List<OperationEntry> operations, Lis
 				.stream()
 				.map((retry) -> new RetryEntry(retry.topic(), retry.delay().toMillis()))
 				.toList() : List.of();
-			return new OperationEntry(operation.id(), lowerCase(operation.action()), operation.topic(),
+			return new OperationEntry(operation.id(), Text.lowerCase(operation.action()), operation.topic(),
 					operation.groupId(), operation.principal(), retries, (chain != null) ? chain.dlq() : null,
-					replyTopic, lowerCase((chain != null) ? chain.ordering() : Ordering.NONE));
+					replyTopic, Text.lowerCase((chain != null) ? chain.ordering() : Ordering.NONE));
 		}
 
 		boolean keepsKeyOrder() {
-			return this.ordering.equals(lowerCase(Ordering.KEY));
+			return this.ordering.equals(Text.lowerCase(Ordering.KEY));
 		}
 
 		boolean receives() {
-			return this.action.equals(lowerCase(Operation.Action.RECEIVE));
+			return this.action.equals(Text.lowerCase(Operation.Action.RECEIVE));
 		}
 
 	}

@@ -122,8 +122,7 @@ final class StrimziPlan {
 		ObjectNode resource = resource("KafkaUser", name);
 		ObjectNode spec = resource.putObject("spec");
 		if (authentication != StrimziAuthentication.NONE) {
-			spec.putObject("authentication")
-				.put("type", authentication.name().toLowerCase(Locale.ROOT).replace('_', '-'));
+			spec.putObject("authentication").put("type", Text.lowerCase(authentication).replace('_', '-'));
 		}
 		ArrayNode rules = spec.putObject("authorization").put("type", "simple").putArray("acls");
 		Map<List<String>, ArrayNode> operations = new HashMap<>();
