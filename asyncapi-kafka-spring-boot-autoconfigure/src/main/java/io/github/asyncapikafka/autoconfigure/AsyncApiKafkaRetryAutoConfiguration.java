@@ -11,7 +11,6 @@ import io.github.asyncapikafka.cluster.ClusterAdmin;
 import io.github.asyncapikafka.internal.binding.EagerListeners;
 import io.github.asyncapikafka.internal.binding.ListenerBindings;
 import io.github.asyncapikafka.internal.binding.ListenerInterceptor;
-import io.github.asyncapikafka.internal.call.Parallelism;
 import io.github.asyncapikafka.internal.connection.ConsumerChanges;
 import io.github.asyncapikafka.internal.container.AliasingListenerRegistry;
 import io.github.asyncapikafka.internal.forward.Forwarder;
@@ -31,7 +30,6 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.kafka.autoconfigure.KafkaAutoConfiguration;
-import org.springframework.boot.thread.Threading;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -63,8 +61,8 @@ public final class AsyncApiKafkaRetryAutoConfiguration {
 	private static final int LOOKUP_TIMEOUT_MILLIS = 5000;
 
 	@Bean
-	static ListenerInterceptor asyncApiListenerInterceptor() {
-		return new ListenerInterceptor();
+	static ListenerInterceptor asyncApiListenerInterceptor(ListableBeanFactory beanFactory) {
+		return new ListenerInterceptor(beanFactory);
 	}
 
 	@Bean
@@ -112,10 +110,7 @@ public final class AsyncApiKafkaRetryAutoConfiguration {
 			ObjectProvider<AsyncApiKafkaProperties> properties, ApplicationContext context) {
 		return new ListenerBindings(topology, forwarder,
 				(operation) -> new OperationSettings(properties.getObject(), operation.id()).failurePolicy(),
-				(operation) -> new Parallelism(
-						new OperationSettings(properties.getObject(), operation.id()).parallelism(),
-						Threading.VIRTUAL.isActive(context.getEnvironment())),
-				context);
+				(operation) -> new OperationSettings(properties.getObject(), operation.id()).parallelism(), context);
 	}
 
 	/**

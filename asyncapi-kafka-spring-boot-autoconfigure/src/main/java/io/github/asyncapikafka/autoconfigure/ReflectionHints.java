@@ -21,7 +21,6 @@ import org.springframework.beans.factory.support.RegisteredBean;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.kafka.annotation.DltHandler;
 import org.springframework.kafka.core.KafkaAdmin;
-import org.springframework.kafka.listener.AbstractMessageListenerContainer;
 import org.springframework.util.ReflectionUtils;
 
 /**
@@ -34,8 +33,7 @@ class ReflectionHints implements RuntimeHintsRegistrar, BeanRegistrationAotProce
 		new HiddenSettings().registerHints(hints, classLoader);
 		hints.reflection()
 			.registerType(KafkaAdmin.class,
-					(type) -> type.withMethod("getCreateOrModifyTopic", List.of(), ExecutableMode.INVOKE))
-			.registerType(AbstractMessageListenerContainer.class, (type) -> type.withField("consumerFactory"));
+					(type) -> type.withMethod("getCreateOrModifyTopic", List.of(), ExecutableMode.INVOKE));
 		// Consumers are proxies, which find the methods of these classes by name
 		Stream
 			.of(Consumer.class, SettlingConsumer.class, PermitHolder.class, SelectiveConsumer.class,

@@ -14,7 +14,7 @@ import io.github.asyncapikafka.deadletter.DeadLetterAction;
 import io.github.asyncapikafka.deadletter.DeadLetterException;
 import io.github.asyncapikafka.internal.binding.ListenerBindings;
 import io.github.asyncapikafka.internal.consumer.ReplayControl;
-import io.github.asyncapikafka.internal.container.RunningReplay;
+import io.github.asyncapikafka.internal.container.ConsumerLoop;
 import io.github.asyncapikafka.internal.index.OperationQueue;
 import io.github.asyncapikafka.internal.index.Queues;
 import io.github.asyncapikafka.internal.inspection.Deadline;
@@ -89,16 +89,16 @@ final class Replay implements ReplayControl {
 	 */
 	boolean run() {
 		OperationQueue queue = this.action.queue;
-		RunningReplay running = this.queues.bindings.startReplay(Objects.requireNonNull(queue.binding()),
-				this.unfinished.partitions()
-					.stream()
-					.map((partition) -> new TopicPartitionOffset(queue.dlq(), partition,
-							this.unfinished.next(partition, 0)))
-					.toList(),
-				this);
-		try (running) {
-
+		ConsumerLoop running = this.queues.bindings.startReplay(Objects.requireNonNull(queue.binding()), this.unfinished
+			.partitions()
+			.stream()
+			.map((partition) -> new TopicPartitionOffset(queue.dlq(), partition, this.unfinished.next(partition, 0)))
+			.toList(), this);
+		try {
 			follow(running);
+		}
+		finally {
+			running.stop();
 		}
 		// The lease is kept until the listener has returned, and the last copies are safe
 		ReplayConsumer consumer = Objects.requireNonNull(this.consumer);
@@ -115,10 +115,10 @@ final class Replay implements ReplayControl {
 				"The replay's consumer stopped abnormally. The log has the cause; once it is mended, replay again.");
 	}
 
-	private void follow(RunningReplay running) {
+	private void follow(ConsumerLoop running) {
 		ReplayConsumer consumer = Objects.requireNonNull(this.consumer);
 		Deadline nextLog = Deadline.in(LOG_INTERVAL);
-		while (!this.unfinished.isEmpty() && !isStopping() && running.isRunning() && consumer.failure() == null) {
+		while (!this.unfinished.isEmpty() && !isStopping() && !running.isStopping() && consumer.failure() == null) {
 			LockSupport.parkNanos(CHECK_INTERVAL.toNanos());
 			if (nextLog.hasPassed()) {
 				logger.info(this.action.describe(this.action.progress()));

@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 
-import io.github.asyncapikafka.internal.container.BoundEndpoints;
 import io.github.asyncapikafka.internal.container.HiddenSettings;
 import io.github.asyncapikafka.internal.container.OtherTopics;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +51,8 @@ record AnnotatedListener(MethodKafkaListenerEndpoint<?, ?> endpoint, RetryTopicC
 	}
 
 	List<String> topics() {
-		return Stream.concat(this.endpoint.getTopics().stream(), partitions().map(TopicPartitionOffset::getTopic))
+		return Stream
+			.concat(this.endpoint.getTopics().stream(), partitions(this.endpoint).map(TopicPartitionOffset::getTopic))
 			.distinct()
 			.toList();
 	}
@@ -71,14 +71,14 @@ record AnnotatedListener(MethodKafkaListenerEndpoint<?, ?> endpoint, RetryTopicC
 	}
 
 	/**
-	 * Return an endpoint with the starter's adapters, for some of the listener's topics.
+	 * Make a blank endpoint the listener's, for some of its topics.
 	 */
-	MethodKafkaListenerEndpoint<?, ?> bound(BoundEndpoints endpoints, Collection<String> topics) {
-		MethodKafkaListenerEndpoint<?, ?> copy = endpoints.like(this.endpoint);
-		copy.setId(id());
-		this.processor.accept(copy);
-		keepOnly(copy, topics);
-		return copy;
+	<E extends MethodKafkaListenerEndpoint<?, ?>> E copyTo(E blank, Collection<String> topics) {
+		blank.setMethod(this.endpoint.getMethod());
+		blank.setId(id());
+		this.processor.accept(blank);
+		keepOnly(blank, topics);
+		return blank;
 	}
 
 	/**
@@ -88,9 +88,7 @@ record AnnotatedListener(MethodKafkaListenerEndpoint<?, ?> endpoint, RetryTopicC
 		MethodKafkaListenerEndpoint<?, ?> copy = (this.endpoint instanceof MultiMethodKafkaListenerEndpoint<?, ?> multi)
 				? new MultiMethodKafkaListenerEndpoint<>(multi.getMethods(), multi.getDefaultMethod(), multi.getBean())
 				: new MethodKafkaListenerEndpoint<>();
-		if (!(copy instanceof MultiMethodKafkaListenerEndpoint)) {
-			copy.setMethod(this.endpoint.getMethod());
-		}
+		copy.setMethod(this.endpoint.getMethod());
 		RetryTopicConfigurer.EndpointProcessor narrowing = this.processor.andThen((endpoint) -> {
 			keepOnly(endpoint, topics);
 			endpoint.setGroupId(groupId);
@@ -108,11 +106,7 @@ record AnnotatedListener(MethodKafkaListenerEndpoint<?, ?> endpoint, RetryTopicC
 	}
 
 	boolean assignsPartitions() {
-		return partitions().findAny().isPresent();
-	}
-
-	private Stream<TopicPartitionOffset> partitions() {
-		return partitions(this.endpoint);
+		return partitions(this.endpoint).findAny().isPresent();
 	}
 
 	private static Stream<TopicPartitionOffset> partitions(MethodKafkaListenerEndpoint<?, ?> endpoint) {

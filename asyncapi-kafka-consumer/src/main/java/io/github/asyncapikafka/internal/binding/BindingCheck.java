@@ -1,13 +1,12 @@
 package io.github.asyncapikafka.internal.binding;
 
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.stream.Collectors;
 
+import io.github.asyncapikafka.internal.container.BoundContainer;
 import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
@@ -15,46 +14,29 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-import org.springframework.kafka.listener.MessageListenerContainer;
-
 /**
  * Compares the receive operations with all of the application's containers, to find
  * listeners that seem to serve an operation and would not get its error handling.
+ *
+ * @param operations the receive operations
+ * @param readers the containers that read each topic
+ * @param refusals takes a sentence for each listener that is refused
  */
-final class BindingCheck {
+record BindingCheck(ReceiveOperations operations, Map<String, List<Subscription>> readers, List<String> refusals) {
 
 	private static final Log logger = LogFactory.getLog(BindingCheck.class);
 
-	private final ReceiveOperations operations;
-
-	private final Map<String, List<Subscription>> readers;
-
-	private final Set<MessageListenerContainer> bound;
-
-	private final List<String> refusals = new ArrayList<>();
-
-	private final Map<Binding, Subscription> plain = new LinkedHashMap<>();
-
-	BindingCheck(ReceiveOperations operations, Map<String, List<Subscription>> readers,
-			Set<MessageListenerContainer> bound) {
-		this.operations = operations;
-		this.readers = readers;
-		this.bound = bound;
-		operations.all().forEach(this::check);
-	}
-
-	List<String> refusals() {
-		return this.refusals;
-	}
-
 	/**
-	 * Return the listeners of the operations without error topics.
+	 * Check every operation.
+	 * @return the listeners of those without error topics
 	 */
-	Map<Binding, Subscription> plainBindings() {
-		return this.plain;
+	Map<Binding, Subscription> run() {
+		Map<Binding, Subscription> plain = new LinkedHashMap<>();
+		this.operations.all().forEach((operation) -> check(operation, plain));
+		return plain;
 	}
 
-	private void check(Operation operation) {
+	private void check(Operation operation, Map<Binding, Subscription> plain) {
 		List<Subscription> readers = this.readers.getOrDefault(operation.topic(), List.of());
 		List<Subscription> serving = readers.stream()
 			.filter((reader) -> reader.groupId() != null && operation.equals(served(operation.topic(), reader)))
@@ -63,7 +45,7 @@ final class BindingCheck {
 			.filter((reader) -> reader.groupId() == null || served(operation.topic(), reader) == null)
 			.toList();
 		if (operation.chain() == null) {
-			serving.forEach((reader) -> this.plain
+			serving.forEach((reader) -> plain
 				.put(new Binding(operation, reader.name(), Objects.requireNonNull(reader.groupId())), reader));
 		}
 		else if (serving.stream().map(Subscription::groupId).distinct().count() > 1) {
@@ -73,7 +55,7 @@ final class BindingCheck {
 		}
 		else {
 			serving.stream()
-				.filter((reader) -> !this.bound.contains(reader.container()))
+				.filter((reader) -> !(reader.container() instanceof BoundContainer))
 				.forEach((reader) -> this.refusals.add(unbindable(operation, reader)));
 		}
 		serving.stream()

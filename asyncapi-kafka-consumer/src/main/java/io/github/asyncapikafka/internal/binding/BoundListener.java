@@ -4,23 +4,24 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
+import io.github.asyncapikafka.internal.call.Parallelism;
 import io.github.asyncapikafka.internal.container.BoundContainer;
-import io.github.asyncapikafka.internal.container.BoundEndpoints;
+import io.github.asyncapikafka.internal.container.BoundEndpoint;
 import io.github.asyncapikafka.internal.container.ConsumerSettings;
 import io.github.asyncapikafka.internal.container.ListenerSetup;
 import io.github.asyncapikafka.internal.container.OtherTopics;
 import io.github.asyncapikafka.internal.container.ReplacedSettings;
-import io.github.asyncapikafka.internal.container.SingleContainerFactory;
 import io.github.asyncapikafka.internal.forward.OperationAttempt;
 import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Operation;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.kafka.config.ConcurrentKafkaListenerContainerFactory;
+import org.springframework.kafka.config.KafkaListenerEndpoint;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.config.MethodKafkaListenerEndpoint;
+import org.springframework.kafka.config.MultiMethodKafkaListenerEndpoint;
 import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
 
@@ -30,9 +31,9 @@ import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
  */
 final class BoundListener {
 
-	private final AnnotatedListener listener;
+	final AnnotatedListener listener;
 
-	private final String groupId;
+	final ListenerRules rules;
 
 	private final Map<String, OperationAttempt> attempts;
 
@@ -40,12 +41,11 @@ final class BoundListener {
 
 	private volatile @Nullable BoundContainer container;
 
-	BoundListener(AnnotatedListener listener, String groupId, Map<String, OperationAttempt> attempts,
-			ListenerBindings bindings) {
+	BoundListener(AnnotatedListener listener, Map<String, OperationAttempt> attempts, ListenerBindings bindings) {
 		this.listener = listener;
-		this.groupId = groupId;
 		this.attempts = attempts;
 		this.bindings = bindings;
+		this.rules = new ListenerRules(listener, List.copyOf(attempts.values()), bindings);
 	}
 
 	/**
@@ -55,69 +55,51 @@ final class BoundListener {
 	 */
 	void register(@Nullable Integer retryConcurrency, @Nullable MethodKafkaListenerEndpoint<?, ?> otherTopics) {
 		// The annotation's expressions can be evaluated only now
-		BoundEndpoints endpoints = BoundEndpoints.of(this.listener.processor());
-		MethodKafkaListenerEndpoint<?, ?> endpoint = this.listener.bound(endpoints, this.attempts.keySet());
-		this.listener.registrar().registerEndpoint(endpoint, new SingleContainerFactory(() -> {
-			ConcurrentKafkaListenerContainerFactory<?, ?> factory = ListenerRules
-				.checkFactory(this.listener.resolveFactory(this.bindings.shared().context()), this::refuse);
-			if (factory == null) {
-				throw this.bindings.refusal();
+		BoundEndpoint adapters = this.listener.copyTo(new BoundEndpoint(), this.attempts.keySet());
+		MethodKafkaListenerEndpoint<?, ?> endpoint = (this.listener
+			.endpoint() instanceof MultiMethodKafkaListenerEndpoint<?, ?> multi)
+					? this.listener.copyTo(adapters.forHandlersOf(multi), this.attempts.keySet()) : adapters;
+		// The container is built only when the registry asks for it
+		this.listener.registrar().registerEndpoint(endpoint, new ConcurrentKafkaListenerContainerFactory<>() {
+
+			@Override
+			public BoundContainer createListenerContainer(KafkaListenerEndpoint registered) {
+				return build(endpoint, adapters, retryConcurrency, otherTopics);
 			}
-			BoundContainer container = BoundContainer.create(new ListenerSetup(name(), this.attempts, retryConcurrency,
-					this.bindings.parallelism(this.attempts.values().iterator().next().operation()),
-					endpoints.deadLetterHandler(endpoint.getBean(), factory), consumers(factory),
-					this.bindings.shared()), factory, endpoint);
-			ConsumerSettings.forbidAutoCreate(container.getContainerProperties());
-			check(endpoint, container);
-			if (otherTopics != null) {
-				container.otherTopics().create(factory, otherTopics);
-			}
-			else if (registry().getListenerContainer(
-					this.listener.id() + OtherTopics.SUFFIX) instanceof ConcurrentMessageListenerContainer<?, ?> other
-					&& !(other instanceof BoundContainer)) {
-				container.otherTopics().adopt(other);
-			}
-			ReplacedSettings.report(container);
-			this.container = container;
-			return container;
-		}));
+
+		});
 		this.bindings.add(this);
+	}
+
+	private BoundContainer build(MethodKafkaListenerEndpoint<?, ?> endpoint, BoundEndpoint adapters,
+			@Nullable Integer retryConcurrency, @Nullable MethodKafkaListenerEndpoint<?, ?> otherTopics) {
+		ConcurrentKafkaListenerContainerFactory<?, ?> factory = this.rules.checkFactory();
+		BoundContainer container = BoundContainer.create(
+				new ListenerSetup(name(), this.attempts, retryConcurrency,
+						new Parallelism(
+								this.bindings.parallelism(this.attempts.values().iterator().next().operation())),
+						adapters.deadLetterHandler(factory), consumers(factory), this.bindings.shared),
+				factory, endpoint);
+		ConsumerSettings.forbidAutoCreate(container.getContainerProperties());
+		this.rules.check(endpoint, container);
+		if (otherTopics != null) {
+			container.otherTopics().create(factory, otherTopics);
+		}
+		else if (registry().getListenerContainer(
+				this.listener.id() + OtherTopics.SUFFIX) instanceof ConcurrentMessageListenerContainer<?, ?> other
+				&& !(other instanceof BoundContainer)) {
+			container.otherTopics().adopt(other);
+		}
+		ReplacedSettings.report(container);
+		this.bindings.name(container.getListenerId(), name());
+		this.container = container;
+		return container;
 	}
 
 	@SuppressWarnings("unchecked")
 	private static ConsumerFactory<Object, Object> consumers(ConcurrentKafkaListenerContainerFactory<?, ?> factory) {
 		return (ConsumerFactory<Object, Object>) Objects.requireNonNull(factory.getConsumerFactory(),
 				"The container factory has no consumer factory. Call its setConsumerFactory.");
-	}
-
-	private void check(MethodKafkaListenerEndpoint<?, ?> endpoint, BoundContainer container) {
-		ListenerRules.check(this.listener, endpoint, container, this.groupId, this::refuse);
-		ListenerRules.checkModes(this.listener, endpoint.isBatchListener(), container,
-				this.attempts.values().stream().anyMatch(OperationAttempt::isOrdered),
-				this.attempts.values()
-					.stream()
-					.map((attempt) -> this.bindings.parallelism(attempt.operation()).limit())
-					.collect(Collectors.toSet()),
-				this::refuse);
-		this.bindings.serving(bindings()).forEach(this::checkSharing);
-	}
-
-	private void checkSharing(BoundListener other) {
-		if (other.container != null && !other.listener.methods().equals(this.listener.methods())
-				&& (other.listener.assignsPartitions() || this.listener.assignsPartitions())) {
-			refuse("splits its topic with " + other.name()
-					+ " by topicPartitions, so either could be given the other's retries and replays",
-					"Take all partitions in one method, and branch on the record's partition there.");
-		}
-	}
-
-	void refuse(String reason, String wayOut) {
-		this.bindings.refuse("Listener %s serves operation %s, which has error topics, but %s. %s".formatted(name(),
-				this.attempts.values()
-					.stream()
-					.map((attempt) -> "'" + attempt.operation().id() + "'")
-					.collect(Collectors.joining(" and ")),
-				reason, wayOut));
 	}
 
 	String name() {
@@ -127,7 +109,7 @@ final class BoundListener {
 	List<Binding> bindings() {
 		return this.attempts.values()
 			.stream()
-			.map((attempt) -> new Binding(attempt.operation(), name(), this.groupId))
+			.map((attempt) -> new Binding(attempt.operation(), name(), attempt.groupId()))
 			.toList();
 	}
 
@@ -138,10 +120,6 @@ final class BoundListener {
 
 	Optional<BoundContainer> container() {
 		return Optional.ofNullable(this.container);
-	}
-
-	boolean isConsuming() {
-		return container().filter((container) -> container.isConsuming() && !container.isPauseRequested()).isPresent();
 	}
 
 	/**
@@ -156,10 +134,6 @@ final class BoundListener {
 
 	private KafkaListenerEndpointRegistry registry() {
 		return Objects.requireNonNull(this.listener.registrar().getEndpointRegistry());
-	}
-
-	Map<String, Object> consumerProperties() {
-		return container().orElseThrow().consumerProperties();
 	}
 
 }

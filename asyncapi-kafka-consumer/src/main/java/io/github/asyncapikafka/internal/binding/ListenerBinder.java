@@ -40,12 +40,11 @@ record ListenerBinder(ListableBeanFactory beanFactory, RetryTopicConfigurer stoc
 		ListenerBindings bindings = this.beanFactory.getBean(ListenerBindings.class);
 		Map<String, RetryTopicConfiguration> beans = this.beanFactory.getBeansOfType(RetryTopicConfiguration.class);
 		RetryTopicConfiguration annotated = beans.containsValue(found) ? null : found;
-		String groupId = listener.topics().stream().anyMatch(bindings.operations()::hasChain) ? groupId(listener)
-				: null;
+		String groupId = listener.topics().stream().anyMatch(bindings.operations::hasChain) ? groupId(listener) : null;
 		Map<String, OperationAttempt> attempts = new LinkedHashMap<>();
 		if (groupId != null) {
 			for (String topic : listener.topics()) {
-				Operation operation = bindings.operations().find(topic, groupId);
+				Operation operation = bindings.operations.find(topic, groupId);
 				if (operation != null && operation.chain() != null) {
 					attempts.put(topic, bindings.firstAttempt(operation, groupId,
 							Objects.requireNonNull(beans.get(RetryConfigurations.beanName(operation)))));
@@ -68,21 +67,8 @@ record ListenerBinder(ListableBeanFactory beanFactory, RetryTopicConfigurer stoc
 			.filter(Objects::nonNull)
 			.max(Comparator.naturalOrder())
 			.orElse(null);
-		BoundListener bound = new BoundListener(listener, groupId, attempts, bindings);
-		if (annotated != null) {
-			bound.refuse("has @RetryableTopic, which would send failures to other topics than the document's",
-					"Remove the annotation. To finish the records that wait in its retry topics, "
-							+ "name those topics in the document, with addressTemplate '${channel.topic}-${suffix}'.");
-		}
-		beans.forEach((name, configuration) -> attempts.values()
-			.stream()
-			.filter((attempt) -> RetryConfigurations.isTheApplications(name)
-					&& configuration.hasConfigurationForTopics(new String[] { attempt.topic() }))
-			.forEach((attempt) -> bound.refuse(
-					"the RetryTopicConfiguration '%s' matches %s too, and would not be applied".formatted(name,
-							attempt.topic()),
-					"Exclude that topic from it. To have it govern the operation, name the bean '%s'."
-						.formatted(RetryConfigurations.beanName(attempt.operation())))));
+		BoundListener bound = new BoundListener(listener, attempts, bindings);
+		bound.rules.checkRetryTopics(annotated != null, beans);
 		if (other != null && othersRetries != null) {
 			// Spring Kafka's retry topics need their containers in the registry
 			leaveAlone(other, othersRetries);

@@ -3,7 +3,6 @@ package io.github.asyncapikafka.internal.binding;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -13,14 +12,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-import io.github.asyncapikafka.internal.call.Parallelism;
 import io.github.asyncapikafka.internal.consumer.ReplayControl;
 import io.github.asyncapikafka.internal.container.BoundContainer;
+import io.github.asyncapikafka.internal.container.ConsumerLoop;
 import io.github.asyncapikafka.internal.container.ConsumerSettings;
-import io.github.asyncapikafka.internal.container.RunningReplay;
 import io.github.asyncapikafka.internal.container.SharedResources;
 import io.github.asyncapikafka.internal.forward.FailurePolicy;
 import io.github.asyncapikafka.internal.forward.Forwarder;
@@ -60,7 +59,7 @@ public final class ListenerBindings
 
 	private final ThreadPoolTaskScheduler monitor = Schedulers.start("asyncapi-consumer-monitor");
 
-	private final SharedResources shared;
+	final SharedResources shared;
 
 	private final Map<String, Outage> outages = new ConcurrentHashMap<>();
 
@@ -69,7 +68,7 @@ public final class ListenerBindings
 
 	private final Function<Operation, FailurePolicy> policies;
 
-	private final Function<Operation, Parallelism> parallelisms;
+	private final ToIntFunction<Operation> parallelisms;
 
 	private final List<BoundListener> listeners = new CopyOnWriteArrayList<>();
 
@@ -79,7 +78,7 @@ public final class ListenerBindings
 
 	private final Set<String> topics;
 
-	private final ReceiveOperations operations;
+	final ReceiveOperations operations;
 
 	private final Forwarder forwarder;
 
@@ -90,7 +89,7 @@ public final class ListenerBindings
 	private volatile boolean running;
 
 	public ListenerBindings(Topology topology, Forwarder forwarder, Function<Operation, FailurePolicy> policies,
-			Function<Operation, Parallelism> parallelisms, ApplicationContext context) {
+			ToIntFunction<Operation> parallelisms, ApplicationContext context) {
 		this.parallelisms = parallelisms;
 		this.policies = policies;
 		this.topics = topology.topics().stream().map(Topic::name).collect(Collectors.toSet());
@@ -157,8 +156,8 @@ public final class ListenerBindings
 	 * @param control steers the replay
 	 * @return the replay
 	 */
-	public RunningReplay startReplay(Binding binding, List<TopicPartitionOffset> partitions, ReplayControl control) {
-		return listener(binding).container().orElseThrow().replay(binding.operation(), partitions, control);
+	public ConsumerLoop startReplay(Binding binding, List<TopicPartitionOffset> partitions, ReplayControl control) {
+		return container(binding).replay(binding.operation(), partitions, control);
 	}
 
 	/**
@@ -167,7 +166,7 @@ public final class ListenerBindings
 	 * @return {@code false} if its container is stopped or paused
 	 */
 	public boolean isConsuming(Binding binding) {
-		return serving(List.of(binding)).anyMatch(BoundListener::isConsuming);
+		return containers(binding.operation()).anyMatch(BoundContainer::takesRecords);
 	}
 
 	/**
@@ -176,7 +175,7 @@ public final class ListenerBindings
 	 * @return the consumer factory's properties, with the container's laid over them
 	 */
 	public Map<String, Object> consumerProperties(Binding binding) {
-		return listener(binding).consumerProperties();
+		return container(binding).consumerProperties();
 	}
 
 	/**
@@ -187,19 +186,21 @@ public final class ListenerBindings
 		Map<Binding, Supplier<Map<String, Object>>> connections = new HashMap<>();
 		this.plain.forEach((binding, reader) -> connections.put(binding, reader::consumerProperties));
 		listeners().forEach((listener) -> listener.bindings()
-			.forEach((binding) -> connections.put(binding, listener::consumerProperties)));
+			.forEach((binding) -> connections.put(binding,
+					() -> listener.container().orElseThrow().consumerProperties())));
 		return connections;
 	}
 
-	private BoundListener listener(Binding binding) {
-		return serving(List.of(binding)).min(Comparator.comparing((listener) -> !listener.isConsuming())).orElseThrow();
+	private BoundContainer container(Binding binding) {
+		return containers(binding.operation()).max(Comparator.comparing(BoundContainer::takesRecords)).orElseThrow();
 	}
 
-	/**
-	 * Return the listeners that serve any of the same operations.
-	 */
-	Stream<BoundListener> serving(List<Binding> bindings) {
-		return listeners().filter((listener) -> bindings.stream().map(Binding::operation).anyMatch(listener::serves));
+	private Stream<BoundContainer> containers(Operation operation) {
+		return serving(operation).flatMap((listener) -> listener.container().stream());
+	}
+
+	Stream<BoundListener> serving(Operation operation) {
+		return listeners().filter((listener) -> listener.serves(operation));
 	}
 
 	private Stream<BoundListener> listeners() {
@@ -230,23 +231,11 @@ public final class ListenerBindings
 	}
 
 	public Activity activity(Operation operation) {
-		return new Activity(operation,
-				listeners().filter((listener) -> listener.serves(operation))
-					.flatMap((listener) -> listener.container().stream())
-					.toList(),
-				this.forwarder);
+		return new Activity(operation, containers(operation).toList(), this.forwarder);
 	}
 
-	Parallelism parallelism(Operation operation) {
-		return this.parallelisms.apply(operation);
-	}
-
-	ReceiveOperations operations() {
-		return this.operations;
-	}
-
-	SharedResources shared() {
-		return this.shared;
+	int parallelism(Operation operation) {
+		return this.parallelisms.applyAsInt(operation);
 	}
 
 	void add(BoundListener listener) {
@@ -270,19 +259,12 @@ public final class ListenerBindings
 
 	@Override
 	public void start() {
-		Set<MessageListenerContainer> bound = new HashSet<>();
-		for (BoundListener listener : this.listeners) {
-			MessageListenerContainer container = listener.container().orElseThrow();
-			bound.add(container);
-			name(container.getListenerId(), listener.name());
-		}
-		BindingCheck check = new BindingCheck(this.operations, readers(), bound);
-		this.refusals.addAll(check.refusals());
+		Map<Binding, Subscription> plain = new BindingCheck(this.operations, readers(), this.refusals).run();
 		this.refusals.addAll(new ForeignReaders(this.operations).streamBindings(this.context.getEnvironment()));
 		if (!this.refusals.isEmpty()) {
 			throw refusal();
 		}
-		this.plain = check.plainBindings();
+		this.plain = plain;
 		this.running = true;
 	}
 

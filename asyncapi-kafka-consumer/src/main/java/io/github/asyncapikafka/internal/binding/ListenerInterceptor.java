@@ -1,11 +1,7 @@
 package io.github.asyncapikafka.internal.binding;
 
-import java.util.Objects;
-
 import org.jspecify.annotations.Nullable;
 
-import org.springframework.beans.factory.BeanFactory;
-import org.springframework.beans.factory.BeanFactoryAware;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.core.PriorityOrdered;
@@ -23,15 +19,10 @@ import org.springframework.kafka.retrytopic.RetryTopicConfigurer;
 /**
  * Wraps Spring Kafka's {@link RetryTopicConfigurer}, which picks a configuration by topic
  * alone, so that {@link ListenerBinder} decides by topic and group.
+ *
+ * @param beans the application's beans
  */
-public final class ListenerInterceptor implements BeanPostProcessor, BeanFactoryAware, PriorityOrdered {
-
-	private @Nullable ListableBeanFactory beanFactory;
-
-	@Override
-	public void setBeanFactory(BeanFactory beanFactory) {
-		this.beanFactory = (ListableBeanFactory) beanFactory;
-	}
+public record ListenerInterceptor(ListableBeanFactory beans) implements BeanPostProcessor, PriorityOrdered {
 
 	@Override
 	public int getOrder() {
@@ -42,45 +33,37 @@ public final class ListenerInterceptor implements BeanPostProcessor, BeanFactory
 	@Override
 	public Object postProcessAfterInitialization(Object bean, String beanName) {
 		return (bean instanceof RetryTopicConfigurer configurer
-				&& RetryTopicBeanNames.RETRY_TOPIC_CONFIGURER_BEAN_NAME.equals(beanName))
-						? new BindingConfigurer(configurer, Objects.requireNonNull(this.beanFactory)) : bean;
+				&& RetryTopicBeanNames.RETRY_TOPIC_CONFIGURER_BEAN_NAME.equals(beanName)) ? wrap(configurer) : bean;
 	}
 
 	/**
-	 * A whole configurer, on the application's own back-off and destinations.
+	 * Return a whole configurer, on the application's own back-off and destinations.
 	 */
-	private static final class BindingConfigurer extends RetryTopicConfigurer {
+	private RetryTopicConfigurer wrap(RetryTopicConfigurer stock) {
+		ListenerBinder binder = new ListenerBinder(this.beans, stock);
+		RetryTopicComponentFactory components = new RetryTopicComponentFactory();
+		DestinationTopicResolver destinations = this.beans
+			.getBean(RetryTopicBeanNames.DESTINATION_TOPIC_RESOLVER_BEAN_NAME, DestinationTopicResolver.class);
+		KafkaConsumerBackoffManager backOff = this.beans.getBean(
+				KafkaListenerConfigUtils.KAFKA_CONSUMER_BACK_OFF_MANAGER_BEAN_NAME, KafkaConsumerBackoffManager.class);
+		return new RetryTopicConfigurer(components.destinationTopicProcessor(destinations),
+				components.listenerContainerFactoryResolver(this.beans),
+				components.listenerContainerFactoryConfigurer(backOff,
+						components.deadLetterPublishingRecovererFactory(destinations),
+						components.internalRetryTopicClock()),
+				components.retryTopicNamesProviderFactory()) {
 
-		private final ListenerBinder binder;
+			@Override
+			public void processMainAndRetryListeners(EndpointProcessor processor,
+					MethodKafkaListenerEndpoint<?, ?> endpoint, RetryTopicConfiguration configuration,
+					KafkaListenerEndpointRegistrar registrar, @Nullable KafkaListenerContainerFactory<?> factory,
+					String defaultFactoryName) {
+				processor.accept(endpoint);
+				binder.register(new AnnotatedListener(endpoint, processor, registrar, factory, defaultFactoryName),
+						configuration);
+			}
 
-		BindingConfigurer(RetryTopicConfigurer stock, ListableBeanFactory beans) {
-			this(stock, beans, new RetryTopicComponentFactory(), beans
-				.getBean(RetryTopicBeanNames.DESTINATION_TOPIC_RESOLVER_BEAN_NAME, DestinationTopicResolver.class));
-		}
-
-		private BindingConfigurer(RetryTopicConfigurer stock, ListableBeanFactory beans,
-				RetryTopicComponentFactory components, DestinationTopicResolver destinations) {
-			super(components.destinationTopicProcessor(destinations),
-					components.listenerContainerFactoryResolver(beans),
-					components.listenerContainerFactoryConfigurer(
-							beans.getBean(KafkaListenerConfigUtils.KAFKA_CONSUMER_BACK_OFF_MANAGER_BEAN_NAME,
-									KafkaConsumerBackoffManager.class),
-							components.deadLetterPublishingRecovererFactory(destinations),
-							components.internalRetryTopicClock()),
-					components.retryTopicNamesProviderFactory());
-			this.binder = new ListenerBinder(beans, stock);
-		}
-
-		@Override
-		public void processMainAndRetryListeners(EndpointProcessor processor,
-				MethodKafkaListenerEndpoint<?, ?> endpoint, RetryTopicConfiguration configuration,
-				KafkaListenerEndpointRegistrar registrar, @Nullable KafkaListenerContainerFactory<?> factory,
-				String defaultFactoryName) {
-			processor.accept(endpoint);
-			this.binder.register(new AnnotatedListener(endpoint, processor, registrar, factory, defaultFactoryName),
-					configuration);
-		}
-
+		};
 	}
 
 }

@@ -3,15 +3,18 @@ package io.github.asyncapikafka.internal.binding;
 import java.lang.reflect.Method;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 import io.github.asyncapikafka.internal.call.Transactions;
 import io.github.asyncapikafka.internal.container.BoundContainer;
 import io.github.asyncapikafka.internal.container.HiddenSettings;
+import io.github.asyncapikafka.internal.forward.OperationAttempt;
+import io.github.asyncapikafka.topology.Operation;
 import org.apache.kafka.clients.consumer.Consumer;
-import org.jspecify.annotations.Nullable;
 
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.core.KotlinDetector;
@@ -21,39 +24,61 @@ import org.springframework.kafka.config.KafkaListenerEndpoint;
 import org.springframework.kafka.config.MethodKafkaListenerEndpoint;
 import org.springframework.kafka.listener.AcknowledgingConsumerAwareMessageListener;
 import org.springframework.kafka.listener.BatchAcknowledgingConsumerAwareMessageListener;
+import org.springframework.kafka.retrytopic.RetryTopicConfiguration;
 import org.springframework.kafka.support.Acknowledgment;
 import org.springframework.util.ReflectionUtils;
 
 /**
  * The kinds of listener whose failed records cannot be forwarded correctly.
+ *
+ * @param listener the listener that is checked
+ * @param attempts the first attempt of each of its operations
+ * @param bindings takes the refusals
  */
-final class ListenerRules {
+record ListenerRules(AnnotatedListener listener, List<OperationAttempt> attempts, ListenerBindings bindings) {
 
 	private static final Set<String> MAY_BE_ASYNC = Set.of("java.lang.Object", "java.util.concurrent.Future",
 			"java.util.concurrent.CompletionStage", "org.reactivestreams.Publisher", "reactor.core.CorePublisher",
 			"reactor.core.publisher.Flux");
 
-	private ListenerRules() {
+	/**
+	 * Check that none of Spring Kafka's own retry topics are asked for.
+	 * @param annotated whether the listener has {@code @RetryableTopic}
+	 */
+	void checkRetryTopics(boolean annotated, Map<String, RetryTopicConfiguration> beans) {
+		if (annotated) {
+			refuse("has @RetryableTopic, which would send failures to other topics than the document's",
+					"Remove the annotation. To finish the records that wait in its retry topics, "
+							+ "name those topics in the document, with addressTemplate '${channel.topic}-${suffix}'.");
+		}
+		beans.forEach((name, configuration) -> this.attempts.stream()
+			.filter((attempt) -> RetryConfigurations.isTheApplications(name)
+					&& configuration.hasConfigurationForTopics(new String[] { attempt.topic() }))
+			.forEach((attempt) -> refuse(
+					"the RetryTopicConfiguration '%s' matches %s too, and would not be applied".formatted(name,
+							attempt.topic()),
+					"Exclude that topic from it. To have it govern the operation, name the bean '%s'."
+						.formatted(RetryConfigurations.beanName(attempt.operation())))));
 	}
 
 	/**
-	 * Return a factory that can build a bound container, or refuse it.
+	 * Return the listener's factory if that can build a bound container, or else throw.
 	 */
-	static @Nullable ConcurrentKafkaListenerContainerFactory<?, ?> checkFactory(
-			KafkaListenerContainerFactory<?> candidate, BiConsumer<String, String> refusals) {
+	ConcurrentKafkaListenerContainerFactory<?, ?> checkFactory() {
+		KafkaListenerContainerFactory<?> candidate = this.listener.resolveFactory(this.bindings.shared.context());
 		Object target = Objects.requireNonNullElse(AopProxyUtils.getSingletonTarget(candidate), candidate);
 		if (!(target instanceof ConcurrentKafkaListenerContainerFactory<?, ?> factory)) {
-			refusals.accept("uses a " + candidate.getClass().getSimpleName() + ", whose offsets cannot be held back",
+			refuse("uses a " + candidate.getClass().getSimpleName() + ", whose offsets cannot be held back",
 					"Use a ConcurrentKafkaListenerContainerFactory.");
-			return null;
+			throw this.bindings.refusal();
 		}
 		for (String name : List.of("createListenerContainer", "createContainerInstance")) {
 			Method method = ReflectionUtils.findMethod(factory.getClass(), name, KafkaListenerEndpoint.class);
 			if (method != null
 					&& !method.getDeclaringClass().isAssignableFrom(ConcurrentKafkaListenerContainerFactory.class)) {
-				refusals.accept("its container factory overrides " + name + ", which cannot make a bound container",
+				refuse("its container factory overrides " + name + ", which cannot make a bound container",
 						"Move that code into initializeContainer or a ContainerCustomizer.");
-				return null;
+				throw this.bindings.refusal();
 			}
 		}
 		return factory;
@@ -61,82 +86,94 @@ final class ListenerRules {
 
 	/**
 	 * Check a listener and its main container.
-	 * @param refusals takes the reason and the way out of each refusal
 	 */
-	static void check(AnnotatedListener listener, MethodKafkaListenerEndpoint<?, ?> endpoint, BoundContainer container,
-			String groupId, BiConsumer<String, String> refusals) {
+	void check(MethodKafkaListenerEndpoint<?, ?> endpoint, BoundContainer container) {
 		Object adapter = container.getContainerProperties().getMessageListener();
 		if (!(endpoint.isBatchListener() ? BatchAcknowledgingConsumerAwareMessageListener.class
 				: AcknowledgingConsumerAwareMessageListener.class)
 			.isInstance(adapter)) {
-			refusals.accept("a customizer has replaced its container's message listener",
+			refuse("a customizer has replaced its container's message listener",
 					"Use a RecordInterceptor or a BatchInterceptor instead.");
 		}
 		if (HiddenSettings.adaptsBatchesToRecords(endpoint)) {
-			refusals.accept(
-					"its container factory has a BatchToRecordAdapter, which would keep failed records from the error topics",
+			refuse("its container factory has a BatchToRecordAdapter, which would keep failed records from the error topics",
 					"Remove that, and take a List, or one record at a time with batch = \"false\".");
 		}
-		if (isTransactional(container) && listener.isAsync()) {
-			refusals.accept("returns an asynchronous result, which would complete outside its container's transaction",
+		if (isTransactional(container) && this.listener.isAsync()) {
+			refuse("returns an asynchronous result, which would complete outside its container's transaction",
 					"Wait for the result in the method, and return its value.");
 		}
+		String groupId = this.attempts.get(0).groupId();
 		if (!groupId.equals(container.getGroupId())) {
-			refusals.accept(
-					"its group changes from '%s' to '%s' while its container is built".formatted(groupId,
-							container.getGroupId()),
-					"Set groupId on the @KafkaListener, and let no customizer change it.");
+			refuse("its group changes from '%s' to '%s' while its container is built".formatted(groupId,
+					container.getGroupId()), "Set groupId on the @KafkaListener, and let no customizer change it.");
 		}
-		for (Method method : listener.methods()) {
+		for (Method method : this.listener.methods()) {
 			if (MAY_BE_ASYNC.contains(method.getReturnType().getName())
 					&& !KotlinDetector.isSuspendingFunction(method)) {
-				refusals.accept(
-						"%s returns %s, so a record could be committed before its result fails"
-							.formatted(method.getName(), method.getReturnType().getSimpleName()),
+				refuse("%s returns %s, so a record could be committed before its result fails"
+					.formatted(method.getName(), method.getReturnType().getSimpleName()),
 						"Declare void, the reply's own type, CompletableFuture or Mono.");
 			}
-			else if (listener.isAsync() && method.getReturnType() == void.class
+			else if (this.listener.isAsync() && method.getReturnType() == void.class
 					&& !List.of(method.getParameterTypes()).contains(Acknowledgment.class)) {
-				refusals.accept(
-						"%s returns void beside asynchronous handlers, so Spring Kafka would wait for its records for ever"
-							.formatted(method.getName()),
-						"Let it return a CompletableFuture too.");
+				refuse("%s returns void beside asynchronous handlers, so Spring Kafka would wait for its records for ever"
+					.formatted(method.getName()), "Let it return a CompletableFuture too.");
 			}
+		}
+		checkModes(endpoint.isBatchListener(), container);
+		operations().flatMap(this.bindings::serving).distinct().forEach(this::checkSharing);
+	}
+
+	private void checkSharing(BoundListener other) {
+		if (other.container().isPresent() && !other.listener.methods().equals(this.listener.methods())
+				&& (other.listener.assignsPartitions() || this.listener.assignsPartitions())) {
+			refuse("splits its topic with " + other.name()
+					+ " by topicPartitions, so either could be given the other's retries and replays",
+					"Take all partitions in one method, and branch on the record's partition there.");
 		}
 	}
 
 	/**
 	 * Check that a listener's modes go together.
-	 * @param ordered whether one of its operations keeps key order
-	 * @param parallelisms the parallelism of each
 	 */
-	static void checkModes(AnnotatedListener listener, boolean batch, BoundContainer container, boolean ordered,
-			Set<Integer> parallelisms, BiConsumer<String, String> refusals) {
+	private void checkModes(boolean batch, BoundContainer container) {
+		boolean ordered = this.attempts.stream().anyMatch(OperationAttempt::isOrdered);
+		Set<Integer> parallelisms = operations().map(this.bindings::parallelism).collect(Collectors.toSet());
 		boolean parallel = Collections.max(parallelisms) > 1;
 		String mode = ordered ? "ordering=key" : "parallelism";
 		if (parallelisms.size() > 1) {
-			refusals.accept("they differ in parallelism, which is a matter of the consumer that they share",
+			refuse("they differ in parallelism, which is a matter of the consumer that they share",
 					"Give them the same, or a listener each.");
 		}
 		if ((ordered || parallel) && (batch || isTransactional(container))) {
-			refusals.accept(
-					"%s, which %s does not support"
-						.formatted(batch ? "is a batch listener" : "runs in container transactions", mode),
+			refuse("%s, which %s does not support"
+				.formatted(batch ? "is a batch listener" : "runs in container transactions", mode),
 					(batch ? "Take one record at a time"
 							: "Make the listener idempotent and give it a container factory without a transaction manager")
 							+ ", or do without " + mode + ".");
 		}
-		if (parallel && listener.methods()
+		if (parallel && this.listener.methods()
 			.stream()
 			.anyMatch((method) -> List.of(method.getParameterTypes()).contains(Consumer.class))) {
-			refusals.accept("takes the Consumer, which only its own thread may use and which parallelism leaves",
+			refuse("takes the Consumer, which only its own thread may use and which parallelism leaves",
 					"Remove that parameter, and pause through the container or seek through ConsumerSeekAware.");
 		}
 		if ((ordered || isTransactional(container))
 				&& container.getContainerProperties().getOffsetAndMetadataProvider() != null) {
-			refusals.accept("has an OffsetAndMetadataProvider, which would overwrite the metadata that %s needs"
+			refuse("has an OffsetAndMetadataProvider, which would overwrite the metadata that %s needs"
 				.formatted(ordered ? mode : "exactly-once"), "Remove the provider.");
 		}
+	}
+
+	private void refuse(String reason, String wayOut) {
+		String ids = operations().map(Operation::id).collect(Collectors.joining("' and '"));
+		this.bindings.refuse("Listener %s serves operation '%s', which has error topics, but %s. %s"
+			.formatted(this.listener.name(), ids, reason, wayOut));
+	}
+
+	private Stream<Operation> operations() {
+		return this.attempts.stream().map(OperationAttempt::operation);
 	}
 
 	private static boolean isTransactional(BoundContainer container) {

@@ -1,21 +1,17 @@
 package io.github.asyncapikafka.internal.binding;
 
-import java.lang.reflect.Field;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.internal.container.ConsumerSettings;
+import io.github.asyncapikafka.internal.container.HiddenSettings;
 import org.jspecify.annotations.Nullable;
 
-import org.springframework.kafka.core.ConsumerFactory;
-import org.springframework.kafka.listener.AbstractMessageListenerContainer;
 import org.springframework.kafka.listener.ContainerProperties;
 import org.springframework.kafka.listener.MessageListenerContainer;
 import org.springframework.kafka.support.TopicPartitionOffset;
-import org.springframework.util.ReflectionUtils;
 
 /**
  * What one of the application's containers reads.
@@ -24,14 +20,6 @@ import org.springframework.util.ReflectionUtils;
  * @param name its listener's name
  */
 record Subscription(MessageListenerContainer container, String name) {
-
-	/** A container has no getter for it. */
-	private static final Field CONSUMER_FACTORY = Objects
-		.requireNonNull(ReflectionUtils.findField(AbstractMessageListenerContainer.class, "consumerFactory"));
-
-	static {
-		ReflectionUtils.makeAccessible(CONSUMER_FACTORY);
-	}
 
 	/**
 	 * Return the topics that it reads, of those given.
@@ -56,8 +44,8 @@ record Subscription(MessageListenerContainer container, String name) {
 	 */
 	Map<String, Object> consumerProperties() {
 		try {
-			return ConsumerSettings.merged(this.container.getContainerProperties(), (ConsumerFactory<?, ?>) Objects
-				.requireNonNull(ReflectionUtils.getField(CONSUMER_FACTORY, this.container)));
+			return ConsumerSettings.merged(this.container.getContainerProperties(),
+					HiddenSettings.consumerFactory(this.container));
 		}
 		catch (UnsupportedOperationException ex) {
 			return Map.of();

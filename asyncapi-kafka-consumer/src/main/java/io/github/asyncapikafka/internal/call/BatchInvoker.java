@@ -18,24 +18,11 @@ import org.springframework.kafka.listener.BatchMessageListener;
 
 /**
  * Invokes a listener that takes a batch.
+ *
+ * @param context what the consumer's calls share
+ * @param boundary surrounds the listener, inside the interceptor
  */
-final class BatchInvoker implements Invoker {
-
-	private final BatchMessageListener<Object, Object> listener;
-
-	private final @Nullable BatchInterceptor<Object, Object> interceptor;
-
-	private final CallContext context;
-
-	private final CommitBoundary boundary;
-
-	@SuppressWarnings("unchecked")
-	BatchInvoker(CallContext context, CommitBoundary boundary) {
-		this.listener = (BatchMessageListener<Object, Object>) context.settings().listener();
-		this.interceptor = context.settings().container().getBatchInterceptor();
-		this.context = context;
-		this.boundary = boundary;
-	}
+record BatchInvoker(CallContext context, CommitBoundary boundary) implements Invoker {
 
 	@Override
 	public Call call(List<Delivery> deliveries, CallMeters.Measurement measurement) {
@@ -45,12 +32,15 @@ final class BatchInvoker implements Invoker {
 	@Override
 	public @Nullable RuntimeException invoke(Call call, Consumer<Object, Object> consumer) {
 		List<ConsumerRecord<Object, Object>> records = ((BatchCall) call).decodedRecords();
-		BatchInterceptor<Object, Object> interceptor = this.interceptor;
+		@SuppressWarnings("unchecked")
+		BatchMessageListener<Object, Object> listener = (BatchMessageListener<Object, Object>) this.context.settings()
+			.listener();
+		BatchInterceptor<Object, Object> interceptor = this.context.settings().container().getBatchInterceptor();
 		if (records.isEmpty()) {
 			return null;
 		}
-		if (interceptor == null && !this.listener.wantsPollResult()) {
-			return listen(call, () -> this.listener.onMessage(records, call, consumer));
+		if (interceptor == null && !listener.wantsPollResult()) {
+			return listen(call, () -> listener.onMessage(records, call, consumer));
 		}
 		ConsumerRecords<Object, Object> polled = byPartition(records);
 		RuntimeException failure;
@@ -62,8 +52,8 @@ final class BatchInvoker implements Invoker {
 				return null;
 			}
 			failure = (kept == null || kept.isEmpty()) ? null
-					: listen(call, this.listener.wantsPollResult() ? () -> this.listener.onMessage(kept, call, consumer)
-							: () -> this.listener.onMessage(asList(kept), call, consumer));
+					: listen(call, listener.wantsPollResult() ? () -> listener.onMessage(kept, call, consumer)
+							: () -> listener.onMessage(asList(kept), call, consumer));
 		}
 		catch (Exception | Error ex) {
 			failure = Call.wrap(ex, this.context.settings().getGroupId());

@@ -8,45 +8,32 @@ import org.apache.kafka.common.errors.InterruptException;
  * Limits how many calls of one listener run at once, across all of its consumers. Those
  * who wait are served in order.
  */
-public final class CallPermits {
-
-	private final Permits permits = new Permits();
+public final class CallPermits extends Semaphore {
 
 	private int limit;
 
+	public CallPermits() {
+		super(0, true);
+	}
+
 	public synchronized void setLimit(int limit) {
-		this.permits.change(limit - this.limit);
+		release(Math.max(0, limit - this.limit));
+		reducePermits(Math.max(0, this.limit - limit));
 		this.limit = limit;
 	}
 
-	public boolean acquire(long millis) {
+	/**
+	 * Take a permit. An interrupt is thrown as Kafka's clients throw it.
+	 * @param millis the longest wait
+	 * @return whether one was taken
+	 */
+	public boolean take(long millis) {
 		try {
-			return this.permits.tryAcquire(millis, TimeUnit.MILLISECONDS);
+			return tryAcquire(millis, TimeUnit.MILLISECONDS);
 		}
 		catch (InterruptedException ex) {
 			throw new InterruptException(ex);
 		}
-	}
-
-	public void release() {
-		this.permits.release();
-	}
-
-	boolean areAwaited() {
-		return this.permits.hasQueuedThreads();
-	}
-
-	private static final class Permits extends Semaphore {
-
-		Permits() {
-			super(0, true);
-		}
-
-		void change(int difference) {
-			release(Math.max(0, difference));
-			reducePermits(Math.max(0, -difference));
-		}
-
 	}
 
 }

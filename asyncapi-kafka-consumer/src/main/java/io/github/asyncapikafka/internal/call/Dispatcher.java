@@ -113,7 +113,7 @@ public final class Dispatcher implements PollCallbacks {
 	}
 
 	private void callDeadLetterHandler(long deadline) {
-		if (this.handling.isPending() && this.permits.acquire(deadline - this.loop.now())) {
+		if (this.handling.isPending() && this.permits.take(deadline - this.loop.now())) {
 			try {
 				this.handling.callUntil(deadline, this.host.consumer(), this.boundary);
 			}
@@ -176,7 +176,7 @@ public final class Dispatcher implements PollCallbacks {
 		if (now > deadline || this.host.isHalted() || !this.settlement.canStart(now)) {
 			return false;
 		}
-		if (!this.permits.acquire(deadline - now)) {
+		if (!this.permits.take(deadline - now)) {
 			return true;
 		}
 		try {
@@ -191,7 +191,7 @@ public final class Dispatcher implements PollCallbacks {
 				now = this.caller.call(deliveries, consumer, now);
 				this.outbox.collect();
 				afterCall.accept(now);
-				if (now > deadline || (now >= yieldAt && this.permits.areAwaited())) {
+				if (now > deadline || (now >= yieldAt && this.permits.hasQueuedThreads())) {
 					return true;
 				}
 			}

@@ -19,13 +19,14 @@ import org.springframework.kafka.support.micrometer.MicrometerHolder;
  * What the application has set on a container, as it is when that starts.
  *
  * @param container the child container in whose name the listener is called
+ * @param groupId its group, which is costly to look up for each call
  * @param interceptsBeforeTransactions whether interceptors run outside transactions
  * @param parallelism the listener's parallelism
  * @param deadLetterHandler the bean's {@code @DltHandler}, if it has one
  * @param timers the container's timers, if it has any
  * @param context the application's context
  */
-public record ListenerSettings(AbstractMessageListenerContainer<Object, Object> container,
+public record ListenerSettings(AbstractMessageListenerContainer<Object, Object> container, String groupId,
 		boolean interceptsBeforeTransactions, Parallelism parallelism,
 		@Nullable AcknowledgingConsumerAwareMessageListener<Object, Object> deadLetterHandler,
 		@Nullable MicrometerHolder timers, ApplicationContext context) implements ListenerMetadata {
@@ -78,8 +79,8 @@ public record ListenerSettings(AbstractMessageListenerContainer<Object, Object> 
 	}
 
 	@Override
-	public @Nullable String getGroupId() {
-		return this.container.getGroupId();
+	public String getGroupId() {
+		return this.groupId;
 	}
 
 	@Override

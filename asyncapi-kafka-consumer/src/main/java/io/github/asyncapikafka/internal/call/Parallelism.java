@@ -15,19 +15,12 @@ public final class Parallelism {
 
 	private final int limit;
 
-	private final boolean virtualThreads;
-
-	public Parallelism(int limit, boolean virtualThreads) {
+	public Parallelism(int limit) {
 		this.limit = limit;
-		this.virtualThreads = virtualThreads;
 	}
 
 	public int limit() {
 		return this.limit;
-	}
-
-	public boolean usesVirtualThreads() {
-		return this.virtualThreads;
 	}
 
 	/**

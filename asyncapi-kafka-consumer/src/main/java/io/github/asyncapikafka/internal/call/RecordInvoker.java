@@ -8,36 +8,21 @@ import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
-import org.springframework.kafka.listener.AcknowledgingConsumerAwareMessageListener;
+import org.springframework.kafka.listener.MessageListener;
 import org.springframework.kafka.listener.RecordInterceptor;
 import org.springframework.kafka.support.serializer.DeserializationException;
 
 /**
  * Invokes a listener that takes one record.
+ *
+ * @param context what the consumer's calls share
+ * @param acknowledging how the listener says that it is done
+ * @param boundary surrounds the listener, inside the interceptor
  */
-final class RecordInvoker implements Invoker {
+record RecordInvoker(CallContext context, Acknowledging acknowledging, CommitBoundary boundary) implements Invoker {
 
-	private final AcknowledgingConsumerAwareMessageListener<Object, Object> listener;
-
-	private final @Nullable RecordInterceptor<Object, Object> interceptor;
-
-	private final @Nullable String groupId;
-
-	private final CallContext context;
-
-	private final Acknowledging acknowledging;
-
-	private final CommitBoundary boundary;
-
-	@SuppressWarnings("unchecked")
 	RecordInvoker(CallContext context, CommitBoundary boundary) {
-		ListenerSettings settings = context.settings();
-		this.listener = (AcknowledgingConsumerAwareMessageListener<Object, Object>) settings.listener();
-		this.interceptor = settings.container().getRecordInterceptor();
-		this.groupId = settings.getGroupId();
-		this.context = context;
-		this.acknowledging = Acknowledging.of(settings.properties());
-		this.boundary = boundary;
+		this(context, Acknowledging.of(context.settings().properties()), boundary);
 	}
 
 	@Override
@@ -52,27 +37,30 @@ final class RecordInvoker implements Invoker {
 			// Its value is not of the type that an interceptor declares
 			return finish(WireRecords.with(record, null, null, record.headers()), failure, consumer);
 		}
+		RecordInterceptor<Object, Object> interceptor = this.context.settings().container().getRecordInterceptor();
 		RuntimeException failure;
 		try {
-			ConsumerRecord<Object, Object> intercepted = (this.interceptor != null)
-					? this.interceptor.intercept(record, consumer) : record;
+			ConsumerRecord<Object, Object> intercepted = (interceptor != null) ? interceptor.intercept(record, consumer)
+					: record;
 			failure = (intercepted != null) ? this.boundary.around(call, () -> listen(intercepted, call, consumer))
 					: null;
 		}
 		catch (Exception | Error ex) {
-			failure = Call.wrap(ex, this.groupId);
+			failure = Call.wrap(ex, this.context.settings().groupId());
 		}
 		return finish(record, failure, consumer);
 	}
 
+	@SuppressWarnings("unchecked")
 	private @Nullable RuntimeException listen(ConsumerRecord<Object, Object> record, Call call,
 			Consumer<Object, Object> consumer) {
-		return call.listen(() -> this.listener.onMessage(record, call, consumer), this.groupId);
+		MessageListener<Object, Object> listener = (MessageListener<Object, Object>) this.context.settings().listener();
+		return call.listen(() -> listener.onMessage(record, call, consumer), this.context.settings().groupId());
 	}
 
 	private @Nullable RuntimeException finish(ConsumerRecord<Object, Object> record, @Nullable RuntimeException failure,
 			Consumer<Object, Object> consumer) {
-		RecordInterceptor<Object, Object> interceptor = this.interceptor;
+		RecordInterceptor<Object, Object> interceptor = this.context.settings().container().getRecordInterceptor();
 		if (interceptor != null) {
 			Plugins.notify(interceptor, (failure != null) ? () -> interceptor.failure(record, failure, consumer)
 					: () -> interceptor.success(record, consumer));

@@ -1,5 +1,7 @@
 package io.github.asyncapikafka.internal.consumer;
 
+import java.util.concurrent.atomic.AtomicReference;
+import org.springframework.util.function.ThrowingConsumer;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -140,43 +142,32 @@ public final class RecordDecoder implements AutoCloseable {
 	}
 
 	ConsumerRecords<Object, Object> intercept(ConsumerRecords<Object, Object> records) {
-		ConsumerRecords<Object, Object> result = records;
-		for (ConsumerInterceptor<Object, Object> interceptor : this.interceptors) {
-			try {
-				result = interceptor.onConsume(result);
-			}
-			catch (RuntimeException ex) {
-				warn(interceptor, ex);
-			}
-		}
-		return result;
+		AtomicReference<ConsumerRecords<Object, Object>> result = new AtomicReference<>(records);
+		forEach(this.interceptors, (interceptor) -> result.set(interceptor.onConsume(result.get())));
+		return result.get();
 	}
 
 	void committed(Map<TopicPartition, OffsetAndMetadata> offsets) {
-		for (ConsumerInterceptor<Object, Object> interceptor : this.interceptors) {
-			try {
-				interceptor.onCommit(offsets);
-			}
-			catch (RuntimeException ex) {
-				warn(interceptor, ex);
-			}
-		}
+		forEach(this.interceptors, (interceptor) -> interceptor.onCommit(offsets));
 	}
 
 	@Override
 	public void close() {
-		for (AutoCloseable plugin : this.owned) {
-			try {
-				plugin.close();
-			}
-			catch (Exception ex) {
-				warn(plugin, ex);
-			}
-		}
+		forEach(this.owned, AutoCloseable::close);
 	}
 
-	private static void warn(Object plugin, Exception ex) {
-		logger.warn(plugin.getClass().getName() + " failed; the consumer goes on", ex);
+	/**
+	 * Call each plugin, also after one has failed.
+	 */
+	private static <T> void forEach(List<T> plugins, ThrowingConsumer<T> action) {
+		for (T plugin : plugins) {
+			try {
+				action.acceptWithException(plugin);
+			}
+			catch (Exception ex) {
+				logger.warn(plugin.getClass().getName() + " failed; the consumer goes on", ex);
+			}
+		}
 	}
 
 }

@@ -150,12 +150,12 @@ public final class BoundContainer extends ConcurrentMessageListenerContainer<Obj
 	 * @param control steers the replay
 	 * @return the replay
 	 */
-	public RunningReplay replay(Operation operation, List<TopicPartitionOffset> partitions, ReplayControl control) {
+	public ConsumerLoop replay(Operation operation, List<TopicPartitionOffset> partitions, ReplayControl control) {
 		ChildContainer child = this.children.get(0);
-		RunningReplay replay = new RunningReplay(child, ConsumerRole.replay(child, operation, partitions, control));
+		ConsumerLoop replay = new ConsumerLoop(child, ConsumerRole.replay(child, operation, partitions, control), "");
 		locked(() -> {
 			if (!this.consuming) {
-				replay.close();
+				replay.stop();
 			}
 			replay.start();
 		});
@@ -293,11 +293,15 @@ public final class BoundContainer extends ConcurrentMessageListenerContainer<Obj
 		return this.consuming;
 	}
 
+	public boolean takesRecords() {
+		return this.consuming && !isPauseRequested();
+	}
+
 	/**
 	 * Return whether no call of the listener runs, and none waits to.
 	 */
 	boolean isIdle() {
-		return this.loops.stream().allMatch(ConsumerLoop::isIdle) && this.otherTopics.isIdle();
+		return this.loops.stream().allMatch(ConsumerLoop::isIdle) && this.otherTopics.busy.isEmpty();
 	}
 
 	@Override

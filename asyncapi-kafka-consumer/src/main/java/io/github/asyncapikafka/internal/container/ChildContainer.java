@@ -84,7 +84,7 @@ final class ChildContainer extends KafkaMessageListenerContainer<Object, Object>
 	private void launch() {
 		ListenerSetup setup = this.parent.setup;
 		ApplicationContext context = setup.shared().context();
-		this.settings = new ListenerSettings(this, isInterceptBeforeTx(), setup.parallelism(),
+		this.settings = new ListenerSettings(this, groupId(), isInterceptBeforeTx(), setup.parallelism(),
 				setup.deadLetterHandler(), CallMeters.timers(this, context), context);
 		MainLoop loop = new MainLoop(this, ConsumerRole.main(this, ownPartitions()),
 				this.parent.clientIdSuffix(this.index, this.siblings));

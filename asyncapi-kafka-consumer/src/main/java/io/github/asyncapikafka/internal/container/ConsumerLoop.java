@@ -1,7 +1,6 @@
 package io.github.asyncapikafka.internal.container;
 
 import java.time.Duration;
-import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -15,6 +14,7 @@ import io.github.asyncapikafka.internal.call.Dispatcher;
 import io.github.asyncapikafka.internal.consumer.ConsumerSetup;
 import io.github.asyncapikafka.internal.consumer.PollLoop;
 import io.github.asyncapikafka.internal.consumer.RepeatingError;
+import io.github.asyncapikafka.internal.consumer.ReplayControl;
 import io.github.asyncapikafka.internal.consumer.SettlingConsumer;
 import io.github.asyncapikafka.internal.consumer.WireConsumer;
 import io.github.asyncapikafka.internal.forward.Forwarder;
@@ -24,7 +24,6 @@ import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.NoOffsetForPartitionException;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.UnreleasedInstanceIdException;
@@ -37,18 +36,17 @@ import org.springframework.kafka.event.ConsumerRetryAuthEvent;
 import org.springframework.kafka.event.ConsumerRetryAuthSuccessfulEvent;
 import org.springframework.kafka.event.ConsumerStoppedEvent;
 import org.springframework.kafka.listener.CommonErrorHandler;
-import org.springframework.kafka.listener.ConsumerAwareRebalanceListener;
 import org.springframework.kafka.listener.ContainerProperties;
 import org.springframework.kafka.support.TopicPartitionOffset;
 
 /**
  * The thread of one consumer: it polls, has the records called, and follows its
- * container's pauses and stop. This class serves retries, of which the application sees
- * only the calls.
+ * container's pauses and stop. This class serves retries and replays, of which the
+ * application sees only the calls.
  *
  * @see MainLoop
  */
-class ConsumerLoop implements CallHost {
+public class ConsumerLoop implements CallHost {
 
 	static final LogAccessor logger = new LogAccessor(ConsumerLoop.class);
 
@@ -148,14 +146,7 @@ class ConsumerLoop implements CallHost {
 	}
 
 	ConsumerRebalanceListener rebalanceListener() {
-		return new ConsumerAwareRebalanceListener() {
-
-			@Override
-			public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
-				ConsumerLoop.this.pauses.assigned(partitions);
-			}
-
-		};
+		return this.pauses;
 	}
 
 	private void run() {
@@ -337,15 +328,11 @@ class ConsumerLoop implements CallHost {
 	void publish(ApplicationEvent event) {
 	}
 
-	void stopAfterFailure(ConsumerStoppedEvent.Reason reason) {
-		this.child.parent.fail(reason);
-	}
-
 	/**
 	 * Let the loop end after the call in progress.
 	 * @return completes when it has
 	 */
-	final CompletableFuture<?> stop() {
+	public final CompletableFuture<?> stop() {
 		if (!isStopping()) {
 			this.stopDeadline = this.loop.now() + this.properties.getShutdownTimeout();
 			this.stopRequest.countDown();
@@ -360,7 +347,7 @@ class ConsumerLoop implements CallHost {
 		}
 	}
 
-	final boolean isStopping() {
+	public final boolean isStopping() {
 		return this.stopRequest.getCount() == 0;
 	}
 
@@ -408,13 +395,18 @@ class ConsumerLoop implements CallHost {
 	public final void fail(Throwable failure) {
 		logger.error(failure, "The consumer of " + this.status.name() + " cannot go on, and stops");
 		this.failed = true;
-		if (!isStopping()) {
-			stopAfterFailure(reason(failure));
+		if (this.role.replay() != ReplayControl.NONE) {
+			// Only the replay ends, and the listener goes on
+			stop();
+		}
+		else if (!isStopping()) {
+			this.child.parent.fail(reason(failure));
 		}
 	}
 
 	@Override
-	public void nacked(long until) {
+	public final void nacked(long until) {
+		this.pauses.nacked(until, this.loop.now());
 	}
 
 }

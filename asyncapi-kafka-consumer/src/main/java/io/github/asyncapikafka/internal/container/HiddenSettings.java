@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.internal.container;
 
+import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.List;
@@ -26,6 +27,7 @@ import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
 import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
 import org.springframework.kafka.listener.ContainerProperties;
+import org.springframework.kafka.listener.MessageListenerContainer;
 import org.springframework.kafka.support.TopicPartitionOffset;
 import org.springframework.kafka.support.converter.BatchMessageConverter;
 import org.springframework.kafka.support.converter.MessageConverter;
@@ -43,6 +45,8 @@ public final class HiddenSettings implements RuntimeHintsRegistrar {
 
 	private static final Field CONFIGURE_DESERIALIZERS = field(DefaultKafkaConsumerFactory.class,
 			"configureDeserializers");
+
+	private static final Field CONSUMER_FACTORY = field(AbstractMessageListenerContainer.class, "consumerFactory");
 
 	private static final Field DEFAULT_FACTORY = field(KafkaListenerEndpointRegistrar.class, "containerFactory");
 
@@ -63,6 +67,10 @@ public final class HiddenSettings implements RuntimeHintsRegistrar {
 	static boolean configuresDeserializers(ConsumerFactory<?, ?> factory) {
 		return !(factory instanceof DefaultKafkaConsumerFactory)
 				|| Boolean.TRUE.equals(ReflectionUtils.getField(CONFIGURE_DESERIALIZERS, factory));
+	}
+
+	public static ConsumerFactory<?, ?> consumerFactory(MessageListenerContainer container) {
+		return (ConsumerFactory<?, ?>) Objects.requireNonNull(ReflectionUtils.getField(CONSUMER_FACTORY, container));
 	}
 
 	public static @Nullable KafkaListenerContainerFactory<?> defaultFactory(KafkaListenerEndpointRegistrar registrar) {
@@ -100,20 +108,17 @@ public final class HiddenSettings implements RuntimeHintsRegistrar {
 	}
 
 	private static Field field(Class<?> type, String name) {
-		Field field = found(ReflectionUtils.findField(type, name), type, name);
-		ReflectionUtils.makeAccessible(field);
-		return field;
+		return accessible(ReflectionUtils.findField(type, name), type, name);
 	}
 
 	private static Method method(String name, Class<?>... parameters) {
-		Method method = found(ReflectionUtils.findMethod(FACTORY, name, parameters), FACTORY, name);
-		ReflectionUtils.makeAccessible(method);
-		return method;
+		return accessible(ReflectionUtils.findMethod(FACTORY, name, parameters), FACTORY, name);
 	}
 
-	private static <T> T found(@Nullable T member, Class<?> type, String name) {
+	private static <T extends AccessibleObject> T accessible(@Nullable T member, Class<?> type, String name) {
 		Assert.state(member != null, () -> "This version of Spring Kafka is not supported: " + type.getName()
 				+ " has no member '" + name + "'. Upgrade asyncapi-kafka-spring-boot-starter.");
+		member.setAccessible(true);
 		return member;
 	}
 
@@ -125,7 +130,9 @@ public final class HiddenSettings implements RuntimeHintsRegistrar {
 		hints.reflection()
 			.registerType(ContainerProperties.class,
 					(type) -> type.withMethod("isAwaitAsyncResultsOnStop", List.of(), ExecutableMode.INVOKE));
-		Stream.of(CONFIGURE_DESERIALIZERS, DEFAULT_FACTORY, RECORD_CONVERTER, BATCH_CONVERTER, BATCH_TO_RECORD)
+		Stream
+			.of(CONFIGURE_DESERIALIZERS, CONSUMER_FACTORY, DEFAULT_FACTORY, RECORD_CONVERTER, BATCH_CONVERTER,
+					BATCH_TO_RECORD)
 			.forEach(hints.reflection()::registerField);
 		Stream.of(CONFIGURE_ENDPOINT, INITIALIZE, CUSTOMIZE)
 			.forEach((method) -> hints.reflection().registerMethod(method, ExecutableMode.INVOKE));

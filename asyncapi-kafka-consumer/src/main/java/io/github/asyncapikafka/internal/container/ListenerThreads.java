@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.internal.container;
 
+import org.springframework.boot.thread.Threading;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.core.task.AsyncTaskExecutor;
@@ -25,7 +26,8 @@ record ListenerThreads(ChildContainer child) {
 		AsyncTaskExecutor given = this.child.getContainerProperties().getListenerTaskExecutor();
 		if (given == null || !(counted || hasSpareThreads(given))) {
 			SimpleAsyncTaskExecutor own = new SimpleAsyncTaskExecutor(this.child.getListenerId() + name);
-			own.setVirtualThreads(!counted && this.child.parent.setup.parallelism().usesVirtualThreads());
+			own.setVirtualThreads(
+					!counted && Threading.VIRTUAL.isActive(this.child.settings().context().getEnvironment()));
 			given = own;
 		}
 		given.execute(work);

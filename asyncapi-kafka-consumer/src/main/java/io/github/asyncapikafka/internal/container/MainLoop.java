@@ -163,11 +163,6 @@ final class MainLoop extends ConsumerLoop {
 		this.idleEvents.polled(records.partitions());
 	}
 
-	@Override
-	public void nacked(long until) {
-		this.pauses.nacked(until, this.loop.now());
-	}
-
 	/**
 	 * Tell {@link ConsumerSeekAware} where some partitions are, with a callback that
 	 * seeks at once.

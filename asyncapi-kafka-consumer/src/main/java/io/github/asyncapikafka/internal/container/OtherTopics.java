@@ -32,7 +32,7 @@ public final class OtherTopics {
 	public static final String SUFFIX = ".other";
 
 	/** Its consumers that have records. */
-	private final Set<PermitHolder> busy = ConcurrentHashMap.newKeySet();
+	final Set<PermitHolder> busy = ConcurrentHashMap.newKeySet();
 
 	private final BoundContainer listener;
 
@@ -50,7 +50,7 @@ public final class OtherTopics {
 	public void create(ConcurrentKafkaListenerContainerFactory<?, ?> factory,
 			MethodKafkaListenerEndpoint<?, ?> endpoint) {
 		ConcurrentMessageListenerContainer<Object, Object> container = HiddenSettings.setUp(factory, endpoint,
-				(properties) -> new ConcurrentMessageListenerContainer<>(PermitHolder.factory(this.listener, this.busy),
+				(properties) -> new ConcurrentMessageListenerContainer<>(PermitHolder.factory(this.listener),
 						properties));
 		container.setBeanName(this.listener.getListenerId());
 		PermitHolder.releaseAfterEachPoll(container);
@@ -138,10 +138,6 @@ public final class OtherTopics {
 			.stream()
 			.allMatch((child) -> !child.isRunning() || child.isContainerPaused()
 					|| CollectionUtils.isEmpty(child.getAssignedPartitions()));
-	}
-
-	boolean isIdle() {
-		return this.busy.isEmpty();
 	}
 
 }

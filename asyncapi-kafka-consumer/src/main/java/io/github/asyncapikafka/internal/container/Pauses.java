@@ -13,12 +13,13 @@ import org.springframework.kafka.event.ConsumerPartitionPausedEvent;
 import org.springframework.kafka.event.ConsumerPartitionResumedEvent;
 import org.springframework.kafka.event.ConsumerPausedEvent;
 import org.springframework.kafka.event.ConsumerResumedEvent;
+import org.springframework.kafka.listener.ConsumerAwareRebalanceListener;
 
 /**
  * Makes one consumer follow its container's requests to pause, and publishes what it
  * does.
  */
-final class Pauses {
+final class Pauses implements ConsumerAwareRebalanceListener {
 
 	private final Set<TopicPartition> partitions = ConcurrentHashMap.newKeySet();
 
@@ -88,7 +89,8 @@ final class Pauses {
 	/**
 	 * Pause newly assigned partitions before the same poll returns their records.
 	 */
-	void assigned(Collection<TopicPartition> assigned) {
+	@Override
+	public void onPartitionsAssigned(Collection<TopicPartition> assigned) {
 		List<TopicPartition> requested = assigned.stream().filter(this.child::isPartitionPauseRequested).toList();
 		this.partitions.removeAll(assigned);
 		this.partitions.addAll(requested);

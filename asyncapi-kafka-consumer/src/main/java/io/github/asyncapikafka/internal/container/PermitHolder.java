@@ -35,26 +35,22 @@ public final class PermitHolder extends DelegatingConsumer<Object, Object, Consu
 
 	private final BoundContainer listener;
 
-	/** The consumers that have records. */
-	private final Set<PermitHolder> busy;
-
 	private boolean holdsPermit;
 
-	private PermitHolder(Consumer<Object, Object> delegate, BoundContainer listener, Set<PermitHolder> busy) {
+	private PermitHolder(Consumer<Object, Object> delegate, BoundContainer listener) {
 		super(delegate);
 		this.listener = listener;
-		this.busy = busy;
 	}
 
 	/**
 	 * Return the application's consumer factory with this class around its consumers.
 	 */
 	@SuppressWarnings("unchecked")
-	static ConsumerFactory<Object, Object> factory(BoundContainer listener, Set<PermitHolder> busy) {
+	static ConsumerFactory<Object, Object> factory(BoundContainer listener) {
 		ProxyFactory proxy = new ProxyFactory(ConsumerFactory.class, (MethodInterceptor) (invocation) -> {
 			Object result = invocation.proceed();
 			return (result instanceof Consumer)
-					? new PermitHolder((Consumer<Object, Object>) result, listener, busy).asConsumer() : result;
+					? new PermitHolder((Consumer<Object, Object>) result, listener).asConsumer() : result;
 		});
 		proxy.setTarget(listener.setup.consumers());
 		return (ConsumerFactory<Object, Object>) proxy.getProxy();
@@ -78,9 +74,9 @@ public final class PermitHolder extends DelegatingConsumer<Object, Object, Consu
 		if (records.isEmpty() || this.holdsPermit) {
 			return records;
 		}
-		this.busy.add(this);
+		this.listener.otherTopics.busy.add(this);
 		this.listener.lastReceived = Ticker.SYSTEM.now();
-		this.holdsPermit = this.listener.permits.acquire(0);
+		this.holdsPermit = this.listener.permits.take(0);
 		return this.holdsPermit ? records : awaitPermit(records);
 	}
 
@@ -92,7 +88,7 @@ public final class PermitHolder extends DelegatingConsumer<Object, Object, Consu
 		try {
 			this.delegate.pause(held);
 			while (!this.holdsPermit) {
-				this.holdsPermit = this.listener.permits.acquire(WAIT_MILLIS);
+				this.holdsPermit = this.listener.permits.take(WAIT_MILLIS);
 				// A rebalance hands over partitions that are not paused, and takes others
 				// away
 				ConsumerRecords<Object, Object> more = this.delegate.poll(Duration.ZERO);
@@ -122,8 +118,8 @@ public final class PermitHolder extends DelegatingConsumer<Object, Object, Consu
 	 */
 	private void acquire() {
 		if (!this.holdsPermit) {
-			this.busy.add(this);
-			this.holdsPermit = this.listener.permits.acquire(Long.MAX_VALUE);
+			this.listener.otherTopics.busy.add(this);
+			this.holdsPermit = this.listener.permits.take(Long.MAX_VALUE);
 		}
 	}
 
@@ -132,7 +128,7 @@ public final class PermitHolder extends DelegatingConsumer<Object, Object, Consu
 			this.holdsPermit = false;
 			this.listener.permits.release();
 		}
-		this.busy.remove(this);
+		this.listener.otherTopics.busy.remove(this);
 	}
 
 	private static final class Interceptor

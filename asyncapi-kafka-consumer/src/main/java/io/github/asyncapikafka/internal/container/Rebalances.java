@@ -15,7 +15,6 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 
 import org.springframework.kafka.listener.ConsumerAwareRebalanceListener;
 import org.springframework.kafka.listener.ContainerProperties;
@@ -32,14 +31,11 @@ final class Rebalances implements ConsumerRebalanceListener {
 
 	private final ConsumerRebalanceListener listener;
 
-	private final @Nullable ConsumerAwareRebalanceListener aware;
-
 	private boolean polled;
 
 	Rebalances(MainLoop main) {
 		this.main = main;
 		this.listener = Objects.requireNonNull(main.properties.getConsumerRebalanceListener());
-		this.aware = (this.listener instanceof ConsumerAwareRebalanceListener own) ? own : null;
 		main.role.partitions().forEach((partition) -> this.assigned.add(partition.getTopicPartition()));
 	}
 
@@ -65,13 +61,13 @@ final class Rebalances implements ConsumerRebalanceListener {
 
 	@Override
 	public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
-		this.main.pauses.assigned(partitions);
+		this.main.pauses.onPartitionsAssigned(partitions);
 		this.assigned.addAll(partitions);
 		commitFirstPositions(partitions);
 		this.main.threads.registerSeekCallback();
 		this.main.offerSeeks(partitions, this.main.threads.seekAware()::onPartitionsAssigned);
-		if (this.aware != null) {
-			this.aware.onPartitionsAssigned(this.main.consumer, partitions);
+		if (this.listener instanceof ConsumerAwareRebalanceListener aware) {
+			aware.onPartitionsAssigned(this.main.consumer, partitions);
 		}
 		else {
 			this.listener.onPartitionsAssigned(partitions);
@@ -101,10 +97,10 @@ final class Rebalances implements ConsumerRebalanceListener {
 	@Override
 	public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
 		try {
-			if (this.aware != null) {
-				this.aware.onPartitionsRevokedBeforeCommit(this.main.consumer, partitions);
+			if (this.listener instanceof ConsumerAwareRebalanceListener aware) {
+				aware.onPartitionsRevokedBeforeCommit(this.main.consumer, partitions);
 				this.main.loop.commitNow();
-				this.aware.onPartitionsRevokedAfterCommit(this.main.consumer, partitions);
+				aware.onPartitionsRevokedAfterCommit(this.main.consumer, partitions);
 			}
 			else {
 				this.listener.onPartitionsRevoked(partitions);
@@ -119,8 +115,8 @@ final class Rebalances implements ConsumerRebalanceListener {
 
 	@Override
 	public void onPartitionsLost(Collection<TopicPartition> partitions) {
-		if (this.aware != null) {
-			this.aware.onPartitionsLost(this.main.consumer, partitions);
+		if (this.listener instanceof ConsumerAwareRebalanceListener aware) {
+			aware.onPartitionsLost(this.main.consumer, partitions);
 		}
 		else {
 			this.listener.onPartitionsLost(partitions);

@@ -179,15 +179,13 @@ public record Failure(List<Throwable> causes) {
 		return (message.isEmpty() ? trace : trace.append(": ").append(message)).append('\n');
 	}
 
+	/**
+	 * Add a frame without its class loader and module, which would use up the room.
+	 */
 	private static void frame(StackTraceElement frame, StringBuilder trace) {
-		trace.append("\tat ").append(frame.getClassName()).append('.').append(frame.getMethodName()).append('(');
-		if (frame.getFileName() != null && frame.getLineNumber() >= 0) {
-			trace.append(frame.getFileName()).append(':').append(frame.getLineNumber());
-		}
-		else {
-			trace.append(frame.isNativeMethod() ? "Native Method" : "Unknown Source");
-		}
-		trace.append(")\n");
+		StackTraceElement plain = new StackTraceElement(frame.getClassName(), frame.getMethodName(),
+				frame.getFileName(), frame.getLineNumber());
+		trace.append("\tat ").append(plain).append('\n');
 	}
 
 	private static String shortMessage(Throwable cause) {

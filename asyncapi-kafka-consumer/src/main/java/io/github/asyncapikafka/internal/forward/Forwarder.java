@@ -6,7 +6,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -86,16 +85,14 @@ public final class Forwarder implements SmartLifecycle {
 			// Compressing one large record takes long enough to hold up every topic
 			this.compressor = Schedulers.start("asyncapi-forwarder-compression");
 		}
-		TopicSender.Context context = new TopicSender.Context(this.scheduler.getScheduledExecutor(),
-				topics(consumerProperties), observer());
-		Executor compressor = this.compressor;
 		String clientId = CommonClientConfigs.CLIENT_ID_CONFIG;
 		String owner = String
 			.valueOf(this.producerProperties.get().getOrDefault(clientId, consumerProperties.get(clientId)));
-		Sender sender = this.senders.computeIfAbsent(connection(consumerProperties),
-				(key) -> new Sender(
-						new Producers(() -> connection(consumerProperties), owner, this.customizer, compressor),
-						context));
+		Producers producers = new Producers(() -> connection(consumerProperties), owner, this.customizer,
+				this.compressor);
+		TopicSender.Context context = new TopicSender.Context(producers, this.scheduler.getScheduledExecutor(),
+				topics(consumerProperties), observer());
+		Sender sender = this.senders.computeIfAbsent(connection(consumerProperties), (key) -> new Sender(context));
 		Sender former = this.sendersByGroup.put(consumerProperties.get(CommonClientConfigs.GROUP_ID_CONFIG), sender);
 		if (former != null && !this.sendersByGroup.containsValue(former)) {
 			// Its producers would go on calling a cluster that was left, or with old
@@ -189,8 +186,8 @@ public final class Forwarder implements SmartLifecycle {
 
 		private final TopicSender.Context context;
 
-		private Sender(Producers producers, TopicSender.Context context) {
-			this.producers = producers;
+		private Sender(TopicSender.Context context) {
+			this.producers = context.producers();
 			this.context = context;
 		}
 
@@ -219,9 +216,7 @@ public final class Forwarder implements SmartLifecycle {
 		 * @param forward the copy
 		 */
 		public void send(Forward forward) {
-			this.topicSenders
-				.computeIfAbsent(forward.copy().topic(),
-						(topic) -> new TopicSender(topic, this.producers, this.context))
+			this.topicSenders.computeIfAbsent(forward.copy().topic(), (topic) -> new TopicSender(topic, this.context))
 				.submit(forward);
 		}
 
@@ -237,7 +232,7 @@ public final class Forwarder implements SmartLifecycle {
 				.filter(this.transactionalIds::add)
 				.findFirst()
 				.orElseThrow();
-			return new TransactionalSender(this.producers, this.context, id, () -> this.transactionalIds.remove(id));
+			return new TransactionalSender(this.context, id, () -> this.transactionalIds.remove(id));
 		}
 
 	}

@@ -45,8 +45,6 @@ final class TopicSender {
 
 	private final String topic;
 
-	private final Producers producers;
-
 	private final Context context;
 
 	/**
@@ -67,14 +65,13 @@ final class TopicSender {
 
 	private @Nullable String problem;
 
-	TopicSender(String topic, Producers producers, Context context) {
-		this(topic, producers, context, new TopicSender(topic, producers, context, null));
+	TopicSender(String topic, Context context) {
+		this(topic, context, new TopicSender(topic, context, null));
 	}
 
-	private TopicSender(String topic, Producers producers, Context context, @Nullable TopicSender refused) {
+	private TopicSender(String topic, Context context, @Nullable TopicSender refused) {
 		this.refused = refused;
 		this.topic = topic;
-		this.producers = producers;
 		this.context = context;
 	}
 
@@ -110,7 +107,7 @@ final class TopicSender {
 			return;
 		}
 		// Never under the lock: sending may wait for the thread that completes forwards
-		this.producers.send(forward.copy(), (metadata, failure) -> {
+		this.context.producers().send(forward.copy(), (metadata, failure) -> {
 			if (failure == null) {
 				forward.acknowledge(metadata, this.context.observer());
 			}
@@ -239,11 +236,13 @@ final class TopicSender {
 	/**
 	 * What the senders of one cluster share.
 	 *
+	 * @param producers write to it
 	 * @param scheduler the one thread that sends what has waited
 	 * @param topics looks topics up
 	 * @param observer is told of each outcome
 	 */
-	record Context(ScheduledExecutorService scheduler, TopicLookup topics, ForwardingObserver observer) {
+	record Context(Producers producers, ScheduledExecutorService scheduler, TopicLookup topics,
+			ForwardingObserver observer) {
 
 		void later(Runnable task, long millis) {
 			this.scheduler.schedule(task, millis, TimeUnit.MILLISECONDS);

@@ -33,8 +33,6 @@ public final class TransactionalSender implements AutoCloseable {
 
 	private final Map<String, Long> lastWritten = new HashMap<>();
 
-	private final Producers producers;
-
 	private final TopicSender.Context context;
 
 	private final String id;
@@ -43,8 +41,7 @@ public final class TransactionalSender implements AutoCloseable {
 
 	private @Nullable Producer<byte[], byte[]> producer;
 
-	TransactionalSender(Producers producers, TopicSender.Context context, String id, Runnable onClose) {
-		this.producers = producers;
+	TransactionalSender(TopicSender.Context context, String id, Runnable onClose) {
 		this.context = context;
 		this.id = id;
 		this.onClose = onClose;
@@ -83,7 +80,7 @@ public final class TransactionalSender implements AutoCloseable {
 			discardProducer();
 			Throwable cause = NestedExceptionUtils.getMostSpecificCause(ex);
 			boolean tooLarge = forwards.size() == 1 && Producers.mayFitCompressed(forwards.get(0).copy(), tier, cause);
-			if (!committing && (tooLarge || this.producers.givesUpZstd(cause))) {
+			if (!committing && (tooLarge || this.context.producers().givesUpZstd(cause))) {
 				write(forwards, offsets, patience, tooLarge ? tier + 1 : tier);
 				discardProducer();
 				return;
@@ -118,13 +115,11 @@ public final class TransactionalSender implements AutoCloseable {
 	}
 
 	private Producer<byte[], byte[]> producer(int tier) {
-		Producer<byte[], byte[]> producer = this.producer;
-		if (producer == null) {
-			producer = this.producers.transactional(tier, this.id, TRANSACTION_TIMEOUT_MILLIS);
-			this.producer = producer;
-			producer.initTransactions();
+		if (this.producer == null) {
+			this.producer = this.context.producers().transactional(tier, this.id, TRANSACTION_TIMEOUT_MILLIS);
+			this.producer.initTransactions();
 		}
-		return producer;
+		return this.producer;
 	}
 
 	private void discardProducer() {

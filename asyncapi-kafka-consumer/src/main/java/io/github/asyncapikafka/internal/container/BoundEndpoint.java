@@ -27,41 +27,34 @@ import org.springframework.messaging.handler.annotation.support.MessageHandlerMe
 import org.springframework.util.ReflectionUtils;
 
 /**
- * Makes endpoints whose adapters are the starter's.
- *
- * @param errorHandler the listener's {@code errorHandler}, which an endpoint does not
- * give back
- * @param contentTypeConverter its {@code contentTypeConverter}, likewise
- * @param methods resolves its arguments, likewise
+ * An endpoint whose adapters are the starter's. It notes the settings that they need,
+ * which Spring Kafka's endpoint does not give back.
  */
-public record BoundEndpoints(@Nullable KafkaListenerErrorHandler errorHandler,
-		@Nullable SmartMessageConverter contentTypeConverter, MessageHandlerMethodFactory methods) {
+public final class BoundEndpoint extends MethodKafkaListenerEndpoint<Object, Object> {
 
-	public static BoundEndpoints of(java.util.function.Consumer<MethodKafkaListenerEndpoint<?, ?>> annotation) {
-		Probe probe = new Probe();
-		annotation.accept(probe);
-		return new BoundEndpoints(probe.errorHandler, probe.converter, probe.methods());
+	private @Nullable KafkaListenerErrorHandler errorHandler;
+
+	private @Nullable SmartMessageConverter contentTypeConverter;
+
+	@Override
+	public void setErrorHandler(KafkaListenerErrorHandler errorHandler) {
+		super.setErrorHandler(errorHandler);
+		this.errorHandler = errorHandler;
+	}
+
+	@Override
+	public void setMessagingConverter(SmartMessageConverter converter) {
+		this.contentTypeConverter = converter;
 	}
 
 	/**
-	 * Return a blank endpoint for the same methods as another.
-	 * @param original the other endpoint
+	 * Return a blank endpoint with this one's adapters, for a class's
+	 * {@code @KafkaHandler} methods.
+	 * @param multi Spring Kafka's endpoint for those methods
 	 * @return the endpoint
 	 */
-	public MethodKafkaListenerEndpoint<?, ?> like(MethodKafkaListenerEndpoint<?, ?> original) {
-		if (original instanceof MultiMethodKafkaListenerEndpoint<?, ?> multi) {
-			return new MultiMethodKafkaListenerEndpoint<>(multi.getMethods(), multi.getDefaultMethod(),
-					multi.getBean()) {
-
-				@Override
-				protected MessagingMessageListenerAdapter<Object, Object> createMessageListenerInstance(
-						@Nullable MessageConverter converter) {
-					return adapter(this, converter, getBeanResolver());
-				}
-
-			};
-		}
-		MethodKafkaListenerEndpoint<Object, Object> endpoint = new MethodKafkaListenerEndpoint<>() {
+	public MethodKafkaListenerEndpoint<?, ?> forHandlersOf(MultiMethodKafkaListenerEndpoint<?, ?> multi) {
+		return new MultiMethodKafkaListenerEndpoint<>(multi.getMethods(), multi.getDefaultMethod(), multi.getBean()) {
 
 			@Override
 			protected MessagingMessageListenerAdapter<Object, Object> createMessageListenerInstance(
@@ -70,18 +63,23 @@ public record BoundEndpoints(@Nullable KafkaListenerErrorHandler errorHandler,
 			}
 
 		};
-		endpoint.setMethod(original.getMethod());
-		return endpoint;
+	}
+
+	@Override
+	protected MessagingMessageListenerAdapter<Object, Object> createMessageListenerInstance(
+			@Nullable MessageConverter converter) {
+		return adapter(this, converter, getBeanResolver());
 	}
 
 	/**
-	 * Return an adapter for a bean's {@link DltHandler}.
-	 * @param bean the listener's bean
+	 * Return an adapter for the bean's {@link DltHandler}.
 	 * @param factory the listener's container factory
 	 * @return the adapter, or {@code null} if the bean has no such method
 	 */
-	public @Nullable RecordMessagingMessageListenerAdapter<Object, Object> deadLetterHandler(Object bean,
+	public @Nullable RecordMessagingMessageListenerAdapter<Object, Object> deadLetterHandler(
 			ConcurrentKafkaListenerContainerFactory<?, ?> factory) {
+		Object bean = getBean();
+		MessageHandlerMethodFactory methods = Objects.requireNonNull(getMessageHandlerMethodFactory());
 		return Stream.of(ReflectionUtils.getUniqueDeclaredMethods(AopUtils.getTargetClass(bean)))
 			.filter((method) -> !method.isBridge() && AnnotatedElementUtils.hasAnnotation(method, DltHandler.class))
 			.findFirst()
@@ -89,7 +87,7 @@ public record BoundEndpoints(@Nullable KafkaListenerErrorHandler errorHandler,
 				Method method = AopUtils.selectInvocableMethod(found, bean.getClass());
 				RecordMessagingMessageListenerAdapter<Object, Object> adapter = new RecordMessagingMessageListenerAdapter<>(
 						bean, method);
-				adapter.setHandlerMethod(new HandlerAdapter(this.methods.createInvocableHandlerMethod(bean, method)));
+				adapter.setHandlerMethod(new HandlerAdapter(methods.createInvocableHandlerMethod(bean, method)));
 				convertWith(adapter, HiddenSettings.recordConverter(factory));
 				return adapter;
 			})
@@ -120,28 +118,6 @@ public record BoundEndpoints(@Nullable KafkaListenerErrorHandler errorHandler,
 		if (this.contentTypeConverter != null) {
 			adapter.setMessagingConverter(this.contentTypeConverter);
 		}
-	}
-
-	private static final class Probe extends MethodKafkaListenerEndpoint<Object, Object> {
-
-		private @Nullable KafkaListenerErrorHandler errorHandler;
-
-		private @Nullable SmartMessageConverter converter;
-
-		MessageHandlerMethodFactory methods() {
-			return Objects.requireNonNull(getMessageHandlerMethodFactory());
-		}
-
-		@Override
-		public void setErrorHandler(KafkaListenerErrorHandler errorHandler) {
-			this.errorHandler = errorHandler;
-		}
-
-		@Override
-		public void setMessagingConverter(SmartMessageConverter converter) {
-			this.converter = converter;
-		}
-
 	}
 
 }
