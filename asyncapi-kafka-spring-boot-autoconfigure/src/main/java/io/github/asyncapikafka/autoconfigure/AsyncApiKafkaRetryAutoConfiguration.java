@@ -10,7 +10,6 @@ import io.github.asyncapikafka.cluster.ClusterAdmin;
 import io.github.asyncapikafka.internal.binding.EagerListeners;
 import io.github.asyncapikafka.internal.binding.ListenerBindings;
 import io.github.asyncapikafka.internal.binding.ListenerInterceptor;
-import io.github.asyncapikafka.internal.call.Parallelism;
 import io.github.asyncapikafka.internal.connection.ConsumerChanges;
 import io.github.asyncapikafka.internal.container.AliasingListenerRegistry;
 import io.github.asyncapikafka.internal.forward.Forwarder;
@@ -31,7 +30,6 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProp
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.kafka.autoconfigure.KafkaAutoConfiguration;
 import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
-import org.springframework.boot.thread.Threading;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -61,8 +59,8 @@ import org.springframework.util.function.SingletonSupplier;
 public final class AsyncApiKafkaRetryAutoConfiguration {
 
 	@Bean
-	static ListenerInterceptor asyncApiListenerInterceptor() {
-		return new ListenerInterceptor();
+	static ListenerInterceptor asyncApiListenerInterceptor(ListableBeanFactory beanFactory) {
+		return new ListenerInterceptor(beanFactory);
 	}
 
 	@Bean
@@ -105,10 +103,7 @@ public final class AsyncApiKafkaRetryAutoConfiguration {
 			ObjectProvider<AsyncApiKafkaProperties> properties, ApplicationContext context) {
 		return new ListenerBindings(topology, forwarder,
 				(operation) -> new OperationSettings(properties.getObject(), operation.id()).failurePolicy(),
-				(operation) -> new Parallelism(
-						new OperationSettings(properties.getObject(), operation.id()).parallelism(),
-						Threading.VIRTUAL.isActive(context.getEnvironment())),
-				context);
+				(operation) -> new OperationSettings(properties.getObject(), operation.id()).parallelism(), context);
 	}
 
 	/**

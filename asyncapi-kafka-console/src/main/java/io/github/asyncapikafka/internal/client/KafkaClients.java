@@ -2,7 +2,6 @@ package io.github.asyncapikafka.internal.client;
 
 import java.nio.ByteBuffer;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.function.Supplier;
 
 import io.github.asyncapikafka.cluster.ClusterAdmin;
@@ -34,14 +33,13 @@ public record KafkaClients(ClusterAdmin home, ClientPool pool, Supplier<Map<Stri
 
 	/**
 	 * Borrow a consumer that is in no group.
-	 * @param <T> the type of the result
 	 * @param topic the topic that it is to read
 	 * @param reading what for
 	 * @param work assigns its partitions, seeks and reads
-	 * @return the result
 	 */
-	public <T> T read(String topic, Reading reading, Function<Consumer<ByteBuffer, ByteBuffer>, T> work) {
-		return this.pool.borrow(this.settings.get(), topic, reading, work);
+	public void read(String topic, Reading reading,
+			java.util.function.Consumer<Consumer<ByteBuffer, ByteBuffer>> work) {
+		this.pool.borrow(this.settings.get(), topic, reading, work);
 	}
 
 }

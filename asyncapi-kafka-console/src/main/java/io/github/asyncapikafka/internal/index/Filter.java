@@ -10,7 +10,6 @@ import java.util.Base64;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
@@ -27,6 +26,7 @@ import io.github.asyncapikafka.deadletter.Masking;
 import io.github.asyncapikafka.deadletter.Selection;
 import io.github.asyncapikafka.internal.document.Text;
 import io.github.asyncapikafka.internal.journal.LetterStates;
+import io.github.asyncapikafka.internal.settle.State;
 import io.github.asyncapikafka.internal.wire.HeaderValues;
 import io.github.asyncapikafka.internal.wire.WireRecords;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -84,7 +84,7 @@ public final class Filter {
 		else if (filter.state != usual && filter.state != DeadLetter.State.UNCERTAIN
 				&& request.kind() != DeadLetterAction.Kind.REPLAY) {
 			throw DeadLetterException.invalid(("A %s takes %s letters, but the selection is of %s ones.")
-				.formatted(lowerCase(request.kind()), lowerCase(usual), lowerCase(filter.state)));
+				.formatted(Text.lowerCase(request.kind()), Text.lowerCase(usual), Text.lowerCase(filter.state)));
 		}
 		return filter;
 	}
@@ -171,10 +171,6 @@ public final class Filter {
 			throw DeadLetterException.invalid(
 					"'%s' must be an instant like 2026-03-02T09:15:00Z, but is %s.".formatted(name, Text.quote(value)));
 		}
-	}
-
-	private static String lowerCase(Enum<?> constant) {
-		return constant.name().toLowerCase(Locale.ROOT);
 	}
 
 	public Map<String, String> fields() {

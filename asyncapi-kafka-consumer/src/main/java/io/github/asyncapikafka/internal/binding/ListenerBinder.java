@@ -25,31 +25,26 @@ import org.springframework.util.StringUtils;
 /**
  * Decides which of a listener's topics belong to an operation with error topics, and
  * registers the others as Spring Kafka would have.
+ *
+ * @param beanFactory has the application's factories and retry configurations
+ * @param stock Spring Kafka's own configurer
  */
-final class ListenerBinder {
-
-	private final ListableBeanFactory beanFactory;
-
-	ListenerBinder(ListableBeanFactory beanFactory) {
-		this.beanFactory = beanFactory;
-	}
+record ListenerBinder(ListableBeanFactory beanFactory, RetryTopicConfigurer stock) {
 
 	/**
 	 * Register a listener.
 	 * @param listener the listener
 	 * @param found the configuration that Spring Kafka has found for it
-	 * @param stock Spring Kafka's own configurer
 	 */
-	void register(AnnotatedListener listener, RetryTopicConfiguration found, RetryTopicConfigurer stock) {
+	void register(AnnotatedListener listener, RetryTopicConfiguration found) {
 		ListenerBindings bindings = this.beanFactory.getBean(ListenerBindings.class);
 		Map<String, RetryTopicConfiguration> beans = this.beanFactory.getBeansOfType(RetryTopicConfiguration.class);
 		RetryTopicConfiguration annotated = beans.containsValue(found) ? null : found;
-		String groupId = listener.topics().stream().anyMatch(bindings.operations()::hasChain) ? groupId(listener)
-				: null;
+		String groupId = listener.topics().stream().anyMatch(bindings.operations::hasChain) ? groupId(listener) : null;
 		Map<String, OperationAttempt> attempts = new LinkedHashMap<>();
 		if (groupId != null) {
 			for (String topic : listener.topics()) {
-				Operation operation = bindings.operations().find(topic, groupId);
+				Operation operation = bindings.operations.find(topic, groupId);
 				if (operation != null && operation.chain() != null) {
 					attempts.put(topic, bindings.firstAttempt(operation, groupId,
 							Objects.requireNonNull(beans.get(RetryConfigurations.beanName(operation)))));
@@ -57,7 +52,7 @@ final class ListenerBinder {
 			}
 		}
 		if (groupId == null || attempts.isEmpty()) {
-			leaveAlone(listener, (annotated != null) ? annotated : ownConfiguration(listener, beans), stock);
+			leaveAlone(listener, (annotated != null) ? annotated : ownConfiguration(listener, beans));
 			return;
 		}
 
@@ -72,24 +67,11 @@ final class ListenerBinder {
 			.filter(Objects::nonNull)
 			.max(Comparator.naturalOrder())
 			.orElse(null);
-		BoundListener bound = new BoundListener(listener, groupId, attempts, bindings);
-		if (annotated != null) {
-			bound.refuse("has @RetryableTopic, which would send failures to other topics than the document's",
-					"Remove the annotation. To finish the records that wait in its retry topics, "
-							+ "name those topics in the document, with addressTemplate '${channel.topic}-${suffix}'.");
-		}
-		beans.forEach((name, configuration) -> attempts.values()
-			.stream()
-			.filter((attempt) -> RetryConfigurations.isTheApplications(name)
-					&& configuration.hasConfigurationForTopics(new String[] { attempt.topic() }))
-			.forEach((attempt) -> bound.refuse(
-					"the RetryTopicConfiguration '%s' matches %s too, and would not be applied".formatted(name,
-							attempt.topic()),
-					"Exclude that topic from it. To have it govern the operation, name the bean '%s'."
-						.formatted(RetryConfigurations.beanName(attempt.operation())))));
+		BoundListener bound = new BoundListener(listener, attempts, bindings);
+		bound.rules.checkRetryTopics(annotated != null, beans);
 		if (other != null && othersRetries != null) {
 			// Spring Kafka's retry topics need their containers in the registry
-			leaveAlone(other, othersRetries, stock);
+			leaveAlone(other, othersRetries);
 		}
 		bound.register(retryConcurrency, (other != null && othersRetries == null) ? other.endpoint() : null);
 	}
@@ -106,11 +88,10 @@ final class ListenerBinder {
 			.orElse(null);
 	}
 
-	private void leaveAlone(AnnotatedListener listener, @Nullable RetryTopicConfiguration own,
-			RetryTopicConfigurer stock) {
+	private void leaveAlone(AnnotatedListener listener, @Nullable RetryTopicConfiguration own) {
 		if (own != null) {
-			stock.processMainAndRetryListeners(listener.processor(), listener.endpoint(), own, listener.registrar(),
-					listener.factory(), listener.defaultFactoryName());
+			this.stock.processMainAndRetryListeners(listener.processor(), listener.endpoint(), own,
+					listener.registrar(), listener.factory(), listener.defaultFactoryName());
 		}
 		else {
 			listener.endpoint().setShareConsumer(listener.factory() instanceof ShareKafkaListenerContainerFactory);

@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.internal.container;
 
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -28,32 +29,28 @@ import org.springframework.kafka.listener.RecordInterceptor;
  * the listener's permits for all of their calls, and goes on polling while it waits. So
  * the listener's other calls cannot make it miss {@code max.poll.interval.ms}.
  */
-final class PermitHolder extends DelegatingConsumer<Object, Object, Consumer<Object, Object>> {
+public final class PermitHolder extends DelegatingConsumer<Object, Object, Consumer<Object, Object>> {
 
 	private static final long WAIT_MILLIS = 100;
 
 	private final BoundContainer listener;
 
-	/** The consumers that have records. */
-	private final Set<PermitHolder> busy;
-
 	private boolean holdsPermit;
 
-	private PermitHolder(Consumer<Object, Object> delegate, BoundContainer listener, Set<PermitHolder> busy) {
+	private PermitHolder(Consumer<Object, Object> delegate, BoundContainer listener) {
 		super(delegate);
 		this.listener = listener;
-		this.busy = busy;
 	}
 
 	/**
 	 * Return the application's consumer factory with this class around its consumers.
 	 */
 	@SuppressWarnings("unchecked")
-	static ConsumerFactory<Object, Object> factory(BoundContainer listener, Set<PermitHolder> busy) {
+	static ConsumerFactory<Object, Object> factory(BoundContainer listener) {
 		ProxyFactory proxy = new ProxyFactory(ConsumerFactory.class, (MethodInterceptor) (invocation) -> {
 			Object result = invocation.proceed();
-			return (result instanceof Consumer) ? new PermitHolder((Consumer<Object, Object>) result, listener, busy)
-					: result;
+			return (result instanceof Consumer)
+					? new PermitHolder((Consumer<Object, Object>) result, listener).asConsumer() : result;
 		});
 		proxy.setTarget(listener.setup.consumers());
 		return (ConsumerFactory<Object, Object>) proxy.getProxy();
@@ -72,46 +69,47 @@ final class PermitHolder extends DelegatingConsumer<Object, Object, Consumer<Obj
 				(batches != null) ? new CompositeBatchInterceptor<>(interceptor, batches) : interceptor);
 	}
 
-	@Override
 	public ConsumerRecords<Object, Object> poll(Duration timeout) {
 		ConsumerRecords<Object, Object> records = this.delegate.poll(timeout);
 		if (records.isEmpty() || this.holdsPermit) {
 			return records;
 		}
-		this.busy.add(this);
+		this.listener.otherTopics.busy.add(this);
 		this.listener.lastReceived = Ticker.SYSTEM.now();
-		this.holdsPermit = this.listener.permits.acquire(0);
+		this.holdsPermit = this.listener.permits.take(0);
 		return this.holdsPermit ? records : awaitPermit(records);
 	}
 
 	private ConsumerRecords<Object, Object> awaitPermit(ConsumerRecords<Object, Object> records) {
 		Map<TopicPartition, List<ConsumerRecord<Object, Object>>> kept = new LinkedHashMap<>();
 		records.partitions().forEach((partition) -> kept.put(partition, records.records(partition)));
-		Set<TopicPartition> held = new HashSet<>(assignment());
-		held.removeAll(paused());
+		Set<TopicPartition> held = new HashSet<>(this.delegate.assignment());
+		held.removeAll(this.delegate.paused());
 		try {
-			pause(held);
+			this.delegate.pause(held);
 			while (!this.holdsPermit) {
-				this.holdsPermit = this.listener.permits.acquire(WAIT_MILLIS);
+				this.holdsPermit = this.listener.permits.take(WAIT_MILLIS);
 				// A rebalance hands over partitions that are not paused, and takes others
 				// away
 				ConsumerRecords<Object, Object> more = this.delegate.poll(Duration.ZERO);
-				more.partitions().forEach((partition) -> seek(partition, more.records(partition).get(0).offset()));
-				pause(more.partitions());
+				more.partitions()
+					.forEach((partition) -> this.delegate.seek(partition, more.records(partition).get(0).offset()));
+				this.delegate.pause(more.partitions());
 				held.addAll(more.partitions());
 				kept.keySet()
-					.removeIf((partition) -> !paused().contains(partition) || more.partitions().contains(partition));
+					.removeIf((partition) -> !this.delegate.paused().contains(partition)
+							|| more.partitions().contains(partition));
 			}
 			return new ConsumerRecords<>(kept, records.nextOffsets());
 		}
 		catch (RuntimeException ex) {
-			kept.keySet().retainAll(assignment());
-			kept.forEach((partition, own) -> seek(partition, own.get(0).offset()));
+			kept.keySet().retainAll(this.delegate.assignment());
+			kept.forEach((partition, own) -> this.delegate.seek(partition, own.get(0).offset()));
 			throw ex;
 		}
 		finally {
-			held.retainAll(assignment());
-			resume(held);
+			held.retainAll(this.delegate.assignment());
+			this.delegate.resume(held);
 		}
 	}
 
@@ -120,8 +118,8 @@ final class PermitHolder extends DelegatingConsumer<Object, Object, Consumer<Obj
 	 */
 	private void acquire() {
 		if (!this.holdsPermit) {
-			this.busy.add(this);
-			this.holdsPermit = this.listener.permits.acquire(Long.MAX_VALUE);
+			this.listener.otherTopics.busy.add(this);
+			this.holdsPermit = this.listener.permits.take(Long.MAX_VALUE);
 		}
 	}
 
@@ -130,7 +128,7 @@ final class PermitHolder extends DelegatingConsumer<Object, Object, Consumer<Obj
 			this.holdsPermit = false;
 			this.listener.permits.release();
 		}
-		this.busy.remove(this);
+		this.listener.otherTopics.busy.remove(this);
 	}
 
 	private static final class Interceptor
@@ -139,20 +137,24 @@ final class PermitHolder extends DelegatingConsumer<Object, Object, Consumer<Obj
 		@Override
 		public ConsumerRecord<Object, Object> intercept(ConsumerRecord<Object, Object> record,
 				Consumer<Object, Object> consumer) {
-			((PermitHolder) consumer).acquire();
+			holder(consumer).acquire();
 			return record;
 		}
 
 		@Override
 		public ConsumerRecords<Object, Object> intercept(ConsumerRecords<Object, Object> records,
 				Consumer<Object, Object> consumer) {
-			((PermitHolder) consumer).acquire();
+			holder(consumer).acquire();
 			return records;
 		}
 
 		@Override
 		public void clearThreadState(Consumer<?, ?> consumer) {
-			((PermitHolder) consumer).release();
+			holder(consumer).release();
+		}
+
+		private static PermitHolder holder(Consumer<?, ?> consumer) {
+			return (PermitHolder) Proxy.getInvocationHandler(consumer);
 		}
 
 	}
