@@ -26,7 +26,6 @@ import io.github.asyncapikafka.deadletter.Masking;
 import io.github.asyncapikafka.deadletter.Selection;
 import io.github.asyncapikafka.internal.document.Text;
 import io.github.asyncapikafka.internal.journal.LetterStates;
-import io.github.asyncapikafka.internal.settle.State;
 import io.github.asyncapikafka.internal.wire.HeaderValues;
 import io.github.asyncapikafka.internal.wire.WireRecords;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
