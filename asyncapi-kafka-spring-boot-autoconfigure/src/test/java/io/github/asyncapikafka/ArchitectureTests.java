@@ -94,7 +94,7 @@ class ArchitectureTests {
 			.dependOnClassesThat(resideInAPackage("org.springframework..")
 				.or(belongToAnyOf(Thread.class, Executor.class, System.class, Clock.class, Consumer.class))
 				.or(resideInAPackage(BASE + "..").and(resideOutsideOfPackages(packages(
-						"internal.settle internal.position internal.wire internal.migration internal.timing")))))
+						"internal.settle internal.position internal.wire retry internal.migration internal.timing")))))
 			.orShould()
 			.callMethod(Instant.class, "now")
 			.orShould()

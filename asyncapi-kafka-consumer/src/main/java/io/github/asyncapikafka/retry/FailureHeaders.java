@@ -43,13 +43,34 @@ public record FailureHeaders(@Nullable String topic, @Nullable Integer partition
 	 */
 	public static final String TRACE = "asyncapi_ordered";
 
+	/**
+	 * The milliseconds until a copy is due, where they are not its retry topic's.
+	 * @since 0.3.0
+	 */
+	public static final String DELAY = "asyncapi_delay";
+
+	/**
+	 * When a record spent its first attempt, if its operation has a
+	 * {@code retry-timeout}.
+	 * @since 0.3.0
+	 */
+	public static final String FIRST_FAILURE = "asyncapi_first_failure";
+
+	/**
+	 * Marks a record that has waited for a dependency for all of {@code outage.max-hold},
+	 * and so does not wait again.
+	 * @since 0.3.0
+	 */
+	public static final String WAITED_OUT = "asyncapi_waited_out";
+
 	private static final Set<String> ORIGIN = Set.of(KafkaHeaders.ORIGINAL_TOPIC, KafkaHeaders.ORIGINAL_PARTITION,
 			KafkaHeaders.ORIGINAL_OFFSET, KafkaHeaders.ORIGINAL_TIMESTAMP, KafkaHeaders.ORIGINAL_TIMESTAMP_TYPE,
 			KafkaHeaders.ORIGINAL_CONSUMER_GROUP, RetryTopicHeaders.DEFAULT_HEADER_ORIGINAL_TIMESTAMP);
 
-	private static final Set<String> ATTEMPT = Set.of(LISTENER_EXCEPTION, TRACE, KafkaHeaders.EXCEPTION_FQCN,
-			KafkaHeaders.EXCEPTION_CAUSE_FQCN, KafkaHeaders.EXCEPTION_MESSAGE, KafkaHeaders.EXCEPTION_STACKTRACE,
-			RetryTopicHeaders.DEFAULT_HEADER_ATTEMPTS, RetryTopicHeaders.DEFAULT_HEADER_BACKOFF_TIMESTAMP);
+	private static final Set<String> ATTEMPT = Set.of(LISTENER_EXCEPTION, TRACE, DELAY, FIRST_FAILURE, WAITED_OUT,
+			KafkaHeaders.EXCEPTION_FQCN, KafkaHeaders.EXCEPTION_CAUSE_FQCN, KafkaHeaders.EXCEPTION_MESSAGE,
+			KafkaHeaders.EXCEPTION_STACKTRACE, RetryTopicHeaders.DEFAULT_HEADER_ATTEMPTS,
+			RetryTopicHeaders.DEFAULT_HEADER_BACKOFF_TIMESTAMP);
 
 	/**
 	 * Decode the failure of a record in a retry topic or DLQ.

@@ -4,6 +4,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * The topics that an operation's failed records pass through.
  *
@@ -11,12 +13,40 @@ import java.util.stream.Stream;
  * @param dlq the topic that every chain ends in
  * @param journal the topic that records what was done with the dead letters
  * @param ordering whether later records wait behind one that has failed
+ * @param maxAttempts how often a record is tried. Those attempts that have no retry topic
+ * of their own use the last again
+ * @param retryJitter the share, from 0 to 1, by which each delay is lengthened at the
+ * most
+ * @param retryTimeout how long after its first spent attempt a record that fails goes to
+ * the DLQ, or {@code null} for no limit
  * @since 0.1.0
  */
-public record Chain(List<Retry> retries, String dlq, String journal, Ordering ordering) {
+public record Chain(List<Retry> retries, String dlq, String journal, Ordering ordering, int maxAttempts,
+		double retryJitter, @Nullable Duration retryTimeout) {
 
 	public Chain {
 		retries = List.copyOf(retries);
+	}
+
+	/**
+	 * Create a chain with one attempt for each topic, and exact delays.
+	 * @param retries the retry topics, in order
+	 * @param dlq the topic that every chain ends in
+	 * @param journal the journal
+	 * @param ordering whether later records wait behind one that has failed
+	 */
+	public Chain(List<Retry> retries, String dlq, String journal, Ordering ordering) {
+		this(retries, dlq, journal, ordering, retries.size() + 1, 0, null);
+	}
+
+	/**
+	 * Return the hop that an attempt is read from.
+	 * @param attempt the attempt's number, from 2
+	 * @return the hop
+	 * @since 0.3.0
+	 */
+	public Retry retry(int attempt) {
+		return this.retries.get(Math.min(attempt - 2, this.retries.size() - 1));
 	}
 
 	/**

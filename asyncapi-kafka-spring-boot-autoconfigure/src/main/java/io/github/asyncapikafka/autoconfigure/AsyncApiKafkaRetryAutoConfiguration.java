@@ -15,6 +15,7 @@ import io.github.asyncapikafka.internal.container.AliasingListenerRegistry;
 import io.github.asyncapikafka.internal.forward.Forwarder;
 import io.github.asyncapikafka.internal.forward.ForwardingObserver;
 import io.github.asyncapikafka.internal.forward.TopicLookup;
+import io.github.asyncapikafka.retry.FailureClassifier;
 import io.github.asyncapikafka.retry.ForwardingProducerCustomizer;
 import io.github.asyncapikafka.topology.Topology;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -100,9 +101,11 @@ public final class AsyncApiKafkaRetryAutoConfiguration {
 
 	@Bean
 	ListenerBindings asyncApiListenerBindings(Topology topology, Forwarder forwarder,
-			ObjectProvider<AsyncApiKafkaProperties> properties, ApplicationContext context) {
+			ObjectProvider<AsyncApiKafkaProperties> properties, ObjectProvider<FailureClassifier> classifiers,
+			ApplicationContext context) {
 		return new ListenerBindings(topology, forwarder,
-				(operation) -> new OperationSettings(properties.getObject(), operation.id()).failurePolicy(),
+				(operation) -> new OperationSettings(properties.getObject(), operation.id())
+					.callRules(classifiers.orderedStream().toList()),
 				(operation) -> new OperationSettings(properties.getObject(), operation.id()).parallelism(), context);
 	}
 

@@ -2,6 +2,8 @@ package io.github.asyncapikafka.autoconfigure;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 import io.github.asyncapikafka.topology.Ordering;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +16,8 @@ import org.springframework.util.Assert;
  * @since 0.2.0
  */
 public class OperationDefaults {
+
+	private static final Pattern RATE = Pattern.compile("\\s*(\\d+(?:\\.\\d+)?)\\s*/\\s*([smh])\\s*");
 
 	/**
 	 * Exceptions that are retried. When set, all others send a record straight to the
@@ -40,6 +44,17 @@ public class OperationDefaults {
 	 * Number of calls that each consumer runs at once, on different keys.
 	 */
 	private @Nullable Integer parallelism;
+
+	/**
+	 * Most records that the whole group hands to the listener, such as '100/s' or
+	 * '600/m'.
+	 */
+	private @Nullable String rateLimit;
+
+	/**
+	 * How long a call may take before it is interrupted, or its result cancelled.
+	 */
+	private @Nullable Duration callTimeout;
 
 	private final Outage outage = new Outage();
 
@@ -85,6 +100,30 @@ public class OperationDefaults {
 		this.parallelism = positive(parallelism);
 	}
 
+	public @Nullable String getRateLimit() {
+		return this.rateLimit;
+	}
+
+	public void setRateLimit(@Nullable String rateLimit) {
+		Assert.isTrue(rateLimit == null || perSecond(rateLimit) > 0,
+				"It must be more than 0 records for each second, minute or hour, such as 100/s, 600/m or 50/h");
+		this.rateLimit = rateLimit;
+	}
+
+	static double perSecond(String rate) {
+		Matcher parts = RATE.matcher(rate);
+		return parts.matches() ? Double.parseDouble(parts.group(1)) / Math.pow(60, "smh".indexOf(parts.group(2))) : 0;
+	}
+
+	public @Nullable Duration getCallTimeout() {
+		return this.callTimeout;
+	}
+
+	public void setCallTimeout(@Nullable Duration callTimeout) {
+		Assert.isTrue(callTimeout == null || callTimeout.toMillis() > 0, "It must be at least 1 ms");
+		this.callTimeout = callTimeout;
+	}
+
 	public Batch getBatch() {
 		return this.batch;
 	}
@@ -120,18 +159,18 @@ public class OperationDefaults {
 	}
 
 	/**
-	 * Settings for runs of failures that say nothing about the records.
+	 * Settings for failures that say that something is unavailable.
 	 */
 	public static class Outage {
 
 		/**
-		 * Whether failures to reach something hold the operation's records rather than
-		 * spend their attempts. Defaults to true.
+		 * Whether a record waits for something unavailable rather than spend its
+		 * attempts. Defaults to true.
 		 */
 		private @Nullable Boolean enabled;
 
 		/**
-		 * Exceptions that are failures to reach something, beside the built-in ones.
+		 * Exceptions that say that something is unavailable, beside the built-in ones.
 		 */
 		private @Nullable List<Class<? extends Throwable>> exceptions;
 
@@ -141,8 +180,8 @@ public class OperationDefaults {
 		private @Nullable Integer after;
 
 		/**
-		 * How long an outage holds records before they go on through their retry topics.
-		 * Defaults to one hour.
+		 * How long after its first such failure a record goes on through its retry
+		 * topics. Defaults to one hour.
 		 */
 		private @Nullable Duration maxHold;
 

@@ -7,8 +7,9 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.internal.binding.RetryConfigurations;
-import io.github.asyncapikafka.internal.forward.FailurePolicy;
+import io.github.asyncapikafka.internal.forward.CallRules;
 import io.github.asyncapikafka.internal.topology.Overrides;
+import io.github.asyncapikafka.retry.FailureClassifier;
 import io.github.asyncapikafka.topology.Operation;
 import org.jspecify.annotations.Nullable;
 
@@ -28,14 +29,16 @@ record OperationSettings(AsyncApiKafkaProperties properties, String id) {
 				get(OperationDefaults::getRetryConcurrency).orElse(null));
 	}
 
-	FailurePolicy failurePolicy() {
+	CallRules callRules(List<FailureClassifier> classifiers) {
 		Function<OperationDefaults, @Nullable List<Class<? extends Throwable>>> exceptions = (
 				given) -> given.getOutage().getExceptions();
-		return new FailurePolicy(nonRetryable(), get((given) -> given.getOutage().getEnabled()).orElse(true),
+		return new CallRules(classifiers, nonRetryable(), get((given) -> given.getOutage().getEnabled()).orElse(true),
 				Stream.concat(own(exceptions).stream(), shared(exceptions).stream()).flatMap(List::stream).toList(),
 				get((given) -> given.getOutage().getAfter()).orElse(3),
 				get((given) -> given.getOutage().getMaxHold()).orElse(Duration.ofHours(1)),
-				get((given) -> given.getBatch().getEarlierRecordsDone()).orElse(false));
+				get((given) -> given.getBatch().getEarlierRecordsDone()).orElse(false),
+				get(OperationDefaults::getRateLimit).map(OperationDefaults::perSecond).orElse(0.0),
+				get(OperationDefaults::getCallTimeout).orElse(null));
 	}
 
 	int parallelism() {

@@ -83,7 +83,8 @@ public final class Flows {
 			.map((cause) -> new Flow("failing to forward", cause, lag, retries))
 			.or(() -> activity.stall().map((cause) -> new Flow("stalled", cause, lag, retries)))
 			.orElseGet(() -> activity.isPaused() ? new Flow("paused", null, lag, retries)
-					: (outage != null) ? new Flow("outage", Failure.of(outage.cause()).summary(), lag, retries)
+					: (outage != null) ? new Flow(outage.outage() ? "outage" : "waiting",
+							Failure.of(outage.cause()).summary(), lag, retries)
 							: new Flow("flowing", null, lag, retries));
 	}
 
@@ -161,7 +162,7 @@ public final class Flows {
 	 * One operation on this instance.
 	 *
 	 * @param state {@code flowing}, {@code paused}, {@code stopped}, {@code outage},
-	 * {@code stalled} or {@code failing to forward}
+	 * {@code waiting}, {@code stalled} or {@code failing to forward}
 	 * @param cause a sentence on why, if there is one
 	 * @param lag the main topic's records beyond the group's commit, or -1 if that is not
 	 * known

@@ -5,6 +5,7 @@ const STATES = {
 	paused: ['Paused', 'warn'],
 	stopped: ['Stopped', 'bad'],
 	outage: ['In an outage', 'warn'],
+	waiting: ['Some records wait for a dependency', 'warn'],
 	stalled: ['Stalled', 'bad'],
 	'failing to forward': ['Failing to forward', 'bad'],
 };

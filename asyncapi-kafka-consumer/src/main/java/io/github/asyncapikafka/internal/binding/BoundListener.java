@@ -81,6 +81,7 @@ final class BoundListener {
 						adapters.deadLetterHandler(factory), consumers(factory), this.bindings.shared),
 				factory, endpoint);
 		ConsumerSettings.forbidAutoCreate(container.getContainerProperties());
+		this.rules.checkTimeouts(container);
 		this.rules.check(endpoint, container);
 		if (otherTopics != null) {
 			container.otherTopics().create(factory, otherTopics);

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -22,15 +23,18 @@ import io.github.asyncapikafka.internal.container.BoundContainer;
 import io.github.asyncapikafka.internal.container.ConsumerLoop;
 import io.github.asyncapikafka.internal.container.ConsumerSettings;
 import io.github.asyncapikafka.internal.container.SharedResources;
+import io.github.asyncapikafka.internal.forward.CallRules;
 import io.github.asyncapikafka.internal.forward.FailurePolicy;
 import io.github.asyncapikafka.internal.forward.Forwarder;
 import io.github.asyncapikafka.internal.forward.OperationAttempt;
 import io.github.asyncapikafka.internal.settle.Outage;
+import io.github.asyncapikafka.internal.settle.RateLimit;
 import io.github.asyncapikafka.internal.timing.Schedulers;
 import io.github.asyncapikafka.internal.timing.Ticker;
 import io.github.asyncapikafka.internal.wire.MemoryBudget;
 import io.github.asyncapikafka.retry.ListenerBindingException;
 import io.github.asyncapikafka.topology.Binding;
+import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
 import io.github.asyncapikafka.topology.Topic;
 import io.github.asyncapikafka.topology.Topology;
@@ -45,6 +49,7 @@ import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.event.ConsumerStartingEvent;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
 import org.springframework.kafka.listener.MessageListenerContainer;
+import org.springframework.kafka.retrytopic.DestinationTopic;
 import org.springframework.kafka.retrytopic.RetryTopicConfiguration;
 import org.springframework.kafka.support.TopicPartitionOffset;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
@@ -64,10 +69,12 @@ public final class ListenerBindings
 
 	private final Map<String, Outage> outages = new ConcurrentHashMap<>();
 
+	private final Map<String, RateLimit> rateLimits = new ConcurrentHashMap<>();
+
 	/** The containers that were stopped as they started, and why. */
 	private final Set<String> stopped = ConcurrentHashMap.newKeySet();
 
-	private final Function<Operation, FailurePolicy> policies;
+	private final Function<Operation, CallRules> policies;
 
 	private final ToIntFunction<Operation> parallelisms;
 
@@ -89,7 +96,7 @@ public final class ListenerBindings
 
 	private volatile boolean running;
 
-	public ListenerBindings(Topology topology, Forwarder forwarder, Function<Operation, FailurePolicy> policies,
+	public ListenerBindings(Topology topology, Forwarder forwarder, Function<Operation, CallRules> policies,
 			ToIntFunction<Operation> parallelisms, ApplicationContext context) {
 		this.parallelisms = parallelisms;
 		this.policies = policies;
@@ -154,15 +161,25 @@ public final class ListenerBindings
 	}
 
 	/**
-	 * Return the outages that hold records in this instance, without blocking.
+	 * Return what waits for a dependency in this instance, without blocking.
 	 * @return each by its operation's id, with its start by the wall clock
 	 */
 	public Map<String, Outage.Status> outages() {
 		Map<String, Outage.Status> current = new TreeMap<>();
 		this.outages.forEach((id, outage) -> Stream.ofNullable(outage.status())
-			.forEach((status) -> current.put(id,
-					new Outage.Status(status.since() + Ticker.SYSTEM.wallOffset(), status.cause(), status.waiting()))));
+			.forEach((status) -> current.put(id, new Outage.Status(status.outage(),
+					status.since() + Ticker.SYSTEM.wallOffset(), status.cause(), status.waiting()))));
 		return current;
+	}
+
+	/**
+	 * Count the records that have found something unavailable, and wait to run again.
+	 * @param operation their operation
+	 * @return the count
+	 */
+	public int unavailable(Operation operation) {
+		Outage outage = this.outages.get(operation.id());
+		return (outage != null) ? outage.unavailable() : 0;
 	}
 
 	/**
@@ -228,10 +245,14 @@ public final class ListenerBindings
 	}
 
 	OperationAttempt firstAttempt(Operation operation, String groupId, RetryTopicConfiguration configuration) {
-		RetryConfigurations.check(operation, configuration);
-		FailurePolicy policy = this.policies.apply(operation);
-		return OperationAttempt.first(operation, groupId, configuration, policy, this.outages
-			.computeIfAbsent(operation.id(), (id) -> new Outage(policy.outageAfter(), policy.maxHold().toMillis())));
+		Chain chain = Objects.requireNonNull(RetryConfigurations.withDelays(operation, configuration).chain());
+		CallRules rules = this.policies.apply(operation);
+		return new OperationAttempt(operation, groupId, 1, chain,
+				new FailurePolicy(rules,
+						new DestinationTopic(operation.topic(), configuration.getDestinationTopicProperties().get(0))),
+				this.outages.computeIfAbsent(operation.id(),
+						(id) -> new Outage(rules.outageAfter(), rules.maxHold().toMillis())),
+				this.rateLimits.computeIfAbsent(operation.id(), (id) -> new RateLimit(rules.rateLimit())));
 	}
 
 	@Override

@@ -1,6 +1,7 @@
 package io.github.asyncapikafka.internal.binding;
 
 import java.lang.reflect.Method;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +11,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.internal.call.Transactions;
+import io.github.asyncapikafka.internal.consumer.PollLimits;
 import io.github.asyncapikafka.internal.container.BoundContainer;
 import io.github.asyncapikafka.internal.container.HiddenSettings;
 import io.github.asyncapikafka.internal.forward.OperationAttempt;
@@ -178,6 +180,19 @@ record ListenerRules(AnnotatedListener listener, List<OperationAttempt> attempts
 
 	private static boolean isTransactional(BoundContainer container) {
 		return Transactions.manager(container.getContainerProperties()) != null;
+	}
+
+	void checkTimeouts(BoundContainer container) {
+		long interval = PollLimits.of(container.consumerProperties()).intervalMillis();
+		for (OperationAttempt attempt : this.attempts) {
+			Duration timeout = attempt.policy().settings().callTimeout();
+			if (timeout != null && timeout.toMillis() > interval * 9 / 10) {
+				refuse("has a call-timeout of %d ms, so its consumer would leave the group before a call is ended"
+					.formatted(timeout.toMillis()),
+						"Keep call-timeout within nine tenths of max.poll.interval.ms, which is %d."
+							.formatted(interval));
+			}
+		}
 	}
 
 }

@@ -53,8 +53,8 @@ final class AsyncReplies {
 		call.expect();
 		call.result = future;
 		future.whenComplete((value, thrown) -> {
-			if (call.isCancelled()) {
-				call.arrived(new ListenerExecutionFailedException("The container has stopped", thrown));
+			if (call.isCancelled() || (thrown != null && call.hasTimedOut())) {
+				call.arrived(new ListenerExecutionFailedException("The result was cancelled", thrown));
 				return;
 			}
 			RuntimeException failure = null;

@@ -129,7 +129,12 @@ final class BatchCall extends Call {
 			long now = this.loop.now();
 			succeed(this.given.subList(this.acknowledged, index + 1), now);
 			this.acknowledged = index + 1;
-			this.loop.afterCall(now);
+			if (this.timer != null) {
+				this.timer.shift.unlessAbandoned(() -> this.loop.afterCall(now));
+			}
+			else {
+				this.loop.afterCall(now);
+			}
 		}
 		else if (index == this.given.size() - 1) {
 			acknowledge();
@@ -151,7 +156,7 @@ final class BatchCall extends Call {
 		OperationAttempt attempt = OperationAttempt.of(this.given.get(0));
 		int named = (this.given.size() == 1) ? 0 : this.identified ? named(failure) : -1;
 		int first = this.acknowledged;
-		if (named > first && attempt.policy().earlierRecordsDone() && !this.transactional) {
+		if (named > first && attempt.policy().settings().earlierRecordsDone() && !this.transactional) {
 			succeed(this.given.subList(first, named), now);
 			first = named;
 		}

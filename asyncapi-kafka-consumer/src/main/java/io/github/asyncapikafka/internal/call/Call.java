@@ -14,6 +14,7 @@ import io.github.asyncapikafka.internal.settle.Delivery;
 import io.github.asyncapikafka.internal.settle.FailedCall;
 import io.github.asyncapikafka.internal.settle.Settlement;
 import io.github.asyncapikafka.internal.settle.State;
+import io.github.asyncapikafka.retry.Verdict;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.kafka.listener.ListenerExecutionFailedException;
@@ -42,7 +43,10 @@ class Call implements Acknowledgment {
 	int beforeNack;
 
 	/** What the listener has returned, if that is asynchronous. */
-	@Nullable CompletableFuture<?> result;
+	volatile @Nullable CompletableFuture<?> result;
+
+	/** Its time-out, if it has one. */
+	@Nullable CallTimer timer;
 
 	private final CallHost host;
 
@@ -91,7 +95,12 @@ class Call implements Acknowledgment {
 	 */
 	@Nullable RuntimeException listen(Runnable listening, @Nullable String groupId) {
 		try {
-			listening.run();
+			if (this.timer != null) {
+				this.timer.around(listening);
+			}
+			else {
+				listening.run();
+			}
 			return this.failure;
 		}
 		catch (Exception | Error ex) {
@@ -150,6 +159,22 @@ class Call implements Acknowledgment {
 
 	boolean isCancelled() {
 		return this.cancelled;
+	}
+
+	boolean hasTimedOut() {
+		return this.timer != null && this.timer.isExpired();
+	}
+
+	/**
+	 * Return whether its consumer has gone on without it, so that it must not use that.
+	 */
+	boolean isAbandoned() {
+		return this.timer != null && this.timer.shift.isAbandoned();
+	}
+
+	void overdue(RuntimeException timeout, long now) {
+		this.loop.settlement()
+			.overdue(this.deliveries, new FailedCall(timeout, Verdict.unavailable(), true, Runnable::run), now);
 	}
 
 	void whenConcluded(Runnable action) {
@@ -242,6 +267,10 @@ class Call implements Acknowledgment {
 		if (this.onConcluded != null) {
 			this.onConcluded.run();
 		}
+		if (this.timer != null) {
+			this.timer.stop();
+			failure = (failure != null && hasTimedOut()) ? this.timer.failure(failure) : failure;
+		}
 		measurement().ended(failure);
 		Settlement settlement = this.loop.settlement();
 		if (failure != null && !this.reached) {
@@ -283,7 +312,7 @@ class Call implements Acknowledgment {
 	}
 
 	final FailedCall failedCall(Delivery delivery, RuntimeException failure) {
-		return new FailedCall(failure, OperationAttempt.of(delivery).verdict(failure), measurement().scope(delivery));
+		return OperationAttempt.of(delivery).judge(delivery.shown(), failure, measurement().scope(delivery));
 	}
 
 }

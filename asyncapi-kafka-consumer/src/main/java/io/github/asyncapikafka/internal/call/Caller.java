@@ -1,11 +1,13 @@
 package io.github.asyncapikafka.internal.call;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 import io.github.asyncapikafka.internal.consumer.PollLoop;
 import io.github.asyncapikafka.internal.consumer.RepeatingError;
+import io.github.asyncapikafka.internal.forward.OperationAttempt;
 import io.github.asyncapikafka.internal.settle.Delivery;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.common.header.Header;
@@ -24,6 +26,8 @@ final class Caller {
 
 	/** The calls whose results a stop has to cancel. */
 	private final Set<Call> cancellable = ConcurrentHashMap.newKeySet();
+
+	private final Set<CallTimer> timers = ConcurrentHashMap.newKeySet();
 
 	private final PollLoop loop;
 
@@ -68,7 +72,7 @@ final class Caller {
 	/**
 	 * Return the time at which the call has ended.
 	 */
-	long call(List<Delivery> deliveries, Consumer<Object, Object> consumer, long now) {
+	long call(List<Delivery> deliveries, Consumer<Object, Object> consumer, Shift shift, long now) {
 		if (this.info != null) {
 			deliveries.forEach((delivery) -> delivery.decoded().headers().add(this.info));
 		}
@@ -90,6 +94,10 @@ final class Caller {
 			return this.loop.now();
 		}
 		this.error.succeeded();
+		Duration timeout = OperationAttempt.of(first).policy().settings().callTimeout();
+		if (timeout != null) {
+			call.timer = new CallTimer(call, timeout, shift, this.timers, this.loop.now());
+		}
 		RuntimeException failure;
 		try {
 			failure = this.boundary.around(call, () -> this.invoker.invoke(call, consumer));
@@ -127,6 +135,18 @@ final class Caller {
 		finally {
 			this.cancellable.forEach(Call::cancel);
 		}
+	}
+
+	/**
+	 * End the calls whose time is up.
+	 * @return when to do so again
+	 */
+	long checkTimers() {
+		long next = Long.MAX_VALUE;
+		for (CallTimer timer : this.timers) {
+			next = Math.min(next, timer.check(this.loop.now()));
+		}
+		return next;
 	}
 
 }

@@ -57,6 +57,14 @@ public final class Dispatcher implements PollCallbacks {
 
 	private final @Nullable Workers workers;
 
+	private final boolean timed;
+
+	/** The consumer's own thread is never replaced. */
+	private final Shift ownShift = new Shift(() -> {
+	});
+
+	private @Nullable StandIn standIn;
+
 	public Dispatcher(CallContext context, ConsumerSetup setup, WireConsumer wire, Forwarder.Sender sender,
 			CallPermits permits) {
 		this.host = context.host();
@@ -72,9 +80,14 @@ public final class Dispatcher implements PollCallbacks {
 		this.outages = new OutageEvents(setup.attempts().values(), this.settings.context());
 		this.caller = new Caller(context, new CallMeters(context, wire, sender.observer()), this.boundary);
 		this.threadStateError = context.error("The interceptor of %s cannot set up a thread");
+		this.timed = setup.attempts()
+			.values()
+			.stream()
+			.anyMatch((attempt) -> attempt.policy().settings().callTimeout() != null);
 		this.view = new ConsumerView(this.host.consumer());
 		this.workers = this.settlement.mode().isParallel() ? new Workers(context,
-				() -> !this.host.isHalted() && this.settlement.canStart(this.loop.now()), this::work) : null;
+				() -> !this.host.isHalted() && this.settlement.canStart(this.loop.now()), this::work, permits::release)
+				: null;
 	}
 
 	public Stream<@Nullable String> stalls() {
@@ -87,7 +100,7 @@ public final class Dispatcher implements PollCallbacks {
 
 	@Override
 	public long run() {
-		long until = this.outbox.flush(false);
+		long until = Math.min(this.caller.checkTimers(), this.outbox.flush(false));
 		this.outages.publish();
 		wakeWorkers();
 		return until;
@@ -130,16 +143,24 @@ public final class Dispatcher implements PollCallbacks {
 		long deadline = this.loop.lastPoll() + this.loop.limits().sliceMillis();
 		callDeadLetterHandler(deadline);
 		wakeWorkers();
-		if (this.workers == null) {
-			callUntil(deadline, this.host.consumer(), this.loop::afterCall, () -> {
-			});
+		if (this.workers == null && !this.timed) {
+			callUntil(deadline, this.host.consumer(), this.ownShift, this.loop::afterCall, null);
+		}
+		else if (this.workers == null && this.settlement.canStart(this.loop.now())) {
+			StandIn standIn = (this.standIn != null && !this.standIn.shift.isAbandoned()) ? this.standIn
+					: new StandIn(this.host, this.permits::release);
+			this.standIn = standIn;
+			standIn.run(
+					(lent) -> this.settings.withThreadState(lent,
+							() -> callUntil(deadline, lent, standIn.shift, this.loop::afterCall, null)),
+					() -> this.caller.checkTimers() - this.loop.now());
 		}
 	}
 
 	/**
 	 * Run calls on a worker's thread while there are any.
 	 */
-	private void work(Runnable wakeAnother) {
+	private void work(Runnable wakeAnother, Shift shift) {
 		Consumer<Object, Object> consumer = this.view.asConsumer();
 		Runnable beforeCall = () -> {
 			wakeAnother.run();
@@ -152,7 +173,7 @@ public final class Dispatcher implements PollCallbacks {
 				this.threadStateError.succeeded();
 				boolean more = true;
 				while (more) {
-					more = callUntil(this.loop.now() + this.loop.limits().sliceMillis(), consumer, (end) -> {
+					more = callUntil(this.loop.now() + this.loop.limits().sliceMillis(), consumer, shift, (end) -> {
 					}, beforeCall);
 				}
 			});
@@ -170,8 +191,8 @@ public final class Dispatcher implements PollCallbacks {
 	 * Run calls until a deadline, or until another consumer waits for the permit.
 	 * @return whether there may be more to run
 	 */
-	private boolean callUntil(long deadline, Consumer<Object, Object> consumer, LongConsumer afterCall,
-			Runnable beforeCall) {
+	private boolean callUntil(long deadline, Consumer<Object, Object> consumer, Shift shift, LongConsumer afterCall,
+			@Nullable Runnable beforeCall) {
 		long now = this.loop.now();
 		if (now > deadline || this.host.isHalted() || !this.settlement.canStart(now)) {
 			return false;
@@ -187,8 +208,14 @@ public final class Dispatcher implements PollCallbacks {
 				if (deliveries.isEmpty()) {
 					return false;
 				}
-				beforeCall.run();
-				now = this.caller.call(deliveries, consumer, now);
+				if (beforeCall != null) {
+					beforeCall.run();
+				}
+				now = this.caller.call(deliveries, consumer, shift, now);
+				if (shift.isAbandoned()) {
+					this.loop.signal();
+					return false;
+				}
 				this.outbox.collect();
 				afterCall.accept(now);
 				if (now > deadline || (now >= yieldAt && this.permits.hasQueuedThreads())) {
@@ -197,7 +224,7 @@ public final class Dispatcher implements PollCallbacks {
 			}
 		}
 		finally {
-			this.permits.release();
+			shift.unlessAbandoned(this.permits::release);
 		}
 		// A replay is pacing its calls
 		LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
@@ -220,6 +247,9 @@ public final class Dispatcher implements PollCallbacks {
 	public void close() {
 		if (this.workers != null) {
 			this.workers.close();
+		}
+		if (this.standIn != null) {
+			this.standIn.close();
 		}
 		this.outbox.close();
 	}

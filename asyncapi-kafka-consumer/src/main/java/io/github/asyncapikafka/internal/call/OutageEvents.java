@@ -36,18 +36,23 @@ record OutageEvents(Collection<OperationAttempt> attempts, ApplicationEventPubli
 		Instant since = Instant.ofEpochMilli(change.since() + Ticker.SYSTEM.wallOffset());
 		Duration lasted = Duration.ofMillis(change.time() - change.since());
 		switch (change.kind()) {
+			case WAITING -> logger.warn(
+					"Records of operation '%s' wait for something that is unavailable (%s), and spend no attempt. This is logged at most once a minute."
+						.formatted(operation, Failure.of(change.cause()).summary()));
 			case BEGAN -> logger.warn(
 					"Operation '%s' is in an outage (%s). Its records wait and spend no attempt, and one at a time is tried."
 						.formatted(operation, Failure.of(change.cause()).summary()));
-			case ENDED ->
+			case ENDED, EMPTIED ->
 				logger.info("The outage of operation '%s' is over after %d s".formatted(operation, lasted.toSeconds()));
 			case EXPIRED -> logger.error(
-					"The outage of operation '%s' has outlasted its max-hold. Until a call succeeds, its records go to the retry topics and the DLQ."
+					"The outage of operation '%s' has outlasted its max-hold. Until a call succeeds, its calls are not paced, and each record that has waited that long goes to the retry topics and the DLQ."
 						.formatted(operation));
 		}
-		this.events.publishEvent(
-				(change.kind() == Outage.Change.Kind.BEGAN) ? new OutageStartedEvent(operation, since, change.cause())
-						: new OutageEndedEvent(operation, lasted, change.kind() == Outage.Change.Kind.ENDED));
+		if (change.kind() != Outage.Change.Kind.WAITING) {
+			this.events.publishEvent((change.kind() == Outage.Change.Kind.BEGAN)
+					? new OutageStartedEvent(operation, since, change.cause())
+					: new OutageEndedEvent(operation, lasted, change.kind() == Outage.Change.Kind.ENDED));
+		}
 	}
 
 }

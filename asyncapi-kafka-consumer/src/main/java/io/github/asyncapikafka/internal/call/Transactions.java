@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.kafka.core.KafkaResourceHolder;
 import org.springframework.kafka.core.ProducerFactory;
 import org.springframework.kafka.listener.ContainerProperties;
+import org.springframework.kafka.listener.ListenerExecutionFailedException;
 import org.springframework.kafka.transaction.KafkaAwareTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
@@ -128,6 +129,10 @@ public final class Transactions extends CommitBoundary {
 			this.failure = work.get();
 			// A listener may restore the flag, and the producer would throw
 			Thread.interrupted();
+			if (this.failure == null && producers != null && this.call.isAbandoned()) {
+				// Its offsets can no longer be part of it
+				this.failure = new ListenerExecutionFailedException("The transaction was aborted");
+			}
 			if (this.failure != null || this.call.finishing().isEmpty()) {
 				status.setRollbackOnly();
 			}

@@ -3,6 +3,7 @@ package io.github.asyncapikafka.internal.call;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -28,16 +29,20 @@ final class Workers {
 
 	private final BooleanSupplier hasWork;
 
-	private final java.util.function.Consumer<Runnable> work;
+	private final BiConsumer<Runnable, Shift> work;
+
+	private final Runnable onAbandoned;
 
 	private volatile boolean closed;
 
 	/**
 	 * Create an instance.
 	 * @param hasWork says whether a call could begin
-	 * @param work runs calls while there are any, and its argument as each begins
+	 * @param work runs calls while there are any, and its first argument as each begins
+	 * @param onAbandoned gives back what a thread holds that is stuck in a call
 	 */
-	Workers(CallContext context, BooleanSupplier hasWork, java.util.function.Consumer<Runnable> work) {
+	Workers(CallContext context, BooleanSupplier hasWork, BiConsumer<Runnable, Shift> work, Runnable onAbandoned) {
+		this.onAbandoned = onAbandoned;
 		this.limit = context.settings().parallelism().limit();
 		this.host = context.host();
 		this.hasWork = hasWork;
@@ -71,6 +76,11 @@ final class Workers {
 
 	private final class Worker implements Runnable {
 
+		private final Shift shift = new Shift(() -> {
+			Workers.this.onAbandoned.run();
+			Workers.this.active.decrementAndGet();
+		});
+
 		private boolean started;
 
 		@Override
@@ -78,10 +88,13 @@ final class Workers {
 			while (!Workers.this.closed) {
 				this.started = false;
 				try {
-					Workers.this.work.accept(this::callBegins);
+					Workers.this.work.accept(this::callBegins, this.shift);
 				}
 				catch (RuntimeException | Error ex) {
 					Workers.this.host.fail(ex);
+				}
+				if (this.shift.isAbandoned()) {
+					return;
 				}
 				Workers.this.idle.incrementAndGet();
 				Workers.this.active.decrementAndGet();

@@ -16,7 +16,7 @@ public record PollLimits(int records, long intervalMillis, long sessionMillis) {
 
 	private static final long LONGEST_SLICE_MILLIS = 100;
 
-	static PollLimits of(Map<String, Object> properties) {
+	public static PollLimits of(Map<String, Object> properties) {
 		return new PollLimits(number(properties, ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 500),
 				number(properties, ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG, 300_000),
 				number(properties, ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 45_000));

@@ -137,7 +137,10 @@ public final class PollLoop {
 	 * @return a sentence for each topic
 	 */
 	public Stream<String> warnings() {
-		return this.retentionWatch.warnings().stream();
+		List<TopicPartition> full = this.settlement.full();
+		return Stream.concat(this.retentionWatch.warnings().stream(), full.isEmpty() ? Stream.empty() : Stream
+			.of("So many records wait for a dependency that %s are not read any further until some of them have run."
+				.formatted(full)));
 	}
 
 	/**
@@ -373,7 +376,7 @@ public final class PollLoop {
 			callbacks().run();
 			if (callbacks().finishCalls()
 					&& !assignment.hasInFlight(partitions, (delivery) -> now < switch (delivery.state()) {
-						case RUNNING -> delivery.since() + this.limits.intervalMillis();
+						case RUNNING, OVERDUE -> delivery.since() + this.limits.intervalMillis();
 						case PENDING -> delivery.since() + ((awaitsResults && delivery.awaitsResult())
 								? this.limits.intervalMillis() : this.handoverMillis);
 						case UNACKNOWLEDGED -> start + this.acknowledgmentMillis;

@@ -61,7 +61,7 @@ final class PolledRecords {
 			}
 			run.add(record);
 			this.decoded.add(record);
-			if ((record.value() instanceof DeserializationException failure && attempt.verdict(failure).unreachable())
+			if ((record.value() instanceof DeserializationException failure && attempt.policy().isUnavailable(failure))
 					|| (this.decoded.size() % RECORDS_PER_LOOK_AT_THE_CLOCK == 1 && timeIsUp.getAsBoolean())) {
 				break;
 			}

@@ -167,9 +167,11 @@ final class Rereader {
 				removed.forEach((each) -> missing
 					.put(new RecordPlace(each.partition().topic(), each.partition().partition(), each.offset()), each));
 				long since = removed.stream()
-					.mapToLong((each) -> each.due() - each.attempt().delay())
+					.mapToLong((each) -> Math.max(0,
+							each.due() + this.ticker.wallOffset() - CLOCK_SKEW_MILLIS
+									- Math.max(each.delay(), each.attempt().delay())))
 					.min()
-					.orElseThrow() + this.ticker.wallOffset() - CLOCK_SKEW_MILLIS;
+					.orElseThrow();
 				Map<TopicPartition, Long> times = reader.kafka.partitionsFor(topic, SideReader.TIMEOUT)
 					.stream()
 					.collect(Collectors.toMap((info) -> new TopicPartition(topic, info.partition()), (info) -> since));

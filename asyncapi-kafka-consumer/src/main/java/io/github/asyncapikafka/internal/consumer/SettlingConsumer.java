@@ -80,6 +80,12 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 	}
 
 	private void adopt(Collection<TopicPartition> partitions) {
+		this.setup.attempts().forEach((topic, attempt) -> {
+			if (attempt.rateLimit().isSet() && this.setup.replay() == ReplayControl.NONE) {
+				attempt.rateLimit()
+					.setPartitions(topic, Wakeups.ignoring(() -> this.delegate.partitionsFor(topic)).size());
+			}
+		});
 		this.loop.adopt(partitions, this.setup::attempt);
 	}
 

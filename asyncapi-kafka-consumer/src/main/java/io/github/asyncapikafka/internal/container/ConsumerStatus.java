@@ -47,7 +47,7 @@ public record ConsumerStatus(String name, PollLoop loop, Dispatcher dispatcher, 
 			return null;
 		}
 		String cause = (stalled == null) ? "its consumer has not polled" : switch (stalled.state()) {
-			case RUNNING -> "its call for " + stalled + " has not returned";
+			case RUNNING, OVERDUE -> "its call for " + stalled + " has not returned";
 			case PENDING -> "the result, reply or acknowledgment for " + stalled + " has been outstanding";
 			case UNACKNOWLEDGED -> "it has not acknowledged " + stalled;
 			case PARKED -> "so many records wait behind " + stalled + " and other retries that no more have been read";

@@ -5,6 +5,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
+import io.github.asyncapikafka.internal.settle.Delivery;
+import io.github.asyncapikafka.internal.settle.State;
+import io.github.asyncapikafka.internal.timing.Ticker;
 import io.github.asyncapikafka.internal.wire.HeaderValues;
 import io.github.asyncapikafka.internal.wire.WireRecords;
 import io.github.asyncapikafka.retry.FailureHeaders;
@@ -26,8 +29,9 @@ final class Copies {
 	private Copies() {
 	}
 
-	static ProducerRecord<byte[], byte[]> of(ConsumerRecord<ByteBuffer, ByteBuffer> record, OperationAttempt attempt,
-			Failure failure, String topic, long dueTime, boolean trace) {
+	static ProducerRecord<byte[], byte[]> of(Delivery delivery, Failure failure, String topic) {
+		ConsumerRecord<ByteBuffer, ByteBuffer> record = delivery.wire();
+		OperationAttempt attempt = OperationAttempt.of(delivery);
 		// On a main topic these headers describe some other failure
 		boolean keepOrigin = !record.topic().equals(attempt.operation().topic())
 				&& record.headers().lastHeader(KafkaHeaders.ORIGINAL_TOPIC) != null;
@@ -59,8 +63,19 @@ final class Copies {
 		headers.add(HeaderValues.of(KafkaHeaders.EXCEPTION_MESSAGE, failure.message()));
 		headers.add(HeaderValues.of(KafkaHeaders.EXCEPTION_STACKTRACE, failure.shortTrace()));
 		headers.add(HeaderValues.of(RetryTopicHeaders.DEFAULT_HEADER_ATTEMPTS, attempt.number() + 1));
-		headers.add(HeaderValues.ofTime(RetryTopicHeaders.DEFAULT_HEADER_BACKOFF_TIMESTAMP, dueTime));
-		if (trace) {
+		// It is rounded up, so that a retry is never early
+		headers.add(HeaderValues.ofTime(RetryTopicHeaders.DEFAULT_HEADER_BACKOFF_TIMESTAMP,
+				delivery.failedAt() + Ticker.SYSTEM.wallOffset() + 1 + Math.max(0, delivery.delay())));
+		if (delivery.delay() >= 0 && delivery.delay() != attempt.forAttempt(attempt.number() + 1).delay()) {
+			headers.add(HeaderValues.of(FailureHeaders.DELAY, delivery.delay()));
+		}
+		if (delivery.firstFailure() > 0) {
+			headers.add(HeaderValues.of(FailureHeaders.FIRST_FAILURE, delivery.firstFailure()));
+		}
+		if (delivery.hasWaitedOut()) {
+			headers.add(HeaderValues.of(FailureHeaders.WAITED_OUT, "true"));
+		}
+		if (delivery.state() == State.PARKING) {
 			headers.add(HeaderValues.of(FailureHeaders.TRACE, "key"));
 		}
 		return new ProducerRecord<>(topic, null, WireRecords.copy(record.key()), WireRecords.copy(record.value()),

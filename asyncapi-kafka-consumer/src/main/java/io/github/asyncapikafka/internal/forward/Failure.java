@@ -86,6 +86,20 @@ public record Failure(List<Throwable> causes) {
 		return message.isEmpty() ? name : (message.startsWith(name) ? "" : name + ": ") + Text.printable(message);
 	}
 
+	/**
+	 * Return the causes, and the exceptions that any of them has suppressed with their
+	 * own causes.
+	 */
+	List<Throwable> withSuppressed() {
+		List<Throwable> all = new ArrayList<>(this.causes);
+		for (int index = 0; index < all.size() && all.size() < MAX_CAUSES; index++) {
+			Stream.of(all.get(index).getSuppressed())
+				.limit(MAX_CAUSES)
+				.forEach((suppressed) -> all.addAll(of(suppressed).causes()));
+		}
+		return all;
+	}
+
 	Throwable thrown() {
 		return this.causes.get(0);
 	}

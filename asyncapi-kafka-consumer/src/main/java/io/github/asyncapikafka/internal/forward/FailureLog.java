@@ -9,8 +9,6 @@ import io.github.asyncapikafka.internal.settle.Delivery;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
-import org.springframework.kafka.retrytopic.DestinationTopic;
-
 /**
  * Logs the first failure of each kind in full, and from then on only how many there were.
  */
@@ -24,16 +22,16 @@ final class FailureLog {
 
 	private final Map<Kind, Tally> tallies = new ConcurrentHashMap<>();
 
-	void failed(Delivery delivery, Failure failure, DestinationTopic next) {
+	void failed(Delivery delivery, Failure failure, String next) {
 		Kind kind = new Kind(OperationAttempt.of(delivery).operation().id(), failure.root().getClass());
 		Tally tally = this.tallies.get(kind);
 		tally = (tally != null) ? tally : this.tallies.putIfAbsent(kind, new Tally());
 		if (tally != null) {
-			(next.isDltTopic() ? tally.deadLettered : tally.retried).increment();
+			((delivery.delay() < 0) ? tally.deadLettered : tally.retried).increment();
 			return;
 		}
 		String message = "Operation '%s' failed on %s, attempt %d; the record goes to %s. More failures of this kind are only counted."
-			.formatted(kind.operation(), delivery, delivery.attempt().number(), next.getDestinationName());
+			.formatted(kind.operation(), delivery, delivery.attempt().number(), next);
 		delivery.failedCall().scope().accept(() -> log(message, failure));
 	}
 

@@ -2,30 +2,37 @@ package io.github.asyncapikafka.internal.forward;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 
-import io.github.asyncapikafka.internal.settle.Verdict;
+import io.github.asyncapikafka.retry.CallTimeoutException;
+import io.github.asyncapikafka.retry.FailureClassifier;
+import io.github.asyncapikafka.retry.RetryAfterException;
+import io.github.asyncapikafka.retry.Verdict;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.SerializationException;
 
 import org.springframework.kafka.listener.ExceptionClassifier;
 import org.springframework.kafka.retrytopic.DestinationTopic;
+import org.springframework.util.ConcurrentReferenceHashMap;
 
 /**
- * The settings of an operation that say what an exception means, beside the rules of its
- * retry configuration.
+ * Gives each failure of an operation its verdict, from that failure alone. The
+ * application's classifiers are asked first, then its properties, then the default list.
  *
- * @param nonRetryable exceptions that send a record straight to the DLQ
- * @param outages whether failures to reach something hold records
- * @param outageExceptions further exceptions that are such failures
- * @param outageAfter how many of them in a row begin an outage
- * @param maxHold how long an outage holds records
- * @param earlierRecordsDone whether those before the record that a batch's failure names
- * have succeeded
+ * @param settings the operation's properties
+ * @param rules the exceptions that its retry configuration lists
  */
-public record FailurePolicy(List<Class<? extends Throwable>> nonRetryable, boolean outages,
-		List<Class<? extends Throwable>> outageExceptions, int outageAfter, Duration maxHold,
-		boolean earlierRecordsDone) {
+public record FailurePolicy(CallRules settings, DestinationTopic rules) {
+
+	private static final Log logger = LogFactory.getLog(FailurePolicy.class);
+
+	/** The classifiers whose own failure has been logged. */
+	private static final Set<Class<?>> reported = Collections.newSetFromMap(new ConcurrentReferenceHashMap<>());
 
 	private static final List<Class<? extends Throwable>> FATAL = List
 		.copyOf(ExceptionClassifier.defaultFatalExceptionsList());
@@ -42,35 +49,76 @@ public record FailurePolicy(List<Class<? extends Throwable>> nonRetryable, boole
 	private static final Throwable UNLISTED = new Throwable(null, null, false, false) {
 	};
 
-	Verdict verdict(Failure failure, DestinationTopic rules) {
-		boolean retriesUnlisted = rules.shouldRetryOn(0, UNLISTED);
+	Verdict verdict(OperationAttempt attempt, ConsumerRecord<?, ?> record, Failure failure,
+			Unavailability unavailability) {
+		for (FailureClassifier classifier : this.settings.classifiers()) {
+			try {
+				Verdict verdict = classifier.classify(attempt.operation(), record, attempt.number(), failure.own());
+				if (verdict != null) {
+					return verdict;
+				}
+			}
+			catch (Exception | Error ex) {
+				Failure.rethrowIfFatal(ex);
+				if (reported.add(classifier.getClass())) {
+					logger.warn("%s has thrown, which counts as no opinion. This is logged once.\n%s"
+						.formatted(classifier.getClass().getName(), Failure.of(ex).traceWithoutMessages()));
+				}
+			}
+		}
+		return verdict(failure, unavailability);
+	}
+
+	/**
+	 * Return whether the properties and the default list take an exception for something
+	 * unavailable.
+	 * @param exception the exception
+	 * @return whether they do
+	 */
+	public boolean isUnavailable(Throwable exception) {
+		Failure failure = Failure.of(exception);
+		return verdict(failure, Unavailability.of(failure)).kind() == Verdict.Kind.UNAVAILABLE;
+	}
+
+	private Verdict verdict(Failure failure, Unavailability unavailability) {
+		boolean retriesUnlisted = this.rules.shouldRetryOn(0, UNLISTED);
 		boolean listed = false;
 		boolean unreadable = false;
 		for (Throwable cause : failure.causes()) {
-			if (isAny(this.nonRetryable, cause)) {
-				return Verdict.FATAL;
+			if (cause instanceof RetryAfterException asked) {
+				return Verdict.retryAfter(asked.getDelay());
+			}
+			if (isAny(this.settings.nonRetryable(), cause)) {
+				return Verdict.deadLetter();
+			}
+			if (cause instanceof CallTimeoutException) {
+				// What the interrupt has made the listener throw says nothing
+				return this.settings.outages() ? Verdict.unavailable() : Verdict.retry();
 			}
 			unreadable |= isAny(FATAL, cause);
 			// Attempt 0, or a chain without retry topics would refuse every exception
 			listed |= !isAny(FATAL, cause) && Boolean.valueOf(!retriesUnlisted)
-				.equals(Failure.ask(cause, (each) -> rules.shouldRetryOn(0, each)));
+				.equals(Failure.ask(cause, (each) -> this.rules.shouldRetryOn(0, each)));
 		}
 		if (listed && retriesUnlisted) {
-			return Verdict.FATAL;
+			return Verdict.deadLetter();
 		}
-		// A deserializer or converter may have needed a registry
-		boolean unreachable = this.outages && isUnreachable(failure, unreadable);
-		return (unreadable && !unreachable) ? Verdict.FATAL : new Verdict(listed || retriesUnlisted, unreachable);
+		boolean retryable = listed || retriesUnlisted;
+		Duration retryAfter = unavailability.retryAfter();
+		// A call that has timed out may have taken effect
+		if (this.settings.outages() && (isListedOutage(failure, unreadable)
+				|| (unavailability.isUnavailable() && (retryable || !unavailability.mayHaveRun())))) {
+			return (retryAfter != null) ? Verdict.unavailableFor(retryAfter) : Verdict.unavailable();
+		}
+		return (unreadable || !retryable) ? Verdict.deadLetter()
+				: (retryAfter != null) ? Verdict.retryAfter(retryAfter) : Verdict.retry();
 	}
 
-	private boolean isUnreachable(Failure failure, boolean unreadable) {
-		for (Throwable cause : failure.causes()) {
-			if (Unreachable.matches(cause) || isOwnOutage(cause, unreadable)
-					|| (unreadable && isAny(REGISTRY_FAILURES, cause))) {
-				return true;
-			}
-		}
-		return false;
+	private boolean isListedOutage(Failure failure, boolean unreadable) {
+		// A deserializer or converter may have needed a registry
+		return (unreadable || !this.settings.outageExceptions().isEmpty()) && failure.withSuppressed()
+			.stream()
+			.anyMatch((cause) -> isOwnOutage(cause, unreadable) || (unreadable && isAny(REGISTRY_FAILURES, cause)));
 	}
 
 	/**
@@ -78,7 +126,7 @@ public record FailurePolicy(List<Class<? extends Throwable>> nonRetryable, boole
 	 * be read.
 	 */
 	private boolean isOwnOutage(Throwable cause, boolean unreadable) {
-		for (Class<? extends Throwable> type : this.outageExceptions) {
+		for (Class<? extends Throwable> type : this.settings.outageExceptions()) {
 			if (type.isInstance(cause) && !(unreadable && (type.isAssignableFrom(IOException.class)
 					|| type.isAssignableFrom(SerializationException.class)))) {
 				return true;

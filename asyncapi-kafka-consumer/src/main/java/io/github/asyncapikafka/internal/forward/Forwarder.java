@@ -17,9 +17,7 @@ import io.github.asyncapikafka.internal.position.PositionJournal;
 import io.github.asyncapikafka.internal.settle.Attempt;
 import io.github.asyncapikafka.internal.settle.Delivery;
 import io.github.asyncapikafka.internal.settle.FailedCall;
-import io.github.asyncapikafka.internal.settle.State;
 import io.github.asyncapikafka.internal.timing.Schedulers;
-import io.github.asyncapikafka.internal.timing.Ticker;
 import io.github.asyncapikafka.retry.ForwardingProducerCustomizer;
 import io.github.asyncapikafka.topology.Operation;
 import org.apache.kafka.clients.CommonClientConfigs;
@@ -29,7 +27,6 @@ import org.apache.kafka.common.config.ConfigDef;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.context.SmartLifecycle;
-import org.springframework.kafka.retrytopic.DestinationTopic;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 import org.springframework.util.function.SingletonSupplier;
 
@@ -213,15 +210,13 @@ public final class Forwarder implements SmartLifecycle {
 			OperationAttempt attempt = OperationAttempt.of(delivery);
 			FailedCall call = delivery.failedCall();
 			Failure failure = Failure.of(call.cause());
-			DestinationTopic next = attempt.next(call.verdict());
+			boolean dead = delivery.delay() < 0;
+			String next = dead ? attempt.chain().dlq() : attempt.forAttempt(attempt.number() + 1).topic();
 			Forwarder.this.log.failed(delivery, failure, next);
-			ProducerRecord<byte[], byte[]> copy = delivery.isSalvaged()
-					? Copies.ofTrace(delivery.wire(), Objects.requireNonNull(next.getDestinationName()))
-					: Copies.of(delivery.wire(), attempt, failure, Objects.requireNonNull(next.getDestinationName()),
-							OperationAttempt.dueTime(delivery.failedAt() + Ticker.SYSTEM.wallOffset(), next),
-							delivery.state() == State.PARKING);
+			ProducerRecord<byte[], byte[]> copy = delivery.isSalvaged() ? Copies.ofTrace(delivery.wire(), next)
+					: Copies.of(delivery, failure, next);
 			delivery.copied();
-			return new Forward(delivery, copy, next.isDltTopic(), call.scope(), onAcknowledged);
+			return new Forward(delivery, copy, dead, call.scope(), onAcknowledged);
 		}
 
 		public ForwardingObserver observer() {

@@ -1,22 +1,24 @@
 package io.github.asyncapikafka.internal.forward;
 
-import java.util.ArrayList;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
 
 import io.github.asyncapikafka.internal.settle.Attempt;
 import io.github.asyncapikafka.internal.settle.Delivery;
+import io.github.asyncapikafka.internal.settle.FailedCall;
 import io.github.asyncapikafka.internal.settle.Outage;
-import io.github.asyncapikafka.internal.settle.Verdict;
+import io.github.asyncapikafka.internal.settle.RateLimit;
 import io.github.asyncapikafka.internal.wire.HeaderValues;
 import io.github.asyncapikafka.retry.FailureHeaders;
+import io.github.asyncapikafka.retry.Verdict;
+import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
 import io.github.asyncapikafka.topology.Ordering;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
-import org.springframework.kafka.retrytopic.DestinationTopic;
-import org.springframework.kafka.retrytopic.RetryTopicConfiguration;
 import org.springframework.kafka.retrytopic.RetryTopicHeaders;
 
 /**
@@ -25,44 +27,48 @@ import org.springframework.kafka.retrytopic.RetryTopicHeaders;
  * @param operation the operation
  * @param groupId the group that reads its main topic
  * @param number the attempt's number, from 1
- * @param destinations the main topic, the retry topics and the DLQ
+ * @param chain the operation's chain, as its retry configuration has it
  * @param policy what the operation's exceptions mean
  * @param outage the operation's outage
+ * @param rateLimit the operation's rate limit
  */
-public record OperationAttempt(Operation operation, String groupId, int number, List<DestinationTopic> destinations,
-		FailurePolicy policy, Outage outage) implements Attempt {
+public record OperationAttempt(Operation operation, String groupId, int number, Chain chain, FailurePolicy policy,
+		Outage outage, RateLimit rateLimit) implements Attempt {
 
 	private static final long CLOCK_SKEW_MILLIS = 60_000;
-
-	public static OperationAttempt first(Operation operation, String groupId, RetryTopicConfiguration configuration,
-			FailurePolicy policy, Outage outage) {
-		List<String> names = new ArrayList<>(Objects.requireNonNull(operation.chain()).topics());
-		names.add(0, operation.topic());
-		List<DestinationTopic.Properties> properties = configuration.getDestinationTopicProperties();
-		return new OperationAttempt(operation, groupId, 1,
-				IntStream.range(0, names.size())
-					.mapToObj((i) -> new DestinationTopic(names.get(i), properties.get(i)))
-					.toList(),
-				policy, outage);
-	}
 
 	public static OperationAttempt of(Delivery delivery) {
 		return (OperationAttempt) delivery.attempt();
 	}
 
+	/**
+	 * Return the first attempt that each retry topic holds.
+	 * @return the attempts
+	 */
 	public List<OperationAttempt> retries() {
-		return IntStream.range(2, this.destinations.size()).mapToObj(this::forAttempt).toList();
+		return IntStream.range(0, this.chain.retries().size()).mapToObj((index) -> forAttempt(index + 2)).toList();
 	}
 
 	@Override
 	public OperationAttempt forAttempt(int number) {
-		return new OperationAttempt(this.operation, this.groupId, Math.min(number, this.destinations.size() - 1),
-				this.destinations, this.policy, this.outage);
+		return new OperationAttempt(this.operation, this.groupId, Math.min(number, this.chain.maxAttempts()),
+				this.chain, this.policy, this.outage, this.rateLimit);
+	}
+
+	/**
+	 * Only in the last retry topic does a record's header count, since anybody may have
+	 * copied one onto a main record.
+	 */
+	@Override
+	public Attempt of(ConsumerRecord<?, ?> record) {
+		boolean reused = this.number > this.chain.retries().size() && this.number < this.chain.maxAttempts();
+		Long number = reused ? HeaderValues.number(record.headers(), RetryTopicHeaders.DEFAULT_HEADER_ATTEMPTS) : null;
+		return (number != null && number > this.number) ? forAttempt((int) Math.min(number, Integer.MAX_VALUE)) : this;
 	}
 
 	@Override
 	public long delay() {
-		return destination().getDestinationDelay();
+		return (this.number > 1) ? this.chain.retry(this.number).delay().toMillis() : 0;
 	}
 
 	@Override
@@ -72,33 +78,51 @@ public record OperationAttempt(Operation operation, String groupId, int number, 
 
 	@Override
 	public boolean isOrdered() {
-		return Objects.requireNonNull(this.operation.chain()).ordering() == Ordering.KEY;
+		return this.chain.ordering() == Ordering.KEY;
 	}
 
 	@Override
 	public boolean isTrace(ConsumerRecord<?, ?> record) {
-		return this.number > 1 && record.headers().lastHeader(FailureHeaders.TRACE) != null;
-	}
-
-	public String topic() {
-		return Objects.requireNonNull(destination().getDestinationName());
-	}
-
-	public Verdict verdict(Throwable exception) {
-		return this.policy.verdict(Failure.of(exception), this.destinations.get(0));
-	}
-
-	/**
-	 * Choose the next topic. Only the topic that a record came from counts, never its
-	 * attempts header, which anybody may have copied onto it.
-	 */
-	DestinationTopic next(Verdict verdict) {
-		return this.destinations.get(verdict.retryable() ? this.number : this.destinations.size() - 1);
+		return has(record, FailureHeaders.TRACE);
 	}
 
 	@Override
-	public boolean isLastAttempt() {
-		return this.number == this.destinations.size() - 1;
+	public boolean hasWaitedOut(ConsumerRecord<?, ?> record) {
+		return has(record, FailureHeaders.WAITED_OUT);
+	}
+
+	private boolean has(ConsumerRecord<?, ?> record, String header) {
+		return this.number > 1 && record.headers().lastHeader(header) != null;
+	}
+
+	public String topic() {
+		return (this.number > 1) ? this.chain.retry(this.number).topic() : this.operation.topic();
+	}
+
+	@Override
+	public long firstFailure(ConsumerRecord<?, ?> record, long failedAt) {
+		if (this.chain.retryTimeout() == null) {
+			return 0;
+		}
+		// A copy from before the time-out was set has only its own time
+		return (this.number == 1 || isMain(record.topic())) ? failedAt : Objects.requireNonNullElse(
+				HeaderValues.number(record.headers(), FailureHeaders.FIRST_FAILURE), record.timestamp());
+	}
+
+	@Override
+	public long nextDelay(Verdict verdict, long elapsed) {
+		Duration timeout = this.chain.retryTimeout();
+		if (verdict.kind() == Verdict.Kind.DEAD_LETTER || this.number >= this.chain.maxAttempts()
+				|| (timeout != null && elapsed > timeout.toMillis())) {
+			return -1;
+		}
+		long delay = forAttempt(this.number + 1).delay();
+		Duration named = verdict.delay();
+		if (named != null) {
+			delay = (verdict.kind() == Verdict.Kind.RETRY) ? named.toMillis()
+					: Math.max(delay, Math.min(named.toMillis(), this.policy.settings().maxHold().toMillis()));
+		}
+		return delay + (long) (delay * this.chain.retryJitter() * ThreadLocalRandom.current().nextDouble());
 	}
 
 	@Override
@@ -106,28 +130,27 @@ public record OperationAttempt(Operation operation, String groupId, int number, 
 		if (this.number == 1) {
 			return 0;
 		}
-		// A header that is missing, or that was written for a much longer delay, must not
-		// hold up the records behind it
-		long byDelay = record.timestamp() + delay();
+		// The header may be missing, or the document's delay may have been shortened
+		// since
+		long byDelay = record.timestamp()
+				+ Objects.requireNonNullElse(HeaderValues.number(record.headers(), FailureHeaders.DELAY), delay());
 		Long byHeader = HeaderValues.number(record.headers(), RetryTopicHeaders.DEFAULT_HEADER_BACKOFF_TIMESTAMP);
 		return (byHeader != null && byHeader <= byDelay + CLOCK_SKEW_MILLIS) ? byHeader : byDelay;
 	}
 
 	/**
-	 * Return when a copy in a topic is due. It is rounded up, so that a retry is never
-	 * early.
+	 * Judge a failure of this attempt.
+	 * @param record the record as the listener had it
+	 * @param exception what its call has thrown
+	 * @param scope runs something in that call's observation
+	 * @return the failure with its verdict
 	 */
-	static long dueTime(long failedAt, DestinationTopic topic) {
-		return failedAt + 1 + topic.getDestinationDelay();
-	}
-
-	@Override
-	public long previousFailure(long dueTime) {
-		return (this.number == 1) ? Long.MAX_VALUE : dueTime - dueTime(0, destination());
-	}
-
-	private DestinationTopic destination() {
-		return this.destinations.get(this.number - 1);
+	public FailedCall judge(ConsumerRecord<?, ?> record, Throwable exception,
+			java.util.function.Consumer<Runnable> scope) {
+		Failure failure = Failure.of(exception);
+		Unavailability unavailability = Unavailability.of(failure);
+		return new FailedCall(exception, this.policy.verdict(this, record, failure, unavailability),
+				unavailability.isCostly(), scope);
 	}
 
 }

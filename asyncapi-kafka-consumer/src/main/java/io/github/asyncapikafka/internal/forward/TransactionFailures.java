@@ -45,8 +45,9 @@ public final class TransactionFailures {
 	 */
 	public static boolean interruptedCall(Throwable thrown, FailurePolicy policy) {
 		Failure failure = Failure.of(thrown);
-		return !has(failure, List.of(DeserializationException.class)) && (has(failure, ENDING)
-				|| (has(failure, List.of(RetriableException.class)) && !has(failure, policy.nonRetryable())));
+		return !has(failure, List.of(DeserializationException.class))
+				&& (has(failure, ENDING) || (has(failure, List.of(RetriableException.class))
+						&& !has(failure, policy.settings().nonRetryable())));
 	}
 
 	/**

@@ -2,11 +2,13 @@ package io.github.asyncapikafka.internal.position;
 
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.LongStream;
 
 import io.github.asyncapikafka.internal.position.Position.Entry;
 import org.jspecify.annotations.Nullable;
@@ -25,11 +27,22 @@ public final class PositionCodec {
 
 	private static final int BLOCKED = 3;
 
+	/** The flags beside the size of a record, which say what else is stored of it. */
+	private static final int RETRIED = 1;
+
+	private static final int TIMED = 2;
+
+	private static final int WAITS = 4;
+
+	/** The causes that these changes have named so far. */
+	private final List<String> causes = new ArrayList<>();
+
 	private final ByteArrayOutputStream out = new ByteArrayOutputStream();
 
 	private long offset;
 
-	private long due;
+	/** Each time is stored as its difference from the one before. */
+	private long time;
 
 	private PositionCodec() {
 	}
@@ -76,14 +89,35 @@ public final class PositionCodec {
 			write(entry.count());
 			return;
 		}
-		write((long) (entry.bytes() / Entry.SIZE_UNIT) << 1 | ((entry.attempt() > 1) ? 1 : 0));
+		Position.Wait wait = entry.waiting();
+		boolean timed = entry.ownDelay() || entry.firstFailure() != 0;
+		write((long) (entry.bytes() / Entry.SIZE_UNIT) << 3 | ((entry.attempt() > 1) ? RETRIED : 0)
+				| (timed ? TIMED : 0) | ((wait != null) ? WAITS : 0));
 		this.out.writeBytes(ByteBuffer.allocate(Integer.BYTES).putInt(entry.keyHash()).array());
 		if (entry.attempt() > 1) {
-			long later = entry.due() - this.due;
 			write(entry.attempt());
-			write(later << 1 ^ later >> 63);
-			this.due = entry.due();
+			writeTime(entry.due());
 		}
+		if (timed) {
+			write(entry.firstFailure() << 1 | (entry.ownDelay() ? 1 : 0));
+		}
+		if (wait != null) {
+			LongStream.of(wait.since(), wait.notBefore(), wait.due()).forEach(this::writeTime);
+			write(wait.failures());
+			int known = this.causes.indexOf(wait.cause());
+			write(known + 1);
+			if (known < 0) {
+				this.causes.add(wait.cause());
+				write(wait.cause().length());
+				wait.cause().chars().forEach(this::write);
+			}
+		}
+	}
+
+	private void writeTime(long time) {
+		long later = time - this.time;
+		write(later << 1 ^ later >> 63);
+		this.time = time;
 	}
 
 	private void write(long number) {
@@ -107,7 +141,7 @@ public final class PositionCodec {
 			end = first + read(in);
 			entries.headMap(first).clear();
 			long offset = first;
-			long due = 0;
+			PositionCodec codec = new PositionCodec();
 			for (long head = read(in); head != END; head = read(in)) {
 				offset += head >>> 2;
 				if ((head & 3) == REMOVED) {
@@ -117,18 +151,43 @@ public final class PositionCodec {
 					entries.put(offset, Entry.run(offset, read(in)));
 				}
 				else {
-					long size = read(in);
-					int keyHash = in.getInt();
-					int attempt = ((size & 1) != 0) ? (int) read(in) : 1;
-					long later = (attempt > 1) ? read(in) : 0;
-					due += later >>> 1 ^ -(later & 1);
-					entries.put(offset,
-							Entry.blocked(offset, attempt, keyHash, (int) (size >> 1) * Entry.SIZE_UNIT, due));
+					entries.put(offset, codec.readRecord(offset, in));
 				}
 			}
 		}
 		while (in.hasRemaining());
 		return new Position(first, Optional.empty(), end, List.copyOf(entries.values()));
+	}
+
+	private Entry readRecord(long offset, ByteBuffer in) {
+		long size = read(in);
+		int keyHash = in.getInt();
+		int attempt = ((size & RETRIED) != 0) ? (int) read(in) : 1;
+		Entry entry = Entry.blocked(offset, attempt, keyHash, (int) (size >> 3) * Entry.SIZE_UNIT,
+				(attempt > 1) ? readTime(in) : 0);
+		long timed = ((size & TIMED) != 0) ? read(in) : 0;
+		return entry.with((timed & 1) != 0, timed >>> 1, ((size & WAITS) != 0) ? readWait(in) : null);
+	}
+
+	private Position.Wait readWait(ByteBuffer in) {
+		long since = readTime(in);
+		long notBefore = readTime(in);
+		long due = readTime(in);
+		int failures = (int) read(in);
+		int cause = (int) read(in);
+		if (cause == 0) {
+			StringBuilder name = new StringBuilder();
+			LongStream.range(0, read(in)).forEach((index) -> name.append((char) read(in)));
+			this.causes.add(name.toString());
+		}
+		return new Position.Wait(since, failures, notBefore, due,
+				this.causes.get(((cause == 0) ? this.causes.size() : cause) - 1));
+	}
+
+	private long readTime(ByteBuffer in) {
+		long later = read(in);
+		this.time += later >>> 1 ^ -(later & 1);
+		return this.time;
 	}
 
 	private static long read(ByteBuffer in) {

@@ -71,7 +71,7 @@ public final class Assignment {
 	 * @return the partitions
 	 */
 	public Set<TopicPartition> withUnknownCommit() {
-		return partitions((ledger) -> !ledger.restored);
+		return partitions((ledger) -> !ledger.registrar.restored);
 	}
 
 	private Set<TopicPartition> partitions(Predicate<Ledger> filter) {
@@ -97,7 +97,7 @@ public final class Assignment {
 	public void restore(TopicPartition partition, @Nullable OffsetAndMetadata committed, StoredPosition stored,
 			@Nullable Long start, long now) {
 		synchronized (this.lock) {
-			this.ledgers.get(partition).restore(committed, stored, now);
+			this.ledgers.get(partition).registrar.restore(committed, stored, now);
 			if (start != null) {
 				removeBefore(partition, start, now);
 			}
@@ -114,7 +114,7 @@ public final class Assignment {
 	public boolean removeBefore(TopicPartition partition, long start, long now) {
 		synchronized (this.lock) {
 			Ledger ledger = this.ledgers.find(partition);
-			boolean moved = ledger != null && ledger.skipTo(start, now);
+			boolean moved = ledger != null && ledger.registrar.skipTo(start, now);
 			this.retention.removeBefore(partition, start);
 			return moved;
 		}
@@ -151,6 +151,15 @@ public final class Assignment {
 	public void setPaused(TopicPartition partition, boolean paused) {
 		synchronized (this.lock) {
 			Ledger ledger = this.ledgers.get(partition);
+			long now = this.ledgers.ticker.now();
+			if (ledger.paused && !paused && ledger.unavailable > 0) {
+				// A pause does not count towards the longest wait
+				ledger.entries.stream()
+					.filter((each) -> each.hold != null)
+					.forEach((each) -> each.hold = each.hold()
+						.without(now - Math.max(ledger.pausedAt, each.hold().since())));
+			}
+			ledger.pausedAt = ledger.paused ? ledger.pausedAt : now;
 			ledger.paused = paused;
 			if (paused) {
 				this.runQueue.rewind(ledger);
@@ -182,7 +191,7 @@ public final class Assignment {
 					return false;
 				}
 			}
-			ledger.register(records, end, now, registered);
+			ledger.registrar.register(records, end, now, registered);
 
 			return end.equals(ledger.next);
 		}
@@ -208,8 +217,8 @@ public final class Assignment {
 	public long position(TopicPartition partition) {
 		synchronized (this.lock) {
 			OffsetAndMetadata next = next(partition);
-			return (next == null) ? -1 : first(partition, next.offset(),
-					(each) -> each.state == State.WAITING || each.state.isOffered() || each.state == State.HELD);
+			return (next == null) ? -1 : first(partition, next.offset(), (each) -> each.state == State.WAITING
+					|| each.state.isOffered() || each.state == State.HELD || each.state == State.DELAYED);
 		}
 	}
 
@@ -236,7 +245,7 @@ public final class Assignment {
 			Ledger old = this.ledgers.get(partition);
 
 			Ledger ledger = this.ledgers.renew(old);
-			ledger.restored = true;
+			ledger.registrar.restored = true;
 
 			ledger.next = new OffsetAndMetadata(0);
 			ledger.checkpoint.invalidate();

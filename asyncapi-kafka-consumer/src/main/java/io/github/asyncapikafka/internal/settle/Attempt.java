@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.internal.settle;
 
+import io.github.asyncapikafka.retry.Verdict;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /**
@@ -56,22 +57,47 @@ public interface Attempt {
 	long dueTime(ConsumerRecord<?, ?> record);
 
 	/**
-	 * Return when a record's previous attempt failed.
-	 * @param dueTime the record's due time
-	 * @return the time in milliseconds, or {@link Long#MAX_VALUE} on a first attempt
+	 * Return the attempt that a record of this topic is. The last retry topic may hold
+	 * several.
+	 * @param record the record
+	 * @return the attempt
 	 */
-	long previousFailure(long dueTime);
+	Attempt of(ConsumerRecord<?, ?> record);
 
 	/**
-	 * Return whether a record that fails here is dead-lettered.
-	 * @return whether this is the last attempt
+	 * Return when a record that has just failed spent its first attempt.
+	 * @param record a record of this topic
+	 * @param failedAt the wall-clock time of this failure
+	 * @return the wall-clock time, or 0 if the operation has no use for it
 	 */
-	boolean isLastAttempt();
+	long firstFailure(ConsumerRecord<?, ?> record, long failedAt);
+
+	/**
+	 * Return whether a record has waited for a dependency for as long as it may, in an
+	 * earlier attempt.
+	 * @param record a record of this topic
+	 * @return whether it has
+	 */
+	boolean hasWaitedOut(ConsumerRecord<?, ?> record);
+
+	/**
+	 * Return how long after a failure of this attempt the next is due.
+	 * @param verdict what the failure means
+	 * @param elapsed the milliseconds since the record spent its first attempt
+	 * @return the milliseconds, or -1 if the record goes to the DLQ
+	 */
+	long nextDelay(Verdict verdict, long elapsed);
 
 	/**
 	 * Return the operation's outage, which all of its consumers share.
 	 * @return the outage
 	 */
 	Outage outage();
+
+	/**
+	 * Return the operation's rate limit, which all of its consumers share.
+	 * @return the limit
+	 */
+	RateLimit rateLimit();
 
 }

@@ -4,8 +4,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 
-import org.jspecify.annotations.Nullable;
-
 /**
  * Chooses each next batch. One that has failed is halved until the failing record stands
  * alone. After that, batches grow back as far as the distance between failures suggests,
@@ -18,12 +16,6 @@ final class Batches extends CallShape {
 
 	/** Whether the rest is taken whole, since nothing shows that it has a bad record. */
 	private boolean whole;
-
-	/** The failure of the rest to reach something, while an outage may be to verdict. */
-	private Outage.@Nullable Mark unreachable;
-
-	/** Whether the rest has failed that way although other records succeed. */
-	private boolean selective;
 
 	private int size;
 
@@ -51,14 +43,23 @@ final class Batches extends CallShape {
 	@Override
 	List<Delivery> start(int most, long now) {
 		List<Delivery> batch = new ArrayList<>(nextSize());
-		Predicate<Delivery> fits = (next) -> batch.isEmpty() || (batch.size() < most && shareCall(batch.get(0), next));
+		Predicate<Delivery> fits = (next) -> batch.isEmpty()
+				|| (batch.size() < Math.min(most, Math.min(company(batch.get(0)), company(next)))
+						&& shareCall(batch.get(0), next));
 		for (Delivery next = this.runQueue.take(fits, now); next != null; next = this.runQueue.take(fits, now)) {
 			batch.add(next);
 		}
 		return batch;
 	}
 
+	private static int company(Delivery delivery) {
+		return (delivery.hold != null) ? delivery.hold.company() : Integer.MAX_VALUE;
+	}
+
 	private boolean shareCall(Delivery first, Delivery next) {
+		if ((first.hold == null) != (next.hold == null)) {
+			return false;
+		}
 		if (this.mode.batching() != CallMode.Batching.BY_PARTITION) {
 			return first.ledger.outage == next.ledger.outage;
 		}
@@ -74,17 +75,11 @@ final class Batches extends CallShape {
 		}
 		this.rest.removeIf((delivery) -> delivery.state != State.WAITING || !delivery.ledger.offers(delivery));
 		if (this.rest.isEmpty()) {
-			this.unreachable = null;
-			this.selective = false;
 			return this.runQueue.offer(this.size, now);
 		}
-		if (this.unreachable != null && this.unreachable.streak().ended) {
-			this.unreachable = null;
-			this.selective = true;
-			this.whole = true;
-		}
-		List<Delivery> part = List.copyOf(this.rest.subList(0,
-				(this.unreachable != null) ? 1 : this.whole ? this.rest.size() : (this.rest.size() + 1) / 2));
+		List<Delivery> part = List
+			.copyOf(this.rest.subList(0, Math.min(this.rest.get(0).ledger.rateLimit.available(now),
+					this.whole ? this.rest.size() : (this.rest.size() + 1) / 2)));
 		part.forEach((delivery) -> delivery.become(State.DECODING));
 		return part;
 	}
@@ -96,13 +91,12 @@ final class Batches extends CallShape {
 	}
 
 	@Override
-	void failed(List<Delivery> batch, int index, FailedCall failure, long now) {
+	void failed(List<Delivery> batch, int index) {
 		if (index >= 0) {
 			without(batch, index);
 			return;
 		}
-		this.unreachable = (failure.verdict().unreachable() && !this.selective)
-				? batch.get(0).ledger.outage.failed(failure.cause(), false, now) : null;
+
 		again(batch, batch, false);
 	}
 
@@ -114,7 +108,7 @@ final class Batches extends CallShape {
 		this.sizeAfterSuccess = (int) Math.min(this.mode.records(), (this.sinceFailure + index) / 2);
 		this.sinceFailure = 0;
 		this.size = (batch.size() > 1) ? Math.max(1, this.sizeAfterSuccess) : 1;
-		this.unreachable = null;
+
 		List<Delivery> others = new ArrayList<>(batch);
 		others.remove(index);
 		again(others, batch.subList(0, index), true);

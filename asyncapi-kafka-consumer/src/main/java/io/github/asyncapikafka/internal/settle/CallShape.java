@@ -70,7 +70,7 @@ class CallShape {
 	 * Let the records of a failed call run again that are not known to be its cause.
 	 * @param index the place of the record that has failed, or -1 if it is not known
 	 */
-	void failed(List<Delivery> call, int index, FailedCall failure, long now) {
+	void failed(List<Delivery> call, int index) {
 	}
 
 }

@@ -26,7 +26,7 @@ final class Checkpoint {
 	static final OffsetAndMetadata UNKNOWN = new OffsetAndMetadata(Long.MAX_VALUE);
 
 	/** The most that one further record adds to an encoded position. */
-	private static final int ENTRY_BYTES = 24;
+	private static final int ENTRY_BYTES = 36;
 
 	private static final int LEAST_ALLOWANCE = 8;
 
@@ -86,11 +86,20 @@ final class Checkpoint {
 	 * outcome.
 	 */
 	boolean makeRoomFor(Delivery delivery) {
-		if (this.unbounded || delivery.offset < this.ledger.reached || --this.allowance >= 0) {
+		if (this.unbounded || isNamed(delivery) || --this.allowance >= 0) {
 			return true;
 		}
 		measure();
 		return !this.crowded;
+	}
+
+	/**
+	 * Return whether the position has room for a record already, so that its call can
+	 * only make it smaller.
+	 */
+	boolean isNamed(Delivery delivery) {
+		return delivery.offset < this.ledger.reachedInOrder || delivery.hold != null || delivery.hasTrace()
+				|| this.ledger.order.waitsWithItsKey(delivery);
 	}
 
 	private void measure() {
@@ -122,7 +131,7 @@ final class Checkpoint {
 	 */
 	@Nullable Position position(Set<Delivery> finishing) {
 		Ledger ledger = this.ledger;
-		Inheritance inheritance = ledger.inheritance;
+		Inheritance inheritance = ledger.registrar.inheritance;
 		Predicate<Delivery> done = (delivery) -> delivery.state.isDone() || finishing.contains(delivery);
 		long offset = ledger.firstUnfinished(done);
 		if (offset < 0 || (inheritance != null && !inheritance.isExpressible())) {
@@ -153,9 +162,9 @@ final class Checkpoint {
 
 	private void addTo(List<Position.Entry> unfinished, Delivery delivery, long wallOffset) {
 		Position.Entry last = unfinished.isEmpty() ? null : unfinished.get(unfinished.size() - 1);
-		if (this.ledger.order.waitsWithItsKey(delivery)) {
-			unfinished.add(Position.Entry.blocked(delivery.offset, delivery.attempt.number(), delivery.keyHash(),
-					delivery.bytes, delivery.due + wallOffset));
+		boolean withKey = this.ledger.order.waitsWithItsKey(delivery);
+		if (withKey || delivery.hold != null) {
+			unfinished.add(delivery.toEntry(withKey, wallOffset));
 		}
 		else if (last != null && last.isRun() && last.end() == delivery.offset) {
 			unfinished.set(unfinished.size() - 1, Position.Entry.run(last.offset(), last.count() + 1));

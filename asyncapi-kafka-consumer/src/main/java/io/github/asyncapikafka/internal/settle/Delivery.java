@@ -53,18 +53,22 @@ public final class Delivery {
 	int size;
 
 	/**
-	 * How often it had failed to reach something before, and another call succeeded next.
+	 * Its wait for something unavailable, from the first such failure until another
+	 * outcome.
 	 */
-	int strikes;
+	@Nullable Hold hold;
 
-	/** Its latest such failure. */
-	Outage.@Nullable Mark failure;
+	/** How long after its last failure its next attempt is due, or -1 for the DLQ. */
+	long delay;
 
-	/** The operation's latest such failure when its call began. */
-	Outage.@Nullable Mark start;
+	/**
+	 * When it spent its first attempt by the wall clock, if its operation has a use for
+	 * that.
+	 */
+	long firstFailure;
 
-	/** Whether a call had succeeded since its previous attempt when its own began. */
-	boolean hasSuccessSincePreviousAttempt;
+	/** Whether it has overtaken untried records, as a probe. */
+	boolean ahead;
 
 	@Nullable ConsumerRecord<ByteBuffer, ByteBuffer> wire;
 
@@ -94,12 +98,15 @@ public final class Delivery {
 	/** How much of its delays it has served while it waited behind others. */
 	long credit;
 
+	private boolean counted;
+
 	private int keyHash = -1;
 
 	Delivery(Ledger ledger, ConsumerRecord<ByteBuffer, ByteBuffer> wire, long due) {
 		this(ledger, wire.offset(), wire.leaderEpoch(), WireRecords.memorySize(wire));
 		this.wire = wire;
 		this.due = due;
+		this.attempt = ledger.attempt.of(wire);
 	}
 
 	/**
@@ -107,7 +114,7 @@ public final class Delivery {
 	 */
 	Delivery(Ledger ledger, Position.Entry entry) {
 		this(ledger, entry.offset(), Optional.empty(), entry.bytes());
-		this.keyHash = entry.keyHash();
+		this.keyHash = (entry.keyHash() != 0) ? entry.keyHash() : -1;
 	}
 
 	private Delivery(Ledger ledger, long offset, Optional<Integer> epoch, int bytes) {
@@ -183,6 +190,17 @@ public final class Delivery {
 		return decoded != null && RecordPlace.of(decoded).equals(RecordPlace.of(record));
 	}
 
+	/**
+	 * Return the record as the listener has it, or nothing but its place if it was given
+	 * back during its call.
+	 * @return the record
+	 */
+	public ConsumerRecord<Object, Object> shown() {
+		ConsumerRecord<Object, Object> decoded = this.decoded;
+		return (decoded != null) ? decoded
+				: new ConsumerRecord<>(partition().topic(), partition().partition(), this.offset, null, null);
+	}
+
 	public FailedCall failedCall() {
 		return Objects.requireNonNull(this.failedCall);
 	}
@@ -223,6 +241,77 @@ public final class Delivery {
 		return !wire().topic().equals(partition().topic());
 	}
 
+	/**
+	 * Return how long after its failure the next attempt is due.
+	 * @return the milliseconds, or -1 if it goes to the DLQ
+	 */
+	public long delay() {
+		return this.delay;
+	}
+
+	public long firstFailure() {
+		return this.firstFailure;
+	}
+
+	/**
+	 * Return whether it has spent an attempt only because it has waited for a dependency
+	 * for too long.
+	 * @return whether its next attempt is not to wait again
+	 */
+	public boolean hasWaitedOut() {
+		return this.hold != null;
+	}
+
+	/**
+	 * Return by how much its new state changes the number of records that wait for a
+	 * dependency.
+	 */
+	int countAsUnavailable() {
+		boolean counted = this.counted;
+		this.counted = this.hold != null && (this.state == State.HELD
+				|| (counted && !this.state.isDone() && !this.state.awaitsItsCopy() && this.state != State.RELEASED));
+		return Boolean.compare(this.counted, counted);
+	}
+
+	Hold hold() {
+		return Objects.requireNonNull(this.hold);
+	}
+
+	/**
+	 * Return whether it is retried from its main topic, while a copy shows its last
+	 * failure.
+	 */
+	boolean hasTrace() {
+		return this.attempt.number() > 1 && this.ledger.attempt.number() == 1;
+	}
+
+	/**
+	 * Take on what an earlier owner has stored of it.
+	 */
+	void restore(Position.Entry entry, long now) {
+		long wallOffset = this.ledger.wallOffset();
+		this.attempt = (entry.attempt() > 1) ? this.attempt.forAttempt(entry.attempt()) : this.attempt;
+		if (hasTrace()) {
+			// The document's delay may have been shortened since
+			this.delay = entry.ownDelay() ? Long.MAX_VALUE : this.attempt.delay();
+			this.due = now + Math.min(entry.due() - wallOffset - now, this.delay);
+			this.failedAt = now;
+			this.firstFailure = entry.firstFailure();
+		}
+		this.hold = (entry.waiting() != null) ? Hold.of(entry.waiting(), wallOffset) : null;
+	}
+
+	/**
+	 * Return what its next owner needs to let it go on waiting.
+	 * @param withKey whether its key waits for it
+	 */
+	Position.Entry toEntry(boolean withKey, long wallOffset) {
+		return Position.Entry
+			.blocked(this.offset, this.attempt.number(), withKey ? keyHash() : 0, this.bytes, this.due + wallOffset)
+			.with(hasTrace() && this.delay > this.attempt.delay(), hasTrace() ? this.firstFailure : 0,
+					(this.hold != null) ? this.hold.toStored(wallOffset) : null);
+	}
+
 	void become(State state) {
 		this.ledger.move(this, state);
 	}
@@ -234,10 +323,10 @@ public final class Delivery {
 	 * @return the low 31 bits of the key's CRC-32C, or 1 if they are 0
 	 */
 	public int keyHash() {
-		if (this.keyHash < 0) {
-			this.keyHash = hash(wire().key());
+		if (this.keyHash < 0 && this.wire != null) {
+			this.keyHash = hash(this.wire.key());
 		}
-		return this.keyHash;
+		return Math.max(0, this.keyHash);
 	}
 
 	static int hash(@Nullable ByteBuffer key) {

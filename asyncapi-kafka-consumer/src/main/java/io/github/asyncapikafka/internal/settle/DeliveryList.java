@@ -55,6 +55,10 @@ final class DeliveryList {
 		return this.first;
 	}
 
+	@Nullable Delivery last() {
+		return this.last;
+	}
+
 	int size() {
 		return this.size;
 	}

@@ -111,7 +111,7 @@ final class Inheritance {
 				lost += drop(Math.min(before, first.end()));
 			}
 			else {
-				this.ledger.add(new Delivery(this.ledger, this.entries.removeFirst()), first, now);
+				this.ledger.registrar.add(new Delivery(this.ledger, this.entries.removeFirst()), first, now);
 			}
 		}
 		return lost;

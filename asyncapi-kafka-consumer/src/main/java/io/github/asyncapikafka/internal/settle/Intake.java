@@ -35,9 +35,9 @@ public record Intake(Set<TopicPartition> closed, boolean congested, long until) 
 			long age = (copy != null) ? now - copy.since : 0;
 			boolean full = ledger.forwardingBytes > budget.limit() / PARTITION_SHARE || !ledger.hasRoom();
 			congested |= full && copy != null && age < JUST_SENT_MILLIS;
-			if (full || ledger.checkpoint.crowded || age > STUCK_MILLIS || ledger.wakeAt > now) {
+			if (full || ledger.checkpoint.crowded || age > STUCK_MILLIS || ledger.registrar.wakeAt > now) {
 				closed.add(ledger.partition);
-				until = (ledger.wakeAt > now) ? Math.min(until, ledger.wakeAt) : until;
+				until = (ledger.registrar.wakeAt > now) ? Math.min(until, ledger.registrar.wakeAt) : until;
 			}
 		}
 		return new Intake(closed, congested, until);

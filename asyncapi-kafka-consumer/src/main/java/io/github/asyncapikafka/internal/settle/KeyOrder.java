@@ -10,23 +10,22 @@ final class KeyOrder extends KeyQueues {
 	private static final int HOPELESS = 3;
 
 	KeyOrder(Ledger ledger, Ledgers all) {
-		super(ledger, all);
+		super(ledger, all, all.mode.isParallel() || all.mode.isBatch());
 	}
 
 	@Override
-	public State afterFailure(Delivery delivery, Verdict verdict) {
+	public State afterFailure(Delivery delivery) {
 		KeyQueue queue = delivery.queue;
 		if (queue != null && queue.deadLetters >= HOPELESS && delivery.joined > 0 && delivery.attempt.number() == 1) {
 			// Its waiting counts against its delays, or the key would fall ever further
 			// behind
 			delivery.credit = Math.max(0, delivery.since - delivery.joined);
 		}
-		return (verdict.retryable() && !delivery.attempt.isLastAttempt() && delivery.keyHash() != 0) ? State.PARKING
-				: State.FORWARDING;
+		return (delivery.delay >= 0 && delivery.keyHash() != 0) ? State.PARKING : State.FORWARDING;
 	}
 
 	@Override
-	boolean holdsKeyUntilForwarded() {
+	boolean keepsKeyOrder() {
 		return true;
 	}
 

@@ -37,9 +37,9 @@ class KeyQueues implements RecordOrder {
 
 	private long swept;
 
-	KeyQueues(Ledger ledger, Ledgers all) {
+	KeyQueues(Ledger ledger, Ledgers all, boolean claimsKeys) {
 		this.ledger = ledger;
-		this.claimsKeys = all.mode.isParallel() || all.mode.isBatch();
+		this.claimsKeys = claimsKeys;
 		this.window = all.budget.limit() / WINDOW_SHARE;
 	}
 
@@ -55,10 +55,10 @@ class KeyQueues implements RecordOrder {
 			return true;
 		}
 		delivery.become(State.BEHIND);
-		if (joins && (queue.members.size() > DECODED_AHEAD || queue.first().state == State.PARKED)) {
+		if (joins && (queue.members.size() > DECODED_AHEAD || queue.first().state.isSetAside())) {
 			delivery.decoded = null;
 		}
-		if (joins && queue.first().state == State.PARKED && this.ledger.account.held() > 2 * this.window
+		if (joins && queue.first().state.isSetAside() && this.ledger.account.held() > 2 * this.window
 				&& this.ledger.mayReadAgain() && delivery.offset >= this.ledger.logStart) {
 			this.ledger.setWire(delivery, null);
 		}
@@ -74,16 +74,21 @@ class KeyQueues implements RecordOrder {
 	@Override
 	public void moved(Delivery delivery) {
 		switch (delivery.state) {
-			case PENDING, HELD, PARKING -> join(delivery);
-			case PARKED -> {
-				join(delivery);
-				Objects.requireNonNull(delivery.queue).blocked = true;
+			case PENDING, OVERDUE, PARKING -> join(delivery);
+			case PARKED -> block(delivery);
+			case HELD -> {
+				if (keepsKeyOrder()) {
+					block(delivery);
+				}
+				else {
+					leave(delivery);
+				}
 			}
 			case FORWARDING, UNACKNOWLEDGED -> {
 				// Joining takes the key's hash, which a checkpoint needs after the bytes
 				// are gone
 				join(delivery);
-				if (delivery.state == State.UNACKNOWLEDGED || !holdsKeyUntilForwarded()) {
+				if (delivery.state == State.UNACKNOWLEDGED || !keepsKeyOrder()) {
 					leave(delivery);
 				}
 			}
@@ -93,7 +98,17 @@ class KeyQueues implements RecordOrder {
 		}
 	}
 
-	boolean holdsKeyUntilForwarded() {
+	private void block(Delivery delivery) {
+		join(delivery);
+		if (delivery.queue != null) {
+			delivery.queue.blocked = true;
+		}
+	}
+
+	/**
+	 * Return whether a record that has failed keeps its key.
+	 */
+	boolean keepsKeyOrder() {
 		return false;
 	}
 
@@ -152,20 +167,12 @@ class KeyQueues implements RecordOrder {
 		if (queue.members.isEmpty()) {
 			this.queues.remove(delivery.keyHash());
 		}
-		else if (wasFirst && queue.first().state == State.BEHIND && hasFailed(queue.first())) {
+		else if (wasFirst && queue.first().state == State.BEHIND && queue.first().hasTrace()) {
 			queue.first().become(State.PARKED);
 		}
 		else if (wasFirst && queue.first().state == State.BEHIND) {
 			resume(queue.first());
 		}
-	}
-
-	/**
-	 * Return whether a record waits for a retry, which it does behind another only after
-	 * a handover.
-	 */
-	private boolean hasFailed(Delivery delivery) {
-		return delivery.attempt != this.ledger.attempt;
 	}
 
 	/**
@@ -184,7 +191,7 @@ class KeyQueues implements RecordOrder {
 				Delivery member = each.next();
 				bytes += member.bytes;
 				if (member.wire == null && member.state.mayBecome(State.REFETCHING)
-						&& (member == first || !hasFailed(member))) {
+						&& (member == first || !member.hasTrace())) {
 					member.become(State.REFETCHING);
 				}
 			}
@@ -194,7 +201,7 @@ class KeyQueues implements RecordOrder {
 			members.stream()
 				.limit((first.state == State.PARKED) ? 1 : DECODED_AHEAD)
 				.filter((member) -> member == first || (member.state == State.BEHIND && member.wire != null
-						&& member.decoded == null && !hasFailed(member)))
+						&& member.decoded == null && !member.hasTrace()))
 				.forEach(recalled::push);
 			recalled.forEach((member) -> member.become(State.WAITING));
 		}
@@ -209,8 +216,7 @@ class KeyQueues implements RecordOrder {
 		this.swept = now;
 		for (KeyQueue queue : this.queues.values()) {
 			Delivery first = queue.first();
-			boolean stuck = first.state == State.PARKED || first.state == State.REFETCHING
-					|| (first.state.isInFlight() && now - first.since > DRAIN_MILLIS);
+			boolean stuck = first.state.isSetAside() || (first.state.isInFlight() && now - first.since > DRAIN_MILLIS);
 			// The rate is known only if the sweep before was recent
 			if (stuck || (elapsed < DRAIN_MILLIS && queue.members.size() * elapsed > queue.left * DRAIN_MILLIS)) {
 				evict(queue, stuck ? 0 : this.window, now);

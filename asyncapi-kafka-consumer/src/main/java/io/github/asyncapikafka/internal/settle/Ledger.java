@@ -5,13 +5,9 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.NavigableMap;
-import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-import io.github.asyncapikafka.internal.position.Position;
-import io.github.asyncapikafka.internal.position.StoredPosition;
 import io.github.asyncapikafka.internal.wire.MemoryBudget;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -24,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 final class Ledger {
 
 	/**
-	 * A record that is due later than this is fetched again when its time comes near, so
-	 * a long delay takes no memory.
+	 * A record that is due later than this is read again when its time comes near, so a
+	 * long delay takes little memory.
 	 */
 	static final long HORIZON_MILLIS = 6000;
 
@@ -46,8 +42,16 @@ final class Ledger {
 	/** The records that wait, in the order in which they are to run. */
 	final DeliveryList waiting = new DeliveryList();
 
-	/** The records whose bytes are being read again, by their offset. */
-	final NavigableMap<Long, Delivery> refetching = new TreeMap<>();
+	/** Those that have waited for a dependency, and run before them. */
+	final DeliveryList woken = new DeliveryList();
+
+	final Reloads reloads = new Reloads(this);
+
+	final Registrar registrar = new Registrar(this);
+
+	final Prober prober;
+
+	final RateLimit rateLimit;
 
 	/**
 	 * The records that are not done, and some that are.
@@ -68,21 +72,7 @@ final class Ledger {
 
 	Removals removals = new Removals();
 
-	/** Whether it is known what the earlier owner has committed. */
-	boolean restored;
-
-	/** What reading has yet to pass of the earlier owner's position. */
-	@Nullable Inheritance inheritance;
-
-	/**
-	 * The earlier owner's commit, until it is known that retention has not passed it, or
-	 * -1.
-	 */
-	long unread = -1;
-
 	long logStart;
-
-	int recordBytes;
 
 	RecordOrder order;
 
@@ -92,7 +82,16 @@ final class Ledger {
 	/** The offset after the last record that is done or waits with a blocked key. */
 	long reached;
 
-	long wakeAt;
+	/** The same, without the records that have overtaken others as probes. */
+	long reachedInOrder;
+
+	/** How many of its unfinished records have found something unavailable. */
+	int unavailable;
+
+	/** Whether its next probe in an outage is its newest record. */
+	boolean probesNewest;
+
+	long pausedAt;
 
 	/** Since when its parked records have left no room for others, or 0. */
 	long fullSince;
@@ -109,62 +108,14 @@ final class Ledger {
 		this.partition = partition;
 		this.attempt = attempt;
 		this.outage = attempt.outage();
+		this.prober = all.prober(this.outage);
+		this.rateLimit = attempt.rateLimit();
 		this.account = account;
 		this.counts = new StateCounts(all.totals);
 		this.all = all;
 		this.checkpoint = new Checkpoint(this, (key, value) -> all.journals.apply(attempt).append(key, value));
 		this.order = (attempt.isOrdered() && attempt.isMain(partition.topic())) ? new KeyOrder(this, all)
-				: all.mode.isParallel() ? new KeyQueues(this, all) : RecordOrder.OFFSETS;
-	}
-
-	/**
-	 * Go on from an earlier owner's commit.
-	 */
-	void restore(@Nullable OffsetAndMetadata committed, StoredPosition stored, long now) {
-		this.restored = true;
-		this.checkpoint.inherit(committed, stored);
-		Position position = stored.position();
-		if (position.isEmpty()) {
-			this.unread = (committed != null) ? committed.offset() : -1;
-			return;
-		}
-		if (this.order == RecordOrder.OFFSETS
-				&& (stored.keys() != null || !position.entries().stream().allMatch(Position.Entry::isRun))) {
-			// The operation was in key order, and its parked records still hold their
-			// keys
-			this.order = new KeyQueues(this, this.all);
-		}
-		this.reached = position.end();
-		this.inheritance = new Inheritance(this, stored);
-		goOnAt(new OffsetAndMetadata(position.offset()), now);
-	}
-
-	private void goOnAt(OffsetAndMetadata next, long now) {
-		Inheritance inheritance = this.inheritance;
-		this.next = next;
-		this.checkpoint.changed = true;
-		if (inheritance != null) {
-			inheritance.readTo(next.offset());
-			long needed = inheritance.skip(next.offset(), now);
-			this.next = (needed > next.offset()) ? new OffsetAndMetadata(needed) : next;
-			this.inheritance = (needed < inheritance.end) ? inheritance : null;
-		}
-	}
-
-	/**
-	 * Count what retention has removed before it was read, and pass it.
-	 * @return whether reading has to go on elsewhere
-	 */
-	boolean skipTo(long start, long now) {
-		this.removals.lost += (this.unread >= 0) ? Math.max(0, start - this.unread) : 0;
-		this.unread = -1;
-		if (this.next == null || this.next.offset() >= start) {
-			return false;
-		}
-		this.removals.lost += Math.max(0, start - Math.max(this.next.offset(), this.reached))
-				+ ((this.inheritance != null) ? this.inheritance.passUnread(start, now) : 0);
-		goOnAt(new OffsetAndMetadata(start), now);
-		return true;
+				: all.mode.isParallel() ? new KeyQueues(this, all, true) : RecordOrder.OFFSETS;
 	}
 
 	long wallOffset() {
@@ -176,80 +127,48 @@ final class Ledger {
 	}
 
 	/**
-	 * Return whether a waiting record may be offered once it is due.
+	 * Return whether a waiting record may be offered.
 	 */
 	boolean offers(Delivery delivery) {
-		return isOpen() && !(this.checkpoint.crowded && delivery.offset >= this.reached);
+		return isOpen() && delivery.wire != null && (!this.checkpoint.crowded || this.checkpoint.isNamed(delivery));
 	}
 
 	/**
-	 * Register fetched records, as far as they are due soon.
-	 * @param end where the fetch ended
-	 * @param registered is given each that is to run
+	 * Let the next records wait behind their keys without being offered, as far as those
+	 * are blocked.
 	 */
-	void register(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, OffsetAndMetadata end, long now,
-			List<Delivery> registered) {
-
-		if (this.checkpoint.committed == null && !records.isEmpty()) {
-			// Where reading starts needs no commit of its own
-			this.checkpoint.committed = new OffsetAndMetadata(records.get(0).offset());
+	void passBlocked(long now) {
+		for (Delivery next = this.waiting.first(); next != null && this.order.isBlocked(next)
+				&& this.checkpoint.makeRoomFor(next); next = this.waiting.first()) {
+			this.order.admit(next, now);
 		}
-		if (this.next == null && !records.isEmpty()) {
-			// A seek has brought these back, so their earlier deliveries need no answer
-			this.stragglers.stream()
-				.filter((each) -> each.state == State.UNACKNOWLEDGED && each.offset >= records.get(0).offset())
-				.toList()
-				.forEach(this::release);
-		}
-		if (!records.isEmpty()) {
-			this.unread = (records.get(0).offset() > this.unread) ? this.unread : -1;
-			this.recordBytes = records.get(0).serializedValueSize();
-		}
-		OffsetAndMetadata next = end;
-		long wallOffset = wallOffset();
-		Inheritance inheritance = this.inheritance;
-		for (ConsumerRecord<ByteBuffer, ByteBuffer> record : records) {
-			Position.Entry entry = (inheritance != null) ? inheritance.find(record) : null;
-			if (inheritance != null && entry == null) {
-				continue;
-			}
-			long stored = this.attempt.isTrace(record) ? 0 : this.attempt.dueTime(record);
-			long due = (stored > 0) ? stored - wallOffset : 0;
-			if (due > now + HORIZON_MILLIS) {
-				next = new OffsetAndMetadata(record.offset());
-				this.wakeAt = due - HORIZON_MILLIS / 2;
-				break;
-			}
-			Delivery delivery = new Delivery(this, record, due);
-			if (inheritance != null) {
-				inheritance.taken(record.offset());
-			}
-			add(delivery, entry, now);
-			registered.add(delivery);
-		}
-		goOnAt(next, now);
 	}
 
 	/**
-	 * Take on the next record.
-	 * @param entry what an earlier owner has stored of it, if anything
+	 * Count the records that are due or in a call, or wait for a dependency.
 	 */
-	void add(Delivery delivery, Position.@Nullable Entry entry, long now) {
+	int countToRun() {
+		return Stream
+			.of(State.WAITING, State.DECODING, State.READY, State.HELD, State.REFETCHING, State.RUNNING, State.OVERDUE,
+					State.PENDING)
+			.mapToInt(this::count)
+			.sum();
+	}
+
+	/**
+	 * Take on the next record, which has to be given a state.
+	 */
+	void add(Delivery delivery) {
 		this.entries.add(delivery);
 		this.counts.add(State.FETCHED, 1);
 		charge(delivery, (delivery.wire != null) ? ENTRY_BYTES + delivery.bytes : 0);
-		if (entry != null && entry.attempt() > 1) {
-			delivery.attempt = this.attempt.forAttempt(entry.attempt());
-			delivery.due = Math.min(entry.due() - wallOffset(), now + delivery.attempt.delay());
-			delivery.failedAt = now;
-		}
-		if (delivery.wire != null && this.attempt.isTrace(delivery.wire)) {
-			move(delivery, State.HANDLED);
-		}
-		else {
-			move(delivery, (entry != null && delivery.offset < this.reached)
-					? this.order.restore(delivery, !entry.isRun(), now) : State.WAITING);
-		}
+	}
+
+	void releaseUnacknowledged(long from) {
+		this.stragglers.stream()
+			.filter((each) -> each.state == State.UNACKNOWLEDGED && each.offset >= from)
+			.toList()
+			.forEach(this::release);
 	}
 
 	/**
@@ -260,8 +179,8 @@ final class Ledger {
 		if (!former.mayBecome(wanted)) {
 			throw new IllegalStateException(delivery + " is " + former + ", and cannot become " + wanted);
 		}
-		State state = ((wanted == State.WAITING || wanted == State.PARKED) && !this.order.letsRecordsWait())
-				? State.RELEASED : wanted;
+		State state = ((wanted == State.WAITING || wanted == State.PARKED || wanted == State.HELD)
+				&& !this.order.letsRecordsWait()) ? State.RELEASED : wanted;
 		this.counts.add(former, -1);
 		this.counts.add(state, 1);
 		delivery.state = state;
@@ -273,14 +192,19 @@ final class Ledger {
 			this.forwardingBytes -= delivery.size;
 			delivery.refused = false;
 		}
+		this.unavailable += delivery.countAsUnavailable();
 		this.order.moved(delivery);
 		switch (state) {
-			case WAITING, HELD -> delivery.decoded = null;
-			case BEHIND -> this.reached = this.order.waitsWithItsKey(delivery)
-					? Math.max(this.reached, delivery.offset + 1) : this.reached;
+			case WAITING -> delivery.decoded = null;
+			case DELAYED -> setWire(delivery, delivery.wire);
+			case BEHIND -> reach(this.order.waitsWithItsKey(delivery) ? delivery : null);
 			case PARKED -> {
-				this.reached = Math.max(this.reached, delivery.offset + 1);
+				reach(delivery);
 				setWire(delivery, delivery.wire);
+			}
+			case HELD -> {
+				reach(delivery);
+				this.reloads.held(delivery);
 			}
 			case FORWARDING, PARKING -> {
 				delivery.decoded = null;
@@ -311,13 +235,14 @@ final class Ledger {
 		this.account.report();
 		if (!this.account.hasRoom(isEmpty()) && mayReadAgain()) {
 			this.order.evict(now);
+			this.reloads.makeRoom(now);
 		}
 		this.fullSince = (hasRoom() || count(State.PARKED) == 0) ? 0 : (this.fullSince > 0) ? this.fullSince : now;
 	}
 
 	boolean hasRoom() {
-		return this.account.hasRoom(isEmpty())
-				&& (count(State.PARKED) + count(State.BEHIND) == 0 || this.account.mayLetMoreWait());
+		return this.account.hasRoom(isEmpty()) && (count(State.PARKED) + count(State.BEHIND) + count(State.HELD) == 0
+				|| this.account.mayLetMoreWait());
 	}
 
 	/**
@@ -336,12 +261,20 @@ final class Ledger {
 		delivery.size = size;
 	}
 
+	private void reach(@Nullable Delivery delivery) {
+		if (delivery != null && (this.stragglers.isEmpty() || !this.stragglers.contains(delivery))) {
+			this.reached = Math.max(this.reached, delivery.offset + 1);
+			this.reachedInOrder = delivery.ahead ? this.reachedInOrder
+					: Math.max(this.reachedInOrder, delivery.offset + 1);
+		}
+	}
+
 	private void advance(Delivery finished) {
 		if (!this.stragglers.isEmpty() && this.stragglers.remove(finished)) {
 			charge(finished, 0);
 			return;
 		}
-		this.reached = Math.max(this.reached, finished.offset + 1);
+		reach(finished);
 		this.doneEntries++;
 		while (!this.entries.isEmpty() && this.entries.getFirst().state.isDone()) {
 			Delivery first = this.entries.removeFirst();
@@ -392,7 +325,7 @@ final class Ledger {
 	 * Return whether a record's bytes can be had again by its offset.
 	 */
 	boolean mayReadAgain() {
-		return !hasStragglers() && this.attempt.isMain(this.partition.topic());
+		return !hasStragglers();
 	}
 
 	boolean hasStragglers() {
@@ -442,14 +375,13 @@ final class Ledger {
 		}
 		this.entries.clear();
 
-		this.restored = true;
-		this.inheritance = null;
-		this.unread = -1;
+		this.registrar.reset();
 		this.checkpoint.changed = true;
 		this.doneEntries = 0;
 		this.reached = 0;
+		this.reachedInOrder = 0;
 		this.next = null;
-		this.wakeAt = 0;
+
 	}
 
 	/**

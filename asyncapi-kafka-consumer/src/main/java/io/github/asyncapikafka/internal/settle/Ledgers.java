@@ -29,6 +29,9 @@ final class Ledgers {
 
 	private final Map<String, MemoryBudget.Account> accounts = new HashMap<>();
 
+	/** One for each operation. */
+	final List<Prober> probers = new ArrayList<>();
+
 	final MemoryBudget budget;
 
 	final Ticker ticker;
@@ -72,13 +75,31 @@ final class Ledgers {
 		return Objects.requireNonNull(find(partition));
 	}
 
+	Prober prober(Outage outage) {
+		if (this.probers.stream().noneMatch((prober) -> prober.waitlist.outage == outage)) {
+			this.probers.add(new Prober(outage, this.runQueue));
+		}
+		return this.probers.stream().filter((prober) -> prober.waitlist.outage == outage).findFirst().orElseThrow();
+	}
+
 	Ledger open(TopicPartition partition, Attempt attempt) {
-		return this.byPartition.computeIfAbsent(partition, (key) -> new Ledger(partition, attempt,
-				this.accounts.computeIfAbsent(partition.topic(), (topic) -> this.budget.open()), this));
+		return this.byPartition.computeIfAbsent(partition, (key) -> {
+			Ledger ledger = new Ledger(partition, attempt,
+					this.accounts.computeIfAbsent(partition.topic(), (topic) -> this.budget.open()), this);
+			ledger.prober.waitlist.ledgers.add(ledger);
+			ledger.rateLimit.own(ledger, 1);
+			return ledger;
+		});
+	}
+
+	private void remove(Ledger ledger) {
+		this.byPartition.remove(ledger.partition);
+		ledger.prober.waitlist.ledgers.remove(ledger);
+		ledger.rateLimit.own(ledger, -1);
 	}
 
 	void close(Ledger ledger) {
-		this.byPartition.remove(ledger.partition);
+		remove(ledger);
 		ledger.close();
 	}
 
@@ -87,7 +108,7 @@ final class Ledgers {
 	 */
 	Ledger renew(Ledger old) {
 		old.topicDeleted();
-		this.byPartition.remove(old.partition);
+		remove(old);
 		this.orphans.removeIf(Ledger::isEmpty);
 		this.orphans.add(old);
 		Ledger ledger = open(old.partition, old.attempt);

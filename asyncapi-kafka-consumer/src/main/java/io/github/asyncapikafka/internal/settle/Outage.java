@@ -1,66 +1,73 @@
 package io.github.asyncapikafka.internal.settle;
 
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells from the outcomes of one operation's calls whether something that it needs is
- * down. While it is, one record at a time is tried.
+ * One operation's breaker, which all of its consumers share. After some unavailable
+ * failures in a row it lets one call at a time through, until one succeeds. It only paces
+ * calls, and decides nothing about a record.
  */
 public final class Outage {
 
-	static final long FIRST_BACK_OFF_MILLIS = 100;
+	static final long LONGEST_BACK_OFF_MILLIS = 5000;
 
-	private static final long LAST_BACK_OFF_MILLIS = 5000;
+	/**
+	 * A shorter outage is not reported, since some unavailable records make many such.
+	 */
+	private static final long REPORTED_MILLIS = 1000;
 
-	/** An outage that is over this soon may have been a few unreachable customers. */
-	private static final long BRIEF_MILLIS = 1000;
+	/** How often it is logged that records wait. */
+	private static final long NOTICE_MILLIS = 60_000;
 
-	private static final long FORGET_TOLERANCE_MILLIS = 10_000;
-
-	private static final int MOST_TOLERANCE = 4096;
-
-	/** How long a consumer waits for the others to find a better probe. */
-	private static final long COURTESY_MILLIS = 30;
+	final long maxHoldMillis;
 
 	private final Queue<Change> changes = new ConcurrentLinkedQueue<>();
 
 	private final AtomicBoolean reporting = new AtomicBoolean();
 
-	private final AtomicInteger waiting = new AtomicInteger();
-
 	private final int after;
 
-	private final long maxHoldMillis;
+	/** The unavailable failures since the last success. */
+	private volatile int failures;
 
-	private volatile @Nullable Streak streak;
+	private volatile boolean holds;
 
-	/** When the latest call began that has succeeded. It never goes back. */
-	private final AtomicLong lastSuccess = new AtomicLong();
+	/** How many reported outages a success has ended. */
+	private volatile int recoveries;
 
-	private int tolerance;
+	private boolean reported;
+
+	private boolean expired;
+
+	private long since;
+
+	private @Nullable Throwable cause;
+
+	private int failedProbes;
 
 	private long lastFailure;
 
-	private long backOff;
+	/** The time that the latest failure has named. */
+	private long namedTime;
 
-	/** The wait after a probe that has failed for another reason. */
-	private long declinedBackOff;
-
-	private long nextProbe;
+	private long nextNotice;
 
 	private @Nullable Delivery probe;
+
+	private int waiting;
+
+	private int unavailable;
 
 	/**
 	 * Create an instance.
 	 * @param after the failures in a row that begin an outage
-	 * @param maxHoldMillis how long one holds records
+	 * @param maxHoldMillis how long a record waits for something that is unavailable
 	 */
 	public Outage(int after, long maxHoldMillis) {
 		this.after = after;
@@ -68,16 +75,25 @@ public final class Outage {
 	}
 
 	/**
-	 * Return the outage that holds records now.
-	 * @return the outage, or {@code null} if there is none
+	 * Return what waits for a dependency now.
+	 * @return the status, or {@code null} if nothing does
 	 */
-	public @Nullable Status status() {
-		Streak streak = this.streak;
-		return (streak != null && streak.holds) ? new Status(streak.since, streak.cause, this.waiting.get()) : null;
+	public synchronized @Nullable Status status() {
+		return (this.cause != null && (this.reported || this.unavailable > 0))
+				? new Status(this.reported, this.since, this.cause, this.reported ? this.waiting : this.unavailable)
+				: null;
 	}
 
 	/**
-	 * Pass on each beginning and end once, in order, unless another thread is doing so.
+	 * Return how many records have failed as unavailable, and wait to run again.
+	 * @return the count
+	 */
+	public synchronized int unavailable() {
+		return this.unavailable;
+	}
+
+	/**
+	 * Pass on each change once, in order, unless another thread is doing so.
 	 * @param reporter is given them, under no lock that a record needs
 	 */
 	public void report(java.util.function.Consumer<Change> reporter) {
@@ -92,137 +108,104 @@ public final class Outage {
 	}
 
 	boolean holds() {
-		Streak streak = this.streak;
-		return streak != null && streak.holds;
+		return this.holds;
 	}
 
-	void addWaiting(int change) {
-		this.waiting.addAndGet(change);
+	int recoveries() {
+		return this.recoveries;
 	}
 
-	void started(Delivery delivery, long now) {
-		delivery.since = now;
-		delivery.hasSuccessSincePreviousAttempt = this.lastSuccess.get() > Math
-			.max(delivery.attempt().previousFailure(delivery.due), delivery.failedAt);
-		Streak streak = this.streak;
-		delivery.start = (streak != null) ? new Mark(streak, streak.length) : null;
-	}
-
-	void succeeded(Delivery delivery, long now) {
-		if (this.streak != null) {
-			endStreak(delivery, now);
-		}
-		else if (delivery.since > this.lastSuccess.get()) {
-			this.lastSuccess.accumulateAndGet(delivery.since, Math::max);
+	void succeeded(long now) {
+		if (this.failures > 0) {
+			end(Change.Kind.ENDED, now);
 		}
 	}
 
-	private synchronized void endStreak(Delivery success, long now) {
-		Streak streak = this.streak;
-		if (streak == null) {
-			this.lastSuccess.accumulateAndGet(success.since, Math::max);
-			return;
+	private synchronized void end(Change.Kind kind, long now) {
+		if (this.reported) {
+			announce(kind, now);
+			this.recoveries = this.recoveries + 1;
 		}
-		Mark start = success.start;
-		if (start == null || start.streak() != streak) {
-			// It was under way when the failures began, so it does not show that they are
-			// over
-			streak.failures = 0;
-			return;
-		}
-		// Later than the failures before it, even within one millisecond
-		this.lastSuccess.accumulateAndGet(
-				Math.max(success.since, (start.number() == streak.length) ? Math.min(this.lastFailure, now) + 1 : 0),
-				Math::max);
-		streak.outlived = start.number();
-		this.streak = null;
-		streak.brief = !streak.wasOutage || now - streak.outageSince < BRIEF_MILLIS;
-		if (streak.holds) {
-			this.changes.add(new Change(Change.Kind.ENDED, streak.since, now, streak.cause));
-		}
-		streak.holds = false;
-		streak.ended = true;
+		this.expired = kind == Change.Kind.EXPIRED;
+		this.failures = this.expired ? this.failures : 0;
+		this.holds = false;
+		this.reported = false;
+		this.failedProbes = 0;
+		this.probe = null;
 	}
 
 	/**
-	 * Return a failure's time, which is never before a success that came before it.
+	 * Count a call that has found something unavailable.
+	 * @param paced whether it was paced by this breaker, if it was a probe
 	 */
-	long failureTime(long now) {
-		return Math.max(now, this.lastSuccess.get());
+	synchronized void failed(Delivery delivery, FailedCall failure, boolean paced, long now) {
+		if (this.failures == 0) {
+			this.since = now;
+			this.cause = failure.cause();
+		}
+		if (now >= this.nextNotice) {
+			this.nextNotice = now + NOTICE_MILLIS;
+			this.changes.add(new Change(Change.Kind.WAITING, now, now, failure.cause()));
+		}
+		if (paced || this.probe != delivery) {
+			this.failedProbes += (this.probe == delivery) ? 1 : 0;
+			this.lastFailure = now;
+			this.namedTime = now + Math.min(failure.namedDelay(), LONGEST_BACK_OFF_MILLIS);
+		}
+		this.probe = (this.probe != delivery) ? this.probe : null;
+		this.failures = Math.min(this.failures + 1, this.after);
+		this.holds = this.failures == this.after && !this.expired;
 	}
 
 	/**
-	 * Count a failure to reach something.
-	 * @param again whether the record was held in an outage before, which others survived
-	 * @return its place in its run, or {@code null} if records are no longer held
+	 * Note that one consumer has more or fewer records waiting, and what time has
+	 * changed.
+	 * @param moreWaiting the change in all its unfinished records
+	 * @param moreUnavailable the change in those that have failed as unavailable
 	 */
-	synchronized @Nullable Mark failed(Throwable cause, boolean again, long now) {
-		Streak streak = this.streak;
-		if (streak == null) {
-			streak = new Streak(now, cause);
-			this.streak = streak;
+	synchronized void review(int moreWaiting, int moreUnavailable, long now) {
+		this.waiting += moreWaiting;
+		this.unavailable += moreUnavailable;
+		if (this.holds && !this.reported && now - this.since >= REPORTED_MILLIS) {
+			this.reported = true;
+			announce(Change.Kind.BEGAN, now);
 		}
-		if (now - this.lastFailure > FORGET_TOLERANCE_MILLIS) {
-			this.tolerance = this.after;
+		if (moreWaiting < 0 && this.waiting == 0) {
+			end(Change.Kind.EMPTIED, now);
 		}
-		if (again && !streak.selective) {
-			// Only some records fail, and each few of them would begin an outage
-			streak.selective = true;
-			this.tolerance = Math.min(4 * this.tolerance, MOST_TOLERANCE);
-		}
-		this.lastFailure = now;
-		this.declinedBackOff = FIRST_BACK_OFF_MILLIS;
-		streak.failures++;
-		streak.length++;
-		if (!streak.wasOutage && streak.failures >= this.after
-				&& (streak.failures >= this.tolerance || now - streak.since >= BRIEF_MILLIS)) {
-			streak.wasOutage = true;
-			streak.outageSince = now;
-			streak.holds = true;
-			this.backOff = FIRST_BACK_OFF_MILLIS;
-			this.changes.add(new Change(Change.Kind.BEGAN, streak.since, now, streak.cause));
-		}
-		this.nextProbe = now + this.backOff;
-		expire(now);
-		return streak.expired ? null : new Mark(streak, streak.length);
-	}
-
-	/**
-	 * Let the chain go on if records have been held for too long.
-	 */
-	synchronized void expire(long now) {
-		Streak streak = this.streak;
-		if (streak != null && streak.holds && now - streak.since >= this.maxHoldMillis) {
-			streak.holds = false;
-			streak.expired = true;
-			this.changes.add(new Change(Change.Kind.EXPIRED, streak.since, now, streak.cause));
+		else if (this.holds && now - this.since >= this.maxHoldMillis) {
+			end(Change.Kind.EXPIRED, now);
 		}
 	}
 
-	/**
-	 * Return when a consumer may try a record.
-	 * @param fresh whether it has one that has not failed yet
-	 * @param probedLast whether the latest probe was its own
-	 */
-	synchronized long nextProbe(boolean fresh, boolean probedLast, long now) {
-		if (this.probe != null && (this.probe.state.isOffered() || this.probe.state.isInCall())) {
-			return now + FIRST_BACK_OFF_MILLIS;
-		}
-		return this.nextProbe + ((fresh ? 0 : 2) + (probedLast ? 1 : 0)) * COURTESY_MILLIS;
+	private void announce(Change.Kind kind, long now) {
+		this.changes.add(new Change(kind, this.since, now, Objects.requireNonNull(this.cause)));
 	}
 
 	/**
-	 * Make a record the probe, unless another consumer was quicker.
-	 * @param offer puts the record in a state that shows the probe to be under way
+	 * Return when a probe may begin. The back-off doubles after each two, so that the
+	 * next and the newest record have the same chance.
+	 * @param paced {@code false} for one that has its own pace
+	 * @param rank from 0 to 3; the consumer with the highest is let through first
 	 */
-	synchronized boolean claimProbe(Delivery delivery, Runnable offer, long now) {
-		if (nextProbe(true, false, now) > now) {
+	synchronized long nextProbe(boolean paced, int rank, long now) {
+		if (this.probe != null && (this.probe.state.isOffered() || this.probe.state == State.RUNNING
+				|| this.probe.state == State.PENDING)) {
+			return now + 1;
+		}
+		long backOff = Math.min(1L << Math.min(this.failedProbes / 2, 13), LONGEST_BACK_OFF_MILLIS);
+		return Math.max(this.namedTime, paced ? this.lastFailure + backOff - backOff * rank / 16 : 0);
+	}
+
+	/**
+	 * Offer a record as the probe, unless it is not time for one.
+	 */
+	synchronized boolean claimProbe(Delivery delivery, boolean paced, int rank, long now) {
+		if (nextProbe(paced, rank, now) > now) {
 			return false;
 		}
-		offer.run();
+		delivery.become(State.DECODING);
 		this.probe = delivery;
-		this.backOff = Math.min(2 * this.backOff, LAST_BACK_OFF_MILLIS);
-		this.nextProbe = now + this.backOff;
 		return true;
 	}
 
@@ -230,51 +213,28 @@ public final class Outage {
 		return this.probe == delivery;
 	}
 
-	/**
-	 * Note that a record ended without reaching out, so that the next need not wait.
-	 */
-	void inconclusive(Delivery delivery) {
-		if (holds()) {
-			synchronized (this) {
-				if (this.probe == delivery) {
-					this.nextProbe = 0;
-				}
-			}
-		}
+	synchronized long age(long now) {
+		return now - this.since;
 	}
 
 	/**
-	 * Note that a record has failed for another reason. The outage may be over, so the
-	 * next probe comes soon. A run of these backs off, since each spends an attempt.
-	 */
-	void declined(Delivery delivery, long now) {
-		if (holds()) {
-			synchronized (this) {
-				if (this.probe == delivery) {
-					this.nextProbe = Math.min(this.nextProbe, now + this.declinedBackOff);
-					this.declinedBackOff = Math.min(2 * this.declinedBackOff, LAST_BACK_OFF_MILLIS);
-				}
-			}
-		}
-	}
-
-	/**
-	 * An outage under way.
+	 * Records that wait for a dependency.
 	 *
-	 * @param since when its first call failed, in milliseconds
-	 * @param cause that call's exception
-	 * @param waiting the records that it holds in this instance's memory
+	 * @param outage whether no call succeeds, or else only some records wait
+	 * @param since when the latest run of failures began, in milliseconds
+	 * @param cause its first exception
+	 * @param waiting how many records wait on this instance
 	 */
-	public record Status(long since, Throwable cause, int waiting) {
+	public record Status(boolean outage, long since, Throwable cause, int waiting) {
 	}
 
 	/**
-	 * The beginning or the end of an outage.
+	 * Something to log or publish.
 	 *
-	 * @param kind which of them
-	 * @param since when its first call failed, in milliseconds
-	 * @param time when the change happened
-	 * @param cause the first call's exception
+	 * @param kind what has happened
+	 * @param since when the run of failures began, in milliseconds
+	 * @param time when it has happened
+	 * @param cause the run's first exception
 	 */
 	public record Change(Kind kind, long since, long time, Throwable cause) {
 
@@ -283,62 +243,21 @@ public final class Outage {
 		 */
 		public enum Kind {
 
-			BEGAN, ENDED, EXPIRED
+			/** A record has begun to wait. */
+			WAITING,
 
-		}
+			/** An outage has lasted long enough to be reported. */
+			BEGAN,
 
-	}
+			/** A success has ended it. */
+			ENDED,
 
-	/**
-	 * One failure of a run.
-	 *
-	 * @param streak the run
-	 * @param number its number there, from 1
-	 */
-	record Mark(Streak streak, int number) {
+			/** It has nothing left to wait for. */
+			EMPTIED,
 
-		/**
-		 * Return whether a call that began after it has succeeded.
-		 */
-		boolean isOutlived() {
-			return this.streak.ended && this.number <= this.streak.outlived;
-		}
+			/** It has outlasted the longest wait. */
+			EXPIRED
 
-	}
-
-	/**
-	 * Failures to reach something, with no success between them.
-	 */
-	static final class Streak {
-
-		final long since;
-
-		final Throwable cause;
-
-		volatile boolean holds;
-
-		volatile boolean wasOutage;
-
-		volatile boolean expired;
-
-		volatile boolean brief;
-
-		volatile boolean ended;
-
-		volatile int length;
-
-		/** How many of its failures came before the call that ended it began. */
-		volatile int outlived;
-
-		private boolean selective;
-
-		private long outageSince;
-
-		private int failures;
-
-		private Streak(long since, Throwable cause) {
-			this.since = since;
-			this.cause = cause;
 		}
 
 	}

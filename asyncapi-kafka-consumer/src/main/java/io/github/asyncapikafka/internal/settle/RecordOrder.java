@@ -48,7 +48,7 @@ interface RecordOrder {
 	/**
 	 * Return the state in which a record that has spent an attempt waits for its copy.
 	 */
-	default State afterFailure(Delivery delivery, Verdict verdict) {
+	default State afterFailure(Delivery delivery) {
 		return State.FORWARDING;
 	}
 
@@ -80,7 +80,9 @@ interface RecordOrder {
 	 * Return whether a commit of the application's own must stop at a record.
 	 */
 	default boolean holdsCommitsBack(Delivery delivery) {
-		return delivery.state == State.PENDING || delivery.state == State.HELD || delivery.state.awaitsItsCopy();
+		return delivery.state == State.PENDING
+				|| (delivery.hold != null && !delivery.state.isDone() && !delivery.declaredDone)
+				|| delivery.state.awaitsItsCopy();
 	}
 
 	/**

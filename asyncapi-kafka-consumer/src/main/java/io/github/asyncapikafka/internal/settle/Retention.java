@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.function.Function;
 
 import io.github.asyncapikafka.internal.wire.WireRecords;
+import io.github.asyncapikafka.retry.Verdict;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -33,8 +34,7 @@ public final class Retention {
 	 * @return the first such offset of each partition
 	 */
 	public Map<TopicPartition, Long> wanted(Map<TopicPartition, Long> from) {
-		return collect((ledger) -> (ledger.refetching.isEmpty() || ledger.paused || !ledger.account.hasReserve()) ? null
-				: ledger.refetching.ceilingKey(from.getOrDefault(ledger.partition, 0L)));
+		return collect((ledger) -> ledger.reloads.next(from.getOrDefault(ledger.partition, 0L)));
 	}
 
 	/**
@@ -53,17 +53,21 @@ public final class Retention {
 			if (ledger == null) {
 				return 0;
 			}
-			List<Delivery> wanted = List.copyOf(ledger.refetching.subMap(from, to).values());
+			List<Delivery> wanted = List.copyOf(ledger.reloads.wanted.subMap(from, to).values());
 			List<Delivery> refilled = new ArrayList<>();
 			for (ConsumerRecord<ByteBuffer, ByteBuffer> record : wanted.isEmpty() ? records.subList(0, 0) : records) {
-				Delivery delivery = ledger.refetching.get(record.offset());
+				Delivery delivery = ledger.reloads.wanted.remove(record.offset());
 				if (delivery != null) {
 					ledger.setWire(delivery, WireRecords.detach(record));
-					delivery.become(State.BEHIND);
 					refilled.add(delivery);
 				}
 			}
-			refilled.stream().filter((delivery) -> !ledger.order.isBlocked(delivery)).forEach(ledger.order::resume);
+			List<Delivery> due = refilled.stream().filter((delivery) -> delivery.state == State.REFETCHING).toList();
+			due.forEach((delivery) -> delivery
+				.become((delivery.queue != null && delivery.hold == null) ? State.BEHIND : State.WAITING));
+			due.stream()
+				.filter((delivery) -> delivery.state == State.BEHIND && !ledger.order.isBlocked(delivery))
+				.forEach(ledger.order::resume);
 			wanted.stream().filter((delivery) -> delivery.wire == null).forEach((delivery) -> {
 				ledger.removals.superseded++;
 				delivery.become(State.HANDLED);
@@ -79,12 +83,12 @@ public final class Retention {
 	 */
 	public Map<TopicPartition, Waiting> atStake(long now) {
 		return collect((ledger) -> {
-			boolean waits = ledger.count(State.PARKED) + ledger.count(State.BEHIND) + ledger.count(State.HELD) > 0
-					|| ledger.wakeAt > now || !ledger.isOpen() || ledger.checkpoint.crowded
-					|| ledger.oldestCopy() != null;
-			long first = Math.max(ledger.firstUnfinished(), ledger.unread);
-			return ((waits || ledger.unread >= 0) && first >= 0)
-					? new Waiting(waits ? first : Long.MAX_VALUE, ledger.recordBytes) : null;
+			boolean waits = ledger.count(State.PARKED) + ledger.count(State.BEHIND) + ledger.count(State.HELD)
+					+ ledger.count(State.DELAYED) > 0 || ledger.registrar.wakeAt > now || !ledger.isOpen()
+					|| ledger.checkpoint.crowded || ledger.oldestCopy() != null;
+			long first = Math.max(ledger.firstUnfinished(), ledger.registrar.unread);
+			return ((waits || ledger.registrar.unread >= 0) && first >= 0)
+					? new Waiting(waits ? first : Long.MAX_VALUE, ledger.registrar.recordBytes) : null;
 		});
 	}
 
@@ -105,10 +109,11 @@ public final class Retention {
 			// The last goes first, so that none is resumed on its way out
 			for (int index = removed.size() - 1; index >= 0; index--) {
 				Delivery delivery = removed.get(index);
-				if (delivery.attempt != ledger.attempt && delivery.state.mayBecome(State.REMOVED)) {
+				if (delivery.hasTrace() && delivery.state.mayBecome(State.REMOVED)) {
 					delivery.become(State.REMOVED);
 				}
-				else if (delivery.wire == null && delivery.state.mayBecome(State.REMOVED)) {
+				else if (delivery.wire == null && delivery.state != State.REMOVED && !delivery.state.isInFlight()
+						&& !delivery.state.isDone()) {
 					ledger.removals.lost++;
 					delivery.become(State.HANDLED);
 				}
@@ -149,7 +154,8 @@ public final class Retention {
 			delivery.ledger.setWire(delivery, (copy != null) ? WireRecords.detach(copy) : delivery.wire);
 			delivery.failedCall = new FailedCall(
 					new IllegalStateException("Retention has removed this record while it waited for a retry"),
-					Verdict.FATAL, Runnable::run);
+					Verdict.deadLetter(), false, Runnable::run);
+			delivery.delay = -1;
 			delivery.failedAt = now;
 			delivery.since = now;
 			delivery.ledger.removals.salvaged++;

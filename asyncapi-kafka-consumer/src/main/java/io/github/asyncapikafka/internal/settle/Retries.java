@@ -20,7 +20,7 @@ public record Retries(int parked, long earliestDue) {
 		for (Ledger ledger : ledgers) {
 			for (Delivery entry : ledger.entries) {
 				if (!entry.state.isDone() && entry.attempt.number() > 1 && attempt.test(entry.attempt)) {
-					parked += (entry.attempt != ledger.attempt) ? 1 : 0;
+					parked += entry.hasTrace() ? 1 : 0;
 					earliest = Math.min(earliest, entry.due + ledger.wallOffset());
 				}
 			}

@@ -4,18 +4,18 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
-import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import org.jspecify.annotations.Nullable;
@@ -26,6 +26,23 @@ import org.jspecify.annotations.Nullable;
  */
 final class RunQueue {
 
+	/** How long before its time a record that has let go of its bytes is read again. */
+	private static final long RELOAD_MILLIS = 2000;
+
+	/** A woken record does not wait for ready ones that were offered this long ago. */
+	private static final long STALE_MILLIS = 1000;
+
+	/**
+	 * How many are offered first after an outage, since the next may undo their decoding.
+	 */
+	private static final int FIRST_OFFER = 8;
+
+	private static final Comparator<Delivery> BY_DUE = Comparator.<Delivery>comparingLong((delivery) -> delivery.due)
+		.thenComparingLong((each) -> each.serial);
+
+	/** The partitions that may have woken records. */
+	private final Set<Ledger> urgent = new LinkedHashSet<>();
+
 	/** The partitions that may have waiting records, the next to be served first. */
 	private final Set<Ledger> rotation = new LinkedHashSet<>();
 
@@ -33,11 +50,18 @@ final class RunQueue {
 
 	private final DeliveryList ready = new DeliveryList();
 
-	private final NavigableSet<Delivery> parked = new TreeSet<>(
-			Comparator.<Delivery>comparingLong((delivery) -> delivery.due).thenComparingLong((each) -> each.serial));
+	/** The records that are parked or delayed. */
+	private final NavigableSet<Delivery> timed = new TreeSet<>(BY_DUE);
 
 	/** The failed records whose copy has yet to be sent. Any thread takes from it. */
 	private final Queue<Delivery> unsent = new ConcurrentLinkedQueue<>();
+
+	/** The latest due time for which timed records have been asked for again. */
+	private long reloadedTo;
+
+	private int mostOffered = Integer.MAX_VALUE;
+
+	private long offeredAt;
 
 	/**
 	 * Move a record from the queue of its former state to that of its new one. No other
@@ -45,30 +69,42 @@ final class RunQueue {
 	 */
 	void requeue(Delivery delivery, State former) {
 		Ledger ledger = delivery.ledger;
+		DeliveryList waiting = (delivery.hold != null) ? ledger.woken : ledger.waiting;
 		switch (former) {
-			case WAITING -> ledger.waiting.remove(delivery);
+			case WAITING -> waiting.remove(delivery);
 			case DECODING -> this.decoding.remove(delivery);
 			case READY -> this.ready.remove(delivery);
 			case PARKING, FORWARDING -> ledger.copies.remove(delivery);
-			case PARKED -> this.parked.remove(delivery);
-			case REFETCHING -> ledger.refetching.remove(delivery.offset);
+			case PARKED, DELAYED -> this.timed.remove(delivery);
+			case HELD -> ledger.prober.waitlist.remove(delivery);
+			case REFETCHING -> ledger.reloads.woken -= (delivery.hold != null) ? 1 : 0;
 			default -> {
 			}
 		}
 		switch (delivery.state) {
 			case WAITING -> {
-				if (ledger.waiting.size() == 0) {
-					this.rotation.add(ledger);
+				if (waiting.size() == 0) {
+					((delivery.hold != null) ? this.urgent : this.rotation).add(ledger);
 				}
-				ledger.waiting.add(delivery, former != State.FETCHED);
+				waiting.add(delivery, former != State.FETCHED && former != State.DELAYED && former != State.REFETCHING
+						&& former != State.HELD);
 			}
 			case DECODING -> this.decoding.add(delivery, false);
 			case READY -> this.ready.add(delivery, former != State.DECODING);
-			case PARKED -> this.parked.add(delivery);
-			case REFETCHING -> ledger.refetching.put(delivery.offset, delivery);
+			case PARKED, DELAYED -> this.timed.add(delivery);
+			case HELD -> ledger.prober.waitlist.add(delivery);
+			case REFETCHING -> {
+				ledger.reloads.request(delivery);
+				ledger.reloads.woken += (delivery.hold != null) ? 1 : 0;
+			}
 			case PARKING, FORWARDING -> {
 				ledger.copies.add(delivery, false);
 				this.unsent.add(delivery);
+			}
+			case HANDLED, REMOVED, RELEASED -> {
+				if (!ledger.reloads.wanted.isEmpty()) {
+					ledger.reloads.wanted.remove(delivery.offset, delivery);
+				}
 			}
 			default -> {
 			}
@@ -78,12 +114,17 @@ final class RunQueue {
 	/**
 	 * Return when a record can next be offered, or {@link Long#MAX_VALUE}.
 	 */
-	long nextDue() {
+	long nextDue(long now) {
+		return Math.min(nextDue(this.urgent, (ledger) -> ledger.woken, now),
+				nextDue(this.rotation, (ledger) -> ledger.waiting, now));
+	}
+
+	private static long nextDue(Set<Ledger> ledgers, Function<Ledger, DeliveryList> queue, long now) {
 		long next = Long.MAX_VALUE;
-		for (Ledger ledger : this.rotation) {
-			Delivery first = ledger.waiting.first();
+		for (Ledger ledger : ledgers) {
+			Delivery first = queue.apply(ledger).first();
 			if (first != null && ledger.offers(first)) {
-				next = Math.min(next, first.due);
+				next = Math.min(next, ledger.rateLimit.dueAt(now));
 			}
 		}
 		return next;
@@ -91,23 +132,50 @@ final class RunQueue {
 
 	List<Delivery> offer(int most, long now) {
 		List<Delivery> offered = new ArrayList<>();
+		// What each rate limit has left for this offer
+		Map<RateLimit, Integer> permitted = new HashMap<>();
+		offer(this.urgent, (ledger) -> ledger.woken, most, permitted, offered, now);
+		offer(this.rotation, (ledger) -> ledger.waiting, (int) Math.min(most, (long) offered.size() + this.mostOffered),
+				permitted, offered, now);
+		if (!offered.isEmpty()) {
+			this.offeredAt = now;
+			this.mostOffered = (int) Math.min(Integer.MAX_VALUE, 2L * this.mostOffered);
+		}
+		return offered;
+	}
+
+	private static void offer(Set<Ledger> rotation, Function<Ledger, DeliveryList> queue, int most,
+			Map<RateLimit, Integer> permitted, List<Delivery> offered, long now) {
 		List<Ledger> served = new ArrayList<>();
-		for (Iterator<Ledger> ledgers = this.rotation.iterator(); ledgers.hasNext() && offered.size() < most;) {
+		for (Iterator<Ledger> ledgers = rotation.iterator(); ledgers.hasNext() && offered.size() < most;) {
 			Ledger ledger = ledgers.next();
+			DeliveryList waiting = queue.apply(ledger);
 			int before = offered.size();
-			Delivery next = ledger.waiting.first();
-			for (; next != null && next.due <= now && ledger.offers(next)
-					&& offered.size() < most; next = ledger.waiting.first()) {
+			int room = Math.min(most - before,
+					permitted.computeIfAbsent(ledger.rateLimit, (limit) -> limit.available(now)));
+			Delivery next = waiting.first();
+			for (; next != null && ledger.offers(next) && offered.size() - before < room; next = waiting.first()) {
 				next.become(State.DECODING);
 				offered.add(next);
 			}
-			if (offered.size() > before || ledger.waiting.size() == 0) {
+
+			permitted.merge(ledger.rateLimit, before - offered.size(), Integer::sum);
+			if (offered.size() > before || waiting.size() == 0) {
 				ledgers.remove();
 				served.add(ledger);
 			}
 		}
-		served.stream().filter((ledger) -> ledger.waiting.size() > 0).forEach(this.rotation::add);
-		return offered;
+		served.stream().filter((ledger) -> queue.apply(ledger).size() > 0).forEach(rotation::add);
+	}
+
+	/**
+	 * Let the ready records wait again if they are slow to run, so that a woken one is
+	 * offered soon.
+	 */
+	void makeWay(long now) {
+		if (now - this.offeredAt > STALE_MILLIS) {
+			this.ready.reversed().forEach((delivery) -> delivery.become(State.WAITING));
+		}
 	}
 
 	/**
@@ -131,32 +199,51 @@ final class RunQueue {
 			if (!ledger.isOpen() && (ledger.paused || !ledger.outage.isProbe(next))) {
 				rewind(ledger);
 			}
-			else if (ledger.isOpen() && !ledger.checkpoint.makeRoomFor(next)) {
+			else if (!ledger.checkpoint.makeRoomFor(next)) {
 				// The records that make the position smaller may still run
 				oldestFirst(ledger);
 			}
 			else if (ledger.order.admit(next, now)) {
-				next.become(State.RUNNING);
-				ledger.outage.started(next, now);
-				return next;
+				if (ledger.rateLimit.take(now)) {
+					next.since = now;
+					next.become(State.RUNNING);
+					return next;
+				}
+				rewind(ledger);
 			}
 		}
 		return null;
 	}
 
 	/**
-	 * Send the parked records that are due on their way to the listener.
+	 * Send the timed records that are due on their way to the listener, and ask for the
+	 * bytes of those that soon will be.
 	 */
 	void unpark(long now) {
-		if (nextUnparking() <= now) {
-			Deque<Delivery> due = new ArrayDeque<>();
-			this.parked.stream().takeWhile((delivery) -> delivery.due <= now).forEach(due::push);
-			due.forEach((delivery) -> delivery.ledger.order.resume(delivery));
+		if (this.timed.isEmpty()) {
+			return;
 		}
+		if (now + RELOAD_MILLIS / 2 > this.reloadedTo) {
+			this.reloadedTo = now + RELOAD_MILLIS;
+			this.timed.stream()
+				.takeWhile((delivery) -> delivery.due <= this.reloadedTo)
+				.forEach((delivery) -> delivery.ledger.reloads.request(delivery));
+		}
+		Deque<Delivery> parked = new ArrayDeque<>();
+		for (Delivery due : this.timed.stream().takeWhile((delivery) -> delivery.due <= now).toList()) {
+			if (due.state == State.PARKED) {
+				parked.push(due);
+			}
+			else {
+				due.become((due.wire != null) ? State.WAITING : State.REFETCHING);
+			}
+		}
+		parked.forEach((delivery) -> delivery.ledger.order.resume(delivery));
 	}
 
 	long nextUnparking() {
-		return this.parked.isEmpty() ? Long.MAX_VALUE : this.parked.first().due;
+		return this.timed.isEmpty() ? Long.MAX_VALUE : Math.min(this.timed.first().due,
+				Math.max(this.reloadedTo - RELOAD_MILLIS / 2 + 1, this.timed.first().due - RELOAD_MILLIS));
 	}
 
 	@Nullable Delivery takeUnsent() {
@@ -190,6 +277,7 @@ final class RunQueue {
 	 * Let a partition's offered records wait again.
 	 */
 	void rewind(Ledger ledger) {
+		this.mostOffered = ledger.outage.holds() ? FIRST_OFFER : this.mostOffered;
 		if (ledger.count(State.DECODING) + ledger.count(State.READY) > 0) {
 			Stream.concat(this.decoding.reversed().stream(), this.ready.reversed().stream())
 				.filter((delivery) -> delivery.ledger == ledger)
@@ -197,28 +285,9 @@ final class RunQueue {
 		}
 	}
 
-	/**
-	 * Let a partition's newest records run first, but those of each key in their order.
-	 */
-	void newestFirst(Ledger ledger, long now) {
-		List<Delivery> due = rewound(ledger).filter((delivery) -> delivery.due <= now)
-			.sorted(Delivery.BY_OFFSET)
-			.toList();
-		Map<Integer, Deque<Delivery>> byKey = due.stream()
-			.collect(Collectors.groupingBy(Delivery::keyHash, Collectors.toCollection(ArrayDeque::new)));
-		for (Delivery place : due) {
-			ledger.waiting.moveToFront(
-					(place.keyHash() != 0) ? Objects.requireNonNull(byKey.get(place.keyHash())).removeLast() : place);
-		}
-	}
-
 	private void oldestFirst(Ledger ledger) {
-		rewound(ledger).sorted(Delivery.BY_OFFSET.reversed()).forEach(ledger.waiting::moveToFront);
-	}
-
-	private Stream<Delivery> rewound(Ledger ledger) {
 		rewind(ledger);
-		return ledger.waiting.reversed().stream();
+		ledger.waiting.reversed().stream().sorted(Delivery.BY_OFFSET.reversed()).forEach(ledger.waiting::moveToFront);
 	}
 
 }

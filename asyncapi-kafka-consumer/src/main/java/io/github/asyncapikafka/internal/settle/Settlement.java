@@ -12,6 +12,7 @@ import io.github.asyncapikafka.internal.timing.Ticker;
 import io.github.asyncapikafka.internal.wire.MemoryBudget;
 import io.github.asyncapikafka.internal.wire.WireRecords;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +27,8 @@ public final class Settlement {
 
 	private static final long LONGEST_LOOK_MILLIS = 250;
 
-	private static final long OUTAGE_LOOK_MILLIS = 20;
+	/** No call begins while this many that have timed out keep their threads. */
+	private static final int MOST_OVERDUE = 64;
 
 	private final RunQueue runQueue = new RunQueue();
 
@@ -34,17 +36,13 @@ public final class Settlement {
 
 	private final Retention retention;
 
-	private final Suspects suspects;
-
-	private final Probes probes;
+	private final Failures failures;
 
 	private final Assignment assignment;
 
 	private final CallMode mode;
 
 	private final CallShape shape;
-
-	private int parkings;
 
 	private volatile boolean runsLow = true;
 
@@ -72,8 +70,7 @@ public final class Settlement {
 		this.shape = CallShape.of(this.runQueue, mode);
 		this.ledgers = new Ledgers(budget, ticker, mode, this.runQueue, journals, onOutcome);
 		this.retention = new Retention(this, this.ledgers);
-		this.suspects = new Suspects(this.ledgers.all(), this.runQueue, this::forward);
-		this.probes = new Probes(this.ledgers.all(), this.runQueue, this.suspects);
+		this.failures = new Failures(this.shape);
 		this.assignment = new Assignment(this, this.ledgers, this.runQueue, this.retention);
 	}
 
@@ -107,14 +104,12 @@ public final class Settlement {
 
 	/**
 	 * Do what the passing of time asks for: resume the parked records that are due, and
-	 * decide on the held ones.
+	 * wake those that have waited for a dependency.
 	 * @param now the time
 	 */
 	public synchronized void advance(long now) {
 		this.runQueue.unpark(now);
-		this.probes.countWaiting(now);
-		boolean nothingRuns = this.runQueue.ready() == 0 && this.runQueue.nextDue() > now && inCall() == 0;
-		this.suspects.review(nothingRuns, now);
+		this.ledgers.probers.forEach((prober) -> prober.waitlist.advance(now));
 		if (finished() != this.finished || !hasDueRecords(now) || this.sleepUntil > now) {
 			this.lastProgress = now;
 		}
@@ -125,26 +120,34 @@ public final class Settlement {
 	}
 
 	private boolean hasDueRecords(long now) {
-		return this.runQueue.ready() > 0 || count(State.REFETCHING) > 0 || this.runQueue.nextDue() <= now
+		return this.runQueue.ready() > 0 || needsRereading() || this.runQueue.nextDue(now) <= now
 				|| this.ledgers.all().stream().anyMatch((ledger) -> ledger.checkpoint.crowded);
 	}
 
 	public synchronized Workload workload(long now) {
 		boolean calls = this.shape.occupiesConsumer();
-		long due = calls ? now : this.runQueue.nextDue();
+		long due = calls ? now : this.runQueue.nextDue(now);
 		long until = (due > now) ? due : (this.sleepUntil > now) ? this.sleepUntil : Long.MAX_VALUE;
-		if (this.probes.hasWaiting() || !this.suspects.isEmpty()) {
-			until = Math.min(until, now + OUTAGE_LOOK_MILLIS);
+		boolean brief = false;
+		for (Prober prober : this.ledgers.probers) {
+			until = Math.min(until, prober.nextLook(now));
+			brief |= prober.isBrief(now);
 		}
 		if (inCall() + count(State.FORWARDING) + count(State.PARKING) + count(State.UNACKNOWLEDGED)
-				+ count(State.REFETCHING) + count(State.REMOVED) > 0 || (!calls && this.runQueue.ready() > 0)) {
+				+ count(State.OVERDUE) > 0 || needsRereading() || (!calls && this.runQueue.ready() > 0)) {
 			// Their outcomes come from other threads, and are committed from this one
 			until = Math.min(until,
 					now + Math.min(SHORTEST_LOOK_MILLIS + (now - this.lastActive) / 16, LONGEST_LOOK_MILLIS));
 		}
-		return new Workload(due <= now && (calls ? mayStart(now) : mayOffer(now)), due <= now,
-				inCall() == 0 && !hasDueRecords(now) && !this.probes.hasWaiting(),
+		return new Workload(due <= now && (calls ? mayStart(now) : mayOffer(now)), due <= now || brief, isIdle(),
 				Math.min(until, this.runQueue.nextUnparking()));
+	}
+
+	private boolean isIdle() {
+		return inCall() + count(State.OVERDUE) + this.runQueue.ready() == 0 && this.ledgers.all()
+			.stream()
+			.allMatch((ledger) -> ledger.paused || (ledger.count(State.WAITING) + ledger.count(State.REFETCHING) == 0
+					&& !ledger.checkpoint.crowded && (ledger.unavailable == 0 || !ledger.outage.holds())));
 	}
 
 	/**
@@ -157,8 +160,13 @@ public final class Settlement {
 		if (!mayOffer(now)) {
 			return List.of();
 		}
-		Delivery probe = this.probes.offer(now);
-		return (probe != null) ? List.of(probe) : this.shape.offer(now);
+		for (Prober prober : this.ledgers.probers) {
+			Delivery probe = prober.offer(now);
+			if (probe != null) {
+				return List.of(probe);
+			}
+		}
+		return this.shape.offer(now);
 	}
 
 	private boolean mayOffer(long now) {
@@ -213,7 +221,7 @@ public final class Settlement {
 	 * @return its records, or none if it may not begin
 	 */
 	public synchronized List<Delivery> start(int most, long now) {
-		this.suspects.review(false, now);
+
 		List<Delivery> call = mayStart(now) ? this.shape.start(most, now) : List.of();
 		if (this.runsLow != this.shape.needsRecords(true)) {
 			this.runsLow = !this.runsLow;
@@ -223,7 +231,8 @@ public final class Settlement {
 	}
 
 	private boolean mayStart(long now) {
-		return inCall() < this.shape.window() && now >= this.sleepUntil && now < this.leaseEnd;
+		return inCall() < this.shape.window() && now >= this.sleepUntil && now < this.leaseEnd
+				&& count(State.OVERDUE) < MOST_OVERDUE * (this.mode.isBatch() ? this.mode.records() : 1);
 	}
 
 	/**
@@ -242,7 +251,7 @@ public final class Settlement {
 	 */
 	public synchronized void pending(List<Delivery> call, boolean forResult) {
 		for (Delivery delivery : call) {
-			if (delivery.state == State.RUNNING) {
+			if (delivery.state.mayBecome(State.PENDING)) {
 				delivery.awaitsResult = forResult;
 				delivery.become(State.PENDING);
 			}
@@ -258,7 +267,11 @@ public final class Settlement {
 	public synchronized void succeeded(List<Delivery> call, boolean acknowledged, long now) {
 		for (Delivery delivery : call) {
 			if (delivery.state.isInCall()) {
-				delivery.ledger.outage.succeeded(delivery, now);
+				delivery.ledger.outage.succeeded(now);
+				if (delivery.hold != null) {
+					delivery.hold = null;
+					delivery.ledger.prober.waitlist.releaseMore();
+				}
 				delivery.become((acknowledged || delivery.declaredDone) ? State.HANDLED : State.UNACKNOWLEDGED);
 				this.shape.succeeded();
 			}
@@ -271,7 +284,6 @@ public final class Settlement {
 	 */
 	public synchronized void dropped(Delivery delivery) {
 		if (delivery.state.isInCall() || delivery.state == State.DECODING) {
-			delivery.ledger.outage.inconclusive(delivery);
 			delivery.become(State.HANDLED);
 		}
 	}
@@ -304,13 +316,7 @@ public final class Settlement {
 	 * @param now the time
 	 */
 	public synchronized void failed(List<Delivery> call, int index, FailedCall failure, long now) {
-		if (index >= 0 && call.get(index).state.isInCall()) {
-			failed(call.get(index), failure, now);
-			this.shape.failed(call, index, failure, now);
-		}
-		else if (call.stream().anyMatch((delivery) -> delivery.state.isInCall())) {
-			this.shape.failed(call, -1, failure, now);
-		}
+		this.failures.failed(call, index, failure, now);
 	}
 
 	/**
@@ -320,28 +326,18 @@ public final class Settlement {
 	 * @param now the time
 	 */
 	public synchronized void failed(Delivery delivery, FailedCall failure, long now) {
-		if (!delivery.state.isInCall()) {
-			return;
-		}
-		Outage outage = delivery.ledger.outage;
-		Verdict verdict = failure.verdict();
-		delivery.failedCall = failure;
-		delivery.failedAt = outage.failureTime(now);
-		if (verdict.equals(Verdict.FATAL)) {
-			outage.inconclusive(delivery);
-		}
-		else if (!verdict.unreachable()) {
-			outage.declined(delivery, now);
-		}
-		if (!verdict.unreachable() || !delivery.ledger.order.letsRecordsWait() || !this.suspects.hold(delivery, now)) {
-			forward(delivery, now);
-		}
+		this.failures.failed(delivery, failure, now);
 	}
 
-	private void forward(Delivery delivery, long now) {
-		State next = delivery.ledger.order.afterFailure(delivery, delivery.failedCall().verdict());
-		delivery.since = now;
-		delivery.become(next);
+	/**
+	 * A call has outlasted its time-out and has not returned. Its keys stay taken, and
+	 * other records go on.
+	 * @param call the records
+	 * @param failure the time-out
+	 * @param now the time
+	 */
+	public synchronized void overdue(List<Delivery> call, FailedCall failure, long now) {
+		this.failures.overdue(call, failure, now);
 	}
 
 	/**
@@ -357,20 +353,7 @@ public final class Settlement {
 	 * @param delivery the record
 	 */
 	public synchronized void forwarded(Delivery delivery) {
-		if (delivery.state == State.PARKING) {
-			delivery.attempt = delivery.attempt.forAttempt(delivery.attempt.number() + 1);
-
-			long served = Math.min(delivery.credit, delivery.attempt.delay());
-			delivery.credit -= served;
-			delivery.due = delivery.failedAt + 1 + delivery.attempt.delay() - served;
-			delivery.failure = null;
-			delivery.strikes = 0;
-			this.parkings++;
-			delivery.become(State.PARKED);
-		}
-		else if (delivery.state == State.FORWARDING) {
-			delivery.become(State.FORWARDED);
-		}
+		this.failures.forwarded(delivery);
 	}
 
 	/**
@@ -428,12 +411,12 @@ public final class Settlement {
 	}
 
 	/**
-	 * Return how often a record was handled, forwarded or parked. The number wraps
+	 * Return how often a record was handled, forwarded, parked or held. The number wraps
 	 * around.
 	 * @return the count
 	 */
 	public synchronized int finished() {
-		return count(State.HANDLED) + count(State.FORWARDED) + this.parkings;
+		return count(State.HANDLED) + count(State.FORWARDED) + this.failures.setAside;
 	}
 
 	/**
@@ -441,7 +424,21 @@ public final class Settlement {
 	 * @return whether some have to be read again
 	 */
 	public synchronized boolean needsRereading() {
-		return count(State.REFETCHING) + count(State.REMOVED) > 0;
+		return count(State.REMOVED) > 0
+				|| this.ledgers.all().stream().anyMatch((ledger) -> !ledger.paused && !ledger.reloads.wanted.isEmpty());
+	}
+
+	/**
+	 * Return the partitions that are not read since too many records wait for a
+	 * dependency.
+	 * @return the partitions
+	 */
+	public synchronized List<TopicPartition> full() {
+		return this.ledgers.all()
+			.stream()
+			.filter((ledger) -> ledger.count(State.HELD) > 0 && !ledger.account.mayLetMoreWait())
+			.map((ledger) -> ledger.partition)
+			.toList();
 	}
 
 	public synchronized long heldBytes() {
@@ -455,7 +452,7 @@ public final class Settlement {
 	public synchronized void close(long now) {
 
 		this.ledgers.closeAll();
-		this.probes.countWaiting(now);
+		this.ledgers.probers.forEach((prober) -> prober.waitlist.count(now));
 	}
 
 	private int inCall() {

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Stalls {
 
-	private static final List<State> WATCHED = List.of(State.RUNNING, State.PENDING, State.UNACKNOWLEDGED, State.READY,
-			State.WAITING, State.REFETCHING, State.PARKED);
+	private static final List<State> WATCHED = List.of(State.RUNNING, State.OVERDUE, State.PENDING,
+			State.UNACKNOWLEDGED, State.READY, State.WAITING, State.REFETCHING, State.PARKED);
 
 	private Stalls() {
 	}
@@ -32,7 +32,7 @@ final class Stalls {
 
 	private static long waitsSince(Delivery delivery, long lastProgress) {
 		return switch (delivery.state) {
-			case RUNNING, PENDING, UNACKNOWLEDGED -> delivery.since;
+			case RUNNING, OVERDUE, PENDING, UNACKNOWLEDGED -> delivery.since;
 			case PARKED -> (delivery.ledger.fullSince > 0) ? delivery.ledger.fullSince : Long.MAX_VALUE;
 			default -> Math.max(delivery.due, lastProgress);
 		};

@@ -12,7 +12,10 @@ public enum State {
 	/** It has just been read from its partition, or from a stored position. */
 	FETCHED,
 
-	/** It waits for earlier records, or for its due time. */
+	/** It is a retry that is not due yet. */
+	DELAYED,
+
+	/** It waits for its turn. */
 	WAITING,
 
 	/** The application's deserializers and consumer interceptors have it. */
@@ -36,13 +39,18 @@ public enum State {
 	/** The listener has it. */
 	RUNNING,
 
+	/**
+	 * The listener has kept it past its time-out, and other keys no longer wait for it.
+	 */
+	OVERDUE,
+
 	/** The listener has returned, and its result or reply is outstanding. */
 	PENDING,
 
 	/** The listener has returned, and has yet to acknowledge it. */
 	UNACKNOWLEDGED,
 
-	/** It has failed, and it is not known yet whether an outage is to blame. */
+	/** It has found something unavailable, and waits to run again. */
 	HELD,
 
 	/**
@@ -70,18 +78,20 @@ public enum State {
 	private Set<State> next = Set.of();
 
 	static {
-		FETCHED.leadsTo(WAITING, PARKED, BEHIND, HANDLED);
-		WAITING.leadsTo(DECODING);
+		FETCHED.leadsTo(DELAYED, WAITING, PARKED, BEHIND, HELD, HANDLED);
+		DELAYED.leadsTo(WAITING, REFETCHING, HANDLED);
+		WAITING.leadsTo(DECODING, BEHIND, HANDLED);
 		DECODING.leadsTo(READY, WAITING, HANDLED);
 		READY.leadsTo(RUNNING, BEHIND, WAITING);
 		BEHIND.leadsTo(READY, WAITING, PARKED, REFETCHING, REMOVED, HANDLED);
 		PARKED.leadsTo(WAITING, REFETCHING, REMOVED, HANDLED);
-		REFETCHING.leadsTo(BEHIND, REMOVED, HANDLED);
+		REFETCHING.leadsTo(BEHIND, WAITING, REMOVED, HANDLED);
 		REMOVED.leadsTo(FORWARDING, HANDLED);
-		RUNNING.leadsTo(PENDING, UNACKNOWLEDGED, HANDLED, WAITING, HELD, PARKING, FORWARDING);
+		RUNNING.leadsTo(OVERDUE, PENDING, UNACKNOWLEDGED, HANDLED, WAITING, HELD, PARKING, FORWARDING);
+		OVERDUE.leadsTo(PENDING, UNACKNOWLEDGED, HANDLED, WAITING, HELD, PARKING, FORWARDING);
 		PENDING.leadsTo(UNACKNOWLEDGED, HANDLED, WAITING, HELD, PARKING, FORWARDING);
 		UNACKNOWLEDGED.leadsTo(HANDLED);
-		HELD.leadsTo(WAITING, DECODING, PARKING, FORWARDING);
+		HELD.leadsTo(WAITING, DECODING, REFETCHING, REMOVED, HANDLED);
 		PARKING.leadsTo(PARKED);
 		FORWARDING.leadsTo(FORWARDED);
 	}
@@ -108,11 +118,12 @@ public enum State {
 
 	/** Whether it may wait for long, and so does not need its bytes. */
 	boolean isSetAside() {
-		return this == BEHIND || this == PARKED || this == REFETCHING || this == REMOVED;
+		return this == DELAYED || this == HELD || this == BEHIND || this == PARKED || this == REFETCHING
+				|| this == REMOVED;
 	}
 
 	boolean isInCall() {
-		return this == RUNNING || this == PENDING;
+		return this == RUNNING || this == OVERDUE || this == PENDING;
 	}
 
 	boolean awaitsItsCopy() {

@@ -64,8 +64,8 @@ public final class MemoryBudget {
 		}
 
 		/**
-		 * Count records that wait for their key. Their number has a limit beside that of
-		 * the bytes.
+		 * Count records that are set aside. Their number has a limit beside that of the
+		 * bytes.
 		 * @param change how many more there are
 		 */
 		public void addWaiting(int change) {
@@ -74,6 +74,15 @@ public final class MemoryBudget {
 
 		public boolean mayLetMoreWait() {
 			return MemoryBudget.this.waiting.get() < MemoryBudget.this.limit / WAITING_BYTES;
+		}
+
+		/**
+		 * Return whether retries may be read long before they are due, to find any that
+		 * are due sooner.
+		 * @return whether half of the room for waiting records is free
+		 */
+		public boolean mayReadAhead() {
+			return MemoryBudget.this.waiting.get() < MemoryBudget.this.limit / WAITING_BYTES / 2;
 		}
 
 		public long held() {

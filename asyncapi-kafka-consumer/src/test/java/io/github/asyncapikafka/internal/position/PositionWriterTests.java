@@ -146,8 +146,15 @@ class PositionWriterTests {
 	}
 
 	private static Entry entry(long offset, int count, Random random) {
-		return random.nextBoolean() ? Entry.run(offset, count) : Entry.blocked(offset, 1 + random.nextInt(200),
-				random.nextInt(Integer.MAX_VALUE), random.nextInt(1 << 24), random.nextLong(1L << 42));
+		return random.nextBoolean() ? Entry.run(offset, count)
+				: Entry
+					.blocked(offset, 1 + random.nextInt(200), random.nextInt(Integer.MAX_VALUE),
+							random.nextInt(1 << 24), random.nextLong(1L << 42))
+					.with(random.nextBoolean(), random.nextInt(2) * random.nextLong(1L << 42),
+							random.nextBoolean() ? null
+									: new Position.Wait(random.nextLong(1L << 42), random.nextInt(500),
+											random.nextLong(1L << 42), random.nextLong(1L << 42),
+											"Störung" + random.nextInt(3)));
 	}
 
 }

@@ -1,12 +1,13 @@
 package io.github.asyncapikafka.internal.settle;
 
 import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicLong;
 
+import io.github.asyncapikafka.retry.Verdict;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.junit.jupiter.api.Test;
 
@@ -46,17 +47,24 @@ class SettlementTests {
 	}
 
 	@Test
-	void consumersThatSucceedAtOnceNeverTurnTheLastSuccessBack() throws Exception {
-		AtomicLong time = new AtomicLong(1);
+	void consumersThatFailAndSucceedAtOnceLeaveNothingWaiting() throws Exception {
 		Callable<Long> consumer = () -> {
-			Delivery delivery = new SimulatedConsumer(this.outage, false).fetch(1).get(0);
-			long stepsBack = 0;
-			for (int i = 0; i < 1_000_000; i++) {
-				delivery.since = time.incrementAndGet();
-				this.outage.succeeded(delivery, delivery.since);
-				stepsBack += (this.outage.failureTime(0) < delivery.since) ? 1 : 0;
+			SimulatedConsumer own = new SimulatedConsumer(this.outage, false);
+			own.fetch(2000);
+			while (own.settlement.count(SimulatedTopic.NAME, State.HANDLED) < 2000) {
+				own.ticker.now += 10;
+				Delivery next = own.start();
+				if (next != null && next.hold == null && next.offset() % 3 > 0) {
+					own.settlement.failed(next,
+							new FailedCall(new IllegalStateException(), Verdict.unavailable(), false, Runnable::run),
+							own.ticker.now);
+				}
+				else if (next != null) {
+					own.settlement.succeeded(List.of(next), true, own.ticker.now);
+				}
 			}
-			return stepsBack;
+			own.settlement.advance(own.ticker.now);
+			return own.settlement.heldBytes();
 		};
 		ExecutorService threads = Executors.newFixedThreadPool(4);
 		try {
@@ -67,13 +75,15 @@ class SettlementTests {
 		finally {
 			threads.shutdown();
 		}
+		assertThat(this.outage.status()).isNull();
 	}
 
 	private static Delivery park(SimulatedConsumer consumer) {
 		consumer.fetch(1);
 		Delivery delivery = consumer.start();
 		consumer.settlement.failed(delivery,
-				new FailedCall(new IllegalStateException(), Verdict.RETRYABLE, Runnable::run), consumer.ticker.now);
+				new FailedCall(new IllegalStateException(), Verdict.retry(), false, Runnable::run),
+				consumer.ticker.now);
 		consumer.settlement.forwarded(delivery);
 		return delivery;
 	}

@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.internal.settle;
 
+import io.github.asyncapikafka.retry.Verdict;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /**
@@ -10,16 +11,18 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
  * @param topicDelay the delay of the topic that is read, which is 0 for the main topic
  * @param isOrdered whether keys keep their order
  * @param outage the operation's outage
+ * @param rateLimit its rate limit
  */
-record SimulatedAttempt(int number, int attempts, long topicDelay, boolean isOrdered,
-		Outage outage) implements Attempt {
+record SimulatedAttempt(int number, int attempts, long topicDelay, boolean isOrdered, Outage outage,
+		RateLimit rateLimit) implements Attempt {
 
 	/** How far stored times are ahead of the simulation's. */
 	static final long WALL_OFFSET = 7_000_000;
 
 	@Override
 	public Attempt forAttempt(int number) {
-		return new SimulatedAttempt(number, this.attempts, this.topicDelay, this.isOrdered, this.outage);
+		return new SimulatedAttempt(number, this.attempts, this.topicDelay, this.isOrdered, this.outage,
+				this.rateLimit);
 	}
 
 	@Override
@@ -43,14 +46,24 @@ record SimulatedAttempt(int number, int attempts, long topicDelay, boolean isOrd
 	}
 
 	@Override
-	public long previousFailure(long dueTime) {
-		return (this.topicDelay > 0) ? dueTime - this.topicDelay
-				: (this.number > 1) ? dueTime - delay() : Long.MAX_VALUE;
+	public Attempt of(ConsumerRecord<?, ?> record) {
+		return this;
 	}
 
 	@Override
-	public boolean isLastAttempt() {
-		return this.number == this.attempts;
+	public long firstFailure(ConsumerRecord<?, ?> record, long failedAt) {
+		return failedAt;
+	}
+
+	@Override
+	public boolean hasWaitedOut(ConsumerRecord<?, ?> record) {
+		return false;
+	}
+
+	@Override
+	public long nextDelay(Verdict verdict, long elapsed) {
+		return (this.number >= this.attempts || verdict.equals(Verdict.deadLetter())) ? -1
+				: forAttempt(this.number + 1).delay();
 	}
 
 }

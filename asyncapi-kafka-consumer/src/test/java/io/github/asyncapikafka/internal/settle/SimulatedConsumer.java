@@ -42,7 +42,7 @@ public final class SimulatedConsumer {
 
 	SimulatedConsumer(Outage outage, boolean ordered, OffsetAndMetadata committed, long wallOffset) {
 		this.ticker.wallOffset = wallOffset;
-		this.settlement.assignment().assign(PARTITION, new SimulatedAttempt(1, 3, 0, ordered, outage));
+		this.settlement.assignment().assign(PARTITION, new SimulatedAttempt(1, 3, 0, ordered, outage, RateLimit.NONE));
 		this.settlement.assignment()
 			.restore(PARTITION, committed,
 					(committed != null) ? this.journal.read(committed, "") : StoredPosition.at(0), null,

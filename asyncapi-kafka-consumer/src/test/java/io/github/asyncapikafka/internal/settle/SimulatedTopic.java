@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -25,6 +26,8 @@ import org.apache.kafka.common.record.TimestampType;
 final class SimulatedTopic {
 
 	static final String NAME = "orders";
+
+	private static final int LARGEST = 6000;
 
 	final List<TopicPartition> partitions;
 
@@ -48,6 +51,15 @@ final class SimulatedTopic {
 		this.committed.clear();
 		this.starts.clear();
 		this.generation++;
+	}
+
+	void produce(Random random, long delay, long now) {
+		TopicPartition partition = this.partitions.get(random.nextInt(this.partitions.size()));
+		Kind run = Kind.values()[random.nextInt(Kind.values().length)];
+		for (int count = 1 + random.nextInt(8); count > 0; count--) {
+			log(partition).add(new Order(partition, log(partition).size(), random.nextBoolean() ? run : Kind.HEALTHY,
+					random.nextInt(5), random.nextInt(LARGEST), now + ((delay > 0) ? random.nextLong(delay) : 0)));
+		}
 	}
 
 	String id() {
@@ -151,6 +163,12 @@ final class SimulatedTopic {
 		/** Whether a stored position has said that it waits. */
 		boolean named;
 
+		/** When a call of it first failed. */
+		long waitsSince = Long.MAX_VALUE;
+
+		/** The time that its last failure has named. */
+		long notBefore;
+
 		Order(TopicPartition partition, long offset, Kind kind, int key, int size, long due) {
 			this.partition = partition;
 			this.offset = offset;
@@ -159,6 +177,14 @@ final class SimulatedTopic {
 			this.size = size;
 			this.due = due;
 			this.finished = kind == Kind.MARKER;
+		}
+
+		/**
+		 * Note that what its consumer knew of it may not have been stored.
+		 */
+		void fault() {
+			this.mayRepeat |= this.finished;
+			this.notBefore = 0;
 		}
 
 		ConsumerRecord<ByteBuffer, ByteBuffer> toRecord() {

@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.internal.settle;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -17,6 +18,7 @@ import io.github.asyncapikafka.internal.position.CommitMetadata;
 import io.github.asyncapikafka.internal.settle.SimulatedTopic.Kind;
 import io.github.asyncapikafka.internal.settle.SimulatedTopic.Order;
 import io.github.asyncapikafka.internal.wire.MemoryBudget;
+import io.github.asyncapikafka.retry.Verdict;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -31,8 +33,6 @@ public final class Simulation {
 	private static final int BUDGET = 120_000;
 
 	private static final int POLL = SimulatedReader.POLL;
-
-	private static final int LARGEST = 6000;
 
 	private static final int STEPS = 300;
 
@@ -70,6 +70,8 @@ public final class Simulation {
 
 	private final int metadataLimit;
 
+	private final SimulatedTicker ticker = new SimulatedTicker();
+
 	private final KeyWatch keys = new KeyWatch();
 
 	/** Whether a seek or a new topic has voided the order of what ran before. */
@@ -94,8 +96,6 @@ public final class Simulation {
 
 	private long downUntil;
 
-	private int outages;
-
 	private boolean calm;
 
 	private Simulation(long seed) {
@@ -111,9 +111,10 @@ public final class Simulation {
 				new CallMode(POLL, 1, CallMode.Batching.BY_PARTITION)));
 		this.ordered = this.delay == 0 && !this.mode.isBatch() && this.random.nextInt(3) > 0;
 		this.spared = this.random.nextInt(4) > 0;
-		// Room for three keys or a few ranges
-		this.metadataLimit = this.random.nextBoolean() ? CommitMetadata.LEAST_LIMIT : 4000;
 		this.topic.journal.denied = this.random.nextInt(5) == 0;
+		// Without a journal, the metadata must have room for the calls in flight
+		this.metadataLimit = this.topic.journal.denied ? 500
+				: this.random.nextBoolean() ? CommitMetadata.LEAST_LIMIT : 4000;
 		startInstance();
 	}
 
@@ -132,11 +133,12 @@ public final class Simulation {
 				disturb();
 			}
 			else if (this.random.nextInt(5) == 0) {
-				produce();
+				this.topic.produce(this.random, this.delay, this.now);
 			}
 			work();
 		}
 		this.calm = true;
+		this.ticker.now = this.now;
 		this.copiesRejected = false;
 		this.topic.journal.denied = false;
 		this.topic.partitions.forEach((partition) -> owner(partition).setPaused(partition, false));
@@ -176,16 +178,6 @@ public final class Simulation {
 			if (failed.state() == State.FORWARDING) {
 				this.leaving.add(failed);
 			}
-		}
-	}
-
-	private void produce() {
-		TopicPartition partition = any(this.topic.partitions);
-		List<Order> log = this.topic.log(partition);
-		Kind run = any(List.of(Kind.values()));
-		for (int count = 1 + this.random.nextInt(8); count > 0; count--) {
-			log.add(new Order(partition, log.size(), this.random.nextBoolean() ? run : Kind.HEALTHY,
-					this.random.nextInt(5), this.random.nextInt(LARGEST), this.now + this.delay));
 		}
 	}
 
@@ -246,7 +238,8 @@ public final class Simulation {
 			Order order = order(delivery);
 			check(delivery.wire().timestamp() == order.due, () -> order + " ran after its topic was deleted");
 			check(!order.finished || order.mayRepeat, () -> order + " ran again without a fault");
-			check(order.due <= this.now && delivery.due() <= this.now, () -> order + " ran early");
+			check(order.due <= this.now && (order.notBefore <= this.now || order.mayRepeat)
+					&& delivery.due() <= this.now, () -> order + " ran early");
 			check(!owner(order.partition).paused().contains(order.partition), () -> order + " ran while paused");
 			check(delivery.wire().offset() == order.offset, () -> order + " ran without its bytes");
 			if ((this.ordered || this.mode.isParallel()) && !this.moved) {
@@ -259,6 +252,10 @@ public final class Simulation {
 		}
 		else if (this.random.nextInt(4) == 0) {
 			settlement.pending(call, true);
+			this.results.add(() -> conclude(call, down));
+		}
+		else if (this.random.nextInt(40) == 0) {
+			settlement.overdue(call, new FailedCall(FAILURE, Verdict.unavailable(), true, Runnable::run), this.now);
 			this.results.add(() -> conclude(call, down));
 		}
 		else if (this.mode.isParallel()) {
@@ -286,8 +283,16 @@ public final class Simulation {
 			.findFirst()
 			.orElse(-1);
 		if (culprit >= 0) {
-			FailedCall failure = new FailedCall(FAILURE,
-					new Verdict(true, this.orders.get(given.get(culprit)).kind != Kind.BAD), Runnable::run);
+			Order order = order(given.get(culprit));
+			int named = (this.random.nextInt(4) == 0) ? this.random.nextInt(8000) : 0;
+			Verdict verdict = (order.kind == Kind.BAD) ? Verdict.retry()
+					: Verdict.unavailableFor(Duration.ofMillis(named));
+			if (order.kind != Kind.BAD && given.get(culprit).state().isInCall()) {
+				order.notBefore = (this.now - Math.min(order.waitsSince, this.now) < MAX_HOLD / 2 && given.size() == 1)
+						? this.now + named : 0;
+			}
+			given.forEach((each) -> order(each).waitsSince = Math.min(order(each).waitsSince, this.now));
+			FailedCall failure = new FailedCall(FAILURE, verdict, named % 5 == 1, Runnable::run);
 			if (this.mode.isBatch()) {
 				settlement.failed(given, (given.size() == 1 || this.random.nextInt(3) == 0) ? culprit : -1, failure,
 						this.now);
@@ -330,8 +335,9 @@ public final class Simulation {
 			if (this.leaving.contains(delivery)) {
 				finish(delivery, order);
 			}
-			check(order.kind != Kind.HEALTHY || order.removed || !this.lastAttempt || this.delay > 0 || this.outages > 1
-					|| !delivery.ledger.order.letsRecordsWait(), () -> order + " was dead-lettered by an outage");
+			check(order.kind == Kind.BAD || order.removed || !delivery.ledger.order.letsRecordsWait()
+					|| delivery.failedAt() - order.waitsSince >= MAX_HOLD,
+					() -> order + " has spent an attempt in an outage");
 			// The acknowledgment may be lost, and the copy is then sent again
 			if (this.random.nextInt(6) > 0) {
 				this.copies.remove(delivery);
@@ -356,6 +362,7 @@ public final class Simulation {
 	}
 
 	private void disturb() {
+		this.ticker.now = this.now;
 		TopicPartition partition = any(this.topic.partitions);
 		int kind = this.random.nextInt(15);
 		if (this.ordered && this.spared && (kind == 4 || kind == 7)) {
@@ -364,7 +371,7 @@ public final class Simulation {
 		switch (kind) {
 			case 0 -> crash();
 			case 1 -> {
-				this.topic.log(partition).forEach((order) -> order.mayRepeat |= order.finished);
+				this.topic.log(partition).forEach(Order::fault);
 				reassign(partition);
 			}
 			case 2, 3 -> rebalanceGracefully(partition);
@@ -380,7 +387,7 @@ public final class Simulation {
 			}
 			case 8, 9 -> this.copiesRejected = !this.copiesRejected;
 			case 10 -> {
-				this.outages++;
+
 				this.downUntil = this.now + this.random.nextInt(3000);
 			}
 			case 11 -> this.topic.compact(partition);
@@ -400,7 +407,7 @@ public final class Simulation {
 	private void crash() {
 		this.consumers.forEach(this.reader::report);
 		this.consumers.forEach((consumer) -> consumer.close(this.now));
-		this.topic.all().forEach((order) -> order.mayRepeat |= order.finished);
+		this.topic.all().forEach(Order::fault);
 		this.results.clear();
 		this.copies.forEach((delivery) -> order(delivery).mayRepeat = true);
 		startInstance();
@@ -459,13 +466,13 @@ public final class Simulation {
 	}
 
 	private void startInstance() {
-		this.attempt = new SimulatedAttempt(1, this.lastAttempt ? 1 : 3, this.delay, this.ordered,
-				new Outage(3, MAX_HOLD));
-		SimulatedTicker ticker = new SimulatedTicker();
-		ticker.wallOffset = SimulatedAttempt.WALL_OFFSET;
+		this.attempt = new SimulatedAttempt((this.delay > 0) ? 2 : 1, this.lastAttempt ? 1 : 3, this.delay,
+				this.ordered, new Outage(3, MAX_HOLD),
+				(this.random.nextInt(6) == 0) ? new RateLimit(4000) : RateLimit.NONE);
+		this.ticker.wallOffset = SimulatedAttempt.WALL_OFFSET;
 		this.consumers.clear();
 		for (int count = 1 + this.random.nextInt(3); count > 0; count--) {
-			Settlement consumer = new Settlement(this.budget, ticker, this.mode, (attempt) -> this.topic.journal,
+			Settlement consumer = new Settlement(this.budget, this.ticker, this.mode, (attempt) -> this.topic.journal,
 					(delivery) -> {
 					});
 			this.consumers.add(consumer);

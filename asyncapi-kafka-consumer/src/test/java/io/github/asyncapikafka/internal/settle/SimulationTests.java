@@ -74,7 +74,9 @@ class SimulationTests {
 				Arguments.of(Retention.class, "refill", StubMethod.INSTANCE, "does not end"),
 				Arguments.of(Checkpoint.class, "makeRoomFor", FixedValue.value(true), "outgrown its commit"),
 				Arguments.of(Removals.class, "isEmpty", FixedValue.value(true), "vanished unseen"),
-				Arguments.of(Suspects.class, "hold", FixedValue.value(false), "dead-lettered by an outage"));
+				Arguments.of(FailedCall.class, "isUnavailable", FixedValue.value(false),
+						"spent an attempt in an outage"),
+				Arguments.of(FailedCall.class, "namedDelay", FixedValue.value(0L), "ran early"));
 	}
 
 }

@@ -2,6 +2,7 @@ package io.github.asyncapikafka.internal.monitoring;
 
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 
 import io.github.asyncapikafka.cluster.ClusterMonitor;
 import io.github.asyncapikafka.cluster.ClusterStatus;
@@ -9,6 +10,7 @@ import io.github.asyncapikafka.inspection.Drift;
 import io.github.asyncapikafka.internal.binding.Activity;
 import io.github.asyncapikafka.internal.binding.ListenerBindings;
 import io.github.asyncapikafka.internal.flow.Flows;
+import io.github.asyncapikafka.internal.settle.Outage;
 import io.github.asyncapikafka.internal.settle.State;
 import io.github.asyncapikafka.topology.Operation;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -52,8 +54,10 @@ public record FlowMeters(Flows flows, ListenerBindings bindings, ClusterMonitor 
 				() -> now.get().stall().isPresent());
 		meters.flag("forward.failing", "Whether a copy cannot be written",
 				() -> now.get().forwardingProblem().isPresent());
-		meters.flag("outage", "Whether records are held because something cannot be reached",
-				() -> this.bindings.outages().containsKey(operation.id()));
+		meters.flag("outage", "Whether no call succeeds, since something is unavailable",
+				() -> Stream.ofNullable(this.bindings.outages().get(operation.id())).anyMatch(Outage.Status::outage));
+		meters.gauge("unavailable.records", "Records that have found something unavailable, and wait",
+				() -> this.bindings.unavailable(operation));
 		meters.gauge("backlog", "The group's lag, less the records that are finished or wait with a blocked key",
 				() -> {
 					long records = this.flows.backlog(operation);

@@ -11,8 +11,8 @@ import io.github.asyncapikafka.internal.forward.Failure;
 import org.springframework.util.ObjectUtils;
 
 /**
- * Shows in health which operations are in an outage, and the listeners' findings. The
- * application itself is well, so its status stays.
+ * Shows in health which operations have records that wait for a dependency, and the
+ * listeners' findings. The application itself is well, so its status stays.
  *
  * @param bindings the application's listeners
  */
@@ -21,11 +21,17 @@ public record ListenerHealthDetails(ListenerBindings bindings) implements Health
 	@Override
 	public Map<String, ?> details() {
 		Map<String, Object> outages = new TreeMap<>();
-		this.bindings.outages()
-			.forEach((operation, outage) -> outages.put(operation,
-					new TreeMap<>(Map.of("since", Instant.ofEpochMilli(outage.since()).toString(), "cause",
-							Failure.of(outage.cause()).summary(), "waiting", outage.waiting()))));
-		Map<String, Object> details = new TreeMap<>(Map.of("outages", outages, "findings", this.bindings.findings()));
+		Map<String, Object> unavailable = new TreeMap<>();
+		this.bindings.outages().forEach((operation, status) -> {
+			Map<String, Object> detail = new TreeMap<>(
+					Map.of("cause", Failure.of(status.cause()).summary(), "waiting", status.waiting()));
+			if (status.outage()) {
+				detail.put("since", Instant.ofEpochMilli(status.since()).toString());
+			}
+			(status.outage() ? outages : unavailable).put(operation, detail);
+		});
+		Map<String, Object> details = new TreeMap<>(
+				Map.of("outages", outages, "unavailable", unavailable, "findings", this.bindings.findings()));
 		details.values().removeIf(ObjectUtils::isEmpty);
 		return details;
 	}

@@ -1,0 +1,119 @@
+package io.github.asyncapikafka.internal.settle;
+
+import java.util.List;
+
+/**
+ * Carries out the verdicts on one consumer's failed calls. A record waits if something is
+ * unavailable, and otherwise spends an attempt.
+ */
+final class Failures {
+
+	private final CallShape shape;
+
+	/** How often a record was parked or held. */
+	int setAside;
+
+	Failures(CallShape shape) {
+		this.shape = shape;
+	}
+
+	/**
+	 * Deal with a call of any number of records.
+	 * @param index the place of the one that has failed, or -1 if it is not known
+	 */
+	void failed(List<Delivery> call, int index, FailedCall failure, long now) {
+		List<Delivery> open = call.stream().filter((delivery) -> delivery.state.isInCall()).toList();
+		if (index >= 0 && call.get(index).state.isInCall()) {
+			failed(call.get(index), failure, now);
+			this.shape.failed(call, index);
+		}
+		else if (!open.isEmpty()) {
+			boolean waits = waits(open.get(0), failure, now);
+			if (waits) {
+				open.get(0).ledger.prober.failed(open.get(0), failure, now);
+			}
+			if (waits && (failure.timedOut() || failure.namedDelay() > 0)) {
+				// Its halves must not run at once either
+				open.forEach((delivery) -> hold(delivery, failure, open.size(), now));
+			}
+			else {
+				this.shape.failed(call, -1);
+			}
+		}
+	}
+
+	void failed(Delivery delivery, FailedCall failure, long now) {
+		if (!delivery.state.isInCall()) {
+			return;
+		}
+		Ledger ledger = delivery.ledger;
+		if (waits(delivery, failure, now)) {
+			ledger.prober.failed(delivery, failure, now);
+			hold(delivery, failure, 1, now);
+			return;
+		}
+		if (failure.isUnavailable() && ledger.order.letsRecordsWait()) {
+			delivery.hold = (delivery.hold != null) ? delivery.hold
+					: Hold.after(delivery, failure, 1, now).without(-ledger.outage.maxHoldMillis);
+			ledger.prober.waitlist.releaseMore();
+		}
+		else {
+			delivery.hold = null;
+		}
+		long failedAt = now + ledger.wallOffset();
+		delivery.failedCall = failure;
+		delivery.failedAt = now;
+		delivery.firstFailure = (delivery.firstFailure > 0) ? delivery.firstFailure
+				: delivery.attempt.firstFailure(delivery.wire(), failedAt);
+		delivery.delay = delivery.attempt.nextDelay(failure.verdict(), failedAt - delivery.firstFailure);
+		State next = ledger.order.afterFailure(delivery);
+		delivery.credit = (failure.namedDelay() > 0) ? 0 : delivery.credit;
+		delivery.since = now;
+		delivery.become(next);
+	}
+
+	private static boolean waits(Delivery delivery, FailedCall failure, long now) {
+		return failure.isUnavailable() && delivery.ledger.order.letsRecordsWait()
+				&& !delivery.ledger.attempt.hasWaitedOut(delivery.wire())
+				&& ((delivery.hold != null) ? now - delivery.hold.since() : 0) < delivery.ledger.outage.maxHoldMillis;
+	}
+
+	private void hold(Delivery delivery, FailedCall failure, int records, long now) {
+		this.setAside++;
+		delivery.ledger.prober.waitlist.hold(delivery, failure, records, now);
+	}
+
+	void overdue(List<Delivery> call, FailedCall failure, long now) {
+		List<Delivery> running = call.stream().filter((delivery) -> delivery.state == State.RUNNING).toList();
+		for (Delivery delivery : running) {
+			Ledger ledger = delivery.ledger;
+			if (ledger.order == RecordOrder.OFFSETS) {
+				// From now on, two calls of a key could overlap
+				ledger.order = new KeyQueues(ledger, ledger.all, false);
+			}
+			delivery.become(State.OVERDUE);
+		}
+		if (!running.isEmpty() && failure.isUnavailable()) {
+			running.get(0).ledger.prober.failed(running.get(0), failure, now);
+		}
+	}
+
+	/**
+	 * Note that the broker has a record's next copy.
+	 */
+	void forwarded(Delivery delivery) {
+		if (delivery.state == State.PARKING) {
+			delivery.attempt = delivery.attempt.forAttempt(delivery.attempt.number() + 1);
+			long served = Math.min(delivery.credit, delivery.delay);
+			delivery.credit -= served;
+			delivery.due = delivery.failedAt + 1 + delivery.delay - served;
+			delivery.hold = (delivery.hold != null) ? delivery.hold.until(delivery.due) : null;
+			this.setAside++;
+			delivery.become(State.PARKED);
+		}
+		else if (delivery.state == State.FORWARDING) {
+			delivery.become(State.FORWARDED);
+		}
+	}
+
+}
