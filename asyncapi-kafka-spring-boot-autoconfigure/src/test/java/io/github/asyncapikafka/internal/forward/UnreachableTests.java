@@ -71,7 +71,7 @@ class UnreachableTests {
 	@ParameterizedTest
 	@CsvSource({ "08006, true", "57P01, true", "57P03, true", "23505, false", "57014, false", "40001, false" })
 	void sqlStates(String state, boolean expected) {
-		assertThat(Unreachable.matches(new SQLException("", state))).isEqualTo(expected);
+		assertThat(matches(new SQLException("", state))).isEqualTo(expected);
 	}
 
 	@ParameterizedTest
@@ -82,7 +82,7 @@ class UnreachableTests {
 			.make()
 			.load(getClass().getClassLoader())
 			.getLoaded();
-		assertThat(Unreachable.matches(type.getConstructor(String.class).newInstance("Failed; error code: " + code)))
+		assertThat(matches(type.getConstructor(String.class).newInstance("Failed; error code: " + code)))
 			.isEqualTo(expected);
 	}
 
@@ -95,13 +95,13 @@ class UnreachableTests {
 
 	@Test
 	void onlyTheConnectingKindOfTimeOut() {
-		assertThat(Unreachable.matches(new SocketTimeoutException("Connect timed out"))).isTrue();
-		assertThat(Unreachable.matches(new HttpConnectTimeoutException(""))).isTrue();
-		assertThat(Unreachable.matches(new org.apache.hc.client5.http.ConnectTimeoutException(""))).isTrue();
-		assertThat(Unreachable.matches(new io.netty.channel.ConnectTimeoutException())).isTrue();
+		assertThat(matches(new SocketTimeoutException("Connect timed out"))).isTrue();
+		assertThat(matches(new HttpConnectTimeoutException(""))).isTrue();
+		assertThat(matches(new org.apache.hc.client5.http.ConnectTimeoutException(""))).isTrue();
+		assertThat(matches(new io.netty.channel.ConnectTimeoutException())).isTrue();
 		assertThat(Stream.of(new SocketTimeoutException("Read timed out"), new HttpTimeoutException(""),
 				new EOFException(), new IOException()))
-			.noneMatch(Unreachable::matches);
+			.noneMatch(UnreachableTests::matches);
 	}
 
 	private static void post(ClientHttpRequestFactory client, String address) {
@@ -133,10 +133,15 @@ class UnreachableTests {
 		return server;
 	}
 
+	private static boolean matches(Throwable thrown) {
+		Unavailability found = Unavailability.of(Failure.of(thrown));
+		return found.isUnavailable() && !found.mayHaveRun();
+	}
+
 	private static boolean isUnreachable(org.assertj.core.api.ThrowableAssert.ThrowingCallable call) {
 		Throwable thrown = org.assertj.core.api.Assertions.catchThrowable(call);
 		assertThat(thrown).isNotNull();
-		return Failure.of(thrown).causes().stream().anyMatch(Unreachable::matches);
+		return matches(thrown);
 	}
 
 }
