@@ -1,10 +1,16 @@
 package io.github.asyncapikafka.faults;
 
+import java.io.File;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
@@ -17,12 +23,16 @@ final class ApplicationProcess implements AutoCloseable {
 
 	static final Duration MAX_POLL_INTERVAL = Duration.ofSeconds(6);
 
+	private static final Pattern REMOVALS = Pattern.compile("(?<=Compaction has removed )\\d+|\\d+(?= never run)");
+
 	/** The beginning of its consumers' client ids. */
 	final String name;
 
 	private final List<String> command = new ArrayList<>();
 
 	private final Path log;
+
+	private String classPath = System.getProperty("java.class.path");
 
 	private Process process;
 
@@ -50,10 +60,19 @@ final class ApplicationProcess implements AutoCloseable {
 				"--spring.kafka.consumer.properties.heartbeat.interval.ms=300"));
 	}
 
-	void start() throws IOException {
-		ProcessBuilder builder = new ProcessBuilder(this.command).redirectErrorStream(true)
+	/** Has it run another version of the starter from its next start. */
+	void replaceStarter(String classes) {
+		this.classPath = Stream.of(this.classPath.split(File.pathSeparator))
+			.filter((entry) -> !entry.replace(File.separator, "/")
+				.matches(".*/asyncapi-kafka-[^/]+/target/(classes|[^/]+\\.jar)"))
+			.collect(Collectors.joining(File.pathSeparator, classes + File.pathSeparator, ""));
+	}
+
+	void start(String... arguments) throws IOException {
+		ProcessBuilder builder = new ProcessBuilder(Stream.concat(this.command.stream(), Stream.of(arguments)).toList())
+			.redirectErrorStream(true)
 			.redirectOutput(ProcessBuilder.Redirect.appendTo(this.log.toFile()));
-		builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
+		builder.environment().put("CLASSPATH", this.classPath);
 		this.process = builder.start();
 		this.meantToRun = true;
 	}
@@ -83,6 +102,15 @@ final class ApplicationProcess implements AutoCloseable {
 	private void signal(String name) throws Exception {
 		assertThat(new ProcessBuilder("sh", "-c", "kill -" + name + " " + this.process.pid()).start().waitFor())
 			.isZero();
+	}
+
+	String log() throws IOException {
+		return Files.readString(this.log, StandardCharsets.ISO_8859_1);
+	}
+
+	/** How many records its log says were removed and never run. */
+	long reportedRemovals() throws IOException {
+		return REMOVALS.matcher(log()).results().mapToLong((count) -> Long.parseLong(count.group())).sum();
 	}
 
 	void assertAlive() {

@@ -64,13 +64,32 @@ enum Fault {
 	}),
 
 	KILL_WITH_MANY_BLOCKED_KEYS(Repeats.ALLOWED, (run, orders) -> {
-		run.rejectForwardsOf(orders);
-		run.platform.awaitFullMetadata();
-		run.awaitSilence();
+		run.blockKeysOf(orders);
 		run.application.kill();
 		run.application.start();
+	}),
+
+	TRANSLATED_OFFSET(Repeats.ALLOWED, (run, orders) -> {
+		// The offset moves back over these orders, and so over none of an earlier fault
+		run.flow(orders / 4);
+		run.rejectForwardsOf(orders - orders / 4);
+		run.awaitSilence();
+		run.platform.translateOffset();
 		run.platform.rejectForwards(false);
 	}),
+
+	COMPACTION(Repeats.NEVER, (run, orders) -> {
+		// Kafka never compacts a partition's newest segment
+		run.broker.configure(run.orders.topic(), "segment.ms", "500");
+		run.removeWhileStopped(orders, run.platform::compact).assertSupersededOrdersAreReported(run);
+	}),
+
+	RETENTION(Repeats.NEVER,
+			(run, orders) -> run.removeWhileStopped(orders, run.platform::expire).assertLossIsReported(run)),
+
+	DELETED_RECORDS(Repeats.NEVER,
+			(run, orders) -> run.removeWhileStopped(orders, run.platform::deleteHalfOfTheLag)
+				.assertLossIsReported(run)),
 
 	FROZEN_INSTANCE(Repeats.ALLOWED, (run, orders) -> run.amidTraffic(orders, Condition.BUSY, (traffic) -> {
 		run.application.freeze();
@@ -122,7 +141,8 @@ enum Fault {
 
 	boolean concerns(Mode.Promise promise) {
 		return switch (this) {
-			case KILL_WITH_MANY_BLOCKED_KEYS -> promise == Mode.Promise.KEY_ORDER;
+			case KILL_WITH_MANY_BLOCKED_KEYS, COMPACTION -> promise == Mode.Promise.KEY_ORDER;
+			case TRANSLATED_OFFSET -> promise != Mode.Promise.EXACTLY_ONCE;
 			case TRANSACTION_COORDINATOR_RESTART -> promise == Mode.Promise.EXACTLY_ONCE;
 			default -> true;
 		};

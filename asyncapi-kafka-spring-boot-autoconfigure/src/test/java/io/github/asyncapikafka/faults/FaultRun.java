@@ -7,14 +7,19 @@ import java.net.Socket;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.testing.TestBroker;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.awaitility.core.ConditionFactory;
 
@@ -25,6 +30,8 @@ import static org.awaitility.Awaitility.await;
  * An application with orders to work on, and the steps that a {@link Fault} is made of.
  */
 final class FaultRun implements AutoCloseable {
+
+	static final String LONG_DELAYS = "--asyncapi.kafka.operations.bill.retry-delays=1h,1h";
 
 	private static final Duration WAVE = Duration.ofSeconds(1);
 
@@ -45,6 +52,9 @@ final class FaultRun implements AutoCloseable {
 	 * Bound without listening, so it refuses connections and nobody else takes its port.
 	 */
 	private final Socket dependency = new Socket();
+
+	/** The orders that the main topic removed during the fault that produced them. */
+	private final Set<Integer> removed = new HashSet<>();
 
 	private int produced;
 
@@ -105,6 +115,17 @@ final class FaultRun implements AutoCloseable {
 	}
 
 	/**
+	 * Produces some orders whose retries wait until the application's next start, and
+	 * waits until their keys are so many that a commit points to the starter's journal.
+	 */
+	void blockKeysOf(int count) throws IOException {
+		this.application.stop();
+		this.application.start(LONG_DELAYS);
+		produce(count).join();
+		this.platform.awaitMetadata("v2.* v3=.+:.+");
+	}
+
+	/**
 	 * Produces some orders, and begins an outage amid them that outlasts the retry chain.
 	 */
 	void amidOutage(int count, Strike strike) throws Exception {
@@ -116,6 +137,35 @@ final class FaultRun implements AutoCloseable {
 			awaitRefusal();
 			Condition.OUTAGE.turnOff(this.orders.directory());
 		});
+	}
+
+	/**
+	 * Stops the application amid some orders, has the main topic remove records, and lets
+	 * the application finish what is left.
+	 */
+	Removal removeWhileStopped(int count, Step removal) throws Exception {
+		int first = this.produced;
+		amidTraffic(count - count / 8, Condition.BUSY, (traffic) -> this.application.stop());
+		Map<Integer, Integer> partitions = partitionsOfOrders(first);
+		List<Journal.Call> calls = this.journal.calls();
+		long reported = this.application.reportedRemovals();
+		removal.run();
+		this.application.start();
+		this.platform.awaitMembers(this.application);
+		flow(count / 8);
+		Set<Integer> gone = new HashSet<>(partitions.keySet());
+		gone.removeAll(partitionsOfOrders(first).keySet());
+		this.removed.addAll(gone);
+		gone.removeAll(evidence().finished());
+		return new Removal(gone, partitions, calls, reported);
+	}
+
+	/** The partition of each order from a number on that the main topic holds. */
+	private Map<Integer, Integer> partitionsOfOrders(int first) {
+		return this.broker.records(this.orders.topic())
+			.stream()
+			.filter((record) -> Orders.number(record.value()) >= first)
+			.collect(Collectors.toMap((record) -> Orders.number(record.value()), ConsumerRecord::partition));
 	}
 
 	private void awaitRefusal() throws IOException {
@@ -168,7 +218,7 @@ final class FaultRun implements AutoCloseable {
 
 	Evidence evidence() throws IOException {
 		return new Evidence(this.orders, this.journal.calls(), this.platform.deadLetters(),
-				this.platform.committedRecords(this.orders.invoices()));
+				this.platform.committedRecords(this.orders.invoices()), this.removed);
 	}
 
 	ConditionFactory patiently() {
@@ -190,6 +240,12 @@ final class FaultRun implements AutoCloseable {
 		this.standby.close();
 		this.broker.blackHole(false);
 		this.dependency.close();
+	}
+
+	interface Step {
+
+		void run() throws Exception;
+
 	}
 
 	interface Strike {

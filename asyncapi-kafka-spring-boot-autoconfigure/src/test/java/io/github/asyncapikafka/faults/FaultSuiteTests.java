@@ -46,6 +46,9 @@ class FaultSuiteTests {
 			.property("controlled.shutdown.enable", "false")
 			.property("broker.session.timeout.ms", "3000")
 			.property("transaction.abort.timed.out.transaction.cleanup.interval.ms", "500")
+			.property("log.cleaner.backoff.ms", "200")
+			.property("log.initial.task.delay.ms", "0")
+			.property("log.retention.check.interval.ms", "200")
 			// Each transaction waits this long if the one before is still being completed
 			.property("add.partitions.to.txn.retry.backoff.ms", "2")
 			.start();
@@ -71,14 +74,15 @@ class FaultSuiteTests {
 				run.recover();
 			}
 			assertThat(run.produced()).isEqualTo(records);
-			Report report = Report.of(run.evidence(), records, faults, share);
+			Evidence evidence = run.evidence();
+			Report report = Report.of(evidence, records, faults, share);
 			String text = "Seed %d, %s, %d faults\n\n%s".formatted(SEED, mode, faults.size(), report.table());
 			System.out.println(text);
 			Files.writeString(Path.of("target", "faults", "report-" + mode.name().toLowerCase(Locale.ROOT) + ".md"),
 					text);
 			report.assertPassed();
-			assertThat(report.total().deadLettered())
-				.isEqualTo(count(run.orders, records, Orders.Fate.ALWAYS_FAILS, (number) -> true));
+			assertThat(evidence.auditKept(records).deadLettered()).isEqualTo(count(run.orders, records,
+					Orders.Fate.ALWAYS_FAILS, (number) -> !evidence.removed().contains(number)));
 		}
 	}
 

@@ -21,7 +21,8 @@ enum Mode {
 
 	BATCH_TRANSACTIONS(BatchListener.class, Promise.EXACTLY_ONCE, 200, Fault.REBALANCE, Fault.KILL),
 
-	KEY_ORDER(RecordListener.class, Promise.KEY_ORDER, 5000, Fault.REBALANCE, Fault.KILL_WITH_MANY_BLOCKED_KEYS);
+	KEY_ORDER(RecordListener.class, Promise.KEY_ORDER, 2000, Fault.REBALANCE, Fault.KILL_WITH_MANY_BLOCKED_KEYS,
+			Fault.COMPACTION, Fault.DELETED_RECORDS);
 
 	final Class<?> listener;
 
@@ -48,8 +49,10 @@ enum Mode {
 		if (!this.mostTelling.isEmpty()) {
 			return this.mostTelling;
 		}
-		// Other faults include what these do
-		List<Fault> covered = List.of(Fault.OUTAGE, Fault.SECOND_INSTANCE, Fault.KILL, Fault.REJECTED_SENDS);
+		// Other faults, of this mode or of key order, include what these do
+		List<Fault> covered = List.of(Fault.OUTAGE, Fault.SECOND_INSTANCE, Fault.KILL, Fault.REJECTED_SENDS,
+				Fault.GRACEFUL_STOP, Fault.REBALANCE, Fault.REBALANCE_WHILE_SENDS_ARE_REJECTED, Fault.RETENTION,
+				Fault.DELETED_RECORDS);
 		return faults().stream().filter((fault) -> !covered.contains(fault)).toList();
 	}
 

@@ -7,6 +7,7 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 import io.github.asyncapikafka.faults.Journal.Call;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -27,9 +28,11 @@ final class Ordering {
 
 	/**
 	 * Judge a run.
+	 * @param removed the orders that the main topic removed, which have no place in their
+	 * key's order
 	 * @param deadSince when the DLQ first had each of its orders, in milliseconds
 	 */
-	Ordering(Orders orders, int produced, List<Call> calls, Map<Integer, Long> deadSince) {
+	Ordering(Orders orders, int produced, Set<Integer> removed, List<Call> calls, Map<Integer, Long> deadSince) {
 		this.orders = orders;
 		this.deadSince = deadSince;
 		Map<Integer, List<Call>> callsByOrder = new HashMap<>();
@@ -46,6 +49,7 @@ final class Ordering {
 			}
 		}
 		for (List<Integer> numbers : byKey(orders, produced).values()) {
+			numbers.removeIf(removed::contains);
 			judge(numbers,
 					numbers.stream()
 						.flatMap((number) -> callsByOrder.getOrDefault(number, List.of()).stream())

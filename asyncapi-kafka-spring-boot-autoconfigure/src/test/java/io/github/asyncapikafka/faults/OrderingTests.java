@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.faults.Journal.Call;
@@ -55,7 +56,7 @@ class OrderingTests {
 					begin + (word.endsWith("~") ? 15 : 5), begin,
 					word.endsWith("z") ? Journal.Owner.FROZEN : Journal.Owner.RIGHTFUL));
 		}
-		Ordering ordering = new Ordering(ORDERS, PRODUCED, calls, deadSince);
+		Ordering ordering = new Ordering(ORDERS, PRODUCED, Set.of(), calls, deadSince);
 		return Stream.of(Finding.values()).filter((finding) -> !ordering.orders(finding).isEmpty()).toList();
 	}
 

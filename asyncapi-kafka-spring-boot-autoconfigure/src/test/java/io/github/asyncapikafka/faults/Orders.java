@@ -38,6 +38,11 @@ record Orders(long seed, String topic, Mode.Promise promise) {
 		return this.topic + ".dlq";
 	}
 
+	/** The starter's journal, which is not the suite's {@link Journal} of calls. */
+	String journal() {
+		return this.topic + ".journal";
+	}
+
 	/** Where a listener in transactions sends a copy of each order. */
 	String invoices() {
 		return this.topic + ".invoices";

@@ -2,8 +2,11 @@ package io.github.asyncapikafka.faults;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -13,8 +16,10 @@ import io.github.asyncapikafka.testing.TestBroker;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
@@ -77,9 +82,14 @@ final class Platform {
 	}
 
 	private Map<TopicPartition, Long> ends(String topic, IsolationLevel isolation) throws Exception {
+		return offsets(topic, OffsetSpec.latest(), isolation);
+	}
+
+	private Map<TopicPartition, Long> offsets(String topic, OffsetSpec spec, IsolationLevel isolation)
+			throws Exception {
 		Map<TopicPartition, OffsetSpec> partitions = IntStream.range(0, this.broker.describe(topic).partitions().size())
 			.mapToObj((i) -> new TopicPartition(topic, i))
-			.collect(Collectors.toMap((partition) -> partition, (partition) -> OffsetSpec.latest()));
+			.collect(Collectors.toMap((partition) -> partition, (partition) -> spec));
 		return this.broker.admin()
 			.listOffsets(partitions, new ListOffsetsOptions(isolation))
 			.all()
@@ -89,15 +99,64 @@ final class Platform {
 			.collect(Collectors.toMap(Map.Entry::getKey, (end) -> end.getValue().offset()));
 	}
 
-	/** Waits until a commit of the main topic has no room for more keys. */
-	void awaitFullMetadata() {
+	/** Waits until a commit of the main topic has metadata that matches a pattern. */
+	void awaitMetadata(String pattern) {
 		this.patiently.get()
 			.untilAsserted(() -> assertThat(this.broker.admin()
 				.listConsumerGroupOffsets(this.orders.group())
 				.partitionsToOffsetAndMetadata()
 				.get()
-				.values()).hasSize(Orders.PARTITIONS)
-				.anySatisfy((commit) -> assertThat(commit.metadata().length()).isGreaterThan(3950)));
+				.values()).anySatisfy((commit) -> assertThat(commit.metadata()).matches(pattern)));
+	}
+
+	/**
+	 * Takes a partition from the application, and gives it back with an earlier offset
+	 * and the same metadata, as MirrorMaker would have translated it.
+	 */
+	void translateOffset() {
+		visit(this.orders.group(), List.of(this.orders.topic()),
+				(visitor) -> visitor.committed(visitor.assignment()).forEach((partition, commit) -> {
+					assertThat(commit.metadata()).as("the position in %s", partition).isNotEmpty();
+					visitor
+						.commitSync(Map.of(partition, new OffsetAndMetadata(commit.offset() - 9, commit.metadata())));
+				}));
+	}
+
+	/** Has the brokers' cleaner pass over every partition of the main topic. */
+	void compact() {
+		Map<Integer, Long> before = sizes();
+		withSettings(Map.of("cleanup.policy", "compact", "min.cleanable.dirty.ratio", "0.0"),
+				() -> sizes().entrySet().stream().allMatch((size) -> size.getValue() < before.get(size.getKey())));
+	}
+
+	/** Has the main topic's retention remove all that it holds. */
+	void expire() {
+		withSettings(Map.of("retention.ms", "1"),
+				() -> offsets(this.orders.topic(), OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED)
+					.equals(ends(this.orders.topic(), IsolationLevel.READ_UNCOMMITTED)));
+	}
+
+	void deleteHalfOfTheLag() throws Exception {
+		Map<TopicPartition, Long> committed = this.broker.committed(this.orders.group());
+		Map<TopicPartition, RecordsToDelete> halves = new HashMap<>();
+		ends(this.orders.topic(), IsolationLevel.READ_UNCOMMITTED).forEach((partition, end) -> halves.put(partition,
+				RecordsToDelete.beforeOffset((committed.get(partition) + end) / 2)));
+		this.broker.admin().deleteRecords(halves).all().get();
+	}
+
+	private Map<Integer, Long> sizes() {
+		return this.broker.records(this.orders.topic())
+			.stream()
+			.collect(Collectors.groupingBy(ConsumerRecord::partition, Collectors.counting()));
+	}
+
+	/** Gives the main topic some settings until they have had their effect. */
+	private void withSettings(Map<String, String> settings, Callable<Boolean> effect) {
+		settings.forEach((key, value) -> this.broker.configure(this.orders.topic(), key, value));
+		this.patiently.get().until(effect);
+		String week = String.valueOf(Duration.ofDays(7).toMillis());
+		Map.of("cleanup.policy", "delete", "retention.ms", week, "segment.ms", week)
+			.forEach((key, value) -> this.broker.configure(this.orders.topic(), key, value));
 	}
 
 	void rejectForwards(boolean on) {
@@ -109,11 +168,11 @@ final class Platform {
 
 	/** Joins both groups, takes partitions from the application and gives them back. */
 	void visitGroups() {
-		visit(this.orders.group(), List.of(this.orders.topic()));
-		visit(this.orders.retryGroup(), this.orders.retryTopics());
+		visit(this.orders.group(), List.of(this.orders.topic()), KafkaConsumer::unsubscribe);
+		visit(this.orders.retryGroup(), this.orders.retryTopics(), KafkaConsumer::unsubscribe);
 	}
 
-	private void visit(String group, List<String> topics) {
+	private void visit(String group, List<String> topics, Consumer<KafkaConsumer<?, ?>> onceAssigned) {
 		Map<String, Object> properties = this.broker.clientProperties();
 		properties.putAll(Map.of("group.id", group, "enable.auto.commit", false, "heartbeat.interval.ms", 300));
 		try (var visitor = new KafkaConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
@@ -122,6 +181,7 @@ final class Platform {
 				visitor.poll(Duration.ofMillis(100));
 				return !visitor.assignment().isEmpty();
 			});
+			onceAssigned.accept(visitor);
 		}
 	}
 

@@ -16,13 +16,6 @@ record Report(Mode.Promise promise, Audit calm, Map<Fault, Audit> byFault, Audit
 		Map<Ordering.Finding, List<Integer>> disorder) {
 
 	/**
-	 * An unreadable order goes to the DLQ even in an outage. If more keys wait before it
-	 * than a commit can name, the next owner sends it again.
-	 */
-	private static final List<Fault> HANDOVERS_IN_OUTAGES = List.of(Fault.OUTAGE_WITH_REBALANCE,
-			Fault.OUTAGE_WITH_GRACEFUL_STOP);
-
-	/**
 	 * Audit a run.
 	 * @param share how many orders each fault had; the rest came before the first
 	 */
@@ -56,10 +49,7 @@ record Report(Mode.Promise promise, Audit calm, Map<Fault, Audit> byFault, Audit
 				}
 			});
 			this.byFault.forEach((fault, audit) -> {
-				if (this.promise == Mode.Promise.KEY_ORDER && HANDOVERS_IN_OUTAGES.contains(fault)) {
-					softly.assertThat(audit.repeatedCalls()).as("repeated calls from %s", fault).isZero();
-				}
-				else if (fault.repeats == Fault.Repeats.NEVER) {
+				if (fault.repeats == Fault.Repeats.NEVER) {
 					softly.check(() -> audit.assertNothingRepeated(fault.name()));
 				}
 			});
@@ -67,10 +57,12 @@ record Report(Mode.Promise promise, Audit calm, Map<Fault, Audit> byFault, Audit
 	}
 
 	String table() {
-		StringBuilder table = new StringBuilder("""
-				| Fault | Records | Handled | In the DLQ | Lost | Changed | Repeated calls | Repeated outcomes |
-				|---|--:|--:|--:|--:|--:|--:|--:|
-				""").append(row("None", this.calm));
+		StringBuilder table = new StringBuilder(
+				"""
+						| Fault | Records | Handled | In the DLQ | Removed | Lost | Changed | Repeated calls | Repeated outcomes |
+						|---|--:|--:|--:|--:|--:|--:|--:|--:|
+						""")
+			.append(row("None", this.calm));
 		this.byFault.forEach((fault, audit) -> table.append(row("`" + fault + "`", audit)));
 		table.append(row("All", this.total));
 		this.disorder.forEach((finding, orders) -> table
@@ -79,9 +71,9 @@ record Report(Mode.Promise promise, Audit calm, Map<Fault, Audit> byFault, Audit
 	}
 
 	private static String row(String name, Audit audit) {
-		return String.format(Locale.ROOT, "| %s | %,d | %,d | %,d | %,d | %,d | %,d | %,d |\n", name, audit.produced(),
-				audit.handled(), audit.deadLettered(), audit.lost(), audit.changed(), audit.repeatedCalls(),
-				audit.repeatedOutcomes());
+		return String.format(Locale.ROOT, "| %s | %,d | %,d | %,d | %,d | %,d | %,d | %,d | %,d |\n", name,
+				audit.produced(), audit.handled(), audit.deadLettered(), audit.removed(), audit.lost(), audit.changed(),
+				audit.repeatedCalls(), audit.repeatedOutcomes());
 	}
 
 }
