@@ -40,23 +40,13 @@ record Cluster(Supplier<ClusterAdmin> currentAdmin, List<Binding> listeners, Lis
 			.forEach((listener) -> listeners.computeIfAbsent(adminOf.apply(listener), (key) -> new ArrayList<>())
 				.add(listener));
 		Set<String> bound = ids(clients.listeners());
-		Set<String> used = UsedTopic.in(topology)
-			.stream()
-			.filter(UsedTopic::isUsed)
-			.map(UsedTopic::name)
-			.collect(Collectors.toSet());
+
 		List<Cluster> clusters = new ArrayList<>();
 		listeners.forEach((key, here) -> {
 			boolean home = key == admin;
 			Set<String> served = ids(here);
-			List<Operation> operations = topology.operations()
-				.stream()
-				.filter((operation) -> served.contains(id(operation)) || (home && !bound.contains(id(operation))))
-				.toList();
-			List<UsedTopic> topics = UsedTopic.in(new Topology(topology.topics(), operations, List.of(), List.of()))
-				.stream()
-				.filter((topic) -> topic.isUsed() || (home && !used.contains(topic.name())))
-				.toList();
+			List<UsedTopic> topics = UsedTopic.in(topology,
+					(operation) -> served.contains(id(operation)) || (home && !bound.contains(id(operation))), home);
 			if (!topics.isEmpty() || listeners.size() == 1) {
 				clusters.add(
 						new Cluster(home ? () -> admin : () -> adminOf.apply(here.get(0)), here, topics, createTopics));

@@ -32,12 +32,11 @@ import io.github.asyncapikafka.internal.inspection.UsedTopic;
 public record ClusterStatus(Instant inspectedAt, Map<String, TopicState> topics, List<String> problems,
 		List<String> warnings, List<Drift> drift, List<String> recreated) {
 
-	static ClusterStatus of(List<UsedTopic> topics, Inspection inspection, KafkaCommands commands,
-			Collection<String> recreated) {
+	static ClusterStatus of(Inspection inspection, KafkaCommands commands, Collection<String> recreated) {
 		List<String> problems = new ArrayList<>();
 		List<String> warnings = new ArrayList<>();
 		List<Drift> drift = new ArrayList<>();
-		for (UsedTopic topic : topics) {
+		for (UsedTopic topic : inspection.inspected()) {
 			TopicState state = inspection.of(topic.topic());
 			if (topic.isUsed() && state.isMissing()) {
 				problems.add(

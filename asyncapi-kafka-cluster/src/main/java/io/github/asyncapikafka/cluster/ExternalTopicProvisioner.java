@@ -47,24 +47,21 @@ public final class ExternalTopicProvisioner implements SmartLifecycle {
 	private static void provision(Cluster cluster) {
 		Inspection inspection = cluster.inspect(Inspection.NONE, TIMEOUT);
 		List<String> created = new ArrayList<>();
-		new TopicCreator(cluster.admin()).create(missing(cluster, inspection), inspection, TIMEOUT, created::add);
+		new TopicCreator(cluster.admin()).create(missing(inspection), inspection, TIMEOUT, created::add);
 		if (!created.isEmpty()) {
 			logger.info("Created the external topics " + created + " for a test");
 		}
 		// The startup check would take a topic that not every broker knows yet for
 		// missing
 		Deadline deadline = Deadline.in(TIMEOUT);
-		while (!missing(cluster, inspection).isEmpty() && !deadline.hasPassed()) {
+		while (!missing(inspection).isEmpty() && !deadline.hasPassed()) {
 			deadline.pause(Duration.ofMillis(20));
 			inspection = cluster.inspect(inspection, TIMEOUT);
 		}
 	}
 
-	private static List<UsedTopic> missing(Cluster cluster, Inspection inspection) {
-		return cluster.topics()
-			.stream()
-			.filter((used) -> !used.topic().isOwned() && inspection.of(used.topic()).isMissing())
-			.toList();
+	private static List<UsedTopic> missing(Inspection inspection) {
+		return inspection.where((used, state) -> !used.topic().isOwned() && state.isMissing());
 	}
 
 	@Override

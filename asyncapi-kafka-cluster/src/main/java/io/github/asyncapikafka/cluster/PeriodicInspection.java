@@ -9,11 +9,14 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CancellationException;
+import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.internal.inspection.ErrorTopicRules;
 import io.github.asyncapikafka.internal.inspection.Inspection;
+import io.github.asyncapikafka.internal.inspection.KafkaCommands;
 import io.github.asyncapikafka.internal.inspection.UsedTopic;
 import io.github.asyncapikafka.internal.migration.AbandonedRetryTopics;
+import io.github.asyncapikafka.topology.Topic;
 import io.github.asyncapikafka.topology.Topology;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -75,7 +78,7 @@ final class PeriodicInspection implements Runnable, Trigger {
 		this.abandoned = new AbandonedRetryTopics(topology, cluster.listeners());
 		this.inspection = first;
 		this.status = assess();
-		publish(this.status, this.status.problems());
+		publish(this.status);
 	}
 
 	ClusterStatus status() {
@@ -97,36 +100,26 @@ final class PeriodicInspection implements Runnable, Trigger {
 	public void run() {
 		try {
 			// The startup check has made the first round's inspection
-			if (this.round == 0 || refresh(this.round % ROUNDS_PER_SETTINGS_READ == 0)) {
-				this.abandoned.reportOnce(() -> this.cluster.admin().get(), TIMEOUT);
+			if (this.round > 0) {
+				boolean readSettings = this.round % ROUNDS_PER_SETTINGS_READ == 0;
+				this.inspection = this.cluster.inspect(readSettings ? Inspection.NONE : this.inspection, TIMEOUT);
+				publish(assess());
+				recreateOwned();
 			}
-			this.round++;
+			this.abandoned.reportOnce(() -> this.cluster.admin().get(), TIMEOUT);
 		}
 		catch (CancellationException ex) {
 			logger.debug("Stopped watching the cluster");
-		}
-	}
-
-	private boolean refresh(boolean readSettings) {
-		try {
-			this.inspection = this.cluster.inspect(readSettings ? Inspection.NONE : this.inspection, TIMEOUT);
-			ClusterStatus found = assess();
-			publish(found, found.problems());
-			recreateOwned();
-			return true;
-		}
-		catch (CancellationException ex) {
-			throw ex;
 		}
 		catch (RuntimeException ex) {
 			// The messages of timeouts differ from one to the next, and each would be
 			// logged.
 			String reason = (ex instanceof RetriableException)
 					? "no broker answered within " + TIMEOUT.toSeconds() + " s" : BrokerUnreachableException.reason(ex);
-			publish(this.status,
-					List.of("Kafka at " + this.cluster.admin().bootstrapServers() + " is unreachable: " + reason));
-			return false;
+			String servers = this.cluster.admin().bootstrapServers();
+			publish(this.status.withProblems(List.of("Kafka at " + servers + " is unreachable: " + reason)));
 		}
+		this.round++;
 	}
 
 	private ClusterStatus assess() {
@@ -146,35 +139,32 @@ final class PeriodicInspection implements Runnable, Trigger {
 					.formatted(topic.label(), before, id));
 			}
 		}
-		Map<String, String> missing = new HashMap<>();
-		this.cluster.topics()
+		KafkaCommands commands = new KafkaCommands(servers);
+		this.missing = this.inspection.where((topic, state) -> topic.isUsed() && state.isMissing())
 			.stream()
-			.filter((topic) -> topic.isUsed() && this.inspection.of(topic.topic()).isMissing())
-			.forEach((topic) -> missing.put(topic.name(),
-					this.cluster.admin().commands().create(ErrorTopicRules.expected(topic, this.inspection))));
-		this.missing = missing;
-		return ClusterStatus.of(this.cluster.topics(), this.inspection, this.cluster.admin().commands(),
-				this.recreated);
+			.map((topic) -> ErrorTopicRules.expected(topic, this.inspection))
+			.collect(Collectors.toMap(Topic::name, commands::create));
+		return ClusterStatus.of(this.inspection, commands, this.recreated);
 	}
 
 	/**
 	 * A problem counts once two inspections in a row have had one, since a single
 	 * inspection may catch an election or a broker that is just shutting down.
 	 */
-	private void publish(ClusterStatus found, List<String> problems) {
+	private void publish(ClusterStatus found) {
 		boolean wasDown = this.troubledRounds > 1;
-		this.troubledRounds = problems.isEmpty() ? 0 : Math.min(2, this.troubledRounds + 1);
-		this.status = found.withProblems((this.troubledRounds > 1) ? problems : List.of());
+		this.troubledRounds = found.problems().isEmpty() ? 0 : Math.min(2, this.troubledRounds + 1);
+		this.status = (this.troubledRounds > 1) ? found : found.withProblems(List.of());
 		Set<String> remarks = this.status.remarks();
 		remarks.stream().filter((remark) -> !this.logged.contains(remark)).forEach(logger::warn);
 		this.logged = remarks;
-		if (wasDown && problems.isEmpty()) {
+		if (wasDown && this.troubledRounds == 0) {
 			logger.info("Kafka and the application's topics are available again");
 		}
 	}
 
 	private void recreateOwned() {
-		List<UsedTopic> missing = TopicCreator.next(this.cluster.topics(), this.inspection);
+		List<UsedTopic> missing = TopicCreator.next(this.inspection);
 		this.roundsWithOwnedMissing = missing.isEmpty() ? 0 : this.roundsWithOwnedMissing + 1;
 		if (!this.cluster.createTopics() || this.roundsWithOwnedMissing <= ROUNDS_BEFORE_RECREATING) {
 			this.creationFailure = null;

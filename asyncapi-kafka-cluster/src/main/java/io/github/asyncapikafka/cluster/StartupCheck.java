@@ -8,7 +8,6 @@ import java.util.concurrent.FutureTask;
 import java.util.function.Supplier;
 
 import io.github.asyncapikafka.internal.inspection.Inspection;
-import io.github.asyncapikafka.internal.inspection.UsedTopic;
 import io.github.asyncapikafka.internal.timing.Schedulers;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -86,27 +85,13 @@ public final class StartupCheck implements SmartLifecycle {
 		return this.clients.get();
 	}
 
-	private Inspection check(Cluster cluster, Clients clients, boolean oneOfSeveral) {
-		long started = System.nanoTime();
-		StartupRun run = new StartupRun(cluster, clients, this.timeout, this.allowAutoCreate);
-		Inspection inspection = runInterruptibly(run);
-		logger.info(StartupSummary.of(cluster, inspection, run.created(), oneOfSeveral,
-				Duration.ofNanos(System.nanoTime() - started)));
-		for (UsedTopic topic : cluster.topics()) {
-			if (inspection.of(topic.topic()).isMissing()) {
-				logger.warn("Topic " + topic.label() + " does not exist, and spring.kafka.admin.auto-create is false."
-						+ " Starting anyway, since another process may still create it. If none does, provision it");
-			}
-		}
-		return inspection;
-	}
-
 	/**
 	 * Closing a context interrupts its starting thread only if that thread waits without
 	 * a timeout, so the timed waits happen on another.
 	 */
-	private static Inspection runInterruptibly(StartupRun run) {
-		FutureTask<Inspection> task = new FutureTask<>(run::run);
+	private Inspection check(Cluster cluster, Clients clients, boolean oneOfSeveral) {
+		StartupRun run = new StartupRun(cluster, clients, this.timeout, this.allowAutoCreate);
+		FutureTask<Inspection> task = new FutureTask<>(() -> run.run(oneOfSeveral));
 		Schedulers.runOnce("asyncapi-kafka-startup", task);
 		try {
 			return task.get();

@@ -108,11 +108,8 @@ final class StartupRules {
 			.stream()
 			.map((listener) -> listener.operation().id())
 			.collect(Collectors.toSet());
-		List<UsedTopic> exposed = this.cluster.topics()
-			.stream()
-			.filter((topic) -> topic.isErrorTopic() && !topic.topic().isOwned())
-			.filter((topic) -> topic.operations().stream().map(Operation::id).anyMatch(bound::contains))
-			.toList();
+		List<UsedTopic> exposed = inspection.where((topic, state) -> topic.isErrorTopic() && !topic.topic().isOwned()
+				&& topic.operations().stream().map(Operation::id).anyMatch(bound::contains));
 		if (exposed.isEmpty()) {
 			return;
 		}

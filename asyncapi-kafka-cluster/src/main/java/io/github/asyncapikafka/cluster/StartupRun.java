@@ -1,6 +1,7 @@
 package io.github.asyncapikafka.cluster;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
@@ -60,11 +61,8 @@ final class StartupRun {
 		this.deadline = Deadline.in(timeout);
 	}
 
-	Set<String> created() {
-		return this.created;
-	}
-
-	Inspection run() {
+	Inspection run(boolean oneOfSeveral) {
+		long started = System.nanoTime();
 		Inspection inspection = inspect(Inspection.NONE);
 		this.rules.enforce(inspection);
 		if (!this.allowAutoCreate) {
@@ -73,7 +71,13 @@ final class StartupRun {
 		ask((queries) -> RetryHandover.run(queries, this.cluster.listeners(), inspection));
 		Inspection complete = (this.cluster.createTopics() && !pending(inspection).isEmpty()) ? create(inspection)
 				: inspection;
-		ask((queries) -> LostOffsets.mend(queries, this.cluster.listeners(), complete));
+		ask((queries) -> new LostOffsets(queries).mend(this.cluster.listeners(), complete));
+		logger.info(StartupSummary.of(this.cluster, complete, this.created, oneOfSeveral,
+				Duration.ofNanos(System.nanoTime() - started)));
+		for (UsedTopic topic : complete.where((each, state) -> state.isMissing())) {
+			logger.warn("Topic " + topic.label() + " does not exist, and spring.kafka.admin.auto-create is false."
+					+ " Starting anyway, since another process may still create it. If none does, provision it");
+		}
 		return complete;
 	}
 
@@ -83,10 +87,8 @@ final class StartupRun {
 		this.backOff = BACK_OFF.start();
 		Set<UsedTopic> accepted = Collections.newSetFromMap(new IdentityHashMap<>());
 		for (List<UsedTopic> pending = pending(inspection); !pending.isEmpty(); pending = pending(inspection)) {
-			List<UsedTopic> next = TopicCreator.next(this.cluster.topics(), inspection)
-				.stream()
-				.filter((topic) -> !accepted.contains(topic))
-				.toList();
+			List<UsedTopic> next = new ArrayList<>(TopicCreator.next(inspection));
+			next.removeIf(accepted::contains);
 			if (next.isEmpty()) {
 				awaitMetadata(pending);
 			}
@@ -104,12 +106,9 @@ final class StartupRun {
 	}
 
 	/** The owned topics that are missing, or so new that not every broker knows them. */
-	private List<UsedTopic> pending(Inspection inspection) {
-		return this.cluster.topics()
-			.stream()
-			.filter((topic) -> topic.topic().isOwned() && inspection.of(topic.topic()).config() == null)
-			.filter((topic) -> !inspection.of(topic.topic()).isDenied())
-			.toList();
+	private static List<UsedTopic> pending(Inspection inspection) {
+		return inspection
+			.where((topic, state) -> topic.topic().isOwned() && state.config() == null && !state.isDenied());
 	}
 
 	private void awaitMetadata(List<UsedTopic> pending) {

@@ -26,9 +26,8 @@ final class StartupSummary {
 	}
 
 	static String of(Cluster cluster, Inspection inspection, Set<String> created, boolean oneOfSeveral, Duration took) {
-		List<String> verified = cluster.topics()
+		List<String> verified = inspection.where((topic, state) -> state.isPresent() && !created.contains(topic.name()))
 			.stream()
-			.filter((topic) -> inspection.of(topic.topic()).isPresent() && !created.contains(topic.name()))
 			.map(UsedTopic::name)
 			.toList();
 		List<String> lines = new ArrayList<>();

@@ -40,13 +40,11 @@ record TopicCreator(ClusterAdmin admin) {
 	 * Return the owned topics to create next. An error topic waits for its owned main
 	 * topics, because their real size decides its own.
 	 */
-	static List<UsedTopic> next(List<UsedTopic> topics, Inspection inspection) {
-		return topics.stream()
-			.filter((topic) -> topic.topic().isOwned() && inspection.of(topic.topic()).isMissing())
-			.filter((topic) -> topic.sources()
-				.stream()
-				.noneMatch((main) -> main.isOwned() && inspection.of(main).config() == null))
-			.toList();
+	static List<UsedTopic> next(Inspection inspection) {
+		return inspection.where((topic, state) -> topic.topic().isOwned() && state.isMissing()
+				&& topic.sources()
+					.stream()
+					.noneMatch((main) -> main.isOwned() && inspection.of(main).config() == null));
 	}
 
 	/**

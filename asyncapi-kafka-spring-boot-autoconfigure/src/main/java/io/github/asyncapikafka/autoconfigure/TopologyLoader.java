@@ -35,25 +35,19 @@ import org.springframework.util.StringUtils;
 
 /**
  * Loads the topology from an {@link Environment}, before there are any beans.
+ *
+ * @param environment the application's environment
+ * @param properties the starter's properties in it
  */
-final class TopologyLoader {
-
-	private final Environment environment;
-
-	private final AsyncApiKafkaProperties properties;
+record TopologyLoader(Environment environment, AsyncApiKafkaProperties properties) {
 
 	TopologyLoader(Environment environment) {
 		this(environment, BindHandler.DEFAULT);
 	}
 
 	TopologyLoader(Environment environment, BindHandler binding) {
-		this.environment = environment;
-		this.properties = Binder.get(environment)
-			.bindOrCreate(AsyncApiKafkaProperties.PREFIX, Bindable.of(AsyncApiKafkaProperties.class), binding);
-	}
-
-	AsyncApiKafkaProperties properties() {
-		return this.properties;
+		this(environment, Binder.get(environment)
+			.bindOrCreate(AsyncApiKafkaProperties.PREFIX, Bindable.of(AsyncApiKafkaProperties.class), binding));
 	}
 
 	Topology load() {

@@ -9,9 +9,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.cluster.ExternalTopicDeclaredException;
+import io.github.asyncapikafka.internal.topology.TopicNames;
 import io.github.asyncapikafka.topology.Topic;
 import io.github.asyncapikafka.topology.Topology;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -44,8 +44,7 @@ public final class NewTopicGuard implements BeanPostProcessor, PriorityOrdered {
 	private final List<KafkaAdmin> admins = new CopyOnWriteArrayList<>();
 
 	public NewTopicGuard(Supplier<Topology> topology) {
-		this.topics = SingletonSupplier
-			.of(() -> topology.get().topics().stream().collect(Collectors.toMap(Topic::name, (topic) -> topic)));
+		this.topics = SingletonSupplier.of(() -> TopicNames.index(topology.get()));
 		ReflectionUtils.makeAccessible(CURRENT_PREDICATE);
 	}
 

@@ -32,7 +32,8 @@ public final class ErrorTopicRules {
 	public static boolean isDerived(UsedTopic topic, String setting) {
 		return setting.equals(SIZE) && topic.sources()
 			.stream()
-			.anyMatch((main) -> String.valueOf(assumedSize(main)).equals(topic.topic().config().get(SIZE)));
+			.anyMatch((main) -> String.valueOf(withHeadroom(number(main.config().get(SIZE))))
+				.equals(topic.topic().config().get(SIZE)));
 	}
 
 	/**
@@ -54,11 +55,7 @@ public final class ErrorTopicRules {
 	 * is neither readable nor declared.
 	 */
 	public static OptionalLong mainSize(UsedTopic topic, Inspection inspection) {
-		List<@Nullable Long> sizes = new ArrayList<>();
-		for (Topic main : topic.sources()) {
-			String actual = inspection.of(main).setting(SIZE);
-			sizes.add(number((actual != null) ? actual : main.config().get(SIZE)));
-		}
+		List<@Nullable Long> sizes = mainSizes(topic, inspection);
 		return sizes.contains(null) ? OptionalLong.empty() : sizes.stream().mapToLong(Objects::requireNonNull).max();
 	}
 
@@ -85,41 +82,36 @@ public final class ErrorTopicRules {
 						commands.configure(topic.name(), TopicConfig.CLEANUP_POLICY_CONFIG, "delete")));
 		}
 		Long retention = number(state.setting(TopicConfig.RETENTION_MS_CONFIG));
-		if (topic.topic().role() == Topic.Role.RETRY && retention != null && retention >= 0
-				&& retention <= topic.delay().toMillis()) {
-			findings.add(new Finding(
-					"%s has a retention.ms of %d, which is no longer than its delay of %d ms".formatted(topic.label(),
-							retention, topic.delay().toMillis()),
-					commands.configure(topic.name(), TopicConfig.RETENTION_MS_CONFIG,
-							topic.delay().plusDays(7).toMillis())));
-		}
-		Duration wait = topic.orderedWait();
-		if (!wait.isZero() && retention != null && retention >= 0 && retention <= wait.toMillis()
-				&& (policy == null || policy.contains(TopicConfig.CLEANUP_POLICY_DELETE))) {
-			findings.add(new Finding(
-					("%s has a retention.ms of %d, but with key order a record waits there through delays of %d ms in all."
-							+ " Shorter delays or the ordering 'none' would also do")
-						.formatted(topic.label(), retention, wait.toMillis()),
+		Duration wait = topic.longestWait();
+		boolean retry = topic.topic().role() == Topic.Role.RETRY;
+		boolean deletes = policy == null || policy.contains(TopicConfig.CLEANUP_POLICY_DELETE);
+		if ((retry || (deletes && !wait.isZero())) && retention != null && retention >= 0
+				&& retention <= wait.toMillis()) {
+			String problem = retry ? "%s has a retention.ms of %d, which is no longer than its delay of %d ms"
+					: "%s has a retention.ms of %d, but with key order a record waits there through delays of %d ms in all."
+							+ " Shorter delays or the ordering 'none' would also do";
+			findings.add(new Finding(problem.formatted(topic.label(), retention, wait.toMillis()),
 					commands.configure(topic.name(), TopicConfig.RETENTION_MS_CONFIG, wait.plusDays(7).toMillis())));
 		}
 		return findings;
 	}
 
-	private static long assumedSize(Topic main) {
-		return withHeadroom(Objects.requireNonNullElse(number(main.config().get(SIZE)), KAFKA_DEFAULT_SIZE));
+	/** Return each main topic's real size, or else its declared one. */
+	private static List<@Nullable Long> mainSizes(UsedTopic topic, Inspection inspection) {
+		List<@Nullable Long> sizes = new ArrayList<>();
+		for (Topic main : topic.sources()) {
+			String actual = inspection.of(main).setting(SIZE);
+			sizes.add(number((actual != null) ? actual : main.config().get(SIZE)));
+		}
+		return sizes;
 	}
 
 	private static long neededSize(UsedTopic topic, Inspection inspection) {
-		long needed = 0;
-		for (Topic main : topic.sources()) {
-			Long size = number(inspection.of(main).setting(SIZE));
-			needed = Math.max(needed, (size != null) ? withHeadroom(size) : assumedSize(main));
-		}
-		return needed;
+		return mainSizes(topic, inspection).stream().mapToLong(ErrorTopicRules::withHeadroom).max().orElse(0);
 	}
 
-	private static long withHeadroom(long size) {
-		return Math.min(Integer.MAX_VALUE, size + Topic.FAILURE_HEADROOM);
+	private static long withHeadroom(@Nullable Long size) {
+		return Math.min(Integer.MAX_VALUE, ((size != null) ? size : KAFKA_DEFAULT_SIZE) + Topic.FAILURE_HEADROOM);
 	}
 
 	private static @Nullable Long number(@Nullable String text) {

@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.internal.inspection;
 
+import java.util.function.BiPredicate;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -12,11 +13,12 @@ import org.apache.kafka.common.TopicPartition;
 /**
  * One look at the cluster.
  *
+ * @param inspected the topics that were asked about
  * @param topics the state of each inspected topic, by name
  */
-public record Inspection(Map<String, TopicState> topics) {
+public record Inspection(List<UsedTopic> inspected, Map<String, TopicState> topics) {
 
-	public static final Inspection NONE = new Inspection(Map.of());
+	public static final Inspection NONE = new Inspection(List.of(), Map.of());
 
 	public TopicState of(Topic topic) {
 		return Objects.requireNonNull(this.topics.get(topic.name()));
@@ -28,6 +30,11 @@ public record Inspection(Map<String, TopicState> topics) {
 		return IntStream.range(0, (state != null) ? state.partitions() : 0)
 			.mapToObj((partition) -> new TopicPartition(topic, partition))
 			.toList();
+	}
+
+	/** Return the topics that meet a condition on themselves and their state. */
+	public List<UsedTopic> where(BiPredicate<UsedTopic, TopicState> condition) {
+		return this.inspected.stream().filter((topic) -> condition.test(topic, of(topic.topic()))).toList();
 	}
 
 }

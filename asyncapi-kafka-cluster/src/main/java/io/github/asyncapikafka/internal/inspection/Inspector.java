@@ -1,7 +1,6 @@
 package io.github.asyncapikafka.internal.inspection;
 
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -41,39 +40,30 @@ public record Inspector(Admin admin, List<UsedTopic> topics) {
 		Answers<String, TopicDescription> described = new AdminQueries(this.admin, Deadline.in(timeout))
 			.describe(this.topics.stream().map(UsedTopic::name).toList(), true);
 		Map<String, TopicState> states = new HashMap<>();
-		List<UsedTopic> unread = new ArrayList<>();
-		for (UsedTopic topic : this.topics) {
-			TopicState state = state(described, topic.name());
-			TopicState before = known.topics().get(topic.name());
-			states.put(topic.name(), state);
-			if (!state.isPresent()) {
-				continue;
-			}
-			if (before != null && before.config() != null && Objects.equals(before.id(), state.id())) {
-				states.put(topic.name(), withConfig(state, before.config()));
-			}
-			// Asking without the right would put a denial in the broker's audit log
-			else if (state.lacks(AclOperation.DESCRIBE_CONFIGS) || topic.settingsOfInterest().isEmpty()) {
-				states.put(topic.name(), withConfig(state, Map.of()));
-			}
-			else {
-				unread.add(topic);
-			}
-		}
+		this.topics.forEach((topic) -> states.put(topic.name(), state(described, topic, known)));
+		Inspection inspection = new Inspection(this.topics, Collections.unmodifiableMap(states));
+		List<UsedTopic> unread = inspection.where((topic, state) -> state.isPresent() && state.config() == null);
 		if (!unread.isEmpty()) {
 			addSettings(unread, states);
 		}
-		return new Inspection(Collections.unmodifiableMap(states));
+		return inspection;
 	}
 
-	private static TopicState state(Answers<String, TopicDescription> described, String name) {
-		KafkaException failure = described.failures().get(name);
+	private static TopicState state(Answers<String, TopicDescription> described, UsedTopic topic, Inspection known) {
+		KafkaException failure = described.failures().get(topic.name());
 		if (failure instanceof UnknownTopicOrPartitionException || failure instanceof TopicAuthorizationException) {
 			TopicState.Presence presence = (failure instanceof TopicAuthorizationException) ? TopicState.Presence.DENIED
 					: TopicState.Presence.MISSING;
 			return new TopicState(presence, null, 0, 0, List.of(), Set.of(), null);
 		}
-		return present(described.get(name));
+		TopicState state = present(described.get(topic.name()));
+		TopicState before = known.topics().get(topic.name());
+		if (before != null && before.config() != null && Objects.equals(before.id(), state.id())) {
+			return withConfig(state, before.config());
+		}
+		// Asking without the right would put a denial in the broker's audit log
+		boolean ask = !state.lacks(AclOperation.DESCRIBE_CONFIGS) && !topic.settingsOfInterest().isEmpty();
+		return ask ? state : withConfig(state, Map.of());
 	}
 
 	private static TopicState present(TopicDescription topic) {

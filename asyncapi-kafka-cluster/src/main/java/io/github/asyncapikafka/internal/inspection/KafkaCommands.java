@@ -36,14 +36,6 @@ public record KafkaCommands(String bootstrapServers) {
 		return line("kafka-topics.sh", arguments);
 	}
 
-	String addPartitions(String topic, int total) {
-		return line("kafka-topics.sh", List.of("--alter", "--topic", topic, "--partitions", String.valueOf(total)));
-	}
-
-	String reassign() {
-		return line("kafka-reassign-partitions.sh", List.of("--execute", "--reassignment-json-file", "replicas.json"));
-	}
-
 	public String configure(String topic, String key, Object value) {
 		// The tool splits on commas outside square brackets.
 		String setting = key + "=" + (value.toString().contains(",") ? "[" + value + "]" : value);
@@ -78,15 +70,17 @@ public record KafkaCommands(String bootstrapServers) {
 		Integer partitions = topic.partitions();
 		if (partitions != null && partitions != state.partitions()) {
 			boolean grows = partitions > state.partitions();
+			List<String> alter = List.of("--alter", "--topic", topic.name(), "--partitions", partitions.toString());
 			drift.add(new Drift(topic.name(), "partitions", partitions.toString(), String.valueOf(state.partitions()),
-					grows ? addPartitions(topic.name(), partitions) : null,
-					grows ? "Adding partitions moves keys for good"
+					grows ? line("kafka-topics.sh", alter) : null, grows ? "Adding partitions moves keys for good"
 							: "Kafka cannot remove partitions, so correct the document"));
 		}
 		Integer replicas = topic.replicas();
 		if (replicas != null && replicas != state.replicas()) {
 			drift.add(new Drift(topic.name(), "replicas", replicas.toString(), String.valueOf(state.replicas()),
-					reassign(), "List each partition's new replicas in replicas.json"));
+					line("kafka-reassign-partitions.sh",
+							List.of("--execute", "--reassignment-json-file", "replicas.json")),
+					"List each partition's new replicas in replicas.json"));
 		}
 		topic.config().forEach((key, declared) -> {
 			String actual = state.setting(key);

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -30,35 +31,33 @@ import org.jspecify.annotations.Nullable;
  * @param topic the topic
  * @param operations the operations that read or write it
  * @param sources the main topics whose failed records it takes
- * @param feedsChain whether its failed records go to error topics
  */
-public record UsedTopic(Topic topic, List<Operation> operations, List<Topic> sources, boolean feedsChain) {
+public record UsedTopic(Topic topic, List<Operation> operations, List<Topic> sources) {
 
 	/**
-	 * An external topic that no operation uses is none of the application's business, and
-	 * a journal is not needed before its first action.
+	 * Return the topics of one cluster. An external topic that no operation uses is none
+	 * of the application's business, and a journal is not needed before its first action.
+	 * @param here says which operations are on the cluster
+	 * @param withUnused whether it also has the owned topics that no operation uses
 	 */
-	public static List<UsedTopic> in(Topology topology) {
-		Map<String, Topic> byName = topology.topics().stream().collect(Collectors.toMap(Topic::name, (topic) -> topic));
+	public static List<UsedTopic> in(Topology topology, Predicate<Operation> here, boolean withUnused) {
+		Map<String, Topic> byName = TopicNames.index(topology);
 		Map<String, List<Operation>> users = new HashMap<>();
 		for (Operation operation : topology.operations()) {
-			Stream<String> errorTopics = (operation.chain() != null) ? operation.chain().topics().stream()
-					: Stream.empty();
-			Stream.concat(Stream.of(operation.topic()), errorTopics)
+			Stream
+				.concat(Stream.of(operation.topic()),
+						Stream.ofNullable(operation.chain()).flatMap((chain) -> chain.topics().stream()))
 				.forEach((name) -> users.computeIfAbsent(name, (key) -> new ArrayList<>()).add(operation));
 		}
 		List<UsedTopic> used = new ArrayList<>();
 		for (Topic topic : topology.topics()) {
-			List<Operation> operations = users.getOrDefault(topic.name(), List.of());
-			boolean main = topic.role() == Topic.Role.MAIN;
-			List<Topic> sources = main ? List.of()
-					: operations.stream()
-						.map((user) -> Objects.requireNonNull(byName.get(user.topic())))
-						.distinct()
-						.toList();
-			if ((topic.isOwned() && topic.role() != Topic.Role.JOURNAL) || !operations.isEmpty()) {
-				used.add(new UsedTopic(topic, operations, sources,
-						main && operations.stream().anyMatch((operation) -> operation.chain() != null)));
+			List<Operation> operations = users.getOrDefault(topic.name(), List.of()).stream().filter(here).toList();
+			Stream<String> mains = operations.stream()
+				.map(Operation::topic)
+				.filter(Predicate.not(topic.name()::equals));
+			boolean unused = topic.isOwned() && topic.role() != Topic.Role.JOURNAL && !users.containsKey(topic.name());
+			if (!operations.isEmpty() || (unused && withUnused)) {
+				used.add(new UsedTopic(topic, operations, mains.distinct().map(byName::get).toList()));
 			}
 		}
 		return used;
@@ -79,7 +78,7 @@ public record UsedTopic(Topic topic, List<Operation> operations, List<Topic> sou
 	/** The settings that drift and the rules for error topics look at. */
 	Set<String> settingsOfInterest() {
 		Set<String> keys = new HashSet<>(this.topic.config().keySet());
-		if (isErrorTopic() || this.feedsChain) {
+		if (this.operations.stream().anyMatch((operation) -> operation.chain() != null) || isErrorTopic()) {
 			keys.addAll(List.of(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, TopicConfig.CLEANUP_POLICY_CONFIG,
 					TopicConfig.RETENTION_MS_CONFIG));
 		}
@@ -100,25 +99,21 @@ public record UsedTopic(Topic topic, List<Operation> operations, List<Topic> sou
 		return rights;
 	}
 
-	/** How long a record waits here before it is retried; zero for other topics. */
-	Duration delay() {
+	/**
+	 * Return how long a record may wait here for its retries: in a retry topic for that
+	 * topic's delay, and in a main topic with key order for all the delays.
+	 */
+	Duration longestWait() {
 		return this.operations.stream()
-			.flatMap((operation) -> (operation.chain() != null) ? operation.chain().retries().stream() : Stream.empty())
-			.filter((retry) -> retry.topic().equals(name()))
-			.map(Chain.Retry::delay)
+			.flatMap((operation) -> Stream.ofNullable(operation.chain()))
+			.map((chain) -> (!isErrorTopic() && chain.ordering() == Ordering.KEY) ? chain.totalDelay() : delayIn(chain))
 			.max(Comparator.naturalOrder())
 			.orElse(Duration.ZERO);
 	}
 
-	/** How long key order may keep a record waiting in this main topic; else zero. */
-	Duration orderedWait() {
-		return this.operations.stream()
-			.filter((operation) -> operation.topic().equals(name()))
-			.flatMap((operation) -> Stream.ofNullable(operation.chain()))
-			.filter((chain) -> chain.ordering() == Ordering.KEY)
-			.map(Chain::totalDelay)
-			.max(Comparator.naturalOrder())
-			.orElse(Duration.ZERO);
+	private Duration delayIn(Chain chain) {
+		int hop = chain.topics().indexOf(name());
+		return (this.topic.role() == Topic.Role.RETRY) ? chain.retries().get(hop).delay() : Duration.ZERO;
 	}
 
 	@Nullable String principal() {

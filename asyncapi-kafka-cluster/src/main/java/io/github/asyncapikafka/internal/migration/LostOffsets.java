@@ -27,7 +27,8 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.UnknownMemberIdException;
-import org.jspecify.annotations.Nullable;
+
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * Gives a retry group a safe place to start in each topic where it has no offsets. They
@@ -44,17 +45,18 @@ public final class LostOffsets {
 	private final long now = System.currentTimeMillis();
 
 	/** The offsets of all retry groups that the client may see, once they are needed. */
-	private @Nullable GroupOffsets others;
+	private final SingletonSupplier<GroupOffsets> others;
 
-	private LostOffsets(AdminQueries queries) {
+	public LostOffsets(AdminQueries queries) {
 		this.queries = queries;
+		this.others = SingletonSupplier.of(() -> queries.groupsEndingIn(Operation.retryGroup("")));
 	}
 
 	/**
 	 * Commit offsets for the retry groups that have none in a topic.
 	 * @return those groups
 	 */
-	public static Set<String> mend(AdminQueries queries, List<Binding> listeners, Inspection inspection) {
+	public Set<String> mend(List<Binding> listeners, Inspection inspection) {
 		Map<String, Set<TopicPartition>> partitions = new HashMap<>();
 		for (Binding binding : listeners) {
 			Chain chain = binding.operation().chain();
@@ -64,10 +66,6 @@ public final class LostOffsets {
 			}
 		}
 		partitions.values().removeIf(Set::isEmpty);
-		return new LostOffsets(queries).mend(partitions);
-	}
-
-	private Set<String> mend(Map<String, Set<TopicPartition>> partitions) {
 		keepTopicsWithoutOffsets(partitions);
 		List<TopicPartition> all = partitions.values().stream().flatMap(Set::stream).distinct().toList();
 		Answers<TopicPartition, Long> starts = this.queries.offsets(all, OffsetSpec.earliest());
@@ -101,10 +99,8 @@ public final class LostOffsets {
 		if (start >= end) {
 			return new OffsetAndMetadata(start);
 		}
-		if (this.others == null) {
-			this.others = this.queries.groupsEndingIn(Operation.retryGroup(""));
-		}
-		List<Map<TopicPartition, OffsetAndMetadata>> former = this.others.byGroup()
+		List<Map<TopicPartition, OffsetAndMetadata>> former = this.others.obtain()
+			.byGroup()
 			.values()
 			.stream()
 			.filter((offsets) -> offsets.keySet().stream().anyMatch((other) -> other.topic().equals(partition.topic())))

@@ -105,6 +105,20 @@ public final class Node {
 				? merge(Stream.concat(this.layers.stream(), base.layers.stream()).toList(), List::of) : this;
 	}
 
+	/**
+	 * Merge the traits of this operation or message into it. Later traits win.
+	 * @param version2 whether they also win over their owner, as in AsyncAPI 2
+	 * @return the result
+	 */
+	public Node withTraits(boolean version2) {
+		List<Node> traits = get("traits").items();
+		Node merged = this;
+		for (int i = 0; i < traits.size(); i++) {
+			merged = version2 ? traits.get(i).over(merged) : merged.over(traits.get(traits.size() - 1 - i));
+		}
+		return merged;
+	}
+
 	private Node merge(List<Layer> candidates, Function<Layer, List<Layer>> expansion) {
 		List<Layer> merged = new ArrayList<>();
 		for (Layer candidate : candidates) {

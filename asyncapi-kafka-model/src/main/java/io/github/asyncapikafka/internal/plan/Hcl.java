@@ -100,11 +100,11 @@ final class Hcl {
 
 	static String name(Acl acl) {
 		return identifier(acl.operation().toLowerCase(Locale.ROOT), acl.resourceType(), acl.name(),
-				Identifiers.fingerprint(acl.principal() + "\n" + acl.name()));
+				Plan.fingerprint(acl.principal() + "\n" + acl.name()));
 	}
 
 	static String name(Subject subject) {
-		return identifier("subject", subject.name(), Identifiers.fingerprint(subject.name()));
+		return identifier("subject", subject.name(), Plan.fingerprint(subject.name()));
 	}
 
 	private static String identifier(String... parts) {

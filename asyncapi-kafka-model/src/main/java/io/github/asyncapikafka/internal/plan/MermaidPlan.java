@@ -22,20 +22,16 @@ final class MermaidPlan {
 
 	private final Map<String, String> topicIds = new HashMap<>();
 
-	private MermaidPlan() {
-	}
-
-	static String write(Plan plan) {
-		MermaidPlan mermaid = new MermaidPlan();
+	String write(Plan plan) {
 		// No record flows through a journal
-		plan.topics().stream().filter((topic) -> !topic.role().equals("journal")).forEach(mermaid::topic);
+		plan.topics().stream().filter((topic) -> !topic.role().equals("journal")).forEach(this::topic);
 		for (int i = 0; i < plan.operations().size(); i++) {
-			mermaid.operation("o" + i, plan.operations().get(i));
+			operation("o" + i, plan.operations().get(i));
 		}
-		mermaid.line("classDef external stroke-dasharray:6 4");
-		mermaid.line("classDef retry fill:#fff3cd,stroke:#997404,color:#000");
-		mermaid.line("classDef dlq fill:#f8d7da,stroke:#b02a37,color:#000");
-		return mermaid.chart.toString();
+		line("classDef external stroke-dasharray:6 4");
+		line("classDef retry fill:#fff3cd,stroke:#997404,color:#000");
+		line("classDef dlq fill:#f8d7da,stroke:#b02a37,color:#000");
+		return this.chart.toString();
 	}
 
 	private void topic(Plan.TopicEntry topic) {

@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.internal.plan;
 
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 import org.springframework.format.annotation.DurationFormat;
 import org.springframework.format.datetime.standard.DurationFormatterUtils;
+import org.springframework.util.DigestUtils;
 
 /**
  * A topology as plain data in a stable order, with the ACLs that it needs.
@@ -72,6 +74,17 @@ public record Plan(List<TopicEntry> topics, List<OperationEntry> operations, Lis
 		}
 		return new Plan(topology.topics().stream().map(TopicEntry::of).toList(), operations, acls, subjects.found(),
 				topology.skipped(), List.copyOf(warnings), subjects.problems());
+	}
+
+	/**
+	 * Return a suffix that keeps two names apart in a format that allows fewer characters
+	 * than Kafka does. It depends on nothing else in the plan, as a renamed resource is
+	 * destroyed and made again.
+	 * @param name the full name
+	 * @return twelve hexadecimal digits
+	 */
+	static String fingerprint(String name) {
+		return DigestUtils.md5DigestAsHex(name.getBytes(StandardCharsets.UTF_8)).substring(0, 12);
 	}
 
 	List<TopicEntry> ownedTopics() {

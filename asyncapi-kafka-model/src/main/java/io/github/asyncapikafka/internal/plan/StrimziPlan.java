@@ -51,24 +51,23 @@ final class StrimziPlan {
 
 	private final PlanNotes notes;
 
-	private StrimziPlan(StrimziOptions options, PlanNotes notes) {
+	StrimziPlan(StrimziOptions options, PlanNotes notes) {
 		this.options = options;
 		this.notes = notes;
 	}
 
-	static String write(Plan plan, StrimziOptions options, PlanNotes notes) {
-		StrimziPlan strimzi = new StrimziPlan(options, notes);
+	String write(Plan plan) {
 		if (plan.ownedTopics().stream().anyMatch(Plan.TopicEntry::sizeGuessed)) {
-			strimzi.comments.append("# Where the document gives no max.message.bytes, error topics get "
-					+ LARGEST_REQUEST + ", so that none is lowered.\n");
+			this.comments.append("# Where the document gives no max.message.bytes, error topics get " + LARGEST_REQUEST
+					+ ", so that none is lowered.\n");
 		}
 		StringBuilder resources = new StringBuilder();
-		plan.ownedTopics().forEach((topic) -> resources.append(strimzi.topic(topic)));
+		plan.ownedTopics().forEach((topic) -> resources.append(topic(topic)));
 		plan.acls()
 			.stream()
 			.collect(Collectors.groupingBy(Acl::principal, TreeMap::new, Collectors.toList()))
-			.forEach((principal, acls) -> resources.append(strimzi.rights(principal, acls)));
-		return notes.lines("# ") + strimzi.comments + resources;
+			.forEach((principal, acls) -> resources.append(rights(principal, acls)));
+		return this.notes.lines("# ") + this.comments + resources;
 	}
 
 	private String topic(Plan.TopicEntry topic) {
@@ -156,7 +155,7 @@ final class StrimziPlan {
 			return topic;
 		}
 		String readable = topic.substring(0, Math.min(topic.length(), 200)).toLowerCase(Locale.ROOT);
-		return (readable + "-" + Identifiers.fingerprint(topic)).replaceAll("[^a-z0-9]+", "-").replaceFirst("^-", "");
+		return (readable + "-" + Plan.fingerprint(topic)).replaceAll("[^a-z0-9]+", "-").replaceFirst("^-", "");
 	}
 
 	private static boolean isResourceName(String name) {

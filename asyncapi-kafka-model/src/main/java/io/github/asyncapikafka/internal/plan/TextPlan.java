@@ -3,6 +3,7 @@ package io.github.asyncapikafka.internal.plan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -27,34 +28,23 @@ final class TextPlan {
 		int owned = plan.ownedTopics().size();
 		List<String> sections = new ArrayList<>();
 		sections.add("Topics: " + owned + " owned, " + (plan.topics().size() - owned) + " external\n"
-				+ table(List.of("TOPIC", "ROLE", "PARTITIONS", "REPLICAS", "OWNERSHIP", "WHY"),
-						plan.topics()
-							.stream()
-							.map((topic) -> List.of(topic.name(), topic.role(), cell(topic.partitions()),
-									cell(topic.replicas()), topic.ownership(), topic.ownershipReason()))));
-		sections.add(section("Configuration", table(List.of("TOPIC", "SETTINGS"), plan.topics()
-			.stream()
-			.filter((topic) -> !topic.config().isEmpty())
-			.map((topic) -> List.of(topic.name(),
-					topic.config().entrySet().stream().map(Object::toString).collect(Collectors.joining(" ")))))));
-		sections.add(section("Operations", table(List.of("OPERATION", "ACTION", "GROUP", "ORDERING", "TOPIC"), plan
-			.operations()
-			.stream()
-			.map((operation) -> List.of(operation.id(), operation.action(), cell(operation.groupId()),
-					operation.receives() ? operation.ordering() : "-", operation.topic()
-							+ ((operation.replyTopic() != null) ? ", replies on " + operation.replyTopic() : ""))))));
-		sections.add(section("Failed records", table(List.of("OPERATION", "STEP", "DELAY", "TOPIC"),
-				plan.operations().stream().flatMap(TextPlan::steps))));
-		sections.add(section("ACLs",
-				table(List.of("PRINCIPAL", "RIGHT", "TYPE", "NAME"), plan.acls()
-					.stream()
-					.map((acl) -> List.of(acl.principal(), acl.operation(), acl.resourceType(), acl.readableName())))));
-		sections.add(section("Subjects",
-				table(List.of("SUBJECT", "TYPE", "COMPATIBILITY", "MESSAGE", "TOPIC"),
-						plan.subjects()
-							.stream()
-							.map((subject) -> List.of(subject.name(), subject.schemaType().name(),
-									cell(subject.compatibility()), subject.message(), subject.topic())))));
+				+ table("", List.of("TOPIC", "ROLE", "PARTITIONS", "REPLICAS", "OWNERSHIP", "WHY"), plan.topics(),
+						(topic) -> row(topic.name(), topic.role(), topic.partitions(), topic.replicas(),
+								topic.ownership(), topic.ownershipReason())));
+		sections.add(table("Configuration\n", List.of("TOPIC", "SETTINGS"), plan.topics(),
+				(topic) -> topic.config().isEmpty() ? Stream.empty()
+						: row(topic.name(), StringUtils.collectionToDelimitedString(topic.config().entrySet(), " "))));
+		sections
+			.add(table("Operations\n", List.of("OPERATION", "ACTION", "GROUP", "ORDERING", "TOPIC"), plan.operations(),
+					(each) -> row(each.id(), each.action(), each.groupId(), each.receives() ? each.ordering() : null,
+							each.topic() + ((each.replyTopic() != null) ? ", replies on " + each.replyTopic() : ""))));
+		sections.add(table("Failed records\n", List.of("OPERATION", "STEP", "DELAY", "TOPIC"), plan.operations(),
+				TextPlan::steps));
+		sections.add(table("ACLs\n", List.of("PRINCIPAL", "RIGHT", "TYPE", "NAME"), plan.acls(),
+				(acl) -> row(acl.principal(), acl.operation(), acl.resourceType(), acl.readableName())));
+		sections
+			.add(table("Subjects\n", List.of("SUBJECT", "TYPE", "COMPATIBILITY", "MESSAGE", "TOPIC"), plan.subjects(),
+					(each) -> row(each.name(), each.schemaType(), each.compatibility(), each.message(), each.topic())));
 		sections.add(notes.lines(""));
 		return sections.stream().filter(StringUtils::hasLength).collect(Collectors.joining("\n"));
 	}
@@ -71,16 +61,14 @@ final class TextPlan {
 		return rows.stream();
 	}
 
-	private static String section(String title, String table) {
-		return table.isEmpty() ? "" : title + "\n" + table;
+	private static Stream<List<String>> row(@Nullable Object... cells) {
+		return Stream.of(Stream.of(cells).map((cell) -> Objects.toString(cell, "-")).toList());
 	}
 
-	private static String cell(@Nullable Object value) {
-		return Objects.toString(value, "-");
-	}
-
-	private static String table(List<String> header, Stream<List<String>> body) {
-		List<List<String>> rows = Stream.concat(Stream.of(header), body)
+	/** Return a table below its title, or nothing if its items have no rows. */
+	private static <T> String table(String title, List<String> header, List<T> items,
+			Function<T, Stream<List<String>>> rowsOf) {
+		List<List<String>> rows = Stream.concat(Stream.of(header), items.stream().flatMap(rowsOf))
 			.map((row) -> row.stream().map(Text::printable).toList())
 			.toList();
 		if (rows.size() == 1) {
@@ -91,12 +79,10 @@ final class TextPlan {
 			.map((column) -> Math.min(MAX_PADDING,
 					rows.stream().mapToInt((row) -> row.get(column).length()).max().orElse(0)))
 			.toArray();
-		StringBuilder table = new StringBuilder();
+		StringBuilder table = new StringBuilder(title);
 		for (List<String> row : rows) {
 			for (int column = 0; column < last; column++) {
-				table.append("  ")
-					.append(row.get(column))
-					.append(" ".repeat(Math.max(0, widths[column] - row.get(column).length())));
+				table.append(("  %-" + widths[column] + "s").formatted(row.get(column)));
 			}
 			table.append("  ").append(row.get(last)).append('\n');
 		}

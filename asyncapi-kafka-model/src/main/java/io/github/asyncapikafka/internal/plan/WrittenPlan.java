@@ -1,5 +1,9 @@
 package io.github.asyncapikafka.internal.plan;
 
+import tools.jackson.core.util.DefaultIndenter;
+import tools.jackson.core.util.DefaultPrettyPrinter;
+import tools.jackson.core.util.Separators;
+import tools.jackson.databind.json.JsonMapper;
 import io.github.asyncapikafka.internal.document.InvalidDocumentException;
 import io.github.asyncapikafka.plan.PlanFormat;
 
@@ -24,13 +28,26 @@ public record WrittenPlan(String text, String notes) {
 		PlanNotes notes = new PlanNotes(plan);
 		String text = switch (format) {
 			case TEXT -> TextPlan.write(plan, notes);
-			case JSON -> JsonPlan.write(plan);
-			case MERMAID -> MermaidPlan.write(plan);
+			case JSON -> json(plan);
+			case MERMAID -> new MermaidPlan().write(plan);
 			case TERRAFORM -> TerraformPlan.write(plan, notes);
 			case TERRAFORM_CONFLUENT -> ConfluentPlan.write(plan, notes);
-			case STRIMZI -> StrimziPlan.write(plan, strimzi, notes);
+			case STRIMZI -> new StrimziPlan(strimzi, notes).write(plan);
 		};
 		return new WrittenPlan(text, notes.lines(""));
+	}
+
+	/** Write JSON with one value to a line, so that it diffs. */
+	private static String json(Plan plan) {
+		DefaultIndenter indenter = new DefaultIndenter("  ", "\n");
+		Separators separators = Separators.createDefaultInstance()
+			.withObjectNameValueSpacing(Separators.Spacing.AFTER)
+			.withArrayEmptySeparator("")
+			.withObjectEmptySeparator("");
+		return JsonMapper.shared()
+			.writer()
+			.with(new DefaultPrettyPrinter(separators).withObjectIndenter(indenter).withArrayIndenter(indenter))
+			.writeValueAsString(plan) + "\n";
 	}
 
 }

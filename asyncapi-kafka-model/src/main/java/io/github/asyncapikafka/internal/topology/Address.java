@@ -25,11 +25,11 @@ record Address(String text, List<String> unfilled) {
 
 	static Address of(String template, Declarations.Channel channel, Overrides overrides) {
 		Set<String> unfilled = new LinkedHashSet<>();
-		UnaryOperator<String> fill = (written) -> overrides.placeholders().fill(written, Map.of(), channel.node);
+		UnaryOperator<String> fill = (written) -> overrides.placeholders().fill(written, Map.of(), channel.node());
 		String text = PARAMETER.matcher(fill.apply(template)).replaceAll((match) -> {
 			String name = match.group(1);
 			String value = Overrides.find(overrides.parameters(), name, (given) -> given).orElse(null);
-			value = (value != null) ? value : declaredValue(channel.node.get("parameters").get(name));
+			value = (value != null) ? value : declaredValue(channel.node().get("parameters").get(name));
 			if (value == null) {
 				unfilled.add(name);
 			}

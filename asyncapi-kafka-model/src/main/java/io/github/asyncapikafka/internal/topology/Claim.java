@@ -16,9 +16,9 @@ import org.jspecify.annotations.Nullable;
 record Claim(Basis basis, Ownership ownership, String reason) {
 
 	static Claim ofChannel(Declarations.Channel channel, Node binding, Overrides overrides) {
-		Ownership property = Overrides.find(overrides.channels(), channel.id, (ownership) -> ownership).orElse(null);
+		Ownership property = Overrides.find(overrides.channels(), channel.id(), (ownership) -> ownership).orElse(null);
 		Claim implied;
-		if (!channel.node.isOwn()) {
+		if (!channel.node().isOwn()) {
 			implied = new Claim(Basis.OTHER_DOCUMENT, Ownership.EXTERNAL, "defined in another application's document");
 		}
 		else if (Keys.SIZING.stream().anyMatch((key) -> binding.get(key).isPresent())) {
@@ -27,7 +27,8 @@ record Claim(Basis basis, Ownership ownership, String reason) {
 		else {
 			implied = new Claim(Basis.NOT_SIZED, Ownership.EXTERNAL, "not sized in its channel's Kafka binding");
 		}
-		return decide(implied, binding, overrides, property, Overrides.property("channels", channel.id) + ".ownership");
+		return decide(implied, binding, overrides, property,
+				Overrides.property("channels", channel.id()) + ".ownership");
 	}
 
 	static Claim ofErrorTopic(String operationId, Topic.Role role, Node block, Overrides overrides) {

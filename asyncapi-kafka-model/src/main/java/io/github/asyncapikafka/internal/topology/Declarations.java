@@ -72,7 +72,7 @@ final class Declarations {
 	}
 
 	Set<String> channelIds() {
-		return this.channels.stream().map((channel) -> channel.id).collect(Collectors.toCollection(TreeSet::new));
+		return this.channels.stream().map(Channel::id).collect(Collectors.toCollection(TreeSet::new));
 	}
 
 	Set<String> operationIds() {
@@ -86,15 +86,16 @@ final class Declarations {
 				continue;
 			}
 			Channel channel = addChannel(id, all.get(id), root, version2);
-			if (version2 && channel.node.isOwn()) {
-				Keys.warnOfMisspelt(channel.node, List.of("publish", "subscribe"));
+			if (version2 && channel.node().isOwn()) {
+				Keys.warnOfMisspelt(channel.node(), List.of("publish", "subscribe"));
 			}
 			for (String verb : List.of("publish", "subscribe")) {
-				if (version2 && channel.node.has(verb)) {
+				if (version2 && channel.node().has(verb)) {
 					readVersion2Operation(channel, verb);
 				}
-				else if (channel.node.has(verb)) {
-					channel.node.get(verb)
+				else if (channel.node().has(verb)) {
+					channel.node()
+						.get(verb)
 						.problem("AsyncAPI 3 has no '" + verb
 								+ "'. Declare it under 'operations', or set 'asyncapi: 2.6.0'.");
 				}
@@ -103,7 +104,7 @@ final class Declarations {
 	}
 
 	private Channel addChannel(String id, Node node, Node root, boolean version2) {
-		Channel channel = new Channel(id, node, root, version2);
+		Channel channel = new Channel(id, node, root, version2, new ArrayList<>());
 		this.channels.add(channel);
 
 		List<Object> definitions = node.definitions();
@@ -115,8 +116,8 @@ final class Declarations {
 	}
 
 	private void readVersion2Operation(Channel channel, String verb) {
-		Node operation = Traits.merge(channel.node.get(verb), true);
-		String id = Objects.requireNonNullElse(operation.get("operationId").text(), channel.id + "." + verb);
+		Node operation = channel.node().get(verb).withTraits(true);
+		String id = Objects.requireNonNullElse(operation.get("operationId").text(), channel.id() + "." + verb);
 		this.operationIds.add(id);
 		addUse(new Use(id, verb.equals("publish") ? Operation.Action.RECEIVE : Operation.Action.SEND, operation,
 				channel, null));
@@ -135,7 +136,7 @@ final class Declarations {
 				continue;
 			}
 			this.operationIds.add(id);
-			operation = Traits.merge(operation, false);
+			operation = operation.withTraits(false);
 			Operation.Action action = action(operation.get("action"));
 			Channel channel = channel(operation.get("channel"), root);
 			Node reply = operation.get("reply").get("channel");
@@ -176,34 +177,16 @@ final class Declarations {
 		Keys.warnOfMisspelt(use.node().get("bindings"), List.of("kafka"));
 		ErrorTopicKeys.refuseIn(use.node().get("bindings"));
 		this.uses.add(use);
-		use.channel().operations.add(use.node());
+		use.channel().operations().add(use.node());
 		if (use.reply() != null) {
-			use.reply().operations.add(use.node());
+			use.reply().operations().add(use.node());
 		}
 	}
 
 	/**
-	 * A channel of any protocol.
+	 * A channel of any protocol, with the operations that use it.
 	 */
-	static final class Channel {
-
-		final String id;
-
-		final Node node;
-
-		final Node root;
-
-		final boolean version2;
-
-		final List<Node> operations = new ArrayList<>();
-
-		private Channel(String id, Node node, Node root, boolean version2) {
-			this.id = id;
-			this.node = node;
-			this.root = root;
-			this.version2 = version2;
-		}
-
+	record Channel(String id, Node node, Node root, boolean version2, List<Node> operations) {
 	}
 
 	/**

@@ -1,6 +1,5 @@
 package io.github.asyncapikafka.internal.topology;
 
-import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
@@ -54,16 +53,12 @@ final class ErrorTopicKeys {
 	}
 
 	private static boolean areBelow(Node node, int depth) {
+		// Messages are left out, so that no schema is opened.
 		Stream<Node> children = node.isMapping()
-				? node.keys().stream().filter(ErrorTopicKeys::mayLeadToThem).map(node::get)
+				? node.keys().stream().filter((key) -> !key.matches("messages?")).map(node::get)
 				: node.isList() ? node.items().stream() : Stream.empty();
 		return found(node).findAny().isPresent()
 				|| (depth > 0 && children.anyMatch((child) -> areBelow(child, depth - 1)));
-	}
-
-	// Schemas are not to be opened.
-	private static boolean mayLeadToThem(String key) {
-		return !List.of("message", "messages").contains(key);
 	}
 
 	private static Stream<String> found(Node node) {

@@ -29,20 +29,21 @@ record Message(String id, Node node) {
 			"FORWARD_TRANSITIVE", "FULL", "FULL_TRANSITIVE", "NONE");
 
 	static List<Message> of(Declarations.Channel channel) {
-		if (channel.version2) {
-			return channel.operations.stream()
+		if (channel.version2()) {
+			return channel.operations()
+				.stream()
 				.map((operation) -> operation.get("message"))
 				.flatMap((message) -> message.has("oneOf") ? message.get("oneOf").items().stream() : Stream.of(message))
 				.filter(Node::isPresent)
 				.map(Message::ofVersion2)
 				.toList();
 		}
-		Node all = channel.node.get("messages");
-		return all.keys().stream().map((id) -> new Message(id, Traits.merge(all.get(id), false))).toList();
+		Node all = channel.node().get("messages");
+		return all.keys().stream().map((id) -> new Message(id, all.get(id).withTraits(false))).toList();
 	}
 
 	private static Message ofVersion2(Node declared) {
-		Node node = Traits.merge(declared, true);
+		Node node = declared.withTraits(true);
 		return new Message(Objects.requireNonNullElse(node.get(List.of("messageId", "name")).text(), declared.name()),
 				node);
 	}

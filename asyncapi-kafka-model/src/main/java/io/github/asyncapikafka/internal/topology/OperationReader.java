@@ -94,12 +94,12 @@ final class OperationReader {
 		}
 		if (use.action() == Action.SEND) {
 			node.problem("Only an operation that receives can have error topics, and this one sends. "
-					+ (use.channel().version2 ? "In AsyncAPI 2 the application receives under 'publish'."
+					+ (use.channel().version2() ? "In AsyncAPI 2 the application receives under 'publish'."
 							: "Move them to the consumer's operation."));
 			return null;
 		}
 		if (channel.fault() != null) {
-			node.problem("The channel " + Text.quote(use.channel().id) + " has error topics, so it needs a topic. "
+			node.problem("The channel " + Text.quote(use.channel().id()) + " has error topics, so it needs a topic. "
 					+ channel.fault());
 		}
 		String group = (groupId != null) ? groupId : Objects.requireNonNullElse(this.overrides.defaultGroupId(), "");

@@ -44,21 +44,21 @@ final class Servers {
 	}
 
 	boolean isKafka(Channel channel) {
-		List<Node> bindings = Stream.concat(Stream.of(channel.node), channel.operations.stream())
+		List<Node> bindings = Stream.concat(Stream.of(channel.node()), channel.operations().stream())
 			.map((node) -> node.get("bindings"))
 			.toList();
 		if (bindings.stream().anyMatch((node) -> node.has("kafka"))) {
 			return true;
 		}
-		Node all = channel.root.get("servers");
-		List<Node> listed = channel.node.get("servers").items();
+		Node all = channel.root().get("servers");
+		List<Node> listed = channel.node().get("servers").items();
 		if (!listed.isEmpty()) {
 			return listed.stream()
 				.map((server) -> server.isMapping() ? server : named(server, all))
 				.anyMatch(Servers::speaksKafka);
 		}
 		if (!all.keys().isEmpty()) {
-			return this.kafkaDocuments.computeIfAbsent(channel.root,
+			return this.kafkaDocuments.computeIfAbsent(channel.root(),
 					(root) -> all.keys().stream().map(all::get).anyMatch(Servers::speaksKafka));
 		}
 		return bindings.stream().flatMap((node) -> node.keys().stream()).allMatch((key) -> key.startsWith("x-"));
@@ -71,8 +71,8 @@ final class Servers {
 	 * name, any
 	 */
 	boolean nameRegistry(Channel channel) {
-		Node all = channel.root.get("servers");
-		List<Node> listed = channel.node.get("servers").items();
+		Node all = channel.root().get("servers");
+		List<Node> listed = channel.node().get("servers").items();
 		List<Node> servers = listed.isEmpty() ? all.keys().stream().map(all::get).toList()
 				: listed.stream().map((server) -> server.isMapping() ? server : named(server, all)).toList();
 		List<Node> selected = servers.stream()

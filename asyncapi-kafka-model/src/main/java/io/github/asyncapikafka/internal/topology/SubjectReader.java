@@ -8,7 +8,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.internal.document.Documents;
 import io.github.asyncapikafka.internal.document.InvalidDocumentException;
@@ -53,20 +52,16 @@ public final class SubjectReader {
 	 */
 	public static Subjects read(Documents documents, Overrides overrides, Topology topology, SubjectNaming naming) {
 		SubjectReader reader = new SubjectReader(naming);
-		Set<String> owned = topology.topics()
-			.stream()
-			.filter(Topic::isOwned)
-			.map(Topic::name)
-			.collect(Collectors.toSet());
+		Map<String, Topic> topics = TopicNames.index(topology);
 		Servers servers = new Servers(documents, overrides);
 		List<String> problems = List.of();
 		try {
 			for (Channel channel : new Declarations(documents).channels()) {
-				String topic = servers.isKafka(channel) ? new KafkaChannel(channel, servers, overrides).topic().text()
+				String topic = servers.isKafka(channel) ? KafkaChannel.read(channel, servers, overrides).topic().text()
 						: "";
-				if (owned.contains(topic)) {
+				if (topics.containsKey(topic) && topics.get(topic).isOwned()) {
 					boolean registry = servers.nameRegistry(channel);
-					Message.of(channel).forEach((message) -> reader.read(topic, message, registry, channel.root));
+					Message.of(channel).forEach((message) -> reader.read(topic, message, registry, channel.root()));
 				}
 			}
 			documents.problems().throwIfAny();

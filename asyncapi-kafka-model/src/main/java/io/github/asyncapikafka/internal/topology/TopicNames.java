@@ -1,10 +1,13 @@
 package io.github.asyncapikafka.internal.topology;
 
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.internal.document.Text;
 import io.github.asyncapikafka.topology.Topic;
+import io.github.asyncapikafka.topology.Topology;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,13 +40,9 @@ public final class TopicNames {
 		return (name.isEmpty() || name.equals(".") || name.equals("..")) ? start + "." : null;
 	}
 
-	/**
-	 * Return what two names have in common when Kafka refuses to hold both.
-	 * @param name a name
-	 * @return the name without the difference between '.' and '_'
-	 */
-	static String collisionKey(String name) {
-		return name.replace('.', '_');
+	/** Return a topology's topics by their names. */
+	public static Map<String, Topic> index(Topology topology) {
+		return topology.topics().stream().collect(Collectors.toMap(Topic::name, (topic) -> topic));
 	}
 
 	/** Return what messages call a topic of some role. */

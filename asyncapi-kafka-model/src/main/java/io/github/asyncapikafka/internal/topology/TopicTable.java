@@ -37,7 +37,8 @@ final class TopicTable {
 	}
 
 	void add(Mention mention) {
-		Mention first = this.byCollisionKey.putIfAbsent(TopicNames.collisionKey(mention.name()), mention);
+		// Kafka refuses to hold two topics whose names differ only in '.' and '_'.
+		Mention first = this.byCollisionKey.putIfAbsent(mention.name().replace('.', '_'), mention);
 		if (first != null && !mayCoexist(first, mention)) {
 			mention.node().problem(collision(first, mention));
 			return;

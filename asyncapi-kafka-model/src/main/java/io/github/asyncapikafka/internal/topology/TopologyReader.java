@@ -2,7 +2,7 @@ package io.github.asyncapikafka.internal.topology;
 
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -38,17 +38,17 @@ public final class TopologyReader {
 		Servers servers = new Servers(documents, overrides);
 		overrides.check(declarations.channelIds(), declarations.operationIds(), problems);
 		TopicTable table = new TopicTable(problems);
-		Map<Channel, KafkaChannel> channels = new HashMap<>();
+		Map<Channel, KafkaChannel> channels = new IdentityHashMap<>();
 		Set<Topology.Skipped> skipped = new TreeSet<>(
 				Comparator.comparing(Topology.Skipped::channel).thenComparing(Topology.Skipped::reason));
 		for (Channel declared : declarations.channels()) {
-			if (!declared.node.isBroken() && servers.isKafka(declared)) {
-				KafkaChannel channel = new KafkaChannel(declared, servers, overrides);
+			if (!declared.node().isBroken() && servers.isKafka(declared)) {
+				KafkaChannel channel = KafkaChannel.read(declared, servers, overrides);
 				channels.put(declared, channel);
 				channel.addTo(table);
 				String fault = channel.fault();
 				if (fault != null) {
-					skipped.add(new Topology.Skipped(declared.id, fault));
+					skipped.add(new Topology.Skipped(declared.id(), fault));
 				}
 			}
 		}
