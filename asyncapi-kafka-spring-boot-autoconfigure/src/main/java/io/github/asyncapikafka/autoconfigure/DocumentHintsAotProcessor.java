@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.autoconfigure;
 
+import io.github.asyncapikafka.inspection.Drift;
 import io.github.asyncapikafka.internal.document.Documents;
 import io.github.asyncapikafka.internal.plan.Plan;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,7 @@ class DocumentHintsAotProcessor implements BeanFactoryInitializationAotProcessor
 			ResourceHints resources = generation.getRuntimeHints().resources();
 			documents.classpathResources().forEach(resources::registerPattern);
 			new BindingReflectionHintsRegistrar().registerReflectionHints(generation.getRuntimeHints().reflection(),
-					Plan.class);
+					Plan.class, Drift.class);
 		};
 	}
 

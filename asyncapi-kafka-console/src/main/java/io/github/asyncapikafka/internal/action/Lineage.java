@@ -1,7 +1,6 @@
 package io.github.asyncapikafka.internal.action;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Matcher;
@@ -32,13 +31,11 @@ public record Lineage(Actions actions, QueueView view, Masking masking) {
 
 	public @Nullable LetterHistory of(String position) {
 		DeadLetter letter = find(position);
-		Deque<DeadLetterAction> actions = new ArrayDeque<>();
+		List<DeadLetterAction> actions = new ArrayList<>();
 		DeadLetter current = letter;
 		for (int i = 0; i < MOST_ANCESTORS && current != null; i++) {
 			List<Entry> entries = this.view.states().actionsOn(current.partition(), current.offset());
-			for (int e = entries.size() - 1; e >= 0; e--) {
-				actions.addFirst(this.actions.of(this.view.queue(), entries.get(e)));
-			}
+			actions.addAll(0, entries.stream().map((entry) -> this.actions.of(this.view.queue(), entry)).toList());
 			current = find(Objects.requireNonNullElse(current.past().previous(), ""));
 		}
 		return (letter != null) ? new LetterHistory(letter, List.copyOf(actions)) : null;

@@ -52,11 +52,7 @@ final class Replay implements ReplayControl {
 
 	private final UnfinishedLetters unfinished;
 
-	private final LongAdder replayed;
-
 	private final RateLimiter rate;
-
-	private final ReplayTransactions transactions;
 
 	private volatile @Nullable ReplayConsumer consumer;
 
@@ -64,9 +60,7 @@ final class Replay implements ReplayControl {
 		this.queues = queues;
 		this.action = action;
 		this.request = request;
-		this.unfinished = new UnfinishedLetters(chosen);
-		this.replayed = replayed;
-		this.transactions = new ReplayTransactions(action, () -> queues.clients(action.queue).admin(), this::finish);
+		this.unfinished = new UnfinishedLetters(chosen, action, queues.clients(action.queue), replayed);
 		this.rate = new RateLimiter(request.rate());
 	}
 
@@ -105,7 +99,7 @@ final class Replay implements ReplayControl {
 		while (!consumer.isClosed() && !this.action.lease.isLost()) {
 			LockSupport.parkNanos(CHECK_INTERVAL.toNanos());
 		}
-		this.transactions.resolve();
+		this.unfinished.resolve();
 		RuntimeException failure = consumer.failure();
 		if (this.unfinished.isEmpty() || (failure == null && isStopping())) {
 			return this.unfinished.isEmpty();
@@ -137,8 +131,7 @@ final class Replay implements ReplayControl {
 
 	@Override
 	public Consumer<ByteBuffer, ByteBuffer> decorate(Consumer<ByteBuffer, ByteBuffer> kafka) {
-		ReplayConsumer consumer = new ReplayConsumer(kafka, this.action.queue.dlq(), this.unfinished,
-				this.transactions::resolve);
+		ReplayConsumer consumer = new ReplayConsumer(kafka, this.action.queue.dlq(), this.unfinished);
 		this.consumer = consumer;
 		return consumer.asConsumer();
 	}
@@ -148,7 +141,7 @@ final class Replay implements ReplayControl {
 		if (!this.action.lease.isHeld() || this.action.isStopping()) {
 			return 0;
 		}
-		return this.rate.take(Math.min(wanted, this.transactions.room()));
+		return this.rate.take(Math.min(wanted, this.unfinished.room()));
 	}
 
 	@Override
@@ -167,22 +160,13 @@ final class Replay implements ReplayControl {
 		if (handled) {
 			this.failuresInARow.set(0);
 		}
-		finish(ReplayTransactions.Letter.of(delivery), handled);
-	}
-
-	private void finish(ReplayTransactions.Letter letter, boolean handled) {
-		this.action.lease.mark(letter.partition(), letter.offset());
-		this.transactions.finished(letter);
-		if (this.unfinished.remove(letter.partition(), letter.offset())) {
-			(handled ? this.action.succeeded : this.action.failed).incrementAndGet();
-			this.replayed.increment();
-		}
+		this.unfinished.finish(UnfinishedLetters.Letter.of(delivery), handled);
 	}
 
 	@Override
 	public Map<TopicPartition, OffsetAndMetadata> inTransaction(List<Delivery> finishing,
 			Map<TopicPartition, OffsetAndMetadata> checkpoint) {
-		return this.transactions.receipt(finishing);
+		return this.unfinished.receipt(finishing);
 	}
 
 }

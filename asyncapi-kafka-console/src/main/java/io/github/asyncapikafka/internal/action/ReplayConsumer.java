@@ -26,17 +26,16 @@ public final class ReplayConsumer extends SelectiveConsumer {
 	/** There is nothing to commit and no group to leave. */
 	private static final Duration CLOSE_TIMEOUT = Duration.ofMillis(20);
 
-	/** Finds out what a transaction of unknown outcome has finished. */
-	private final Runnable resolve;
+	/** Is asked what a transaction of unknown outcome has finished. */
+	private final UnfinishedLetters unfinished;
 
 	private volatile @Nullable RuntimeException failure;
 
 	private volatile boolean closed;
 
-	ReplayConsumer(Consumer<ByteBuffer, ByteBuffer> delegate, String dlq, UnfinishedLetters unfinished,
-			Runnable resolve) {
+	ReplayConsumer(Consumer<ByteBuffer, ByteBuffer> delegate, String dlq, UnfinishedLetters unfinished) {
 		super(delegate, dlq, unfinished.partitions(), unfinished);
-		this.resolve = resolve;
+		this.unfinished = unfinished;
 	}
 
 	@Nullable RuntimeException failure() {
@@ -71,7 +70,7 @@ public final class ReplayConsumer extends SelectiveConsumer {
 
 	public Map<TopicPartition, OffsetAndMetadata> committed(Set<TopicPartition> partitions, Duration timeout) {
 		// It is asked after such a transaction, before the letters are read again
-		this.resolve.run();
+		this.unfinished.resolve();
 		return Map.of();
 	}
 

@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.internal.index;
 
+import java.util.Comparator;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.PriorityQueue;
@@ -16,33 +17,32 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Candidates {
 
-	private final PriorityQueue<RowCursor> cursors = new PriorityQueue<>(
-			(a, b) -> (a.time != b.time) ? Long.compare(a.time, b.time) : Integer.compare(a.partition, b.partition));
+	/** The next candidate of each partition that has one. */
+	private final PriorityQueue<Head> heads = new PriorityQueue<>(
+			Comparator.comparingLong((Head head) -> head.hit.time()).thenComparingInt((head) -> head.hit.partition()));
 
 	Candidates(QueueView view, Filter filter, Map<Integer, Long> after) {
 		IntFunction<IntPredicate> tests = filter.rows(view);
 		view.index().partitions().forEach((partition, rows) -> {
-			RowCursor cursor = new RowCursor(partition, rows, tests.apply(partition),
-					rows.indexOf(Math.max(view.dlq().start(partition), after.getOrDefault(partition, 0L))),
-					rows.indexOf(view.dlq().end(partition)));
-			if (cursor.seek()) {
-				this.cursors.add(cursor);
-			}
+			Span span = new Span(partition, rows, tests.apply(partition), rows.indexOf(view.dlq().end(partition)));
+			advance(span, rows.indexOf(Math.max(view.dlq().start(partition), after.getOrDefault(partition, 0L))));
 		});
 	}
 
+	private void advance(Span span, int from) {
+		int row = span.seek(from);
+		if (row < span.end) {
+			this.heads.add(new Head(span, row, span.rows.hit(span.partition, row)));
+		}
+	}
+
 	@Nullable Hit next() {
-		RowCursor cursor = this.cursors.poll();
-		if (cursor == null) {
+		Head head = this.heads.poll();
+		if (head == null) {
 			return null;
 		}
-		int row = cursor.row++;
-		Hit hit = new Hit(cursor.partition, cursor.rows.offset(row), cursor.time, cursor.rows.signature(row),
-				cursor.rows.bytes(row));
-		if (cursor.seek()) {
-			this.cursors.add(cursor);
-		}
-		return hit;
+		advance(head.span, head.row + 1);
+		return head.hit;
 	}
 
 	/**
@@ -50,54 +50,35 @@ public final class Candidates {
 	 */
 	LongSummaryStatistics drain() {
 		LongSummaryStatistics times = new LongSummaryStatistics();
-		for (RowCursor cursor : this.cursors) {
-			for (; cursor.seek(); cursor.row++) {
-				times.accept(cursor.time);
+		for (Head head : this.heads) {
+			for (int row = head.row; row < head.span.end; row = head.span.seek(row + 1)) {
+				times.accept(head.span.rows.time(row));
 			}
 		}
-		this.cursors.clear();
+		this.heads.clear();
 		return times;
 	}
 
 	/** Return the offset of the next in each partition that has one. */
 	public Map<Integer, Long> firsts() {
-		return this.cursors.stream()
-			.collect(Collectors.toMap((cursor) -> cursor.partition, (cursor) -> cursor.rows.offset(cursor.row)));
+		return this.heads.stream().map(Head::hit).collect(Collectors.toMap(Hit::partition, Hit::offset));
 	}
 
-	private static final class RowCursor {
+	/** The rows of one partition up to an end, and the test that they must pass. */
+	private record Span(int partition, Rows rows, IntPredicate test, int end) {
 
-		private final int partition;
-
-		private final Rows rows;
-
-		private final IntPredicate test;
-
-		private final int end;
-
-		private int row;
-
-		private long time;
-
-		RowCursor(int partition, Rows rows, IntPredicate test, int row, int end) {
-			this.partition = partition;
-			this.rows = rows;
-			this.test = test;
-			this.row = row;
-			this.end = end;
-		}
-
-		/** Go on to a row that passes, and return whether there is one. */
-		boolean seek() {
-			for (; this.row < this.end; this.row++) {
-				if (this.test.test(this.row)) {
-					this.time = this.rows.time(this.row);
-					return true;
-				}
+		/** Return the first row from some row on that passes, or else the end. */
+		int seek(int from) {
+			int row = from;
+			while (row < this.end && !this.test.test(row)) {
+				row++;
 			}
-			return false;
+			return row;
 		}
 
+	}
+
+	private record Head(Span span, int row, Hit hit) {
 	}
 
 }

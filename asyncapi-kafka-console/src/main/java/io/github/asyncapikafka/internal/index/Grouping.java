@@ -53,7 +53,8 @@ public final class Grouping {
 		new Matches(view, filter, Map.of(), () -> false).forEach(DeadLetters.ALL, grouping::add);
 		List<Group> groups = grouping.byCause.values()
 			.stream()
-			.sorted(Comparator.comparingLong((Group group) -> -group.count).thenComparingLong((group) -> group.first))
+			.sorted(Comparator.comparingLong((Group group) -> -group.times.getCount())
+				.thenComparingLong((group) -> group.times.getMin()))
 			.toList();
 		if (groups.isEmpty()) {
 			// The intervals came from the index, so they could reveal that a masked key
@@ -86,34 +87,14 @@ public final class Grouping {
 		if (group == null) {
 			Signature signature = this.view.index().signatures().get(hit.signature());
 			group = this.byCause.computeIfAbsent(signature.cause(),
-					(cause) -> new Group(signature, hit, this.intervals));
+					(cause) -> new Group(signature, hit, new LongSummaryStatistics(), new long[this.intervals]));
 			this.bySignature[hit.signature()] = group;
 		}
-		group.count++;
-		group.first = Math.min(group.first, hit.time());
-		group.last = Math.max(group.last, hit.time());
+		group.times.accept(hit.time());
 		group.arrivals[(int) ((hit.time() - this.start) / this.interval)]++;
 	}
 
-	private static final class Group {
-
-		private final Signature signature;
-
-		private final Hit sample;
-
-		private final long[] arrivals;
-
-		private long count;
-
-		private long first = Long.MAX_VALUE;
-
-		private long last = Long.MIN_VALUE;
-
-		Group(Signature signature, Hit sample, int intervals) {
-			this.signature = signature;
-			this.sample = sample;
-			this.arrivals = new long[intervals];
-		}
+	private record Group(Signature signature, Hit sample, LongSummaryStatistics times, long[] arrivals) {
 
 		CauseReport.Cause cause(Selection within, @Nullable String message) {
 			Map<String, String> fields = new HashMap<>(within.fields());
@@ -124,8 +105,8 @@ public final class Grouping {
 				fields.put("exception", this.signature.exception());
 			}
 			return new CauseReport.Cause(this.signature.exception(), this.signature.listenerException(),
-					this.signature.shownPlace(), this.count, Instant.ofEpochMilli(this.first),
-					Instant.ofEpochMilli(this.last), message, LongStream.of(this.arrivals).boxed().toList(),
+					this.signature.shownPlace(), this.times.getCount(), Instant.ofEpochMilli(this.times.getMin()),
+					Instant.ofEpochMilli(this.times.getMax()), message, LongStream.of(this.arrivals).boxed().toList(),
 					new Selection(fields));
 		}
 

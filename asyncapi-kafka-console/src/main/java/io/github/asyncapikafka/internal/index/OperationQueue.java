@@ -4,7 +4,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -14,6 +13,7 @@ import java.util.stream.Stream;
 
 import io.github.asyncapikafka.deadletter.DeadLetterException;
 import io.github.asyncapikafka.internal.journal.Scope;
+import io.github.asyncapikafka.internal.topology.TopicNames;
 import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
@@ -40,11 +40,7 @@ public record OperationQueue(Operation operation, Scope scope, @Nullable Binding
 	static Map<String, OperationQueue> byOperation(Topology topology, List<Binding> bindings) {
 		Map<String, Binding> bound = new HashMap<>();
 		bindings.forEach((binding) -> bound.putIfAbsent(binding.operation().id(), binding));
-		Set<String> owned = topology.topics()
-			.stream()
-			.filter(Topic::isOwned)
-			.map(Topic::name)
-			.collect(Collectors.toSet());
+		Map<String, Topic> topics = TopicNames.index(topology);
 		List<Operation> chained = topology.operations()
 			.stream()
 			.filter((operation) -> operation.chain() != null)
@@ -63,7 +59,8 @@ public record OperationQueue(Operation operation, Scope scope, @Nullable Binding
 				String journal = chain(operation).journal();
 				// Applications that this one knows nothing of may write to any other DLQ
 				boolean exclusive = users.getOrDefault(dlq, 0L) == 1
-						&& (owned.contains(dlq) || (dlq.contains(group) && dlq.contains(operation.topic())));
+						&& (Objects.requireNonNull(topics.get(dlq)).isOwned()
+								|| (dlq.contains(group) && dlq.contains(operation.topic())));
 				// A receipt is a commit of offset 0, which monitoring shows as lag. A
 				// journal has far fewer records than a main topic, so it is preferred if
 				// it is not shared

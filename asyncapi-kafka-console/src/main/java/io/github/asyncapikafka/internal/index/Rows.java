@@ -97,8 +97,8 @@ public final class Rows {
 		return this.chunks[row / CHUNK].keyHashes[row % CHUNK];
 	}
 
-	int bytes(int row) {
-		return this.chunks[row / CHUNK].sizes[row % CHUNK];
+	Hit hit(int partition, int row) {
+		return new Hit(partition, offset(row), time(row), signature(row), this.chunks[row / CHUNK].sizes[row % CHUNK]);
 	}
 
 	private static final class Chunk {

@@ -47,19 +47,9 @@ record Overview(String application, Topology topology, Flows flows, ClusterMonit
 		if (status != null) {
 			status.problems().forEach(problems::add);
 			status.warnings().forEach(warnings::add);
-			status.drift().stream().filter(Drift::differs).forEach((drift) -> describe(drifts.addObject(), drift));
+			status.drift().stream().filter(Drift::differs).forEach(drifts::addPOJO);
 		}
 		return json;
-	}
-
-	// Field by field, so that a native image needs no reflection
-	private static void describe(ObjectNode json, Drift drift) {
-		json.put("topic", drift.topic())
-			.put("setting", drift.setting())
-			.put("declared", drift.declared())
-			.put("actual", drift.actual())
-			.put("fix", drift.fix())
-			.put("note", drift.note());
 	}
 
 	private static void describe(ObjectNode json, Operation operation, Chain chain, Flows.Flow flow) {

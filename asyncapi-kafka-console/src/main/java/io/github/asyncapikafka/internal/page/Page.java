@@ -5,9 +5,11 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 
 import org.springframework.boot.actuate.endpoint.EndpointId;
@@ -16,6 +18,13 @@ import org.springframework.boot.actuate.endpoint.web.EndpointMapping;
 import org.springframework.boot.actuate.endpoint.web.ExposableWebEndpoint;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointsSupplier;
 import org.springframework.core.io.ClassPathResource;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpMethod;
+import org.springframework.http.HttpRequest;
+import org.springframework.http.server.RequestPath;
+import org.springframework.util.MultiValueMap;
+import org.springframework.util.StringUtils;
+import org.springframework.web.util.UriComponentsBuilder;
 
 /**
  * Where the page is and what it answers, on either web stack.
@@ -55,10 +64,27 @@ final class Page {
 		this.overview = overview;
 	}
 
-	Map<String, Object> urlMap(Route route, Object handler) {
-		return this.paths.stream()
-			.flatMap(route::patterns)
-			.collect(Collectors.toMap((path) -> path, (path) -> handler));
+	/** Map the endpoint's own path, and all below it, to a handler. */
+	Map<String, Object> urlMap(Object handler) {
+		return this.paths.stream().collect(Collectors.toMap((path) -> path + "/**", (path) -> handler));
+	}
+
+	/**
+	 * Return the answer to a request that is mapped here.
+	 * @param path the request's path
+	 * @return the answer, or {@code null} to leave it to the endpoint
+	 */
+	@Nullable Part answer(HttpRequest request, RequestPath path) {
+		HttpHeaders headers = request.getHeaders();
+		MultiValueMap<String, String> query = UriComponentsBuilder.fromUri(request.getURI()).build().getQueryParams();
+		String within = StringUtils.uriDecode(path.pathWithinApplication().value(), StandardCharsets.UTF_8);
+		if (request.getMethod() == HttpMethod.GET
+				&& this.paths.contains(StringUtils.trimTrailingCharacter(within, '/'))) {
+			return Part.of(query.getFirst("part"), headers.getFirst(HttpHeaders.ACCEPT));
+		}
+		boolean hasBody = headers.getContentLength() > 0 || headers.containsHeader(HttpHeaders.TRANSFER_ENCODING);
+		boolean hasQuery = !Set.of("_csrf").containsAll(query.keySet());
+		return (request.getMethod() == HttpMethod.POST && hasBody && hasQuery) ? Part.REFUSAL : null;
 	}
 
 	/**

@@ -36,12 +36,7 @@ public final class PageConfiguration {
 
 		@Bean
 		ServletPageMapping asyncApiPageMapping(Page page) {
-			return new ServletPageMapping(page, Route.PAGE);
-		}
-
-		@Bean
-		ServletPageMapping asyncApiQueryGuard(Page page) {
-			return new ServletPageMapping(page, Route.ACTION_WITH_QUERY);
+			return new ServletPageMapping(page);
 		}
 
 	}
@@ -52,12 +47,7 @@ public final class PageConfiguration {
 
 		@Bean
 		ReactivePageMapping asyncApiPageMapping(Page page) {
-			return new ReactivePageMapping(page, Route.PAGE);
-		}
-
-		@Bean
-		ReactivePageMapping asyncApiQueryGuard(Page page) {
-			return new ReactivePageMapping(page, Route.ACTION_WITH_QUERY);
+			return new ReactivePageMapping(page);
 		}
 
 	}

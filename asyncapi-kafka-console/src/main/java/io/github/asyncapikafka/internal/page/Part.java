@@ -1,7 +1,6 @@
 package io.github.asyncapikafka.internal.page;
 
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 import io.github.asyncapikafka.internal.document.Text;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +17,11 @@ enum Part {
 	DOCUMENT("text/html"), SCRIPT("text/javascript"), STYLE("text/css"), OVERVIEW("application/json"),
 	CSRF("application/json"),
 
-	/** The answer to {@link Route#ACTION_WITH_QUERY}. It cannot be asked for. */
+	/**
+	 * The answer to an action that has both a query and a body. Actuator drops the query
+	 * before the endpoint sees it, so {@code ?dryRun=true} or {@code ?key=...} would
+	 * discard everything. This part cannot be asked for.
+	 */
 	REFUSAL("application/json");
 
 	/** {@code HttpURLConnection} also asks for HTML first, and for GIF next. */
@@ -44,10 +47,7 @@ enum Part {
 		if (parameter == null) {
 			return (accept != null && BROWSER.matcher(accept).matches()) ? DOCUMENT : null;
 		}
-		return Stream.of(values())
-			.filter((part) -> part != REFUSAL && Text.lowerCase(part).equals(parameter))
-			.findFirst()
-			.orElse(null);
+		return Text.constant(values(), parameter).filter((part) -> part != REFUSAL).orElse(null);
 	}
 
 }

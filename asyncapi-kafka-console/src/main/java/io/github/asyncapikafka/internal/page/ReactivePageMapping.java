@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.internal.page;
 
+import org.springframework.http.server.reactive.ServerHttpRequest;
 import java.util.Map;
 import java.util.Objects;
 
@@ -14,7 +15,7 @@ import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebHandler;
 
 /**
- * Serves one {@link Route} of the {@link Page} on WebFlux.
+ * Serves the {@link Page} on WebFlux.
  */
 final class ReactivePageMapping extends SimpleUrlHandlerMapping {
 
@@ -23,23 +24,21 @@ final class ReactivePageMapping extends SimpleUrlHandlerMapping {
 
 	private final Page page;
 
-	private final Route route;
-
-	ReactivePageMapping(Page page, Route route) {
-		this.route = route;
+	ReactivePageMapping(Page page) {
 		this.page = page;
-		setUrlMap(page.urlMap(route, (WebHandler) this::serve));
+		setUrlMap(page.urlMap((WebHandler) this::serve));
 		setOrder(Page.ORDER);
 	}
 
 	@Override
 	public Mono<Object> getHandlerInternal(ServerWebExchange exchange) {
-		return this.route.method().equals(exchange.getRequest().getMethod()) ? super.getHandlerInternal(exchange)
-			.filter((handler) -> this.route.answer(exchange.getRequest()) != null) : Mono.empty();
+		ServerHttpRequest request = exchange.getRequest();
+		return super.getHandlerInternal(exchange)
+			.filter((handler) -> this.page.answer(request, request.getPath()) != null);
 	}
 
 	private Mono<Void> serve(ServerWebExchange exchange) {
-		Part part = Objects.requireNonNull(this.route.answer(exchange.getRequest()));
+		Part part = Objects.requireNonNull(this.page.answer(exchange.getRequest(), exchange.getRequest().getPath()));
 		ServerHttpResponse response = exchange.getResponse();
 		response.setStatusCode(part.status());
 		Page.HEADERS.forEach(response.getHeaders()::set);

@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.internal.page;
 
+import org.springframework.web.util.ServletRequestPathUtils;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Objects;
@@ -14,7 +15,7 @@ import org.springframework.web.HttpRequestHandler;
 import org.springframework.web.servlet.handler.SimpleUrlHandlerMapping;
 
 /**
- * Serves one {@link Route} of the {@link Page} on Spring MVC.
+ * Serves the {@link Page} on Spring MVC.
  */
 final class ServletPageMapping extends SimpleUrlHandlerMapping {
 
@@ -23,23 +24,25 @@ final class ServletPageMapping extends SimpleUrlHandlerMapping {
 
 	private final Page page;
 
-	private final Route route;
-
-	ServletPageMapping(Page page, Route route) {
-		this.route = route;
+	ServletPageMapping(Page page) {
 		this.page = page;
-		setUrlMap(page.urlMap(route, (HttpRequestHandler) this::serve));
+		setUrlMap(page.urlMap((HttpRequestHandler) this::serve));
 		setOrder(Page.ORDER);
 	}
 
 	@Override
 	protected @Nullable Object getHandlerInternal(HttpServletRequest request) throws Exception {
-		Object handler = this.route.method().matches(request.getMethod()) ? super.getHandlerInternal(request) : null;
-		return (handler != null && this.route.answer(new ServletServerHttpRequest(request)) != null) ? handler : null;
+		Object handler = super.getHandlerInternal(request);
+		return (handler != null && answer(request) != null) ? handler : null;
+	}
+
+	private @Nullable Part answer(HttpServletRequest request) {
+		return this.page.answer(new ServletServerHttpRequest(request),
+				ServletRequestPathUtils.getParsedRequestPath(request));
 	}
 
 	private void serve(HttpServletRequest request, HttpServletResponse response) throws IOException {
-		Part part = Objects.requireNonNull(this.route.answer(new ServletServerHttpRequest(request)));
+		Part part = Objects.requireNonNull(answer(request));
 		byte[] content = this.page.content(part, (part == Part.CSRF) ? csrf(request) : Map.of());
 		response.setStatus(part.status().value());
 		Page.HEADERS.forEach(response::setHeader);
