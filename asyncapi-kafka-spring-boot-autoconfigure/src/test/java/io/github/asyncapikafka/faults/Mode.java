@@ -49,10 +49,10 @@ enum Mode {
 		if (!this.mostTelling.isEmpty()) {
 			return this.mostTelling;
 		}
-		// Other faults, of this mode or of key order, include what these do
+		// Other faults, of this mode or another, include what these do
 		List<Fault> covered = List.of(Fault.OUTAGE, Fault.SECOND_INSTANCE, Fault.KILL, Fault.REJECTED_SENDS,
-				Fault.GRACEFUL_STOP, Fault.REBALANCE, Fault.REBALANCE_WHILE_SENDS_ARE_REJECTED, Fault.RETENTION,
-				Fault.DELETED_RECORDS);
+				Fault.GRACEFUL_STOP, Fault.REBALANCE, Fault.REBALANCE_WHILE_SENDS_ARE_REJECTED, Fault.FROZEN_INSTANCE,
+				Fault.RETENTION, Fault.DELETED_RECORDS);
 		return faults().stream().filter((fault) -> !covered.contains(fault)).toList();
 	}
 
