@@ -21,7 +21,12 @@ groups:
         expr: max by (job, operation) (asyncapi_kafka_outage) > 0
         for: 5m
         labels: { severity: page }
-        annotations: { summary: The operation waits for something that it cannot reach }
+        annotations: { summary: The operation waits for something that is unavailable }
+      - alert: RecordsUnavailable
+        expr: sum by (job, operation) (asyncapi_kafka_unavailable_records) > 0
+        for: 15m
+        labels: { severity: ticket }
+        annotations: { summary: Records keep waiting for a dependency }
       - alert: Unhealthy
         expr: max by (job) (asyncapi_kafka_health_problems) > 0
         for: 10m

@@ -52,6 +52,8 @@ public record ClusterStatus(Instant inspectedAt, Map<String, TopicState> topics,
 			}
 			ErrorTopicRules.losesRecords(topic, inspection, commands)
 				.forEach((finding) -> warnings.add("Topic " + finding.inOneLine()));
+			ErrorTopicRules.tooShortForAnOutage(topic, inspection, commands)
+				.ifPresent((finding) -> warnings.add(finding.inOneLine()));
 			ErrorTopicRules.tooSmall(topic, inspection, commands)
 				.ifPresent((finding) -> warnings.add(finding.inOneLine()));
 			commands.drift(topic.topic(), state)

@@ -36,7 +36,7 @@ final class StartupSummary {
 				verified.size()));
 		addNames(lines, "Created", created);
 		addNames(lines, "Verified", verified);
-		cluster.listeners().forEach((binding) -> lines.add(Text.printable(describe(binding))));
+		cluster.listeners().forEach((binding) -> lines.add(Text.printable(describe(binding, cluster))));
 		return String.join("\n    ", lines);
 	}
 
@@ -47,13 +47,22 @@ final class StartupSummary {
 		}
 	}
 
-	private static String describe(Binding binding) {
-		Operation operation = binding.operation();
+	private static String describe(Binding binding, Cluster cluster) {
+		// The cluster has the operation as its retry configuration bean has changed it
+		Operation operation = cluster.topics()
+			.stream()
+			.flatMap((topic) -> topic.operations().stream())
+			.filter((each) -> each.id().equals(binding.operation().id()) && each.chain() != null)
+			.findFirst()
+			.orElse(binding.operation());
 		Chain chain = operation.chain();
 		String failures = "no error topics, so Spring's default error handler drops a record that keeps failing";
 		if (chain != null) {
-			int retries = chain.retries().size();
-			failures = "%d %s, then %s".formatted(retries, (retries != 1) ? "retries" : "retry", chain.dlq());
+			int retries = chain.maxAttempts() - 1;
+			Duration timeout = chain.retryTimeout();
+			failures = "%d %s%s%s, then %s".formatted(retries, (retries != 1) ? "retries" : "retry",
+					(chain.retryJitter() > 0) ? " with a jitter of " + chain.retryJitter() : "",
+					(timeout != null) ? " for up to " + timeout.toMillis() + " ms" : "", chain.dlq());
 			failures += (chain.ordering() == Ordering.KEY) ? "; in key order" : "";
 		}
 		return "Operation '%s': %s reads %s as group '%s'; %s".formatted(operation.id(), binding.listener(),

@@ -1,7 +1,9 @@
 package io.github.asyncapikafka.topology;
 
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 import org.jspecify.annotations.Nullable;
@@ -19,24 +21,26 @@ import org.jspecify.annotations.Nullable;
  * most
  * @param retryTimeout how long after its first spent attempt a record that fails goes to
  * the DLQ, or {@code null} for no limit
+ * @param maxHold how long a record waits in its own topic for something that is
+ * unavailable, or zero if it does not
  * @since 0.1.0
  */
 public record Chain(List<Retry> retries, String dlq, String journal, Ordering ordering, int maxAttempts,
-		double retryJitter, @Nullable Duration retryTimeout) {
+		double retryJitter, @Nullable Duration retryTimeout, Duration maxHold) {
 
 	public Chain {
 		retries = List.copyOf(retries);
 	}
 
 	/**
-	 * Create a chain with one attempt for each topic, and exact delays.
+	 * Create a chain with one attempt for each topic, exact delays and no other wait.
 	 * @param retries the retry topics, in order
 	 * @param dlq the topic that every chain ends in
 	 * @param journal the journal
 	 * @param ordering whether later records wait behind one that has failed
 	 */
 	public Chain(List<Retry> retries, String dlq, String journal, Ordering ordering) {
-		this(retries, dlq, journal, ordering, retries.size() + 1, 0, null);
+		this(retries, dlq, journal, ordering, retries.size() + 1, 0, null, Duration.ZERO);
 	}
 
 	/**
@@ -58,11 +62,29 @@ public record Chain(List<Retry> retries, String dlq, String journal, Ordering or
 	}
 
 	/**
-	 * Return how long a record that fails every attempt waits in all.
-	 * @return the sum of the delays
+	 * Return how long a record that fails every attempt waits for its retries, at the
+	 * most.
+	 * @return the sum of all attempts' delays with their jitter, as far as the time-out
+	 * lets them happen
 	 */
 	public Duration totalDelay() {
-		return this.retries.stream().map(Retry::delay).reduce(Duration.ZERO, Duration::plus);
+		List<Duration> delays = IntStream.rangeClosed(2, this.maxAttempts)
+			.mapToObj((attempt) -> longestDelay(retry(attempt)))
+			.toList();
+		Duration sum = delays.stream().reduce(Duration.ZERO, Duration::plus);
+		// A record that fails just before its time-out still has one delay ahead
+		return (this.retryTimeout == null || delays.isEmpty()) ? sum
+				: Collections.min(List.of(sum, this.retryTimeout.plus(Collections.max(delays))));
+	}
+
+	/**
+	 * Return a hop's delay with all of its jitter.
+	 * @param retry the hop
+	 * @return the delay
+	 * @since 0.3.0
+	 */
+	public Duration longestDelay(Retry retry) {
+		return retry.delay().plusMillis(Math.round(retry.delay().toMillis() * this.retryJitter));
 	}
 
 	/**

@@ -31,6 +31,23 @@ public class OperationDefaults {
 	private @Nullable List<Class<? extends Throwable>> nonRetryable;
 
 	/**
+	 * How often a record is tried. Attempts beyond the retry topics use the last one
+	 * again. Defaults to one more than there are retry topics.
+	 */
+	private @Nullable Integer maxAttempts;
+
+	/**
+	 * Share, from 0 to 1, by which each delay is lengthened at the most. Defaults to 0.
+	 */
+	private @Nullable Double retryJitter;
+
+	/**
+	 * How long after its first spent attempt a record that fails goes to the dead-letter
+	 * topic.
+	 */
+	private @Nullable Duration retryTimeout;
+
+	/**
 	 * Number of retries that may run beside the listener's own concurrency.
 	 */
 	private @Nullable Integer retryConcurrency;
@@ -74,6 +91,30 @@ public class OperationDefaults {
 
 	public void setNonRetryable(@Nullable List<Class<? extends Throwable>> nonRetryable) {
 		this.nonRetryable = nonRetryable;
+	}
+
+	public @Nullable Integer getMaxAttempts() {
+		return this.maxAttempts;
+	}
+
+	public void setMaxAttempts(@Nullable Integer maxAttempts) {
+		this.maxAttempts = maxAttempts;
+	}
+
+	public @Nullable Double getRetryJitter() {
+		return this.retryJitter;
+	}
+
+	public void setRetryJitter(@Nullable Double retryJitter) {
+		this.retryJitter = retryJitter;
+	}
+
+	public @Nullable Duration getRetryTimeout() {
+		return this.retryTimeout;
+	}
+
+	public void setRetryTimeout(@Nullable Duration retryTimeout) {
+		this.retryTimeout = retryTimeout;
 	}
 
 	public @Nullable Integer getRetryConcurrency() {

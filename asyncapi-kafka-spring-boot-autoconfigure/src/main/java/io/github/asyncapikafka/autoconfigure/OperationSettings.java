@@ -1,6 +1,5 @@
 package io.github.asyncapikafka.autoconfigure;
 
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -9,6 +8,7 @@ import java.util.stream.Stream;
 import io.github.asyncapikafka.internal.binding.RetryConfigurations;
 import io.github.asyncapikafka.internal.forward.CallRules;
 import io.github.asyncapikafka.internal.topology.Overrides;
+import io.github.asyncapikafka.internal.topology.RetryLimits;
 import io.github.asyncapikafka.retry.FailureClassifier;
 import io.github.asyncapikafka.topology.Operation;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +35,7 @@ record OperationSettings(AsyncApiKafkaProperties properties, String id) {
 		return new CallRules(classifiers, nonRetryable(), get((given) -> given.getOutage().getEnabled()).orElse(true),
 				Stream.concat(own(exceptions).stream(), shared(exceptions).stream()).flatMap(List::stream).toList(),
 				get((given) -> given.getOutage().getAfter()).orElse(3),
-				get((given) -> given.getOutage().getMaxHold()).orElse(Duration.ofHours(1)),
+				get((given) -> given.getOutage().getMaxHold()).orElse(RetryLimits.DEFAULT_MAX_HOLD),
 				get((given) -> given.getBatch().getEarlierRecordsDone()).orElse(false),
 				get(OperationDefaults::getRateLimit).map(OperationDefaults::perSecond).orElse(0.0),
 				get(OperationDefaults::getCallTimeout).orElse(null));

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.internal.action.ReplayConsumer;
+import io.github.asyncapikafka.internal.binding.RetryConfigurations;
 import io.github.asyncapikafka.internal.consumer.SettlingConsumer;
 import io.github.asyncapikafka.internal.container.HiddenSettings;
 import io.github.asyncapikafka.internal.container.PermitHolder;
@@ -31,6 +32,7 @@ class ReflectionHints implements RuntimeHintsRegistrar, BeanRegistrationAotProce
 	@Override
 	public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
 		new HiddenSettings().registerHints(hints, classLoader);
+		hints.reflection().registerField(RetryConfigurations.MAX_ATTEMPTS);
 		hints.reflection()
 			.registerType(KafkaAdmin.class,
 					(type) -> type.withMethod("getCreateOrModifyTopic", List.of(), ExecutableMode.INVOKE));

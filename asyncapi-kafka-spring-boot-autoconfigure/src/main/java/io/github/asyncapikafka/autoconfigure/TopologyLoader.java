@@ -13,6 +13,7 @@ import io.github.asyncapikafka.internal.document.Problems;
 import io.github.asyncapikafka.internal.plan.Plan;
 import io.github.asyncapikafka.internal.topology.Overrides;
 import io.github.asyncapikafka.internal.topology.Overrides.OperationOverrides;
+import io.github.asyncapikafka.internal.topology.RetryLimits;
 import io.github.asyncapikafka.internal.topology.SubjectReader;
 import io.github.asyncapikafka.internal.topology.TopologyReader;
 import io.github.asyncapikafka.topology.Ordering;
@@ -79,7 +80,8 @@ record TopologyLoader(Environment environment, AsyncApiKafkaProperties propertie
 		this.properties.getOperations()
 			.forEach((key, operation) -> operations.put(key,
 					new OperationOverrides(textOrNull(operation.getGroupId()), operation.getRetryDelays(),
-							operation.getRetryOwnership(), operation.getDlqOwnership(), operation.getOrdering())));
+							operation.getRetryOwnership(), operation.getDlqOwnership(), operation.getOrdering(),
+							limits(operation))));
 		String[] active = this.environment.getActiveProfiles();
 		String defaultGroupId = Binder.get(this.environment)
 			.bind("spring.kafka.consumer.group-id", String.class)
@@ -89,7 +91,12 @@ record TopologyLoader(Environment environment, AsyncApiKafkaProperties propertie
 				this.properties.getParameters(), this.properties.getReplicas(), this.properties.getOwnership(),
 				channels, operations, textOrNull(defaultGroupId), transactionalIdPrefix(),
 				Objects.requireNonNullElse(this.properties.getDefaults().getOrdering(), Ordering.NONE),
-				this.environment::getProperty);
+				limits(this.properties.getDefaults()), this.environment::getProperty);
+	}
+
+	private static RetryLimits limits(OperationDefaults given) {
+		return new RetryLimits(given.getMaxAttempts(), given.getRetryJitter(), given.getRetryTimeout(),
+				given.getOutage().getEnabled(), given.getOutage().getMaxHold());
 	}
 
 	// A placeholder may differ between instances, and from where the plan is written.

@@ -53,6 +53,7 @@ class FlowMetersTests {
 			ListenerStopped     listener_stopped                1+0x30
 			ForwardingFails     forward_failing                 1+0x30
 			Outage              outage                          1+0x30
+			RecordsUnavailable  unavailable_records             5+0x30
 			RetriesOverdue      retry_overdue_seconds           0+60x30
 			RetriesPilingUp     retry_waiting                   20000+0x30
 			KeysBlocked         blocked_keys                    300+0x30

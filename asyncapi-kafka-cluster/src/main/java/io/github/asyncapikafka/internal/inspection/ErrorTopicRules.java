@@ -96,6 +96,27 @@ public final class ErrorTopicRules {
 		return findings;
 	}
 
+	/**
+	 * Return the retention that outlasts a topic's delays, but not a wait for something
+	 * unavailable on top of them.
+	 */
+	public static Optional<Finding> tooShortForAnOutage(UsedTopic topic, Inspection inspection,
+			KafkaCommands commands) {
+		TopicState state = inspection.of(topic.topic());
+		String policy = state.setting(TopicConfig.CLEANUP_POLICY_CONFIG);
+		Long retention = number(state.setting(TopicConfig.RETENTION_MS_CONFIG));
+		Duration wait = topic.longestWaitInAnOutage();
+		if (retention == null || retention <= topic.longestWait().toMillis()
+				|| Duration.ofMillis(retention).compareTo(wait) > 0
+				|| (policy != null && !policy.contains(TopicConfig.CLEANUP_POLICY_DELETE))) {
+			return Optional.empty();
+		}
+		String problem = "Topic %s has a retention.ms of %d, but with its outage.max-hold a record may wait there for %d ms."
+				+ " A shorter outage.max-hold would also do";
+		return Optional.of(new Finding(problem.formatted(topic.label(), retention, wait.toMillis()),
+				commands.configure(topic.name(), TopicConfig.RETENTION_MS_CONFIG, wait.plusDays(7).toMillis())));
+	}
+
 	/** Return each main topic's real size, or else its declared one. */
 	private static List<@Nullable Long> mainSizes(UsedTopic topic, Inspection inspection) {
 		List<@Nullable Long> sizes = new ArrayList<>();

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -104,16 +105,28 @@ public record UsedTopic(Topic topic, List<Operation> operations, List<Topic> sou
 	 * topic's delay, and in a main topic with key order for all the delays.
 	 */
 	Duration longestWait() {
-		return this.operations.stream()
-			.flatMap((operation) -> Stream.ofNullable(operation.chain()))
-			.map((chain) -> (!isErrorTopic() && chain.ordering() == Ordering.KEY) ? chain.totalDelay() : delayIn(chain))
-			.max(Comparator.naturalOrder())
-			.orElse(Duration.ZERO);
+		return longest(this::delayIn);
+	}
+
+	/** Return the same with a wait for something unavailable on top. */
+	Duration longestWaitInAnOutage() {
+		return (this.topic.role() == Topic.Role.DLQ) ? Duration.ZERO
+				: longest((chain) -> delayIn(chain).plus(chain.maxHold()));
 	}
 
 	private Duration delayIn(Chain chain) {
-		int hop = chain.topics().indexOf(name());
-		return (this.topic.role() == Topic.Role.RETRY) ? chain.retries().get(hop).delay() : Duration.ZERO;
+		if (this.topic.role() == Topic.Role.RETRY) {
+			return chain.longestDelay(chain.retries().get(chain.topics().indexOf(name())));
+		}
+		return (!isErrorTopic() && chain.ordering() == Ordering.KEY) ? chain.totalDelay() : Duration.ZERO;
+	}
+
+	private Duration longest(Function<Chain, Duration> wait) {
+		return this.operations.stream()
+			.flatMap((operation) -> Stream.ofNullable(operation.chain()))
+			.map(wait)
+			.max(Comparator.naturalOrder())
+			.orElse(Duration.ZERO);
 	}
 
 	@Nullable String principal() {

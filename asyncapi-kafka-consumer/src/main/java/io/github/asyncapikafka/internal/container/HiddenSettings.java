@@ -107,7 +107,7 @@ public final class HiddenSettings implements RuntimeHintsRegistrar {
 		return endpoint.isBatchListener() && ReflectionUtils.getField(BATCH_TO_RECORD, endpoint) != null;
 	}
 
-	private static Field field(Class<?> type, String name) {
+	public static Field field(Class<?> type, String name) {
 		return accessible(ReflectionUtils.findField(type, name), type, name);
 	}
 

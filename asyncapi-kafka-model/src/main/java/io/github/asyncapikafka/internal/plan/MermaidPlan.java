@@ -55,11 +55,16 @@ final class MermaidPlan {
 		}
 		String from = id;
 		for (Plan.RetryEntry retry : operation.retries()) {
-			flow(from, false, "-.->|retry after " + retry.readableDelay() + "|", retry.topic());
+			flow(from, false, "-.->|retry after " + operation.readableDelay(retry) + "|", retry.topic());
 			from = Objects.requireNonNull(this.topicIds.get(retry.topic()));
 		}
+		if (operation.repeats() > 0) {
+			line(from + " -.->|" + operation.repeats() + " more| " + from);
+		}
 		if (operation.dlq() != null) {
-			flow(from, false, "-.->|give up|", operation.dlq());
+			Long timeout = operation.retryTimeoutMs();
+			flow(from, false, "-.->|give up" + ((timeout != null) ? ", or after " + Plan.readable(timeout) : "") + "|",
+					operation.dlq());
 		}
 	}
 

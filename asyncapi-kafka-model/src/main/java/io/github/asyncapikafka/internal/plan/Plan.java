@@ -87,6 +87,11 @@ public record Plan(List<TopicEntry> topics, List<OperationEntry> operations, Lis
 		return DigestUtils.md5DigestAsHex(name.getBytes(StandardCharsets.UTF_8)).substring(0, 12);
 	}
 
+	static String readable(long millis) {
+		return (millis == 0) ? "0s"
+				: DurationFormatterUtils.print(Duration.ofMillis(millis), DurationFormat.Style.COMPOSITE);
+	}
+
 	List<TopicEntry> ownedTopics() {
 		return this.topics.stream().filter(TopicEntry::owned).toList();
 	}
@@ -159,10 +164,13 @@ public record Plan(List<TopicEntry> topics, List<OperationEntry> operations, Lis
 	 * @param dlq its DLQ, when it has error topics
 	 * @param replyTopic the topic of its reply channel, when it has one
 	 * @param ordering {@code key} or {@code none}
+	 * @param maxAttempts how often a record is tried, when it has error topics
+	 * @param retryJitter the share by which a delay is lengthened at the most
+	 * @param retryTimeoutMs when a record that keeps failing is given up, if ever
 	 */
 	public record OperationEntry(String id, String action, String topic, @Nullable String groupId,
 			@Nullable String principal, List<RetryEntry> retries, @Nullable String dlq, @Nullable String replyTopic,
-			String ordering) {
+			String ordering, @Nullable Integer maxAttempts, double retryJitter, @Nullable Long retryTimeoutMs) {
 
 		static OperationEntry of(Operation operation, @Nullable String replyTopic) {
 			Chain chain = operation.chain();
@@ -170,9 +178,24 @@ public record Plan(List<TopicEntry> topics, List<OperationEntry> operations, Lis
 				.stream()
 				.map((retry) -> new RetryEntry(retry.topic(), retry.delay().toMillis()))
 				.toList() : List.of();
+			Duration timeout = (chain != null) ? chain.retryTimeout() : null;
 			return new OperationEntry(operation.id(), Text.lowerCase(operation.action()), operation.topic(),
 					operation.groupId(), operation.principal(), retries, (chain != null) ? chain.dlq() : null,
-					replyTopic, Text.lowerCase((chain != null) ? chain.ordering() : Ordering.NONE));
+					replyTopic, Text.lowerCase((chain != null) ? chain.ordering() : Ordering.NONE),
+					(chain != null) ? chain.maxAttempts() : null, (chain != null) ? chain.retryJitter() : 0,
+					(timeout != null) ? timeout.toMillis() : null);
+		}
+
+		/**
+		 * Return how many retries use the last retry topic again.
+		 */
+		int repeats() {
+			return (this.maxAttempts != null) ? this.maxAttempts - 1 - this.retries.size() : 0;
+		}
+
+		String readableDelay(RetryEntry retry) {
+			long longest = retry.delayMs() + Math.round(retry.delayMs() * this.retryJitter);
+			return readable(retry.delayMs()) + ((longest > retry.delayMs()) ? " to " + readable(longest) : "");
 		}
 
 		boolean keepsKeyOrder() {
@@ -192,12 +215,6 @@ public record Plan(List<TopicEntry> topics, List<OperationEntry> operations, Lis
 	 * @param delayMs its delay in milliseconds
 	 */
 	public record RetryEntry(String topic, long delayMs) {
-
-		String readableDelay() {
-			return (this.delayMs == 0) ? "0s"
-					: DurationFormatterUtils.print(Duration.ofMillis(this.delayMs), DurationFormat.Style.COMPOSITE);
-		}
-
 	}
 
 }

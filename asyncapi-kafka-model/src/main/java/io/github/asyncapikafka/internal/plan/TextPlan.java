@@ -52,11 +52,16 @@ final class TextPlan {
 	private static Stream<List<String>> steps(Plan.OperationEntry operation) {
 		List<List<String>> rows = new ArrayList<>();
 		for (Plan.RetryEntry retry : operation.retries()) {
-			rows.add(List.of(rows.isEmpty() ? operation.id() : "", "retry " + (rows.size() + 1), retry.readableDelay(),
-					retry.topic()));
+			int number = rows.size() + 1;
+			boolean reused = number == operation.retries().size() && operation.repeats() > 0;
+			rows.add(List.of(rows.isEmpty() ? operation.id() : "",
+					"retry " + number + (reused ? " to " + (number + operation.repeats()) : ""),
+					operation.readableDelay(retry), retry.topic()));
 		}
 		if (operation.dlq() != null) {
-			rows.add(List.of(rows.isEmpty() ? operation.id() : "", "dlq", "-", operation.dlq()));
+			Long timeout = operation.retryTimeoutMs();
+			rows.add(List.of(rows.isEmpty() ? operation.id() : "", "dlq",
+					(timeout != null) ? "time-out " + Plan.readable(timeout) : "-", operation.dlq()));
 		}
 		return rows.stream();
 	}

@@ -39,7 +39,7 @@ record ChainReader(Overrides overrides, Servers servers, TopicTable topics, Prob
 	private static final long KAFKA_RETENTION_MS = Duration.ofDays(7).toMillis();
 
 	private static final List<String> KEYS = List.of("addressTemplate", "retryTopics", "retrySuffixes", "retry", "dlq",
-			"extraHeaders", "x-retryDelays", "x-ordering");
+			"extraHeaders", "x-retryDelays", "x-maxAttempts", "x-retryJitter", "x-retryTimeout", "x-ordering");
 
 	private static final List<String> RETRY_KEYS = Stream.concat(Keys.TOPIC.stream(), Stream.of("extraHeaders"))
 		.toList();
@@ -73,8 +73,13 @@ record ChainReader(Overrides overrides, Servers servers, TopicTable topics, Prob
 		List<String> suffixes = suffixes(node);
 		List<Duration> delays = (suffixes != null) ? Delays.resolve(id, node, suffixes, this.overrides, this.problems)
 				: List.of();
+		RetryLimitsReader limits = new RetryLimitsReader(id, node, this.overrides, this.problems);
+		int maxAttempts = (suffixes != null) ? limits.maxAttempts(suffixes.size()) : 1;
+		double jitter = limits.jitter();
+		Duration timeout = limits.timeout();
 		delays.stream()
 			.max(Comparator.naturalOrder())
+			.map((delay) -> delay.plusMillis(Math.round(delay.toMillis() * jitter)))
 			.ifPresent((delay) -> checkRetention(retry, retrySizing, retryClaim, delay));
 		String address = this.overrides.placeholders().require(dlq.get("x-address"));
 		String addressFault = (address != null) ? TopicNames.fault(address) : null;
@@ -107,7 +112,8 @@ record ChainReader(Overrides overrides, Servers servers, TopicTable topics, Prob
 		Integer replicas = (this.topics.sizing(journal).replicas() == null) ? dlqSizing.replicas() : null;
 		this.topics.add(new Mention(journal, Topic.Role.JOURNAL, Claim.ofJournal(this.overrides),
 				new Sizing(1, replicas, JOURNAL_CONFIG), FailedRecordSize.NONE, node));
-		Chain chain = new Chain(retries, name, journal, ordering(id, node.get("x-ordering")));
+		Chain chain = new Chain(retries, name, journal, ordering(id, node.get("x-ordering")), maxAttempts, jitter,
+				timeout, limits.maxHold());
 		checkMainRetention(node, chain, channel.topic().text());
 		return chain;
 	}

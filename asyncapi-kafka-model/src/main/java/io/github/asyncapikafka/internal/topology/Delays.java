@@ -79,7 +79,7 @@ final class Delays {
 		return delay;
 	}
 
-	private static @Nullable Duration tryParse(String text) {
+	static @Nullable Duration tryParse(String text) {
 		try {
 			return DurationFormatterUtils.detectAndParse(text);
 		}
@@ -88,7 +88,7 @@ final class Delays {
 		}
 	}
 
-	private static boolean isAllowed(Duration delay) {
+	static boolean isAllowed(Duration delay) {
 		return !delay.isNegative() && delay.compareTo(LONGEST) <= 0 && delay.toNanosPart() % 1_000_000 == 0;
 	}
 

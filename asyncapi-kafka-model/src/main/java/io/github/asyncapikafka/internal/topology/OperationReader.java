@@ -123,7 +123,7 @@ final class OperationReader {
 		if (Overrides
 			.find(this.overrides.operations(), use.id(),
 					(given) -> (given.retryDelays() != null || given.retryOwnership() != null
-							|| given.dlqOwnership() != null) ? given : null)
+							|| given.dlqOwnership() != null || given.limits().configuresRetries()) ? given : null)
 			.isPresent()) {
 			this.problems.warn(Overrides.property("operations", use.id())
 					+ " configures error topics, but the operation has none. "

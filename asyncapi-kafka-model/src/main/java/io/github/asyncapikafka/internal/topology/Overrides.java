@@ -24,15 +24,16 @@ import org.jspecify.annotations.Nullable;
  * @param ownership the ownership of every topic
  * @param channels the ownership of single channels
  * @param operations the settings of single operations
- * @param defaultGroupId the application's default consumer group * @param
- * transactionalIdPrefix what the transactional ids of every instance begin with
+ * @param defaultGroupId the application's default consumer group
+ * @param transactionalIdPrefix what the transactional ids of every instance begin with
  * @param defaultOrdering the ordering of operations for which nothing else gives one
+ * @param defaultLimits the limits of operations for which nothing else gives them
  * @param properties finds any property by its name, for the placeholders in a document
  */
 public record Overrides(@Nullable String server, List<String> profiles, Map<String, String> parameters,
 		@Nullable Integer replicas, @Nullable Ownership ownership, Map<String, Ownership> channels,
 		Map<String, OperationOverrides> operations, @Nullable String defaultGroupId,
-		@Nullable String transactionalIdPrefix, Ordering defaultOrdering,
+		@Nullable String transactionalIdPrefix, Ordering defaultOrdering, RetryLimits defaultLimits,
 		Function<String, @Nullable String> properties) {
 
 	static final String PREFIX = "asyncapi.kafka.";
@@ -129,9 +130,11 @@ public record Overrides(@Nullable String server, List<String> profiles, Map<Stri
 	 * @param retryOwnership the ownership of its retry topics
 	 * @param dlqOwnership the ownership of its DLQ
 	 * @param ordering its ordering
+	 * @param limits how often and how long its records are tried
 	 */
 	public record OperationOverrides(@Nullable String groupId, @Nullable List<Duration> retryDelays,
-			@Nullable Ownership retryOwnership, @Nullable Ownership dlqOwnership, @Nullable Ordering ordering) {
+			@Nullable Ownership retryOwnership, @Nullable Ownership dlqOwnership, @Nullable Ordering ordering,
+			RetryLimits limits) {
 	}
 
 }

@@ -57,6 +57,19 @@ class PlanFormatTests {
 	}
 
 	@Test
+	void furtherAttemptsJitterAndTheTimeOutAreShown() {
+		Plan plan = Plan.of(this.documents.read(TestTopologies.failing(
+				"retryTopics: 2, x-retryDelays: [2s, 10s], x-maxAttempts: 6, x-retryJitter: 0.5, x-retryTimeout: 1h")));
+		assertThat(write(PlanFormat.TEXT, plan)).containsPattern("retry 1 +2s to 3s")
+			.containsPattern("retry 2 to 5 +10s to 15s")
+			.containsPattern("dlq +time-out 1h");
+		assertThat(write(PlanFormat.MERMAID, plan)).contains("|retry after 10s to 15s|", "|give up, or after 1h|")
+			.containsPattern("(t\\d) -\\.->\\|3 more\\| \\1");
+		assertThat(write(PlanFormat.JSON, plan)).contains("\"maxAttempts\": 6", "\"retryJitter\": 0.5",
+				"\"retryTimeoutMs\": 3600000");
+	}
+
+	@Test
 	void jsonKeepsNullsAndAFixedOrder() {
 		JsonNode json = JsonMapper.shared().readTree(write(PlanFormat.JSON, this.billing));
 		assertThat(json.propertyNames()).containsExactly("topics", "operations", "acls", "subjects", "skipped",
@@ -67,7 +80,8 @@ class PlanFormatTests {
 						"partitions":1,"replicas":null,"config":{"max.message.bytes":"1114124"}}""");
 		assertThat(json.at("/operations/1")).hasToString("""
 				{"id":"sendInvoice","action":"send","topic":"billing.invoices","groupId":null,"principal":"billing",\
-				"retries":[],"dlq":null,"replyTopic":null,"ordering":"none"}""");
+				"retries":[],"dlq":null,"replyTopic":null,"ordering":"none","maxAttempts":null,\
+				"retryJitter":0.0,"retryTimeoutMs":null}""");
 		assertThat(json.at("/operations/0/retries/0/delayMs").asLong()).isEqualTo(5000);
 	}
 

@@ -65,8 +65,8 @@ class ErrorTopicsTests {
 		String document = failing("retryTopics: 2, retrySuffixes: [a-5s, b-5s], x-retryDelays: [PT2M, 250]");
 		assertThat(chain(document).retries()).extracting((retry) -> retry.delay().toMillis())
 			.containsExactly(120_000L, 250L);
-		this.documents.operations.put("bill",
-				new Overrides.OperationOverrides(null, List.of(Duration.ZERO, Duration.ofDays(2)), null, null, null));
+		this.documents.operations.put("bill", new Overrides.OperationOverrides(null,
+				List.of(Duration.ZERO, Duration.ofDays(2)), null, null, null, RetryLimits.NONE));
 		assertThat(chain(document).retries()).extracting(Chain.Retry::delay)
 			.containsExactly(Duration.ZERO, Duration.ofDays(2));
 		assertThat(this.documents.problem(failing("retryTopics: 1")))
@@ -163,6 +163,15 @@ class ErrorTopicsTests {
 			retryTopics: 1, retrySuffixes: [a/b]                 | it contains '/'
 			retryTopics: 1, retrySuffixes: [r-1.5s]              | '1.5s' cannot be a delay
 			retryTopics: 2, x-retryDelays: [1s]                  | Has 1 delays, but retryTopics is 2
+			retryTopics: 2, x-maxAttempts: 2                     | which takes 3 attempts
+			x-maxAttempts: 2                                     | has no retry topic to use again
+			retryTopics: 1, x-maxAttempts: many                  | Must be a whole number from 1 to 10000
+			retryTopics: 1, x-retryJitter: 1.5                   | Jitter is a share from 0 to 1
+			retryTopics: 1, x-retryJitter: NaN                   | Jitter is a share from 0 to 1
+			retryTopics: 1, x-retryJitter: 20%                   | '20%' cannot be jitter
+			retryTopics: 1, x-retryTimeout: soon                 | 'soon' cannot be a time-out
+			retryTopics: 1, x-retryTimeout: -1s                  | from 0 to 365 days
+			retryTopics: 1, x-retryDelays: [4d], x-retryJitter: 1, retry: {} | during its delay of 691200000 ms
 			retryTopics: 1, x-retryDelays: [soon]                | 'soon' cannot be a delay
 			retryTopics: 1, x-retryDelays: [-1s]                 | '-1s' cannot be a delay
 			retryTopics: 1, x-retryDelays: [1500us]              | '1500us' cannot be a delay

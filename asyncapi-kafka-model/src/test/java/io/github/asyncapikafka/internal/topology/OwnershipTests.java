@@ -77,8 +77,8 @@ class OwnershipTests {
 	@Test
 	void propertiesWinAndTheGlobalOneWinsOverAll() {
 		String document = TestTopologies.failing("retryTopics: 1, retry: { x-ownership: owned }");
-		this.documents.operations.put("bill",
-				new Overrides.OperationOverrides(null, null, Ownership.EXTERNAL, Ownership.OWNED, null));
+		this.documents.operations.put("bill", new Overrides.OperationOverrides(null, null, Ownership.EXTERNAL,
+				Ownership.OWNED, null, RetryLimits.NONE));
 		assertThat(owners(this.documents.read(document))).containsExactly(Ownership.OWNED, Ownership.OWNED,
 				Ownership.EXTERNAL, Ownership.EXTERNAL);
 		this.documents.ownership = Ownership.EXTERNAL;

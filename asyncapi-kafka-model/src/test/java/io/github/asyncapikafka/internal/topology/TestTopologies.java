@@ -34,6 +34,8 @@ public final class TestTopologies extends TestDocuments {
 
 	SubjectNaming naming = SubjectNaming.STRATEGY;
 
+	RetryLimits defaultLimits = RetryLimits.NONE;
+
 	List<String> profiles = List.of();
 
 	@Nullable String server;
@@ -68,7 +70,7 @@ public final class TestTopologies extends TestDocuments {
 
 	private Overrides overrides() {
 		return new Overrides(this.server, this.profiles, this.parameters, this.replicas, this.ownership, this.channels,
-				this.operations, this.defaultGroupId, null, Ordering.NONE, this.properties::get);
+				this.operations, this.defaultGroupId, null, Ordering.NONE, this.defaultLimits, this.properties::get);
 	}
 
 	/** The problems of a document that must have some, without the directory's name. */

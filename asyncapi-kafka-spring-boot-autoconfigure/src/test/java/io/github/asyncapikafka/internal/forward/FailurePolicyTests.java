@@ -128,6 +128,17 @@ class FailurePolicyTests {
 	}
 
 	@Test
+	void reusedTopicOfAConfigurationTakesEffectAndShortRetentionIsWarnedOf(CapturedOutput output) {
+		this.app.broker.createTopic(this.app.name("bill.retry-0"), 1, Map.of("retention.ms", "1800000"));
+		this.app.billing("1m").start(THROWING, Reusing.class);
+		this.app.send("orders", "argument");
+		this.app.awaitRecords("bill.dlq", 1);
+		assertThat(this.app.values("bill.retry-0")).hasSize(3);
+		assertThat(output).contains("3 retries for up to 600000 ms, then",
+				"with its outage.max-hold a record may wait there for 3600010 ms");
+	}
+
+	@Test
 	void ownConfigurationThatMatchesABoundTopicIsRefused() {
 		assertThatThrownBy(() -> this.app.billing("1h").start(Billing.class, CatchAll.class)).rootCause()
 			.hasMessageContainingAll("'everything'", "Exclude that topic", "asyncApiRetry.bill");
@@ -176,6 +187,20 @@ class FailurePolicyTests {
 				.exponentialBackoff(10, 2, 100)
 				.notRetryOn(IllegalStateException.class)
 				.concurrency(2)
+				.create(template);
+		}
+
+	}
+
+	static class Reusing {
+
+		@Bean("asyncApiRetry.bill")
+		static RetryTopicConfiguration billing(KafkaTemplate<?, ?> template) {
+			return RetryTopicConfigurationBuilder.newInstance()
+				.maxAttempts(4)
+				.fixedBackOff(10)
+				.useSingleTopicForSameIntervals()
+				.timeoutAfter(600_000)
 				.create(template);
 		}
 
