@@ -83,6 +83,7 @@ class ReflectionHintsTests {
 						: RuntimeHintsPredicates.reflection().onFieldAccess((Field) member));
 		}
 		assertThat(hints).matches(RuntimeHintsPredicates.proxies().forInterfaces(Consumer.class));
+		assertThat(hints).matches(RuntimeHintsPredicates.reflection().onMethodInvocation(Consumer.class, "assignment"));
 	}
 
 	@Test

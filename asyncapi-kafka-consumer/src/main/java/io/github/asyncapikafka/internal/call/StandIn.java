@@ -27,13 +27,21 @@ final class StandIn implements InvocationHandler {
 
 	private final BlockingQueue<Runnable> tasks = new LinkedBlockingQueue<>();
 
+	private final CallHost host;
+
 	private final Consumer<Object, Object> consumer;
+
+	private final Consumer<Object, Object> lent;
 
 	final Shift shift;
 
 	private volatile boolean closed;
 
+	@SuppressWarnings("unchecked")
 	StandIn(CallHost host, Runnable onAbandoned) {
+		this.host = host;
+		this.lent = (Consumer<Object, Object>) Proxy.newProxyInstance(Consumer.class.getClassLoader(),
+				new Class<?>[] { Consumer.class }, this);
 		this.consumer = host.consumer();
 		this.shift = new Shift(() -> {
 			onAbandoned.run();
@@ -56,23 +64,32 @@ final class StandIn implements InvocationHandler {
 	 * @param work is given the consumer
 	 * @param watch checks the timers, and returns the milliseconds until it has to again
 	 */
-	@SuppressWarnings("unchecked")
 	void run(java.util.function.Consumer<Consumer<Object, Object>> work, LongSupplier watch) {
-		Consumer<Object, Object> lent = (Consumer<Object, Object>) Proxy
-			.newProxyInstance(Consumer.class.getClassLoader(), new Class<?>[] { Consumer.class }, this);
-		FutureTask<Boolean> task = new FutureTask<>(() -> work.accept(lent), true);
+		FutureTask<Boolean> task = new FutureTask<>(() -> work.accept(this.lent), true);
 		this.tasks.add(task);
+		boolean interrupted = false;
 		for (long millis = watch.getAsLong(); !this.shift.isAbandoned(); millis = watch.getAsLong()) {
 			try {
 				task.get(Math.min(millis, LOOK_MILLIS), TimeUnit.MILLISECONDS);
-				return;
+				break;
 			}
 			catch (ExecutionException ex) {
 				ReflectionUtils.rethrowRuntimeException(Objects.requireNonNull(ex.getCause()));
 			}
-			catch (java.util.concurrent.TimeoutException | InterruptedException ex) {
-				// The consumer is lent out, so this thread cannot go on either way
+			catch (java.util.concurrent.TimeoutException ex) {
+				// A thread that could not be set up stops the container, and takes no
+				// task
+				if (this.host.isHalted() && this.tasks.remove(task)) {
+					break;
+				}
 			}
+			catch (InterruptedException ex) {
+				// The consumer is lent out, so this thread cannot go on yet
+				interrupted = true;
+			}
+		}
+		if (interrupted) {
+			Thread.currentThread().interrupt();
 		}
 	}
 

@@ -87,7 +87,7 @@ public final class Transactions extends CommitBoundary {
 
 		if (failure != null && this.producers != null
 				&& ((transaction.failure != null)
-						? TransactionFailures.interruptedCall(failure,
+						? !call.hasTimedOut() && TransactionFailures.interruptedCall(failure,
 								OperationAttempt.of(call.deliveries.get(0)).policy())
 						: TransactionFailures.interruptedTransaction(failure))) {
 			this.error.failed(failure);

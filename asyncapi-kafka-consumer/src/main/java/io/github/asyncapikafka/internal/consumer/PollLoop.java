@@ -362,7 +362,7 @@ public final class PollLoop {
 
 	/**
 	 * Wait for the work in flight. A call is waited for as long as it could have kept a
-	 * plain consumer from polling.
+	 * plain consumer from polling, but past its time-out only for the sake of key order.
 	 * @param awaitsResults whether the same holds for its asynchronous result
 	 */
 	private void drain(Collection<TopicPartition> partitions, boolean awaitsResults) {
@@ -376,7 +376,9 @@ public final class PollLoop {
 			callbacks().run();
 			if (callbacks().finishCalls()
 					&& !assignment.hasInFlight(partitions, (delivery) -> now < switch (delivery.state()) {
-						case RUNNING, OVERDUE -> delivery.since() + this.limits.intervalMillis();
+						case RUNNING -> delivery.since() + this.limits.intervalMillis();
+						case OVERDUE ->
+							delivery.since() + (this.ordered ? this.limits.intervalMillis() : this.handoverMillis);
 						case PENDING -> delivery.since() + ((awaitsResults && delivery.awaitsResult())
 								? this.limits.intervalMillis() : this.handoverMillis);
 						case UNACKNOWLEDGED -> start + this.acknowledgmentMillis;

@@ -7,9 +7,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.internal.settle.Assignment;
+import io.github.asyncapikafka.internal.settle.Attempt;
 import io.github.asyncapikafka.internal.settle.Settlement;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -17,7 +19,9 @@ import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetCommitCallback;
+import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  * pauses, seeks and commits from skipping one that is not settled.
  */
 public final class SettlingConsumer extends DelegatingConsumer<Object, Object, Consumer<ByteBuffer, ByteBuffer>> {
+
+	private static final long RECOUNT_MILLIS = 1000;
 
 	private final ConsumerSetup setup;
 
@@ -36,6 +42,8 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 	private final Assignment assignment;
 
 	private @Nullable PolledRecords polled;
+
+	private long recountAt = Long.MAX_VALUE;
 
 	public SettlingConsumer(WireConsumer wire, ConsumerSetup setup) {
 		super(setup.replay().decorate(wire.kafka()));
@@ -51,9 +59,36 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 
 	public ConsumerRecords<Object, Object> poll(Duration timeout) {
 		admit(null);
+		if (this.loop.now() >= this.recountAt) {
+			recountPartitions();
+		}
 		this.polled = new PolledRecords(this.loop.await(timeout.toMillis()));
 		long deadline = this.loop.lastPoll() + this.loop.limits().patienceMillis();
 		return this.polled.decode(this.decoder, () -> this.loop.now() > deadline);
+	}
+
+	/**
+	 * Tell the rate limits of added partitions, which may all go to other members.
+	 */
+	private void recountPartitions() {
+		try {
+			this.assignment.assigned()
+				.stream()
+				.map(TopicPartition::topic)
+				.distinct()
+				.forEach((topic) -> countPartitions(topic, () -> this.delegate.partitionsFor(topic, Duration.ZERO)));
+		}
+		catch (TimeoutException ex) {
+			// The client has no metadata now, so the last count stands
+		}
+	}
+
+	private void countPartitions(String topic, Supplier<List<PartitionInfo>> partitions) {
+		Attempt attempt = this.setup.attempts().get(topic);
+		if (attempt != null && attempt.rateLimit().isSet() && this.setup.replay() == ReplayControl.NONE) {
+			this.recountAt = this.loop.now() + RECOUNT_MILLIS;
+			attempt.rateLimit().setPartitions(topic, Wakeups.ignoring(partitions::get).size());
+		}
 	}
 
 	/**
@@ -80,12 +115,9 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 	}
 
 	private void adopt(Collection<TopicPartition> partitions) {
-		this.setup.attempts().forEach((topic, attempt) -> {
-			if (attempt.rateLimit().isSet() && this.setup.replay() == ReplayControl.NONE) {
-				attempt.rateLimit()
-					.setPartitions(topic, Wakeups.ignoring(() -> this.delegate.partitionsFor(topic)).size());
-			}
-		});
+		this.setup.attempts()
+			.keySet()
+			.forEach((topic) -> countPartitions(topic, () -> this.delegate.partitionsFor(topic)));
 		this.loop.adopt(partitions, this.setup::attempt);
 	}
 

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aot.hint.ExecutableMode;
+import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.kafka.config.AbstractKafkaListenerContainerFactory;
@@ -128,6 +129,7 @@ public final class HiddenSettings implements RuntimeHintsRegistrar {
 			.registerJdkProxy(Consumer.class)
 			.registerJdkProxy(AopProxyUtils.completeJdkProxyInterfaces(ConsumerFactory.class));
 		hints.reflection()
+			.registerType(Consumer.class, MemberCategory.INVOKE_PUBLIC_METHODS)
 			.registerType(ContainerProperties.class,
 					(type) -> type.withMethod("isAwaitAsyncResultsOnStop", List.of(), ExecutableMode.INVOKE));
 		Stream

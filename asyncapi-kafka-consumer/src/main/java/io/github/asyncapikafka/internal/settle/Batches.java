@@ -74,7 +74,7 @@ final class Batches extends CallShape {
 			this.size = (int) Math.min(this.mode.records(), Math.max(2L * this.size, this.sizeAfterSuccess));
 		}
 		this.rest.removeIf((delivery) -> delivery.state != State.WAITING || !delivery.ledger.offers(delivery));
-		if (this.rest.isEmpty()) {
+		if (this.rest.isEmpty() || this.rest.get(0).ledger.rateLimit.available(now) == 0) {
 			return this.runQueue.offer(this.size, now);
 		}
 		List<Delivery> part = List

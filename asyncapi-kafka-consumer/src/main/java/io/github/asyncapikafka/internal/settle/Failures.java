@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.internal.settle;
 
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -9,6 +10,9 @@ import java.util.List;
 final class Failures {
 
 	private final CallShape shape;
+
+	/** The last record of each call that has outlasted its time-out. */
+	private final List<Delivery> overdue = new ArrayList<>();
 
 	/** How often a record was parked or held. */
 	int setAside;
@@ -85,6 +89,10 @@ final class Failures {
 
 	void overdue(List<Delivery> call, FailedCall failure, long now) {
 		List<Delivery> running = call.stream().filter((delivery) -> delivery.state == State.RUNNING).toList();
+		this.overdue.removeIf((delivery) -> delivery.state != State.OVERDUE);
+		if (!running.isEmpty()) {
+			this.overdue.add(running.get(running.size() - 1));
+		}
 		for (Delivery delivery : running) {
 			Ledger ledger = delivery.ledger;
 			if (ledger.order == RecordOrder.OFFSETS) {
@@ -96,6 +104,10 @@ final class Failures {
 		if (!running.isEmpty() && failure.isUnavailable()) {
 			running.get(0).ledger.prober.failed(running.get(0), failure, now);
 		}
+	}
+
+	long overdueCalls() {
+		return this.overdue.stream().filter((delivery) -> delivery.state == State.OVERDUE).count();
 	}
 
 	/**

@@ -17,6 +17,9 @@ public final class RateLimit {
 	 */
 	private static final int BURST_MILLIS = 30;
 
+	/** A consumer that has used up its share rests at least this long. */
+	private static final int REST_MILLIS = 10;
+
 	/** What instances without a main partition have for their retries, all together. */
 	private static final double RETRY_SHARE = 0.02;
 
@@ -112,14 +115,16 @@ public final class RateLimit {
 	}
 
 	/**
-	 * Return when the next record may begin.
+	 * Return when further records may begin.
+	 * @param offered how many are on their way to the listener already
 	 */
-	long dueAt(long now) {
-		if (available(now) > 0) {
+	long dueAt(int offered, long now) {
+		if (available(now) > offered) {
 			return now;
 		}
 		synchronized (this) {
-			return this.refilled + Math.max(1, (long) Math.ceil((1 - this.tokens) / this.rate));
+			double missing = offered + Math.max(1, REST_MILLIS * this.rate) - this.tokens;
+			return this.refilled + Math.max(1, (long) Math.ceil(missing / this.rate - 1e-6));
 		}
 	}
 

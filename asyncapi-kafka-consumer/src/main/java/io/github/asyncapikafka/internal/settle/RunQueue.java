@@ -56,6 +56,9 @@ final class RunQueue {
 	/** The failed records whose copy has yet to be sent. Any thread takes from it. */
 	private final Queue<Delivery> unsent = new ConcurrentLinkedQueue<>();
 
+	/** How many offered records each rate limit has yet to let begin. */
+	private final Map<RateLimit, Integer> promised = new HashMap<>();
+
 	/** The latest due time for which timed records have been asked for again. */
 	private long reloadedTo;
 
@@ -70,6 +73,9 @@ final class RunQueue {
 	void requeue(Delivery delivery, State former) {
 		Ledger ledger = delivery.ledger;
 		DeliveryList waiting = (delivery.hold != null) ? ledger.woken : ledger.waiting;
+		if (ledger.rateLimit.isSet() && former.isOffered() != delivery.state.isOffered()) {
+			this.promised.merge(ledger.rateLimit, former.isOffered() ? -1 : 1, Integer::sum);
+		}
 		switch (former) {
 			case WAITING -> waiting.remove(delivery);
 			case DECODING -> this.decoding.remove(delivery);
@@ -119,24 +125,26 @@ final class RunQueue {
 				nextDue(this.rotation, (ledger) -> ledger.waiting, now));
 	}
 
-	private static long nextDue(Set<Ledger> ledgers, Function<Ledger, DeliveryList> queue, long now) {
+	private long nextDue(Set<Ledger> ledgers, Function<Ledger, DeliveryList> queue, long now) {
 		long next = Long.MAX_VALUE;
 		for (Ledger ledger : ledgers) {
 			Delivery first = queue.apply(ledger).first();
 			if (first != null && ledger.offers(first)) {
-				next = Math.min(next, ledger.rateLimit.dueAt(now));
+				next = Math.min(next, ledger.rateLimit.dueAt(promised(ledger), now));
 			}
 		}
 		return next;
 	}
 
+	private int promised(Ledger ledger) {
+		return this.promised.getOrDefault(ledger.rateLimit, 0);
+	}
+
 	List<Delivery> offer(int most, long now) {
 		List<Delivery> offered = new ArrayList<>();
-		// What each rate limit has left for this offer
-		Map<RateLimit, Integer> permitted = new HashMap<>();
-		offer(this.urgent, (ledger) -> ledger.woken, most, permitted, offered, now);
+		offer(this.urgent, (ledger) -> ledger.woken, most, offered, now);
 		offer(this.rotation, (ledger) -> ledger.waiting, (int) Math.min(most, (long) offered.size() + this.mostOffered),
-				permitted, offered, now);
+				offered, now);
 		if (!offered.isEmpty()) {
 			this.offeredAt = now;
 			this.mostOffered = (int) Math.min(Integer.MAX_VALUE, 2L * this.mostOffered);
@@ -144,22 +152,19 @@ final class RunQueue {
 		return offered;
 	}
 
-	private static void offer(Set<Ledger> rotation, Function<Ledger, DeliveryList> queue, int most,
-			Map<RateLimit, Integer> permitted, List<Delivery> offered, long now) {
+	private void offer(Set<Ledger> rotation, Function<Ledger, DeliveryList> queue, int most, List<Delivery> offered,
+			long now) {
 		List<Ledger> served = new ArrayList<>();
 		for (Iterator<Ledger> ledgers = rotation.iterator(); ledgers.hasNext() && offered.size() < most;) {
 			Ledger ledger = ledgers.next();
 			DeliveryList waiting = queue.apply(ledger);
 			int before = offered.size();
-			int room = Math.min(most - before,
-					permitted.computeIfAbsent(ledger.rateLimit, (limit) -> limit.available(now)));
+			int room = Math.min(most - before, ledger.rateLimit.available(now) - promised(ledger));
 			Delivery next = waiting.first();
 			for (; next != null && ledger.offers(next) && offered.size() - before < room; next = waiting.first()) {
 				next.become(State.DECODING);
 				offered.add(next);
 			}
-
-			permitted.merge(ledger.rateLimit, before - offered.size(), Integer::sum);
 			if (offered.size() > before || waiting.size() == 0) {
 				ledgers.remove();
 				served.add(ledger);

@@ -232,7 +232,7 @@ public final class Settlement {
 
 	private boolean mayStart(long now) {
 		return inCall() < this.shape.window() && now >= this.sleepUntil && now < this.leaseEnd
-				&& count(State.OVERDUE) < MOST_OVERDUE * (this.mode.isBatch() ? this.mode.records() : 1);
+				&& (count(State.OVERDUE) < MOST_OVERDUE || this.failures.overdueCalls() < MOST_OVERDUE);
 	}
 
 	/**

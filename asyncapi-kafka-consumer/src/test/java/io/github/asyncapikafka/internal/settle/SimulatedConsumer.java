@@ -30,9 +30,7 @@ public final class SimulatedConsumer {
 
 	public final SimulatedJournal journal = new SimulatedJournal();
 
-	public final Settlement settlement = new Settlement(new MemoryBudget(), this.ticker,
-			new CallMode(1, 1, CallMode.Batching.NONE), (attempt) -> this.journal, (delivery) -> {
-			});
+	public final Settlement settlement;
 
 	private long next;
 
@@ -41,6 +39,18 @@ public final class SimulatedConsumer {
 	}
 
 	SimulatedConsumer(Outage outage, boolean ordered, OffsetAndMetadata committed, long wallOffset) {
+		this(new CallMode(1, 1, CallMode.Batching.NONE), outage, ordered, committed, wallOffset);
+	}
+
+	SimulatedConsumer(CallMode mode) {
+		this(mode, new Outage(3, 60_000), false, null, 0);
+	}
+
+	private SimulatedConsumer(CallMode mode, Outage outage, boolean ordered, OffsetAndMetadata committed,
+			long wallOffset) {
+		this.settlement = new Settlement(new MemoryBudget(), this.ticker, mode, (attempt) -> this.journal,
+				(delivery) -> {
+				});
 		this.ticker.wallOffset = wallOffset;
 		this.settlement.assignment().assign(PARTITION, new SimulatedAttempt(1, 3, 0, ordered, outage, RateLimit.NONE));
 		this.settlement.assignment()
