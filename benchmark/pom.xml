@@ -24,6 +24,10 @@
 			<artifactId>test-fixtures</artifactId>
 			<version>${project.version}</version>
 		</dependency>
+		<dependency>
+			<groupId>org.springframework</groupId>
+			<artifactId>spring-web</artifactId>
+		</dependency>
 
 		<!-- Contenders pay for health and meters, as they would in production. -->
 		<dependency>

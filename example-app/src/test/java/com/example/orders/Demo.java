@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 
 import io.github.asyncapikafka.cluster.ExternalTopicProvisioner;
 import io.github.asyncapikafka.retry.FailureHeaders;
@@ -24,8 +25,8 @@ import org.springframework.context.ApplicationContext;
 import static org.awaitility.Awaitility.await;
 
 /**
- * What {@code mvn -Pdemo} runs: the service on a broker of its own, three orders and an
- * outage. With {@code -Ddemo.stay} it keeps running afterwards.
+ * What {@code mvn -Pdemo} runs: the service on a broker of its own, three orders, an
+ * outage and throttling. With {@code -Ddemo.stay} it keeps running afterwards.
  */
 final class Demo {
 
@@ -58,6 +59,7 @@ final class Demo {
 			Demo demo = new Demo(new Shop(broker), Http.to(application));
 			demo.showTopics(application.getBean(Topology.class));
 			demo.run();
+			demo.showThrottling();
 			if (stay) {
 				demo.stay();
 			}
@@ -114,12 +116,23 @@ final class Demo {
 		say("  %-8s %s: %s pending%n", "GET", DEAD_LETTERS, this.http.get(DEAD_LETTERS).at("/pending"));
 	}
 
+	private void showThrottling() {
+		say("6. The provider allows two calls a second, and answers the rest with 429 and Retry-After");
+		this.http.call("PUT", "/payments/limit?callsPerSecond=2", "");
+		List<String> orders = IntStream.rangeClosed(7, 14).mapToObj((number) -> "order-" + number).toList();
+		orders.forEach((id) -> this.shop.order(id, "lamp", "EUR", "visa"));
+		orders.forEach(this.shop::awaitInvoice);
+		say("  %-8s %s calls, and all %d orders are billed", "Refused",
+				this.http.call("PUT", "/payments/limit?callsPerSecond=0", "").at("/refusals"), orders.size());
+		say("  %-8s %s: %s pending%n", "GET", DEAD_LETTERS, this.http.get(DEAD_LETTERS).at("/pending"));
+	}
+
 	private String outage(String field) {
 		return this.http.get("/actuator/health/asyncapi").at("/details/outages/billOrder/" + field);
 	}
 
 	private void stay() throws InterruptedException {
-		say("6. Here is an incident for you: kronor, expired cards, toasters, and tills that send XML");
+		say("7. Here is an incident for you: kronor, expired cards, toasters, and tills that send XML");
 		// A line for each order would push the page's address off the screen
 		LoggingSystem.get(getClass().getClassLoader()).setLogLevel("com.example.orders", LogLevel.WARN);
 		Incident incident = new Incident(this.shop, 7);

@@ -20,7 +20,7 @@ enum Contender {
 	 */
 	RECOVERER,
 
-	/** Its error handler, which tries a record again in place after a second. */
+	/** Its error handler, which tries a record again in place every second. */
 	BLOCKING,
 
 	/** Confluent's parallel consumer, in key order. */

@@ -113,8 +113,8 @@ record Service(Contender contender, String run, List<String> topics, int retries
 		Supplier<KafkaTemplate<?, ?>> template = () -> context.getBean(KafkaTemplate.class);
 		Supplier<DeadLetterPublishingRecoverer> recoverer = () -> new DeadLetterPublishingRecoverer(template.get(),
 				(record, ex) -> new TopicPartition(dlq(), record.partition()));
-		FixedBackOff backOff = (this.contender == Contender.BLOCKING) ? new FixedBackOff(this.delay, this.retries)
-				: new FixedBackOff(0, 0);
+		FixedBackOff backOff = (this.contender == Contender.BLOCKING)
+				? new FixedBackOff(this.delay, FixedBackOff.UNLIMITED_ATTEMPTS) : new FixedBackOff(0, 0);
 		if (style.isTransactional()) {
 			context.registerBean(AfterRollbackProcessor.class,
 					() -> new DefaultAfterRollbackProcessor<>(recoverer.get(), backOff, template.get(), true));
