@@ -140,7 +140,9 @@ final class Ledger {
 	void passBlocked(long now) {
 		for (Delivery next = this.waiting.first(); next != null && this.order.isBlocked(next)
 				&& this.checkpoint.makeRoomFor(next); next = this.waiting.first()) {
-			this.order.admit(next, now);
+			if (this.order.admit(next, now)) {
+				return;
+			}
 		}
 	}
 
