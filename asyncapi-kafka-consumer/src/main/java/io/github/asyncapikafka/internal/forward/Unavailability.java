@@ -23,11 +23,11 @@ record Unavailability(boolean isUnavailable, boolean mayHaveRun, boolean isCostl
 
 	private static final Unavailability TIMED_OUT = new Unavailability(true, true, true, null);
 
+	private static final Unavailability NOT_CONNECTED = new Unavailability(true, false, true, null);
+
 	private static final Set<String> DOWN_CLASSES = Set.of(
-			// Refused, unroutable, reset; Netty's connect time-out is one too
+			// Refused, unroutable, reset
 			"java.net.SocketException", "java.net.UnknownHostException", "java.nio.channels.UnresolvedAddressException",
-			"java.net.http.HttpConnectTimeoutException", "org.apache.hc.client5.http.ConnectTimeoutException",
-			"org.apache.http.conn.ConnectTimeoutException",
 			// A pooled connection whose server has just gone
 			"org.apache.hc.core5.http.NoHttpResponseException", "org.apache.http.NoHttpResponseException",
 			"reactor.netty.http.client.PrematureCloseException", "reactor.netty.channel.AbortedException",
@@ -37,13 +37,21 @@ record Unavailability(boolean isUnavailable, boolean mayHaveRun, boolean isCostl
 			"org.springframework.transaction.CannotCreateTransactionException",
 			"io.lettuce.core.RedisConnectionException", "redis.clients.jedis.exceptions.JedisConnectionException",
 			"com.datastax.oss.driver.api.core.AllNodesFailedException", "com.mongodb.MongoTimeoutException",
-			"com.mongodb.MongoSocketException", "io.github.resilience4j.circuitbreaker.CallNotPermittedException");
+			"com.mongodb.MongoSocketException", "com.mongodb.MongoNotPrimaryException",
+			"com.mongodb.MongoNodeIsRecoveringException", "io.lettuce.core.RedisLoadingException",
+			"io.lettuce.core.RedisReadOnlyException",
+			"io.github.resilience4j.circuitbreaker.CallNotPermittedException");
+
+	private static final Set<String> CONNECT_TIME_OUT_CLASSES = Set.of("java.net.http.HttpConnectTimeoutException",
+			"org.apache.hc.client5.http.ConnectTimeoutException", "org.apache.http.conn.ConnectTimeoutException",
+			"io.netty.channel.ConnectTimeoutException");
 
 	private static final Set<String> TIME_OUT_CLASSES = Set.of("java.net.SocketTimeoutException",
 			"java.net.http.HttpTimeoutException", "java.util.concurrent.TimeoutException",
 			"java.sql.SQLTimeoutException", "io.netty.handler.timeout.TimeoutException",
 			"io.lettuce.core.RedisCommandTimeoutException", "com.datastax.oss.driver.api.core.DriverTimeoutException",
-			"org.springframework.dao.QueryTimeoutException", "org.apache.kafka.common.errors.TimeoutException");
+			"com.mongodb.MongoOperationTimeoutException", "org.springframework.dao.QueryTimeoutException",
+			"org.apache.kafka.common.errors.TimeoutException");
 
 	/**
 	 * No connection (08), no login (28, 3D000), no resources (53), a server that stops or
@@ -64,7 +72,6 @@ record Unavailability(boolean isUnavailable, boolean mayHaveRun, boolean isCostl
 	 * Where only the message tells. These match a class's name, a colon and the message.
 	 */
 	private static final Pattern DOWN_MESSAGES = Pattern.compile(String.join("|",
-			"java.net.SocketTimeoutException: (?i:connect timed out)",
 			"java.io.IOException: (HTTP/1.1 header parser received no bytes|Connection reset|Broken pipe|unexpected end of stream)",
 			"java.lang.Illegal(State|Argument)Exception: (No instances available for|Service Instance cannot be null)",
 			GRPC + "(UNAVAILABLE|RESOURCE_EXHAUSTED)",
@@ -83,8 +90,10 @@ record Unavailability(boolean isUnavailable, boolean mayHaveRun, boolean isCostl
 
 		@Override
 		protected Unavailability computeValue(Class<?> type) {
-			return DOWN_CLASSES.contains(type.getName()) ? DOWN : TIME_OUT_CLASSES.contains(type.getName()) ? TIMED_OUT
-					: (type.getSuperclass() != null) ? get(type.getSuperclass()) : NONE;
+			String name = type.getName();
+			return DOWN_CLASSES.contains(name) ? DOWN
+					: TIME_OUT_CLASSES.contains(name) ? TIMED_OUT : CONNECT_TIME_OUT_CLASSES.contains(name)
+							? NOT_CONNECTED : (type.getSuperclass() != null) ? get(type.getSuperclass()) : NONE;
 		}
 
 	};
@@ -103,8 +112,11 @@ record Unavailability(boolean isUnavailable, boolean mayHaveRun, boolean isCostl
 				byOthers = byOthers.and(Failure.ask(cause, Unavailability::of));
 			}
 		}
+		if (byState == null) {
+			return byOthers;
+		}
 		// A driver may report a read time-out as a broken connection
-		return (byState == null) ? byOthers : byState.isUnavailable ? byState.and(byOthers) : NONE;
+		return !byState.isUnavailable ? NONE : byOthers.mayHaveRun ? TIMED_OUT : byState;
 	}
 
 	private static Unavailability of(Throwable cause) {
@@ -116,6 +128,9 @@ record Unavailability(boolean isUnavailable, boolean mayHaveRun, boolean isCostl
 		String name = cause.getClass().getName();
 		if (WITH_MESSAGES.matcher(name).matches()) {
 			String text = name + ": " + cause.getMessage();
+			if (text.equalsIgnoreCase("java.net.SocketTimeoutException: connect timed out")) {
+				return NOT_CONNECTED;
+			}
 			if (DOWN_MESSAGES.matcher(text).lookingAt()) {
 				return DOWN;
 			}

@@ -243,8 +243,10 @@ final class Ledger {
 	}
 
 	boolean hasRoom() {
-		return this.account.hasRoom(isEmpty()) && (count(State.PARKED) + count(State.BEHIND) + count(State.HELD) == 0
-				|| this.account.mayLetMoreWait());
+		// In an outage, the bytes that are kept for probes must not shorten the backlog
+		return this.account.hasRoom(isEmpty() || this.outage.holds())
+				&& (count(State.PARKED) + count(State.BEHIND) + count(State.HELD) == 0
+						|| this.account.mayLetMoreWait());
 	}
 
 	/**

@@ -155,6 +155,11 @@ public final class Outage {
 		this.probe = (this.probe != delivery) ? this.probe : null;
 		this.failures = Math.min(this.failures + 1, this.after);
 		this.holds = this.failures == this.after && !this.expired;
+		// Only a failure shows that it lasts; a throttling API may just be waited for
+		if (this.holds && !this.reported && now - this.since >= REPORTED_MILLIS) {
+			this.reported = true;
+			announce(Change.Kind.BEGAN, now);
+		}
 	}
 
 	/**
@@ -166,10 +171,6 @@ public final class Outage {
 	synchronized void review(int moreWaiting, int moreUnavailable, long now) {
 		this.waiting += moreWaiting;
 		this.unavailable += moreUnavailable;
-		if (this.holds && !this.reported && now - this.since >= REPORTED_MILLIS) {
-			this.reported = true;
-			announce(Change.Kind.BEGAN, now);
-		}
 		if (moreWaiting < 0 && this.waiting == 0) {
 			end(Change.Kind.EMPTIED, now);
 		}

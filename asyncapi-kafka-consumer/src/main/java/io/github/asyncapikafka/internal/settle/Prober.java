@@ -30,6 +30,9 @@ final class Prober {
 	 */
 	private boolean failedLast;
 
+	/** The latest probe that this consumer has offered. */
+	private @Nullable Delivery offered;
+
 	Prober(Outage outage, RunQueue runQueue) {
 		this.waitlist = new Waitlist(outage, runQueue);
 		this.outage = outage;
@@ -56,6 +59,10 @@ final class Prober {
 	@Nullable Delivery offer(long now) {
 		if (!this.outage.holds()) {
 			this.inTurn = null;
+			return null;
+		}
+		if (this.offered != null && this.offered.state.isOffered() && this.outage.isProbe(this.offered)) {
+			// Another thread is about to call it
 			return null;
 		}
 		for (Ledger ledger : this.waitlist.ledgers) {
@@ -86,7 +93,7 @@ final class Prober {
 	private boolean claim(Delivery probe, boolean paced, long now) {
 		Ledger ledger = probe.ledger;
 		if (probe.wire == null) {
-			ledger.reloads.requestAround(probe);
+			ledger.reloads.requestProbe(probe);
 			return false;
 		}
 		boolean ahead = probe.hold == null && probe != ledger.waiting.first();
@@ -95,6 +102,7 @@ final class Prober {
 			return false;
 		}
 		probe.ahead |= ahead;
+		this.offered = probe;
 		this.failedLast = false;
 		return true;
 	}

@@ -17,7 +17,7 @@ final class Reloads {
 	/**
 	 * The part of the budget that a consumer's records take while they are read ahead.
 	 */
-	private static final int WINDOW_SHARE = 8;
+	private static final int WINDOW_SHARE = 10;
 
 	private static final long SWEEP_MILLIS = 20;
 
@@ -33,6 +33,9 @@ final class Reloads {
 	private boolean holdsBytes;
 
 	private long swept;
+
+	/** The offset of the latest probe that had to be read again. */
+	private long probe = -1;
 
 	Reloads(Ledger ledger) {
 		this.ledger = ledger;
@@ -70,6 +73,14 @@ final class Reloads {
 				window(delivery, (each) -> each.previous, this::request);
 			}
 		}
+	}
+
+	/**
+	 * Ask for a record that is to be probed, and keep its bytes wherever it stands.
+	 */
+	void requestProbe(Delivery delivery) {
+		this.probe = delivery.offset;
+		requestAround(delivery);
 	}
 
 	/**
@@ -113,7 +124,9 @@ final class Reloads {
 			window(this.ledger.waiting.last(), (each) -> each.previous, kept::add);
 			for (Delivery each = window(this.ledger.waiting.first(), (one) -> one.next, kept::add); each != null
 					&& !kept.contains(each); each = each.next) {
-				evict(each);
+				if (each.offset != this.probe) {
+					evict(each);
+				}
 			}
 		}
 	}

@@ -436,7 +436,8 @@ public final class Settlement {
 	public synchronized List<TopicPartition> full() {
 		return this.ledgers.all()
 			.stream()
-			.filter((ledger) -> ledger.count(State.HELD) > 0 && !ledger.account.mayLetMoreWait())
+			.filter((ledger) -> ledger.count(State.HELD) > 0
+					&& (!ledger.account.mayLetMoreWait() || (ledger.outage.holds() && !ledger.hasRoom())))
 			.map((ledger) -> ledger.partition)
 			.toList();
 	}

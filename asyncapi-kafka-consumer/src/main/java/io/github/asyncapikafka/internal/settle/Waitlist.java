@@ -21,6 +21,12 @@ final class Waitlist {
 	/** Few are woken at once, so that they take little time from the untried records. */
 	private static final int WOKEN_AT_ONCE = 2;
 
+	/**
+	 * After a record has failed again, untried ones have this many times its call's time
+	 * to themselves.
+	 */
+	private static final int REST_FACTOR = 6;
+
 	final List<Ledger> ledgers = new ArrayList<>();
 
 	final Outage outage;
@@ -35,6 +41,8 @@ final class Waitlist {
 	private final RunQueue runQueue;
 
 	private long nextProbe;
+
+	private long restUntil;
 
 	private int released;
 
@@ -66,6 +74,9 @@ final class Waitlist {
 	void hold(Delivery delivery, FailedCall failure, int records, long now) {
 		if (delivery.hold != null || this.countedUnavailable + this.byDue.size() == 0) {
 			this.nextProbe = now + PROBE_MILLIS;
+		}
+		if (delivery.hold != null) {
+			this.restUntil = now + REST_FACTOR * Math.max(1, now - delivery.since);
 		}
 		delivery.hold = Hold.after(delivery, failure, records, now);
 		delivery.become(State.HELD);
@@ -102,7 +113,7 @@ final class Waitlist {
 			this.runQueue.makeWay(now);
 			wake(next);
 		}
-		Delivery first = firstDue(now);
+		Delivery first = (now >= endOfRest()) ? firstDue(now) : null;
 		for (int count = (first != null && !hasWoken()) ? Math.max(WOKEN_AT_ONCE, first.hold().company())
 				: 0; first != null && count > 0; count--, first = firstDue(now)) {
 			wake(first);
@@ -111,6 +122,15 @@ final class Waitlist {
 
 	private static void wake(Delivery delivery) {
 		delivery.become((delivery.wire != null) ? State.WAITING : State.REFETCHING);
+	}
+
+	private long endOfRest() {
+		for (Ledger ledger : this.ledgers) {
+			if (!ledger.paused && ledger.waiting.size() + ledger.count(State.READY) > 0) {
+				return this.restUntil;
+			}
+		}
+		return 0;
 	}
 
 	private boolean hasWoken() {
@@ -148,8 +168,8 @@ final class Waitlist {
 	 * Return when {@link #advance} will have something to do, outside an outage.
 	 */
 	long nextWake() {
-		return (this.byDue.isEmpty() || this.outage.holds()) ? Long.MAX_VALUE : (this.released > 0) ? 0
-				: Math.min(this.nextProbe, hasWoken() ? Long.MAX_VALUE : this.byDue.first().hold().due());
+		return (this.byDue.isEmpty() || this.outage.holds()) ? Long.MAX_VALUE : (this.released > 0) ? 0 : Math
+			.min(this.nextProbe, hasWoken() ? Long.MAX_VALUE : Math.max(endOfRest(), this.byDue.first().hold().due()));
 	}
 
 	/**
