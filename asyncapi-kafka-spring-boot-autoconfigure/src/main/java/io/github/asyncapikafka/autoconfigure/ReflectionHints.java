@@ -9,11 +9,13 @@ import io.github.asyncapikafka.internal.binding.RetryConfigurations;
 import io.github.asyncapikafka.internal.consumer.SettlingConsumer;
 import io.github.asyncapikafka.internal.container.HiddenSettings;
 import io.github.asyncapikafka.internal.container.PermitHolder;
+import io.github.asyncapikafka.internal.forward.ClientErrors;
 import io.github.asyncapikafka.internal.index.SelectiveConsumer;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.aot.hint.ExecutableMode;
+import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.beans.factory.aot.BeanRegistrationAotContribution;
@@ -42,6 +44,9 @@ class ReflectionHints implements RuntimeHintsRegistrar, BeanRegistrationAotProce
 					ReplayConsumer.class)
 			.flatMap((type) -> Stream.of(type.getMethods()))
 			.forEach((method) -> hints.reflection().registerMethod(method, ExecutableMode.INVOKE));
+		ClientErrors.reflectedTypes()
+			.forEach((type) -> hints.reflection()
+				.registerTypeIfPresent(classLoader, type, MemberCategory.INVOKE_PUBLIC_METHODS));
 		// The dead-letter page
 		hints.resources().registerPattern("io/github/asyncapikafka/internal/page/*.html");
 		hints.resources().registerPattern("io/github/asyncapikafka/internal/page/*.css");

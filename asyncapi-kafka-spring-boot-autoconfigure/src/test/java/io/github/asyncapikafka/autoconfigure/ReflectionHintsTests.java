@@ -30,7 +30,9 @@ import org.springframework.context.aot.ApplicationContextAotGenerator;
 import org.springframework.core.io.Resource;
 import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
 import org.springframework.javapoet.ClassName;
+import org.springframework.http.HttpStatusCode;
 import org.springframework.kafka.annotation.DltHandler;
+import org.springframework.web.client.RestClientResponseException;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -106,6 +108,14 @@ class ReflectionHintsTests {
 			.matches(RuntimeHintsPredicates.reflection().onMethodInvocation(OperationDefaults.Outage.class, "setAfter"))
 			.matches(RuntimeHintsPredicates.reflection()
 				.onMethodInvocation(AsyncApiKafkaProperties.Operation.class, "setGroupId"));
+	}
+
+	@Test
+	void whatIsReadFromAClientsExceptionHasOne() {
+		assertThat(hints)
+			.matches(RuntimeHintsPredicates.reflection()
+				.onMethodInvocation(RestClientResponseException.class, "getResponseHeaders"))
+			.matches(RuntimeHintsPredicates.reflection().onMethodInvocation(HttpStatusCode.class, "value"));
 	}
 
 	@Test

@@ -109,6 +109,12 @@ public final class Scenario implements AutoCloseable {
 		return this;
 	}
 
+	/** Sets the script that a listener of the test's own can have injected. */
+	public Scenario script(Scripted.Script script) {
+		this.script = script;
+		return this;
+	}
+
 	/** Waits until a group has settled, with partitions for each member. */
 	public void awaitMembers(String group, int count) {
 		eventually().ignoreExceptions()

@@ -167,7 +167,7 @@ class BatchTests {
 	}
 
 	@Test
-	void outageSplitsNothingAndOneUnreachableCustomerIsFound() {
+	void oneUnreachableCustomerIsFoundAndWaitsAlone() {
 		this.app.billing();
 		SimulatedDependency dependency = this.app.start(Dependent.class, SimulatedDependency.class)
 			.getBean(SimulatedDependency.class);
@@ -175,15 +175,12 @@ class BatchTests {
 		this.app.sendAll("orders", 400, (i) -> (i == 200) ? "unreachable" : "good " + i);
 		this.app.container("billing").start();
 		Scenario.eventually().until(() -> dependency.refusals.get() > 5);
-		assertThat(this.app.calls.of("batch")).startsWith("400").containsOnly("400", "1");
 		dependency.down = false;
 		this.app.sendAll("orders", 5, (i) -> "later " + i);
 		Scenario.eventually().until(() -> this.app.calls.of("done").size() == 404);
-		Scenario.eventually().until(() -> {
-			this.app.send("orders", "traffic");
-			return !this.app.values("bill.dlq").isEmpty();
-		});
-		assertThat(this.app.values("bill.dlq")).containsExactly("unreachable");
+		this.app.awaitCommitted("billing", 200);
+		assertThat(this.app.calls.of("done")).doesNotHaveDuplicates();
+		assertThat(this.app.values("bill.dlq")).isEmpty();
 	}
 
 	@Test

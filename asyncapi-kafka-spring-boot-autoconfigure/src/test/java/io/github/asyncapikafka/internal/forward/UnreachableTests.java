@@ -23,6 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
+import org.springframework.dao.DataAccessResourceFailureException;
 import org.springframework.http.client.ClientHttpRequestFactory;
 import org.springframework.http.client.HttpComponentsClientHttpRequestFactory;
 import org.springframework.http.client.JdkClientHttpRequestFactory;
@@ -84,6 +85,49 @@ class UnreachableTests {
 			.getLoaded();
 		assertThat(matches(type.getConstructor(String.class).newInstance("Failed; error code: " + code)))
 			.isEqualTo(expected);
+	}
+
+	/**
+	 * These clients are too heavy to depend on, so their exceptions are stood in for.
+	 */
+	@ParameterizedTest
+	@CsvSource({ "io.lettuce.core.RedisConnectionException, Unable to connect, true, false",
+			"io.lettuce.core.RedisCommandTimeoutException, Command timed out, true, true",
+			"redis.clients.jedis.exceptions.JedisConnectionException, Unexpected end of stream., true, false",
+			"com.datastax.oss.driver.api.core.AllNodesFailedException, Could not reach any, true, false",
+			"com.mongodb.MongoTimeoutException, Timed out while waiting for a server, true, false",
+			"io.grpc.StatusRuntimeException, UNAVAILABLE: io exception, true, false",
+			"io.grpc.StatusRuntimeException, DEADLINE_EXCEEDED: CallOptions deadline exceeded, true, true",
+			"io.grpc.StatusRuntimeException, INVALID_ARGUMENT: UNAVAILABLE, false, false" })
+	void otherClients(String name, String message, boolean unavailable, boolean mayHaveRun) throws Exception {
+		Throwable thrown = new ByteBuddy().subclass(Exception.class)
+			.name(name)
+			.make()
+			.load(getClass().getClassLoader())
+			.getLoaded()
+			.getConstructor(String.class)
+			.newInstance(message);
+		assertThat(Unavailability.of(Failure.of(thrown))).extracting("isUnavailable", "mayHaveRun")
+			.containsExactly(unavailable, mayHaveRun);
+	}
+
+	@Test
+	void plainExceptionsOfOkHttpAndALoadBalancer() {
+		assertThat(matches(new IOException("unexpected end of stream on http://127.0.0.1", new EOFException()))).isTrue();
+		assertThat(matches(new IllegalStateException("No instances available for billing"))).isTrue();
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "25006, true", "54000, false", "54001, false", "P0001, false" })
+	void stateDecidesWhateverSpringMakesOfIt(String state, boolean expected) {
+		assertThat(matches(new DataAccessResourceFailureException("", new SQLException("", state)))).isEqualTo(expected);
+	}
+
+	@Test
+	void connectTimeOutIsCostlyToRepeat() {
+		assertThat(Stream.of(new SocketTimeoutException("Connect timed out"), new HttpConnectTimeoutException(""),
+				new io.netty.channel.ConnectTimeoutException()))
+			.allMatch((thrown) -> Unavailability.of(Failure.of(thrown)).isCostly());
 	}
 
 	@Test
