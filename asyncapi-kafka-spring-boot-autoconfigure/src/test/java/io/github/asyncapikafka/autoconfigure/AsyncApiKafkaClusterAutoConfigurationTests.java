@@ -161,7 +161,9 @@ class AsyncApiKafkaClusterAutoConfigurationTests {
 
 	private ConfigurableApplicationContext run(String... properties) {
 		return SpringApplication.run(Application.class,
-				Stream.of(this.shop.properties(), this.broker.springProperties(), properties, new String[] { "spring.main.web-application-type=none" })
+				Stream
+					.of(this.shop.properties(), this.broker.springProperties(), properties,
+							new String[] { "spring.main.web-application-type=none" })
 					.flatMap(Stream::of)
 					.map((property) -> "--" + property)
 					.toArray(String[]::new));

@@ -113,14 +113,16 @@ class UnreachableTests {
 
 	@Test
 	void plainExceptionsOfOkHttpAndALoadBalancer() {
-		assertThat(matches(new IOException("unexpected end of stream on http://127.0.0.1", new EOFException()))).isTrue();
+		assertThat(matches(new IOException("unexpected end of stream on http://127.0.0.1", new EOFException())))
+			.isTrue();
 		assertThat(matches(new IllegalStateException("No instances available for billing"))).isTrue();
 	}
 
 	@ParameterizedTest
 	@CsvSource({ "25006, true", "54000, false", "54001, false", "P0001, false" })
 	void stateDecidesWhateverSpringMakesOfIt(String state, boolean expected) {
-		assertThat(matches(new DataAccessResourceFailureException("", new SQLException("", state)))).isEqualTo(expected);
+		assertThat(matches(new DataAccessResourceFailureException("", new SQLException("", state))))
+			.isEqualTo(expected);
 	}
 
 	@Test
