@@ -56,11 +56,13 @@ public final class PositionWriter {
 	/**
 	 * Take on deleting the chunks of the partition's earlier owner.
 	 * @param pointer where its last commit points
+	 * @param now the time
 	 */
-	public void inherit(JournalPointer pointer) {
+	public void inherit(JournalPointer pointer, long now) {
 		this.obsolete.put(pointer.series(), pointer.chunks() + UNCOMMITTED_CHUNKS);
 		// So that new records need not wait until the whole position is written again
 		this.journalWorks = true;
+		this.writtenAt = now;
 	}
 
 	/**
@@ -87,7 +89,7 @@ public final class PositionWriter {
 	 */
 	public long readyAt() {
 		return (this.writing != null) ? Long.MAX_VALUE
-				: (this.series != null) ? this.writtenAt + WRITE_INTERVAL_MILLIS : 0;
+				: (this.series != null || this.journalWorks) ? this.writtenAt + WRITE_INTERVAL_MILLIS : 0;
 	}
 
 	/**

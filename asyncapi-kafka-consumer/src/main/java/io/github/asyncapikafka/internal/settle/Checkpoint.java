@@ -55,11 +55,11 @@ final class Checkpoint {
 		this.writer = new PositionWriter(journal);
 	}
 
-	void inherit(@Nullable OffsetAndMetadata committed, StoredPosition stored) {
+	void inherit(@Nullable OffsetAndMetadata committed, StoredPosition stored, long now) {
 		this.uncertain = UncertainRetries.read(committed);
 		this.committed = stored.position().isEmpty() ? this.committed : committed;
 		if (stored.pointer() != null) {
-			this.writer.inherit(stored.pointer());
+			this.writer.inherit(stored.pointer(), now);
 			this.unbounded = true;
 		}
 	}

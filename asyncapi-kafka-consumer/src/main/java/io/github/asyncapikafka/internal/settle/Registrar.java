@@ -42,7 +42,7 @@ final class Registrar {
 	 */
 	void restore(@Nullable OffsetAndMetadata committed, StoredPosition stored, long now) {
 		this.restored = true;
-		this.ledger.checkpoint.inherit(committed, stored);
+		this.ledger.checkpoint.inherit(committed, stored, now);
 		Position position = stored.position();
 		if (position.isEmpty()) {
 			this.unread = (committed != null) ? committed.offset() : -1;
