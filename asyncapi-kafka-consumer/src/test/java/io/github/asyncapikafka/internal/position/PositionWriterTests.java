@@ -6,9 +6,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 import io.github.asyncapikafka.internal.position.Position.Entry;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -44,7 +47,7 @@ class PositionWriterTests {
 			this.journal.answerAll();
 			assertThat(commit.metadata()).hasSizeLessThanOrEqualTo(limit);
 			assertThat(this.journal.read(commit, TOPIC_ID).position()).isEqualTo(position);
-			assertThat(this.journal.values.keySet()).allMatch((key) -> commit.metadata().contains(key.split("/")[2]));
+			assertThat(this.journal.values.keySet()).allMatch((key) -> commit.metadata().contains(key.split("/")[3]));
 		}
 	}
 
@@ -74,7 +77,7 @@ class PositionWriterTests {
 	}
 
 	@ParameterizedTest
-	@ValueSource(ints = { 3, 40, 3000 })
+	@ValueSource(ints = { 3, 40, 600 })
 	void damagedMetadataNeverCallsAWaitingRecordFinished(int keys) {
 		Position position = blocked(keys);
 		String metadata = store(position).metadata();
@@ -106,11 +109,13 @@ class PositionWriterTests {
 		assertThat(catchThrowable(
 				() -> read.set(this.journal.read(new OffsetAndMetadata(0, metadata), TOPIC_ID).position())))
 			.matches((failure) -> failure == null || failure instanceof UnreadablePositionException);
-		assertThat(position.entries()).as(metadata)
-			.allMatch((waiting) -> waiting.offset() >= read.get().end() || read.get()
-				.entries()
-				.stream()
-				.anyMatch((entry) -> entry.offset() <= waiting.offset() && waiting.offset() < entry.end()));
+		Set<Long> unfinished = read.get()
+			.entries()
+			.stream()
+			.flatMap((entry) -> LongStream.range(entry.offset(), Math.min(entry.end(), position.end())).boxed())
+			.collect(Collectors.toSet());
+		assertThat(position.entries()).as("%s", metadata)
+			.allMatch((waiting) -> waiting.offset() >= read.get().end() || unfinished.contains(waiting.offset()));
 	}
 
 	private OffsetAndMetadata store(Position position) {

@@ -145,7 +145,7 @@ public final class Simulation {
 		for (int step = 0; !isDrained(); step++) {
 			check(step < 20_000,
 					() -> "The work does not end: " + this.topic.all().filter((o) -> !o.finished).toList());
-			this.now += step / 10;
+			this.now += step;
 			work();
 		}
 		long vanished = this.topic.all().filter((order) -> order.named && !order.finished).count();

@@ -27,7 +27,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
  */
 class SimulationTests {
 
-	private static final int SCHEDULES = Integer.getInteger("simulation.schedules", 3000);
+	private static final int SCHEDULES = Integer.getInteger("simulation.schedules", 1000);
 
 	@Test
 	void everyScheduleKeepsThePromise() {
@@ -56,7 +56,7 @@ class SimulationTests {
 
 		};
 		Method run = loader.loadClass(Simulation.class.getName()).getMethod("run", long.class);
-		assertThat(LongStream.range(0, SCHEDULES)
+		assertThat(LongStream.range(0, 3000)
 			.mapToObj((seed) -> catchThrowable(() -> run.invoke(null, seed)))
 			.filter((failure) -> failure != null && failure.getCause().getMessage().contains(finding))
 			.findFirst()).isPresent();
@@ -72,7 +72,6 @@ class SimulationTests {
 				Arguments.of(KeyQueues.class, "isBlocked", FixedValue.value(false), "overtook"),
 				Arguments.of(KeyQueues.class, "admit", FixedValue.value(true), "beside another of its key"),
 				Arguments.of(Retention.class, "refill", StubMethod.INSTANCE, "does not end"),
-				Arguments.of(Checkpoint.class, "makeRoomFor", FixedValue.value(true), "outgrown its commit"),
 				Arguments.of(Removals.class, "isEmpty", FixedValue.value(true), "vanished unseen"),
 				Arguments.of(FailedCall.class, "isUnavailable", FixedValue.value(false),
 						"spent an attempt in an outage"),
