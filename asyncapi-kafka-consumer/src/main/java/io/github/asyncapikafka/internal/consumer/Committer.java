@@ -58,6 +58,11 @@ final class Committer {
 	/** A throttling broker must get through them within {@link #LAST_WAIT}. */
 	private static final int MOST_UNANSWERED = 8;
 
+	/**
+	 * An answer is only seen in the poll after the next, so one alone would mean waiting.
+	 */
+	private static final int MOST_OVERLAPPING = 2;
+
 	/** Enough to outlast a limit for each second. */
 	private static final int LAST_TRIES = 5;
 
@@ -163,7 +168,8 @@ final class Committer {
 		}
 		boolean withMetadata = now >= this.metadataAt + METADATA_INTERVAL_MILLIS;
 		// Commits are not piled up on a broker that is slow to answer, or refuses them
-		boolean mayOverlap = this.unanswered == 0 && this.pace.pause(now) == 0 && this.error.retryAt() == 0;
+		boolean mayOverlap = this.unanswered < MOST_OVERLAPPING && this.pace.pause(now) == 0
+				&& this.error.retryAt() == 0;
 		if (this.unanswered >= MOST_UNANSWERED || commit(withMetadata,
 				mayOverlap ? this.policy.callback(load) : this.policy.callback(), this.timeout) != null) {
 			return Math.max(now + METADATA_INTERVAL_MILLIS, this.error.retryAt());

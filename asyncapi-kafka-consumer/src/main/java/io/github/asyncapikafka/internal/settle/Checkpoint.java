@@ -86,7 +86,8 @@ final class Checkpoint {
 	 * outcome.
 	 */
 	boolean makeRoomFor(Delivery delivery) {
-		if (this.unbounded || isNamed(delivery) || --this.allowance >= 0) {
+		if (this.unbounded || delivery == this.ledger.entries.peekFirst() || isNamed(delivery)
+				|| --this.allowance >= 0) {
 			return true;
 		}
 		measure();
