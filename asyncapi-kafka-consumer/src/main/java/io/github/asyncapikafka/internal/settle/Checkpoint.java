@@ -28,6 +28,9 @@ final class Checkpoint {
 	/** The most that one further record adds to an encoded position. */
 	private static final int ENTRY_BYTES = 36;
 
+	/** What a failed record gains once its copy is stored, and it is parked. */
+	private static final int PARKED_BYTES = 16;
+
 	private static final int LEAST_ALLOWANCE = 8;
 
 	final PositionWriter writer;
@@ -105,7 +108,7 @@ final class Checkpoint {
 
 	private void measure() {
 		Position position = position(Set.of());
-		long free = (long) this.ledger.all.positionRoom
+		long free = (long) this.ledger.all.positionRoom - (long) this.ledger.count(State.PARKING) * PARKED_BYTES
 				- ((position != null) ? PositionCodec.changes(Position.NONE, position).length : 0);
 		this.crowded = free < 0;
 		this.allowance = this.crowded ? 0 : (int) Math.max(LEAST_ALLOWANCE, free / ENTRY_BYTES);
