@@ -77,6 +77,8 @@ public class OperationDefaults {
 
 	private final Batch batch = new Batch();
 
+	private final Transaction transaction = new Transaction();
+
 	public @Nullable List<Class<? extends Throwable>> getRetryable() {
 		return this.retryable;
 	}
@@ -169,6 +171,10 @@ public class OperationDefaults {
 		return this.batch;
 	}
 
+	public Transaction getTransaction() {
+		return this.transaction;
+	}
+
 	public Outage getOutage() {
 		return this.outage;
 	}
@@ -257,6 +263,43 @@ public class OperationDefaults {
 		public void setMaxHold(@Nullable Duration maxHold) {
 			Assert.isTrue(maxHold == null || !maxHold.isNegative(), "It must not be negative");
 			this.maxHold = maxHold;
+		}
+
+	}
+
+	/**
+	 * Settings for a listener that runs in Kafka transactions.
+	 *
+	 * @since 0.3.0
+	 */
+	public static class Transaction {
+
+		/**
+		 * How long calls share one transaction before it is committed, such as '100ms'.
+		 * When not set, each call has its own.
+		 */
+		private @Nullable Duration commitInterval;
+
+		/**
+		 * Most records whose calls share one transaction. Defaults to 10000.
+		 */
+		private @Nullable Integer maxRecords;
+
+		public @Nullable Duration getCommitInterval() {
+			return this.commitInterval;
+		}
+
+		public void setCommitInterval(@Nullable Duration commitInterval) {
+			Assert.isTrue(commitInterval == null || !commitInterval.isNegative(), "It must not be negative");
+			this.commitInterval = commitInterval;
+		}
+
+		public @Nullable Integer getMaxRecords() {
+			return this.maxRecords;
+		}
+
+		public void setMaxRecords(@Nullable Integer maxRecords) {
+			this.maxRecords = positive(maxRecords);
 		}
 
 	}

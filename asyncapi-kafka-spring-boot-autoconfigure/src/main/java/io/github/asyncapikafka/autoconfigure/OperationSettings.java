@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.autoconfigure;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -7,6 +8,7 @@ import java.util.stream.Stream;
 
 import io.github.asyncapikafka.internal.binding.RetryConfigurations;
 import io.github.asyncapikafka.internal.forward.CallRules;
+import io.github.asyncapikafka.internal.settle.CallMode;
 import io.github.asyncapikafka.internal.topology.Overrides;
 import io.github.asyncapikafka.internal.topology.RetryLimits;
 import io.github.asyncapikafka.retry.FailureClassifier;
@@ -32,13 +34,20 @@ record OperationSettings(AsyncApiKafkaProperties properties, String id) {
 	CallRules callRules(List<FailureClassifier> classifiers) {
 		Function<OperationDefaults, @Nullable List<Class<? extends Throwable>>> exceptions = (
 				given) -> given.getOutage().getExceptions();
+		Function<OperationDefaults, @Nullable Duration> interval = (given) -> given.getTransaction()
+			.getCommitInterval();
 		return new CallRules(classifiers, nonRetryable(), get((given) -> given.getOutage().getEnabled()).orElse(true),
 				Stream.concat(own(exceptions).stream(), shared(exceptions).stream()).flatMap(List::stream).toList(),
 				get((given) -> given.getOutage().getAfter()).orElse(3),
 				get((given) -> given.getOutage().getMaxHold()).orElse(RetryLimits.DEFAULT_MAX_HOLD),
 				get((given) -> given.getBatch().getEarlierRecordsDone()).orElse(false),
 				get(OperationDefaults::getRateLimit).map(OperationDefaults::perSecond).orElse(0.0),
-				get(OperationDefaults::getCallTimeout).orElse(null));
+				get(OperationDefaults::getCallTimeout).orElse(null),
+				get(interval)
+					.map((each) -> new CallMode.Sharing(each.toMillis(),
+							get((given) -> given.getTransaction().getMaxRecords()).orElse(10_000)))
+					.orElse(null),
+				own(interval).isPresent());
 	}
 
 	int parallelism() {

@@ -169,4 +169,20 @@ final class Replay implements ReplayControl {
 		return this.unfinished.receipt(finishing);
 	}
 
+	@Override
+	public void succeeded() {
+		this.failuresInARow.set(0);
+	}
+
+	@Override
+	public int transactionRoom() {
+		return this.unfinished.room();
+	}
+
+	@Override
+	public boolean wasCommitted(Delivery letter) {
+		this.unfinished.resolve();
+		return this.unfinished.next(letter.partition().partition(), letter.offset()) != letter.offset();
+	}
+
 }

@@ -10,12 +10,16 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
+import io.github.asyncapikafka.internal.call.SharedTransactions;
 import io.github.asyncapikafka.internal.call.Transactions;
+import io.github.asyncapikafka.internal.consumer.CommitPolicy;
 import io.github.asyncapikafka.internal.consumer.PollLimits;
 import io.github.asyncapikafka.internal.container.BoundContainer;
 import io.github.asyncapikafka.internal.container.HiddenSettings;
+import io.github.asyncapikafka.internal.forward.CallRules;
 import io.github.asyncapikafka.internal.forward.OperationAttempt;
 import io.github.asyncapikafka.topology.Operation;
+import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.clients.consumer.Consumer;
 
 import org.springframework.aop.framework.AopProxyUtils;
@@ -24,6 +28,7 @@ import org.springframework.kafka.config.ConcurrentKafkaListenerContainerFactory;
 import org.springframework.kafka.config.KafkaListenerContainerFactory;
 import org.springframework.kafka.config.KafkaListenerEndpoint;
 import org.springframework.kafka.config.MethodKafkaListenerEndpoint;
+import org.springframework.kafka.core.ProducerFactory;
 import org.springframework.kafka.listener.AcknowledgingConsumerAwareMessageListener;
 import org.springframework.kafka.listener.BatchAcknowledgingConsumerAwareMessageListener;
 import org.springframework.kafka.retrytopic.RetryTopicConfiguration;
@@ -143,17 +148,18 @@ record ListenerRules(AnnotatedListener listener, List<OperationAttempt> attempts
 		boolean ordered = this.attempts.stream().anyMatch(OperationAttempt::isOrdered);
 		Set<Integer> parallelisms = operations().map(this.bindings::parallelism).collect(Collectors.toSet());
 		boolean parallel = Collections.max(parallelisms) > 1;
-		String mode = ordered ? "ordering=key" : "parallelism";
+		boolean shared = checkTransactions(container);
 		if (parallelisms.size() > 1) {
 			refuse("they differ in parallelism, which is a matter of the consumer that they share",
 					"Give them the same, or a listener each.");
 		}
-		if ((ordered || parallel) && (batch || isTransactional(container))) {
-			refuse("%s, which %s does not support"
-				.formatted(batch ? "is a batch listener" : "runs in container transactions", mode),
-					(batch ? "Take one record at a time"
-							: "Make the listener idempotent and give it a container factory without a transaction manager")
-							+ ", or do without " + mode + ".");
+		if (parallel && batch) {
+			refuse("is a batch listener, which parallelism does not support",
+					"Take one record at a time, or do without parallelism.");
+		}
+		else if (parallel && !shared && CommitPolicy.inTransactions(container.getContainerProperties())) {
+			refuse("has a Kafka transaction for each call, which parallelism does not support",
+					"Set transaction.commit-interval, such as 100ms, so that the calls share one.");
 		}
 		if (parallel && this.listener.methods()
 			.stream()
@@ -164,8 +170,39 @@ record ListenerRules(AnnotatedListener listener, List<OperationAttempt> attempts
 		if ((ordered || isTransactional(container))
 				&& container.getContainerProperties().getOffsetAndMetadataProvider() != null) {
 			refuse("has an OffsetAndMetadataProvider, which would overwrite the metadata that %s needs"
-				.formatted(ordered ? mode : "exactly-once"), "Remove the provider.");
+				.formatted(ordered ? "ordering=key" : "exactly-once"), "Remove the provider.");
 		}
+	}
+
+	/**
+	 * Check {@code transaction.commit-interval}, and return whether it applies.
+	 */
+	private boolean checkTransactions(BoundContainer container) {
+		List<CallRules> rules = this.attempts.stream().map((attempt) -> attempt.policy().settings()).toList();
+		ProducerFactory<?, ?> producers = Transactions
+			.producers(Transactions.manager(container.getContainerProperties()));
+		if (rules.stream().allMatch((each) -> each.sharing() == null)) {
+			return false;
+		}
+		if (producers == null && rules.stream().anyMatch(CallRules::ownSharing)) {
+			refuse("does not run in Kafka transactions, which transaction.commit-interval is for",
+					"Set spring.kafka.producer.transaction-id-prefix, or remove that property.");
+		}
+		else if (producers == null) {
+			LogFactory.getLog(ListenerBindings.class)
+				.warn("Listener %s does not run in Kafka transactions, so the default transaction.commit-interval does not apply to it."
+					.formatted(this.listener.name()));
+		}
+		else if (rules.stream().map(CallRules::sharing).distinct().count() > 1) {
+			refuse("they differ in transaction.commit-interval or transaction.max-records, and their calls would share a transaction",
+					"Give them the same, or a listener each.");
+		}
+		else if (!SharedTransactions.supports(producers)) {
+			refuse("its producer factory, a %s, makes producers in a way of its own, which transaction.commit-interval would go round"
+				.formatted(producers.getClass().getName()),
+					"Use a DefaultKafkaProducerFactory with a ProducerPostProcessor, or remove that property.");
+		}
+		return producers != null;
 	}
 
 	private void refuse(String reason, String wayOut) {

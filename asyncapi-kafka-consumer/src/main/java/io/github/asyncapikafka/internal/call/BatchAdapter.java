@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -59,12 +58,11 @@ public final class BatchAdapter extends BatchMessagingMessageListenerAdapter<Obj
 			invoke(records, call, consumer, message);
 			return;
 		}
-		call.rejectByIndex(failures);
-		if (failures.size() < records.size()) {
-			onMessage(IntStream.range(0, records.size())
-				.filter((index) -> !failures.containsKey(index))
-				.mapToObj(records::get)
-				.collect(Collectors.toCollection(ArrayList::new)), call, consumer);
+		List<ConsumerRecord<Object, Object>> others = call.rejectByIndex(failures)
+			.mapToObj(records::get)
+			.collect(Collectors.toCollection(ArrayList::new));
+		if (!others.isEmpty()) {
+			onMessage(others, call, consumer);
 		}
 	}
 

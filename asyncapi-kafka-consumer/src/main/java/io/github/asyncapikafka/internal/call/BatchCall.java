@@ -4,9 +4,12 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -57,7 +60,8 @@ final class BatchCall extends Call {
 			}
 		}
 		reject(failures);
-		return records;
+		return failures.isEmpty() ? records
+				: this.deliveries.stream().map(Delivery::decoded).collect(Collectors.toCollection(ArrayList::new));
 	}
 
 	/**
@@ -97,25 +101,40 @@ final class BatchCall extends Call {
 	 * Fail the records that could not be converted, before the listener is given the
 	 * others.
 	 * @param failures the exceptions by their record's index
+	 * @return the indexes of the others
 	 */
-	void rejectByIndex(Map<Integer, RuntimeException> failures) {
+	IntStream rejectByIndex(Map<Integer, RuntimeException> failures) {
 		if (!this.identified && !failures.isEmpty()) {
 			// Splitting finds them
 			throw failures.values().iterator().next();
 		}
 		Map<Delivery, RuntimeException> rejected = new LinkedHashMap<>();
 		failures.forEach((index, failure) -> rejected.put(this.given.get(index), failure));
-		reject(rejected);
+		List<Delivery> given = this.given;
+		Set<Delivery> out = reject(rejected);
+		return IntStream.range(0, given.size()).filter((index) -> !out.contains(given.get(index)));
 	}
 
-	private void reject(Map<Delivery, RuntimeException> failures) {
-		if (!failures.isEmpty()) {
-			this.deliveries = this.deliveries.stream().filter((each) -> !failures.containsKey(each)).toList();
-			this.given = this.given.stream().filter((each) -> !failures.containsKey(each)).toList();
-			long now = this.loop.now();
-			failures.forEach(
-					(delivery, failure) -> this.loop.settlement().failed(delivery, failedCall(delivery, failure), now));
+	/**
+	 * Take failed records out of the call, and in key order the later ones of their keys.
+	 * @return all that were taken out
+	 */
+	private Set<Delivery> reject(Map<Delivery, RuntimeException> failures) {
+		if (failures.isEmpty()) {
+			return Set.of();
 		}
+		List<Delivery> followers = this.deliveries.stream()
+			.filter((each) -> failures.keySet().stream().anyMatch(each::follows))
+			.toList();
+		Set<Delivery> out = new HashSet<>(followers);
+		out.addAll(failures.keySet());
+		this.deliveries = this.deliveries.stream().filter(Predicate.not(out::contains)).toList();
+		this.given = this.given.stream().filter(Predicate.not(out::contains)).toList();
+		long now = this.loop.now();
+		this.loop.settlement().giveBack(followers, 0);
+		failures.forEach(
+				(delivery, failure) -> this.loop.settlement().failed(delivery, failedCall(delivery, failure), now));
+		return out;
 	}
 
 	@Override

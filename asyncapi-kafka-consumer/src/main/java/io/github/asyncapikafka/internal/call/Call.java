@@ -45,6 +45,9 @@ class Call implements Acknowledgment {
 	/** What the listener has returned, if that is asynchronous. */
 	volatile @Nullable CompletableFuture<?> result;
 
+	/** What it has sent, if it has succeeded and shares its transaction. */
+	@Nullable HeldOutputs outputs;
+
 	/** Its time-out, if it has one. */
 	@Nullable CallTimer timer;
 
@@ -275,6 +278,14 @@ class Call implements Acknowledgment {
 		Settlement settlement = this.loop.settlement();
 		if (failure != null && !this.reached) {
 			this.given = this.deliveries;
+		}
+		// A filter may have sent something too, so its records wait for the same commit
+		HeldOutputs outputs = (failure == null) ? this.outputs : null;
+		if (outputs != null) {
+			settlement.returned().add(finishing(), outputs, !this.given.isEmpty(), now);
+			if (this.nackMillis < 0) {
+				return true;
+			}
 		}
 		if (this.given.size() < this.deliveries.size()) {
 			Set<Delivery> kept = new HashSet<>(this.given);

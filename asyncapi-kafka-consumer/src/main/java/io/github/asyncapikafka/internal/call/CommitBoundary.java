@@ -12,14 +12,26 @@ import org.springframework.transaction.PlatformTransactionManager;
  * offsets to the consumer's own commits, after the call.
  *
  * @see Transactions
+ * @see SharedTransactions
  */
 class CommitBoundary {
 
 	static final CommitBoundary AFTER_CALLS = new CommitBoundary();
 
-	static CommitBoundary of(CallContext context) {
+	static CommitBoundary of(CallContext context, Forwarder.Sender sender) {
 		PlatformTransactionManager manager = Transactions.manager(context.settings().properties());
-		return (manager != null) ? new Transactions(context, manager) : AFTER_CALLS;
+		if (manager == null) {
+			return AFTER_CALLS;
+		}
+		return (context.loop().settlement().mode().sharing() != null) ? new SharedTransactions(context, manager, sender)
+				: new Transactions(context, manager);
+	}
+
+	/**
+	 * Return the most records that the next call may be given.
+	 */
+	int mostRecords() {
+		return Integer.MAX_VALUE;
 	}
 
 	/**

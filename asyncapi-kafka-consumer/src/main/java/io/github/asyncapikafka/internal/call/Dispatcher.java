@@ -75,7 +75,7 @@ public final class Dispatcher implements PollCallbacks {
 		this.replay = setup.replay();
 		this.handling = new DeadLetterHandling(this.settings.deadLetterHandler(), this.loop, wire.decoder(),
 				sender.observer());
-		this.boundary = CommitBoundary.of(context);
+		this.boundary = CommitBoundary.of(context, sender);
 		this.outbox = this.boundary.outbox(context, sender, this.handling);
 		this.outages = new OutageEvents(setup.attempts().values(), this.settings.context());
 		this.caller = new Caller(context, new CallMeters(context, wire, sender.observer()), this.boundary);
@@ -232,8 +232,9 @@ public final class Dispatcher implements PollCallbacks {
 	}
 
 	private int mostRecords() {
-		return (this.replay != ReplayControl.NONE) ? this.replay.permit(Math.max(1, this.settlement.ready()))
-				: Integer.MAX_VALUE;
+		int most = this.boundary.mostRecords();
+		return (this.replay != ReplayControl.NONE)
+				? this.replay.permit(Math.min(most, Math.max(1, this.settlement.ready()))) : most;
 	}
 
 	/**

@@ -4,6 +4,8 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Predicate;
 
 import io.github.asyncapikafka.internal.consumer.PollLoop;
@@ -12,19 +14,21 @@ import io.github.asyncapikafka.internal.consumer.TransactionOffsets;
 import io.github.asyncapikafka.internal.forward.Forward;
 import io.github.asyncapikafka.internal.forward.Forwarder;
 import io.github.asyncapikafka.internal.forward.TransactionalSender;
+import io.github.asyncapikafka.internal.settle.State;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Commits copies together with their records' offsets, from the consumer's thread. Those
- * that fail close together share a transaction. After a failure each is tried alone, so
- * that one that its topic refuses holds up no other.
+ * Commits copies together with their records' offsets, from the thread that commits the
+ * calls' transactions. Those that fail close together share a transaction. After a
+ * failure each is tried alone, so that one that its topic refuses holds up no other.
  */
-final class TransactionalOutbox extends Outbox {
+class TransactionalOutbox extends Outbox {
 
 	private static final long GATHER_MILLIS = 50;
 
-	private final List<Forward> fresh = new ArrayList<>();
+	/** The copies that have yet to be tried, which any thread adds to. */
+	private final BlockingQueue<Forward> fresh = new LinkedBlockingQueue<>();
 
 	private final Deque<Forward> failed = new ArrayDeque<>();
 
@@ -34,7 +38,7 @@ final class TransactionalOutbox extends Outbox {
 
 	private final RepeatingError error;
 
-	private long freshSince;
+	private volatile long freshSince;
 
 	TransactionalOutbox(CallContext context, Forwarder.Sender sender, String idPrefix, DeadLetterHandling handling) {
 		// The next transaction's offsets must include these records, so no handler is
@@ -58,10 +62,18 @@ final class TransactionalOutbox extends Outbox {
 	@Override
 	long flush(boolean urgent) {
 		collect();
+		return write(urgent);
+	}
+
+	/**
+	 * Write the copies that are due.
+	 * @return when there is more to do
+	 */
+	final long write(boolean urgent) {
 		long start = this.loop.now();
 		if (!this.fresh.isEmpty() && (urgent || start >= this.freshSince + GATHER_MILLIS)) {
-			List<Forward> forwards = List.copyOf(this.fresh);
-			this.fresh.clear();
+			List<Forward> forwards = new ArrayList<>();
+			this.fresh.drainTo(forwards);
 			write(forwards);
 		}
 		boolean works = start >= this.error.retryAt();
@@ -71,6 +83,13 @@ final class TransactionalOutbox extends Outbox {
 		if (this.failed.isEmpty()) {
 			this.error.succeeded();
 		}
+		return nextCopy();
+	}
+
+	/**
+	 * Return when a copy is next to be written.
+	 */
+	final long nextCopy() {
 		return Math.min(this.fresh.isEmpty() ? Long.MAX_VALUE : this.freshSince + GATHER_MILLIS,
 				this.failed.isEmpty() ? Long.MAX_VALUE : this.error.retryAt());
 	}
@@ -80,8 +99,19 @@ final class TransactionalOutbox extends Outbox {
 		TransactionOffsets.Pending offsets = null;
 		try {
 			if (!forwards.isEmpty()) {
-				offsets = this.loop.transactionOffsets().including(forwards.stream().map(Forward::delivery).toList());
-				this.transactions.write(forwards, offsets::sendTo, this.loop.limits().patienceMillis());
+				// In key order, a record that is going to be retried is not finished by
+				// its copy
+				offsets = this.loop.transactionOffsets()
+					.including(forwards.stream()
+						.map(Forward::delivery)
+						.filter((delivery) -> delivery.state() != State.PARKING)
+						.toList());
+				// A partition that has gone meanwhile is not among the offsets
+				if (forwards.stream().anyMatch(Forward::isAbandoned)) {
+					return write(forwards);
+				}
+				this.transactions.write(forwards, offsets::sendTo, offsets::wasCommitted,
+						this.loop.limits().patienceMillis());
 				offsets.committed();
 			}
 			return true;

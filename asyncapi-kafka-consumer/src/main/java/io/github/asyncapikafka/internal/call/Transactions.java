@@ -1,5 +1,7 @@
 package io.github.asyncapikafka.internal.call;
 
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
@@ -10,9 +12,12 @@ import io.github.asyncapikafka.internal.consumer.TransactionOffsets;
 import io.github.asyncapikafka.internal.forward.Forwarder;
 import io.github.asyncapikafka.internal.forward.OperationAttempt;
 import io.github.asyncapikafka.internal.forward.TransactionFailures;
-import org.apache.kafka.clients.producer.Producer;
+import io.github.asyncapikafka.internal.settle.Delivery;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.config.ConfigDef;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.kafka.core.DefaultKafkaProducerFactory;
 import org.springframework.kafka.core.KafkaResourceHolder;
 import org.springframework.kafka.core.ProducerFactory;
 import org.springframework.kafka.listener.ContainerProperties;
@@ -21,6 +26,8 @@ import org.springframework.kafka.transaction.KafkaAwareTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionStatus;
+import org.springframework.transaction.TransactionTimedOutException;
+import org.springframework.transaction.support.TransactionCallback;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -28,9 +35,11 @@ import org.springframework.transaction.support.TransactionTemplate;
  * Runs one consumer's calls in its container's transactions. With Kafka's transaction
  * manager, the offsets of the records that a call finishes are part of them.
  */
-public final class Transactions extends CommitBoundary {
+public class Transactions extends CommitBoundary {
 
-	private final TransactionTemplate template;
+	final TransactionTemplate template;
+
+	final CallContext context;
 
 	private final @Nullable ProducerFactory<?, ?> producers;
 
@@ -38,13 +47,15 @@ public final class Transactions extends CommitBoundary {
 
 	private final RepeatingError error;
 
-	private final CallContext context;
+	/**
+	 * The most records of a batch that are expected to fit in a transaction's time-out.
+	 */
+	private volatile int mostRecords = Integer.MAX_VALUE;
 
 	Transactions(CallContext context, PlatformTransactionManager manager) {
 		this.template = new TransactionTemplate(manager, Objects.requireNonNullElse(
 				context.settings().properties().getTransactionDefinition(), TransactionDefinition.withDefaults()));
-		this.producers = (manager instanceof KafkaAwareTransactionManager<?, ?> kafka) ? kafka.getProducerFactory()
-				: null;
+		this.producers = producers(manager);
 		this.context = context;
 		this.loop = context.loop();
 		this.error = context.error("The transactions of %s fail, so its records wait");
@@ -56,10 +67,28 @@ public final class Transactions extends CommitBoundary {
 				: properties.getTransactionManager();
 	}
 
+	/**
+	 * Return the producer factory of a transaction manager.
+	 * @param manager the manager
+	 * @return the factory, or {@code null} if the manager is not Kafka's
+	 */
+	public static @Nullable ProducerFactory<?, ?> producers(@Nullable PlatformTransactionManager manager) {
+		return (manager instanceof KafkaAwareTransactionManager<?, ?> kafka) ? kafka.getProducerFactory() : null;
+	}
+
 	@Override
 	Outbox outbox(CallContext context, Forwarder.Sender sender, DeadLetterHandling handling) {
-		return (this.producers == null) ? super.outbox(context, sender, handling) : new TransactionalOutbox(context,
-				sender, Objects.requireNonNullElse(this.producers.getTransactionIdPrefix(), ""), handling);
+		return (this.producers == null) ? super.outbox(context, sender, handling)
+				: new TransactionalOutbox(context, sender, idPrefix(this.producers), handling);
+	}
+
+	static String idPrefix(ProducerFactory<?, ?> producers) {
+		return Objects.requireNonNullElse(producers.getTransactionIdPrefix(), "");
+	}
+
+	@Override
+	int mostRecords() {
+		return this.mostRecords;
 	}
 
 	@Override
@@ -74,90 +103,154 @@ public final class Transactions extends CommitBoundary {
 
 	@Override
 	@Nullable RuntimeException around(Call call, Supplier<@Nullable RuntimeException> work) {
-		Transaction transaction = new Transaction(call);
+		Transaction transaction = new Transaction(call, work);
 		RuntimeException thrown = null;
 		try {
-			this.template.executeWithoutResult((status) -> transaction.run(work, status));
+			execute(call, transaction);
 		}
 		catch (RuntimeException ex) {
 			thrown = ex;
 		}
 		RuntimeException failure = (transaction.failure != null || thrown == null) ? transaction.failure
 				: Call.wrap(thrown, this.context.settings().getGroupId());
-
 		if (failure != null && this.producers != null
 				&& ((transaction.failure != null)
 						? !call.hasTimedOut() && TransactionFailures.interruptedCall(failure,
 								OperationAttempt.of(call.deliveries.get(0)).policy())
-						: TransactionFailures.interruptedTransaction(failure))) {
-			this.error.failed(failure);
-			this.loop.settlement().giveBack(call.deliveries, this.error.retryAt());
-			if (transaction.committing != null) {
-				transaction.committing.mayBeCommitted();
-			}
-			if (this.context.settings().properties().isStopContainerWhenFenced()
-					&& TransactionFailures.isFence(failure)) {
-				this.context.host().fail(failure);
-			}
-			return failure;
+						: !transaction.begun || TransactionFailures.interruptedTransaction(failure))) {
+			return interrupted(transaction, failure);
 		}
 		this.error.succeeded();
 		if (failure == null && transaction.committing != null) {
 			transaction.committing.committed();
+			if (this.context.settings().isBatch() && call.deliveries.size() >= this.mostRecords
+					&& transaction.millis < timeoutMillis() / 4) {
+				this.mostRecords *= 2;
+			}
 		}
 		return failure;
 	}
 
 	/**
+	 * Deal with a transaction that has ended for no failure of its call. Its records run
+	 * again with no attempt spent, unless the call has outlasted it, and so would again.
+	 */
+	private RuntimeException interrupted(Transaction transaction, RuntimeException failure) {
+		List<Delivery> records = transaction.call.deliveries;
+		boolean stops = this.context.settings().properties().isStopContainerWhenFenced()
+				&& TransactionFailures.isFence(failure);
+		long timeout = timeoutMillis();
+		if (transaction.millis > timeout && transaction.committing == null && !stops
+				&& TransactionFailures.wasEnded(failure)) {
+			this.mostRecords = (int) Math.max(1, records.size() * timeout / 2 / transaction.millis);
+			return new ListenerExecutionFailedException("Listener failed", this.context.settings().getGroupId(),
+					new TransactionTimedOutException(
+							"The call took %d ms, and its producer's transaction.timeout.ms is %d"
+								.formatted(transaction.millis, timeout)));
+		}
+		this.error.failed(failure);
+		this.loop.settlement().giveBack(records, this.error.retryAt());
+		if (transaction.committing != null) {
+			transaction.committing.mayBeCommitted();
+		}
+		if (stops) {
+			this.context.host().fail(failure);
+		}
+		return failure;
+	}
+
+	/**
+	 * Return after how long the broker may end a call's transaction.
+	 */
+	long timeoutMillis() {
+		String name = ProducerConfig.TRANSACTION_TIMEOUT_CONFIG;
+		Map<String, Object> settings = (this.producers instanceof DefaultKafkaProducerFactory<?, ?> factory)
+				? factory.getConfigurationProperties() : Map.of();
+		return (Integer) ConfigDef.parseType(name,
+				settings.getOrDefault(name, ProducerConfig.configDef().defaultValues().get(name)), ConfigDef.Type.INT);
+	}
+
+	/**
+	 * Run a call's work in a transaction, and throw if that cannot be committed.
+	 * @param work returns whether it is to be
+	 */
+	void execute(Call call, TransactionCallback<Boolean> work) {
+		this.template.execute(work);
+	}
+
+	/**
+	 * Add the offsets of a call that has succeeded to its transaction.
+	 * @return the offsets, or {@code null} if they are committed in another way
+	 */
+	TransactionOffsets.@Nullable Pending sendOffsets(Call call) {
+		TransactionOffsets.Pending offsets = this.loop.transactionOffsets().including(call.finishing());
+		offsets.sendTo(((KafkaResourceHolder<?, ?>) Objects
+			.requireNonNull(TransactionSynchronizationManager.getResource(Objects.requireNonNull(this.producers))))
+			.getProducer());
+		return offsets;
+	}
+
+	/**
+	 * Return whether a call's offsets can no longer be part of its transaction.
+	 */
+	boolean isTooLate(Call call) {
+		return this.producers != null && call.isAbandoned();
+	}
+
+	/**
 	 * One transaction.
 	 */
-	private final class Transaction {
+	private final class Transaction implements TransactionCallback<Boolean> {
 
 		private final Call call;
+
+		private final Supplier<@Nullable RuntimeException> work;
+
+		private boolean begun;
+
+		/** How long the call took. */
+		private long millis;
 
 		private @Nullable RuntimeException failure;
 
 		private TransactionOffsets.@Nullable Pending committing;
 
-		Transaction(Call call) {
+		Transaction(Call call, Supplier<@Nullable RuntimeException> work) {
 			this.call = call;
+			this.work = work;
 		}
 
-		void run(Supplier<@Nullable RuntimeException> work, TransactionStatus status) {
-			ProducerFactory<?, ?> producers = Transactions.this.producers;
-			TransactionOffsets offsets = Transactions.this.loop.transactionOffsets();
-			this.failure = work.get();
+		@Override
+		public Boolean doInTransaction(TransactionStatus status) {
+			this.begun = true;
+			long start = Transactions.this.loop.now();
+			this.failure = this.work.get();
+			this.millis = Transactions.this.loop.now() - start;
 			// A listener may restore the flag, and the producer would throw
 			Thread.interrupted();
-			if (this.failure == null && producers != null && this.call.isAbandoned()) {
-				// Its offsets can no longer be part of it
+			if (this.failure == null && isTooLate(this.call)) {
 				this.failure = new ListenerExecutionFailedException("The transaction was aborted");
 			}
-			if (this.failure != null || this.call.finishing().isEmpty()) {
+			boolean commits = this.failure == null && !this.call.finishing().isEmpty() && prepareCommit();
+			if (!commits) {
 				status.setRollbackOnly();
 			}
-			else if (producers != null) {
-				Producer<?, ?> producer = ((KafkaResourceHolder<?, ?>) Objects
-					.requireNonNull(TransactionSynchronizationManager.getResource(producers))).getProducer();
-				prepareCommit(offsets.including(this.call.finishing()), producer, status);
-			}
+			return commits;
 		}
 
-		private void prepareCommit(TransactionOffsets.Pending offsets, Producer<?, ?> producer,
-				TransactionStatus status) {
-			offsets.sendTo(producer);
+		private boolean prepareCommit() {
+			if (Transactions.this.producers == null) {
+				return true;
+			}
+			TransactionOffsets.Pending offsets = sendOffsets(this.call);
 			// A reply's template may have another producer, whose failure the commit
 			// would not show
 			while (this.call.expectsMore()) {
 				LockSupport.parkNanos(100_000);
 			}
 			this.failure = this.call.failure();
-			if (this.failure != null) {
-				status.setRollbackOnly();
-			}
-			else {
-				this.committing = offsets;
-			}
+			this.committing = (this.failure == null) ? offsets : null;
+			return this.failure == null;
 		}
 
 	}

@@ -59,13 +59,16 @@ public record CommitPolicy(AckMode mode, int count, long millis, @Nullable Offse
 	private static CommitPolicy of(ContainerProperties properties, AckMode mode,
 			@Nullable OffsetCommitCallback callback, @Nullable LongFunction<OffsetAndMetadata> metadata) {
 		return new CommitPolicy(mode, properties.getAckCount(), properties.getAckTime(),
-				properties.isSyncCommits() ? null : Objects.requireNonNullElseGet(callback, LoggingCommitCallback::new),
+				// A commit that was still on its way could replace a transaction's
+				// offsets
+				(properties.isSyncCommits() || inTransactions(properties)) ? null
+						: Objects.requireNonNullElseGet(callback, LoggingCommitCallback::new),
 				properties.getSyncCommitTimeout(), metadata, properties.getCommitLogLevel(), inTransactions(properties),
 				Duration.ofMillis(properties.getShutdownTimeout()));
 	}
 
 	@SuppressWarnings("removal")
-	private static boolean inTransactions(ContainerProperties properties) {
+	public static boolean inTransactions(ContainerProperties properties) {
 		return properties.getKafkaAwareTransactionManager() != null
 				|| properties.getTransactionManager() instanceof KafkaAwareTransactionManager;
 	}
@@ -92,7 +95,7 @@ public record CommitPolicy(AckMode mode, int count, long millis, @Nullable Offse
 	 * poll.
 	 */
 	@Nullable OffsetCommitCallback callback(Load load) {
-		return (this.callback == null && load == Load.BACKLOG
+		return (this.callback == null && !this.inTransactions && load == Load.BACKLOG
 				&& (this.mode == AckMode.BATCH || this.mode == AckMode.MANUAL)) ? (offsets, failure) -> {
 				} : this.callback;
 	}

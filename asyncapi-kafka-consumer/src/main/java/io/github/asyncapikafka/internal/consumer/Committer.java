@@ -8,6 +8,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
 
@@ -24,6 +27,7 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetCommitCallback;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.OffsetMetadataTooLarge;
 import org.apache.kafka.common.errors.RebalanceInProgressException;
 import org.apache.kafka.common.errors.WakeupException;
@@ -51,6 +55,8 @@ final class Committer {
 
 	private static final long METADATA_INTERVAL_MILLIS = 250;
 
+	private static final long LOCK_RETRY_MILLIS = 10;
+
 	private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
 
 	private static final Duration LAST_WAIT = Duration.ofSeconds(4);
@@ -67,6 +73,12 @@ final class Committer {
 	private static final int LAST_TRIES = 5;
 
 	private static final Log logger = LogFactory.getLog(Committer.class);
+
+	/**
+	 * Is held from when offsets are worked out until their commit's outcome is known,
+	 * since shared transactions commit them from another thread.
+	 */
+	final Lock lock = new ReentrantLock(true);
 
 	private final LogIfLevelEnabled log;
 
@@ -139,7 +151,7 @@ final class Committer {
 	}
 
 	boolean commitsBetweenCalls() {
-		return this.policy.commitsBetweenCalls();
+		return this.policy.commitsBetweenCalls() && this.settlement.mode().sharing() == null;
 	}
 
 	/**
@@ -157,6 +169,27 @@ final class Committer {
 	 * @return when to ask again
 	 */
 	long commitIfDue(CommitPolicy.Load load, long now) {
+		return locked(Duration.ZERO, () -> commitOrWait(load, now), now + LOCK_RETRY_MILLIS);
+	}
+
+	private <T> T locked(Duration wait, Supplier<T> work, T otherwise) {
+		try {
+			if (!this.lock.tryLock() && (wait.isZero() || !this.lock.tryLock(wait.toMillis(), TimeUnit.MILLISECONDS))) {
+				return otherwise;
+			}
+		}
+		catch (InterruptedException ex) {
+			throw new InterruptException(ex);
+		}
+		try {
+			return work.get();
+		}
+		finally {
+			this.lock.unlock();
+		}
+	}
+
+	private long commitOrWait(CommitPolicy.Load load, long now) {
 		int finished = this.settlement.finished();
 		long due = Math.max(
 				this.checkpoints.awaitsJournal() ? now
@@ -202,14 +235,23 @@ final class Committer {
 	 * Return whether the group still takes this member's commits, by making one.
 	 */
 	boolean confirmMembership(long now) {
-		this.checkpoints.repeatAll();
-		return now >= this.error.retryAt() && commit(true, null, this.timeout) == null;
+		return locked(Duration.ZERO, () -> {
+			this.checkpoints.repeatAll();
+			return now >= this.error.retryAt() && commit(true, null, this.timeout) == null;
+		}, false);
 	}
 
 	/**
 	 * Commit all that can be, before partitions are given up.
 	 */
 	void commitLast() {
+		if (!locked(LAST_WAIT, this::commitExactly, false)) {
+			logger.warn("The last transaction of " + this.name
+					+ " has not ended, so its partitions' next owner waits for it");
+		}
+	}
+
+	private boolean commitExactly() {
 		if (this.unanswered > 0) {
 			// They may yet be refused
 			this.checkpoints.repeatAll();
@@ -223,9 +265,10 @@ final class Committer {
 			}
 			catch (InterruptedException ex) {
 				Thread.currentThread().interrupt();
-				return;
+				break;
 			}
 		}
+		return true;
 	}
 
 	/**
@@ -265,8 +308,9 @@ final class Committer {
 		return commit(() -> this.checkpoints.uncommitted(withMetadata, this.ticker.now()), callback, timeout);
 	}
 
-	@Nullable Exception commitAt(Map<TopicPartition, OffsetAndMetadata> offsets) {
-		return commit(() -> new HashMap<>(offsets), this.policy.callback(), this.timeout);
+	boolean commitAt(Map<TopicPartition, OffsetAndMetadata> offsets) {
+		return locked(this.timeout,
+				() -> commit(() -> new HashMap<>(offsets), this.policy.callback(), this.timeout) == null, false);
 	}
 
 	private @Nullable Exception commit(Supplier<Map<TopicPartition, OffsetAndMetadata>> source,
@@ -355,6 +399,12 @@ final class Committer {
 		Set<TopicPartition> assigned = this.assignment.assigned();
 		Map<TopicPartition, OffsetAndMetadata> permitted = new HashMap<>();
 		requested.forEach((partition, offset) -> {
+			if (this.settlement.mode().sharing() != null
+					&& this.assignment.hasInFlight(List.of(partition), (any) -> true)) {
+				// A transaction is going to commit it, and this could come too early or
+				// too late
+				return;
+			}
 			if (assigned.contains(partition)) {
 				long safe = this.assignment.declareDone(partition, offset.offset());
 				permitted.put(partition,

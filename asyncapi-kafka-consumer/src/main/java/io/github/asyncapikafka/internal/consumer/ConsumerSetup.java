@@ -14,6 +14,7 @@ import io.github.asyncapikafka.internal.settle.State;
 import io.github.asyncapikafka.internal.timing.Ticker;
 import io.github.asyncapikafka.internal.wire.MemoryBudget;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one consumer of a bound listener is for.
@@ -34,6 +35,9 @@ public record ConsumerSetup(String name, Map<String, OperationAttempt> attempts,
 		MemoryBudget budget, Ticker ticker, TopicLookup topics, Function<Attempt, PositionJournal> journals,
 		RemovalReport removals, ReplayControl replay, int parallelism, CallMode.Batching batching) {
 
+	/** A replay that is told to stop has at most twice as many letters left to commit. */
+	private static final int REPLAYED_TOGETHER = 100;
+
 	OperationAttempt attempt(TopicPartition partition) {
 		return Objects.requireNonNull(this.attempts.get(partition.topic()));
 	}
@@ -42,9 +46,26 @@ public record ConsumerSetup(String name, Map<String, OperationAttempt> attempts,
 		if (delivery.state() == State.FORWARDING) {
 			this.replay.failed(delivery);
 		}
+		else if (delivery.state() == State.UNCOMMITTED) {
+			this.replay.succeeded();
+		}
 		else {
 			this.replay.finished(delivery);
 		}
+	}
+
+	/**
+	 * Return how its calls share Kafka transactions, in which all its operations agree.
+	 */
+	CallMode.@Nullable Sharing sharing() {
+		CallMode.Sharing sharing = this.attempts.values()
+			.stream()
+			.findAny()
+			.filter((any) -> this.commits.inTransactions())
+			.map((any) -> any.policy().settings().sharing())
+			.orElse(null);
+		return (sharing == null || this.replay == ReplayControl.NONE) ? sharing
+				: new CallMode.Sharing(sharing.intervalMillis(), Math.min(sharing.records(), REPLAYED_TOGETHER));
 	}
 
 	boolean keepsKeyOrder() {

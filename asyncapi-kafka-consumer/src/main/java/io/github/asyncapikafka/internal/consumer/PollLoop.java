@@ -77,13 +77,13 @@ public final class PollLoop {
 		this.limits = PollLimits.of(wire.properties());
 		this.ticker = setup.ticker();
 		this.settlement = new Settlement(setup.budget(), this.ticker,
-				new CallMode(this.limits.records(), setup.parallelism(), setup.batching()), setup.journals(),
-				setup::reportOutcome);
+				new CallMode(this.limits.records(), setup.parallelism(), setup.batching(), setup.sharing()),
+				setup.journals(), setup::reportOutcome);
 		TopicIds topicIds = new TopicIds(setup, this.limits);
 		wire.relay().add((ClusterResourceListener) (cluster) -> topicIds.metadataUpdated());
 		this.fetcher = new Fetcher(kafka, wire.properties(), this.settlement, topicIds, this.limits, setup);
 		this.committer = new Committer(kafka, this.settlement, topicIds, setup, this.limits, wire.decoder()::committed);
-		this.transactionOffsets = new TransactionOffsets(kafka, this, setup.replay());
+		this.transactionOffsets = new TransactionOffsets(kafka, this, setup.replay(), wire.decoder()::committed);
 		this.rereader = new Rereader(this.settlement, wire.properties(), setup, this::signal);
 		this.retentionWatch = new RetentionWatch(this.settlement, setup);
 		this.ordered = setup.keepsKeyOrder();
@@ -239,6 +239,7 @@ public final class PollLoop {
 	private Workload tend() {
 		// A long call has left no time for anything else
 		keepAliveAfter(2 * this.limits.patienceMillis());
+		this.transactionOffsets.serve();
 		renewLease();
 		long now = now();
 		if (!this.replays) {
@@ -310,6 +311,7 @@ public final class PollLoop {
 	}
 
 	void adopt(Collection<TopicPartition> partitions, Function<TopicPartition, Attempt> attempts) {
+		this.transactionOffsets.noteGroup();
 		this.retentionWatch.reset();
 		this.fetcher.adopt(partitions, attempts);
 	}
@@ -371,9 +373,11 @@ public final class PollLoop {
 		pause(partitions.stream().filter(assignment.assigned()::contains).toList());
 		long deadline = start + this.limits.intervalMillis() + COPY_HANDOVER_MILLIS;
 		while (now() < deadline) {
+			this.transactionOffsets.serve();
 			long now = now();
 			this.settlement.advance(now);
 			callbacks().run();
+			this.settlement.returned().hurry();
 			if (callbacks().finishCalls()
 					&& !assignment.hasInFlight(partitions, (delivery) -> now < switch (delivery.state()) {
 						case RUNNING -> delivery.since() + this.limits.intervalMillis();
@@ -382,12 +386,15 @@ public final class PollLoop {
 						case PENDING -> delivery.since() + ((awaitsResults && delivery.awaitsResult())
 								? this.limits.intervalMillis() : this.handoverMillis);
 						case UNACKNOWLEDGED -> start + this.acknowledgmentMillis;
+						case UNCOMMITTED ->
+							Math.max(start, delivery.since()) + this.handoverMillis + COPY_HANDOVER_MILLIS;
 						default -> delivery.since() + COPY_HANDOVER_MILLIS;
 					})) {
 				break;
 			}
 			awaitSignal(deadline);
 		}
+		this.transactionOffsets.serve();
 		this.retentionWatch.report();
 		this.fetcher.restartRecreated();
 	}

@@ -69,4 +69,28 @@ public interface ReplayControl {
 		return checkpoint;
 	}
 
+	/**
+	 * Note that a call has succeeded whose transaction has yet to be committed. This is
+	 * called as {@link #finished} is.
+	 */
+	default void succeeded() {
+	}
+
+	/**
+	 * Return how many letters a transaction may finish at the moment.
+	 * @return the count
+	 */
+	default int transactionRoom() {
+		return Integer.MAX_VALUE;
+	}
+
+	/**
+	 * Find out whether a transaction was committed whose answer was lost.
+	 * @param letter one that it finishes
+	 * @return whether it was
+	 */
+	default boolean wasCommitted(Delivery letter) {
+		return false;
+	}
+
 }

@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
 import io.github.asyncapikafka.internal.forward.TopicLookup;
@@ -36,7 +37,7 @@ final class TopicIds {
 
 	private static final long TIMEOUT_MILLIS = 2000;
 
-	private final Map<String, Uuid> ids = new HashMap<>();
+	private final Map<String, Uuid> ids = new ConcurrentHashMap<>();
 
 	private final Set<String> described = new HashSet<>();
 

@@ -49,6 +49,7 @@ public record ConsumerStatus(String name, PollLoop loop, Dispatcher dispatcher, 
 		String cause = (stalled == null) ? "its consumer has not polled" : switch (stalled.state()) {
 			case RUNNING, OVERDUE -> "its call for " + stalled + " has not returned";
 			case PENDING -> "the result, reply or acknowledgment for " + stalled + " has been outstanding";
+			case UNCOMMITTED -> "the transaction of " + stalled + " has not been committed";
 			case UNACKNOWLEDGED -> "it has not acknowledged " + stalled;
 			case PARKED -> "so many records wait behind " + stalled + " and other retries that no more have been read";
 			default -> "no record has been settled while " + stalled + " has waited";

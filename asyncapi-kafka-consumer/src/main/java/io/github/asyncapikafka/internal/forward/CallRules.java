@@ -3,6 +3,7 @@ package io.github.asyncapikafka.internal.forward;
 import java.time.Duration;
 import java.util.List;
 
+import io.github.asyncapikafka.internal.settle.CallMode;
 import io.github.asyncapikafka.retry.FailureClassifier;
 import org.jspecify.annotations.Nullable;
 
@@ -20,8 +21,11 @@ import org.jspecify.annotations.Nullable;
  * have succeeded
  * @param rateLimit the whole group's records a second, or 0 for no limit
  * @param callTimeout how long a call may take, or {@code null} for no limit
+ * @param sharing how calls share a Kafka transaction, or {@code null} if each has its own
+ * @param ownSharing whether that was set for this operation, and not for all
  */
 public record CallRules(List<FailureClassifier> classifiers, List<Class<? extends Throwable>> nonRetryable,
 		boolean outages, List<Class<? extends Throwable>> outageExceptions, int outageAfter, Duration maxHold,
-		boolean earlierRecordsDone, double rateLimit, @Nullable Duration callTimeout) {
+		boolean earlierRecordsDone, double rateLimit, @Nullable Duration callTimeout,
+		CallMode.@Nullable Sharing sharing, boolean ownSharing) {
 }

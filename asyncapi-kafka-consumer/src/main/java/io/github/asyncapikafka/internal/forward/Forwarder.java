@@ -244,13 +244,26 @@ public final class Forwarder implements SmartLifecycle {
 		 * @return the sender
 		 */
 		public TransactionalSender transactional(String prefix) {
+			String id = takeId(prefix + "forwarder-");
+			return new TransactionalSender(this.context, id, () -> releaseId(id));
+		}
+
+		/**
+		 * Return a transactional id that no other producer of this instance has.
+		 * @param prefix what it begins with
+		 * @return the id, which ends in the lowest free number
+		 */
+		public String takeId(String prefix) {
 			// The same ids after a restart, since a broker remembers each for days
-			String id = Stream.iterate(0, (n) -> n + 1)
-				.map((n) -> prefix + "forwarder-" + n)
+			return Stream.iterate(0, (n) -> n + 1)
+				.map((n) -> prefix + n)
 				.filter(this.transactionalIds::add)
 				.findFirst()
 				.orElseThrow();
-			return new TransactionalSender(this.context, id, () -> this.transactionalIds.remove(id));
+		}
+
+		public void releaseId(String id) {
+			this.transactionalIds.remove(id);
 		}
 
 	}

@@ -3,6 +3,7 @@ package io.github.asyncapikafka.internal.forward;
 import java.util.List;
 
 import org.apache.kafka.common.InvalidRecordException;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.apache.kafka.common.errors.InvalidPidMappingException;
 import org.apache.kafka.common.errors.InvalidProducerEpochException;
@@ -17,6 +18,7 @@ import org.apache.kafka.common.errors.TransactionAbortableException;
 import org.apache.kafka.common.errors.TransactionalIdAuthorizationException;
 
 import org.springframework.kafka.support.serializer.DeserializationException;
+import org.springframework.transaction.CannotCreateTransactionException;
 import org.springframework.transaction.UnexpectedRollbackException;
 
 /**
@@ -33,6 +35,11 @@ public final class TransactionFailures {
 	private static final List<Class<? extends Throwable>> REFUSALS = List.of(RecordTooLargeException.class,
 			RecordBatchTooLargeException.class, InvalidRecordException.class, InvalidTimestampException.class,
 			InvalidTopicException.class, UnexpectedRollbackException.class);
+
+	/** What a failure of Kafka's side of a transaction has among its causes. */
+	private static final List<Class<? extends Throwable>> KAFKAS = List.of(KafkaException.class,
+			org.springframework.kafka.KafkaException.class, CannotCreateTransactionException.class,
+			IllegalStateException.class);
 
 	private TransactionFailures() {
 	}
@@ -52,12 +59,30 @@ public final class TransactionFailures {
 
 	/**
 	 * Return whether a transaction could not begin or commit through no fault of its
-	 * records.
+	 * records. A database that shares it may refuse a record at its commit.
 	 * @param thrown what the transaction manager threw
 	 * @return whether they should run again without spending an attempt
 	 */
 	public static boolean interruptedTransaction(Throwable thrown) {
-		return !has(Failure.of(thrown), REFUSALS);
+		return !isRefusal(thrown) && has(Failure.of(thrown), KAFKAS);
+	}
+
+	/**
+	 * Return whether a transaction has failed for something that a call has put into it.
+	 * @param thrown what the producer or the transaction manager threw
+	 * @return whether it would fail again with the same call
+	 */
+	public static boolean isRefusal(Throwable thrown) {
+		return has(Failure.of(thrown), REFUSALS);
+	}
+
+	/**
+	 * Return whether the broker had ended a transaction, as it does at its time-out.
+	 * @param thrown what the call or the transaction manager threw
+	 * @return whether it had
+	 */
+	public static boolean wasEnded(Throwable thrown) {
+		return has(Failure.of(thrown), ENDING);
 	}
 
 	private static boolean has(Failure failure, List<Class<? extends Throwable>> types) {

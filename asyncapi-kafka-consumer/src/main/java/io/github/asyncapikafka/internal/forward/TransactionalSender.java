@@ -4,7 +4,9 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Future;
+import java.util.function.Supplier;
 
 import io.github.asyncapikafka.internal.inspection.Deadline;
 import io.github.asyncapikafka.internal.timing.Ticker;
@@ -23,7 +25,7 @@ import org.springframework.core.NestedExceptionUtils;
 public final class TransactionalSender implements AutoCloseable {
 
 	/** An open transaction holds its partitions up after a crash, until it times out. */
-	private static final int TRANSACTION_TIMEOUT_MILLIS = 15_000;
+	public static final int TRANSACTION_TIMEOUT_MILLIS = 15_000;
 
 	/**
 	 * After this the producer may have forgotten a topic, and its request could create
@@ -51,17 +53,19 @@ public final class TransactionalSender implements AutoCloseable {
 	 * Write copies, and tell each that it is acknowledged once all are committed.
 	 * @param forwards the copies
 	 * @param offsets sends the offsets to the producer's transaction
+	 * @param wasCommitted finds out whether a commit whose answer was lost took effect,
+	 * if it can
 	 * @param patienceMillis the longest wait for the broker
 	 * @throws Failed if they are not known to be committed
 	 */
 	public void write(List<Forward> forwards, java.util.function.Consumer<Producer<?, ?>> offsets,
-			long patienceMillis) {
-		write(forwards, offsets, Math.min(patienceMillis, TRANSACTION_TIMEOUT_MILLIS), 0);
+			Supplier<Optional<Boolean>> wasCommitted, long patienceMillis) {
+		write(forwards, offsets, wasCommitted, Math.min(patienceMillis, TRANSACTION_TIMEOUT_MILLIS), 0);
 	}
 
-	private void write(List<Forward> forwards, java.util.function.Consumer<Producer<?, ?>> offsets, long patience,
-			int tier) {
-		List<RecordMetadata> places;
+	private void write(List<Forward> forwards, java.util.function.Consumer<Producer<?, ?>> offsets,
+			Supplier<Optional<Boolean>> wasCommitted, long patience, int tier) {
+		List<RecordMetadata> places = List.of();
 		boolean committing = false;
 		try {
 			Deadline deadline = Deadline.in(Duration.ofMillis(patience));
@@ -81,17 +85,32 @@ public final class TransactionalSender implements AutoCloseable {
 			Throwable cause = NestedExceptionUtils.getMostSpecificCause(ex);
 			boolean tooLarge = forwards.size() == 1 && Producers.mayFitCompressed(forwards.get(0).copy(), tier, cause);
 			if (!committing && (tooLarge || this.context.producers().givesUpZstd(cause))) {
-				write(forwards, offsets, patience, tooLarge ? tier + 1 : tier);
+				write(forwards, offsets, wasCommitted, patience, tooLarge ? tier + 1 : tier);
 				discardProducer();
 				return;
 			}
-			forwards.forEach((forward) -> this.context.observer().forwardFailed(forward.operation()));
-			throw new Failed("to " + String.join(" or ", topics(forwards)) + ": " + ForwardFailures.explain(ex),
-					committing);
+			Optional<Boolean> committed = committing ? decide(wasCommitted) : Optional.of(false);
+			if (!committed.orElse(false)) {
+				forwards.forEach((forward) -> this.context.observer().forwardFailed(forward.operation()));
+				throw new Failed("to " + String.join(" or ", topics(forwards)) + ": " + ForwardFailures.explain(ex),
+						committed.isEmpty());
+			}
 		}
 		topics(forwards).forEach((topic) -> this.lastWritten.put(topic, Ticker.SYSTEM.now()));
 		for (int i = 0; i < forwards.size(); i++) {
 			forwards.get(i).acknowledge(places.get(i), this.context.observer());
+		}
+	}
+
+	private Optional<Boolean> decide(Supplier<Optional<Boolean>> wasCommitted) {
+		try {
+			// A new producer makes the broker end the transaction one way or the other
+			producer(0);
+			return wasCommitted.get();
+		}
+		catch (RuntimeException ex) {
+			discardProducer();
+			return Optional.empty();
 		}
 	}
 

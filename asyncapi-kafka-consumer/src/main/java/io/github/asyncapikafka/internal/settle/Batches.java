@@ -53,7 +53,7 @@ final class Batches extends CallShape {
 	}
 
 	private static int company(Delivery delivery) {
-		return (delivery.hold != null) ? delivery.hold.company() : Integer.MAX_VALUE;
+		return Math.min(delivery.company, (delivery.hold != null) ? delivery.hold.company() : Integer.MAX_VALUE);
 	}
 
 	private boolean shareCall(Delivery first, Delivery next) {

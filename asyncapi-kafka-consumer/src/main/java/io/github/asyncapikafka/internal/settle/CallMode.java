@@ -1,5 +1,7 @@
 package io.github.asyncapikafka.internal.settle;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * How one consumer's records are given to its listener.
  *
@@ -8,8 +10,13 @@ package io.github.asyncapikafka.internal.settle;
  * @param parallelism the most calls at once; above one, they run on other threads than
  * the consumer's
  * @param batching whether a call takes several records
+ * @param sharing how calls share a Kafka transaction, or {@code null} if they do not
  */
-public record CallMode(int records, int parallelism, Batching batching) {
+public record CallMode(int records, int parallelism, Batching batching, @Nullable Sharing sharing) {
+
+	public CallMode(int records, int parallelism, Batching batching) {
+		this(records, parallelism, batching, null);
+	}
 
 	public boolean isParallel() {
 		return this.parallelism > 1;
@@ -33,6 +40,15 @@ public record CallMode(int records, int parallelism, Batching batching) {
 		/** Those of one partition. */
 		BY_PARTITION
 
+	}
+
+	/**
+	 * When a transaction that calls share is committed.
+	 *
+	 * @param intervalMillis the longest time after its first call has returned
+	 * @param records the most records that it finishes
+	 */
+	public record Sharing(long intervalMillis, int records) {
 	}
 
 }

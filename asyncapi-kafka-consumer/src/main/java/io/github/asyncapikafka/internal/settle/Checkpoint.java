@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.internal.migration.UncertainRetries;
 import io.github.asyncapikafka.internal.position.Position;
@@ -106,8 +107,20 @@ final class Checkpoint {
 				|| this.ledger.order.waitsWithItsKey(delivery);
 	}
 
+	/**
+	 * Take back the room of a record that a transaction is going to finish.
+	 */
+	void returnRoom() {
+		this.allowance += this.crowded ? 0 : 1;
+	}
+
 	private void measure() {
-		Position position = position(Set.of());
+		// It is the transaction's position that must fit, since nothing goes on without
+		// it
+		Position position = position((this.ledger.count(State.UNCOMMITTED) == 0) ? Set.of()
+				: this.ledger.deliveries()
+					.filter((each) -> each.state == State.UNCOMMITTED)
+					.collect(Collectors.toSet()));
 		long free = (long) this.ledger.all.positionRoom - (long) this.ledger.count(State.PARKING) * PARKED_BYTES
 				- ((position != null) ? PositionCodec.changes(Position.NONE, position).length : 0);
 		this.crowded = free < 0;

@@ -86,6 +86,18 @@ public final class Delivery {
 	 */
 	boolean awaitsResult;
 
+	/**
+	 * Whether its call began after that of an earlier record of its key which has since
+	 * been undone.
+	 */
+	boolean outOfTurn;
+
+	/**
+	 * The most records that its batch may have, since the broker has refused the outputs
+	 * of a larger one.
+	 */
+	int company = Integer.MAX_VALUE;
+
 	/** Whether its copy's topic refuses that copy and takes others. */
 	volatile boolean refused;
 
@@ -157,6 +169,17 @@ public final class Delivery {
 	 */
 	public boolean mayBegin() {
 		return this.state == State.RUNNING && !this.ledger.paused;
+	}
+
+	/**
+	 * Return whether it must not be given to the listener unless another record of its
+	 * call is.
+	 * @param other that record
+	 * @return whether it comes after that one in key order
+	 */
+	public boolean follows(Delivery other) {
+		return this.queue != null && this.queue == other.queue && this.offset > other.offset
+				&& this.ledger.order.keepsKeyOrder();
 	}
 
 	public long due() {
@@ -310,6 +333,17 @@ public final class Delivery {
 			.blocked(this.offset, this.attempt.number(), withKey ? keyHash() : 0, this.bytes, this.due + wallOffset)
 			.with(hasTrace() && this.delay > this.attempt.delay(), hasTrace() ? this.firstFailure : 0,
 					(this.hold != null) ? this.hold.toStored(wallOffset) : null);
+	}
+
+	/**
+	 * Note that its call has succeeded, which shows that what it needs is available.
+	 */
+	void succeeded(long now) {
+		this.ledger.outage.succeeded(now);
+		if (this.hold != null) {
+			this.hold = null;
+			this.ledger.prober.waitlist.releaseMore();
+		}
 	}
 
 	void become(State state) {

@@ -1,7 +1,9 @@
 package io.github.asyncapikafka.internal.settle;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Carries out the verdicts on one consumer's failed calls. A record waits if something is
@@ -13,6 +15,9 @@ final class Failures {
 
 	/** The last record of each call that has outlasted its time-out. */
 	private final List<Delivery> overdue = new ArrayList<>();
+
+	/** The verdicts that wait for other calls of their record's key. */
+	private final Map<Delivery, Runnable> postponed = new LinkedHashMap<>();
 
 	/** How often a record was parked or held. */
 	int setAside;
@@ -38,7 +43,7 @@ final class Failures {
 			}
 			if (waits && (failure.timedOut() || failure.namedDelay() > 0)) {
 				// Its halves must not run at once either
-				open.forEach((delivery) -> hold(delivery, failure, open.size(), now));
+				open.forEach((delivery) -> inTurn(delivery, () -> hold(delivery, failure, open.size(), now)));
 			}
 			else {
 				this.shape.failed(call, -1);
@@ -47,9 +52,46 @@ final class Failures {
 	}
 
 	void failed(Delivery delivery, FailedCall failure, long now) {
+		inTurn(delivery, () -> carryOut(delivery, failure, now));
+	}
+
+	/**
+	 * In key order, a failure counts only once the earlier records of its key are
+	 * finished. Behind one that has to run again, the record does so too.
+	 */
+	private void inTurn(Delivery delivery, Runnable verdict) {
+		RecordOrder order = delivery.ledger.order;
 		if (!delivery.state.isInCall()) {
 			return;
 		}
+		if (delivery.outOfTurn || (order.keepsKeyOrder() && order.isBlocked(delivery))) {
+			this.shape.runQueue.putBack(delivery);
+		}
+		else if (order.hasUndecidedCall(delivery)) {
+			if (delivery.state != State.PENDING) {
+				delivery.become(State.PENDING);
+			}
+			this.postponed.put(delivery, verdict);
+		}
+		else {
+			verdict.run();
+		}
+	}
+
+	/**
+	 * Carry out the postponed verdicts whose turn has come.
+	 * @return whether some still wait
+	 */
+	boolean reviewPostponed() {
+		if (!this.postponed.isEmpty()) {
+			Map<Delivery, Runnable> verdicts = new LinkedHashMap<>(this.postponed);
+			this.postponed.clear();
+			verdicts.forEach(this::inTurn);
+		}
+		return !this.postponed.isEmpty();
+	}
+
+	private void carryOut(Delivery delivery, FailedCall failure, long now) {
 		Ledger ledger = delivery.ledger;
 		if (waits(delivery, failure, now)) {
 			ledger.prober.failed(delivery, failure, now);

@@ -12,7 +12,7 @@ import org.apache.kafka.common.TopicPartition;
  *
  * @param closed the partitions that must not be fetched for now
  * @param congested whether it is better to fetch nothing for a moment, since copies that
- * were just sent are about to make room
+ * were just sent, or a commit, are about to make room
  * @param until when a closed partition opens by itself
  */
 public record Intake(Set<TopicPartition> closed, boolean congested, long until) {
@@ -34,7 +34,7 @@ public record Intake(Set<TopicPartition> closed, boolean congested, long until) 
 			Delivery copy = ledger.oldestCopy();
 			long age = (copy != null) ? now - copy.since : 0;
 			boolean full = ledger.forwardingBytes > budget.limit() / PARTITION_SHARE || !ledger.hasRoom();
-			congested |= full && copy != null && age < JUST_SENT_MILLIS;
+			congested |= full && ((copy != null && age < JUST_SENT_MILLIS) || ledger.waitsForCommit());
 			if (full || ledger.checkpoint.crowded || age > STUCK_MILLIS || ledger.registrar.wakeAt > now) {
 				closed.add(ledger.partition);
 				until = (ledger.registrar.wakeAt > now) ? Math.min(until, ledger.registrar.wakeAt) : until;

@@ -26,7 +26,7 @@ class KeyQueues implements RecordOrder {
 	/** A queue that would be empty in this time is waited for. */
 	private static final long DRAIN_MILLIS = 5000;
 
-	private final Map<Integer, KeyQueue> queues = new HashMap<>();
+	final Map<Integer, KeyQueue> queues = new HashMap<>();
 
 	private final Ledger ledger;
 
@@ -35,11 +35,19 @@ class KeyQueues implements RecordOrder {
 
 	private final long window;
 
+	/** Whether one call may have several records of a key. */
+	private final boolean batches;
+
+	/** How many of one key's records are sent on their way together. */
+	private final int recalled;
+
 	private long swept;
 
 	KeyQueues(Ledger ledger, Ledgers all, boolean claimsKeys) {
 		this.ledger = ledger;
 		this.claimsKeys = claimsKeys;
+		this.batches = all.mode.isBatch();
+		this.recalled = Math.max(DECODED_AHEAD, this.batches ? all.mode.records() : 0);
 		this.window = all.budget.limit() / WINDOW_SHARE;
 	}
 
@@ -51,11 +59,13 @@ class KeyQueues implements RecordOrder {
 			delivery.joined = now;
 		}
 		KeyQueue queue = delivery.queue;
-		if (queue == null || queue.first() == delivery) {
+		if (queue == null || queue.first() == delivery || (this.batches && queue.sharesBatch(delivery))) {
 			return true;
 		}
 		delivery.become(State.BEHIND);
-		if (joins && (queue.members.size() > DECODED_AHEAD || queue.first().state.isSetAside())) {
+		// A decoded record would be resumed alone, and not in a batch with those behind
+		// it
+		if (this.batches || (joins && (queue.members.size() > DECODED_AHEAD || queue.first().state.isSetAside()))) {
 			delivery.decoded = null;
 		}
 		if (joins && queue.first().state.isSetAside() && this.ledger.account.held() > 2 * this.window
@@ -92,7 +102,7 @@ class KeyQueues implements RecordOrder {
 					leave(delivery);
 				}
 			}
-			case HANDLED, FORWARDED, RELEASED -> leave(delivery);
+			case UNCOMMITTED, HANDLED, FORWARDED, RELEASED -> leave(delivery);
 			default -> {
 			}
 		}
@@ -105,13 +115,6 @@ class KeyQueues implements RecordOrder {
 		}
 	}
 
-	/**
-	 * Return whether a record that has failed keeps its key.
-	 */
-	boolean keepsKeyOrder() {
-		return false;
-	}
-
 	@Override
 	public boolean holdsCommitsBack(Delivery delivery) {
 		return !delivery.state.isDone() && !delivery.declaredDone;
@@ -119,7 +122,8 @@ class KeyQueues implements RecordOrder {
 
 	@Override
 	public boolean waitsWithItsKey(Delivery delivery) {
-		return delivery.queue != null && delivery.queue.blocked;
+		return (delivery.queue != null) ? delivery.queue.blocked
+				: delivery.state == State.UNCOMMITTED && delivery.hasTrace();
 	}
 
 	@Override
@@ -199,7 +203,7 @@ class KeyQueues implements RecordOrder {
 		else {
 			Deque<Delivery> recalled = new ArrayDeque<>();
 			members.stream()
-				.limit((first.state == State.PARKED) ? 1 : DECODED_AHEAD)
+				.limit((first.state == State.PARKED) ? 1 : this.recalled)
 				.filter((member) -> member == first || (member.state == State.BEHIND && member.wire != null
 						&& member.decoded == null && !member.hasTrace()))
 				.forEach(recalled::push);
@@ -252,7 +256,7 @@ class KeyQueues implements RecordOrder {
 	 */
 	static final class KeyQueue {
 
-		private final Deque<Delivery> members = new ArrayDeque<>(1);
+		final Deque<Delivery> members = new ArrayDeque<>(1);
 
 		/** Whether one of them has had to wait for a retry. */
 		boolean blocked;
@@ -265,6 +269,31 @@ class KeyQueues implements RecordOrder {
 
 		private Delivery first() {
 			return this.members.getFirst();
+		}
+
+		/**
+		 * Return whether all records before one are in the batch that is being formed,
+		 * and none of them has failed before.
+		 */
+		private boolean sharesBatch(Delivery delivery) {
+			if (!isUntried(first()) || !isUntried(delivery)) {
+				return false;
+			}
+			// Records begin in their order, so the one before the last speaks for all
+			Iterator<Delivery> members = this.members.descendingIterator();
+			if (members.next() == delivery) {
+				return members.next().state == State.RUNNING;
+			}
+			for (Delivery member : this.members) {
+				if (member.state != State.RUNNING) {
+					return member == delivery;
+				}
+			}
+			return false;
+		}
+
+		private static boolean isUntried(Delivery delivery) {
+			return delivery.hold == null && !delivery.hasTrace();
 		}
 
 	}

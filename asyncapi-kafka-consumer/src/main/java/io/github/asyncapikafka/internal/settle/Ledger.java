@@ -197,7 +197,14 @@ final class Ledger {
 		this.unavailable += delivery.countAsUnavailable();
 		this.order.moved(delivery);
 		switch (state) {
-			case WAITING -> delivery.decoded = null;
+			case WAITING -> {
+				delivery.decoded = null;
+				delivery.outOfTurn = false;
+			}
+			case UNCOMMITTED -> {
+				this.checkpoint.returnRoom();
+				this.all.onOutcome.accept(delivery);
+			}
 			case DELAYED -> setWire(delivery, delivery.wire);
 			case BEHIND -> reach(this.order.waitsWithItsKey(delivery) ? delivery : null);
 			case PARKED -> {
@@ -240,6 +247,13 @@ final class Ledger {
 			this.reloads.makeRoom(now);
 		}
 		this.fullSince = (hasRoom() || count(State.PARKED) == 0) ? 0 : (this.fullSince > 0) ? this.fullSince : now;
+	}
+
+	/**
+	 * Return whether a commit of the shared transaction would let it go on.
+	 */
+	boolean waitsForCommit() {
+		return count(State.UNCOMMITTED) > 0 && (this.checkpoint.crowded || !this.account.hasRoom(false));
 	}
 
 	boolean hasRoom() {

@@ -59,6 +59,27 @@ interface RecordOrder {
 		delivery.become(State.WAITING);
 	}
 
+	/**
+	 * Return whether a record that has failed keeps its key.
+	 */
+	default boolean keepsKeyOrder() {
+		return false;
+	}
+
+	/**
+	 * Return whether another call of a record's key is neither committed nor undone.
+	 */
+	default boolean hasUndecidedCall(Delivery delivery) {
+		return false;
+	}
+
+	/**
+	 * Give an uncommitted record the first place of its key again, since its call is
+	 * undone.
+	 */
+	default void rejoin(Delivery delivery) {
+	}
+
 	default boolean letsRecordsWait() {
 		return true;
 	}

@@ -40,6 +40,8 @@ public final class Settlement {
 
 	private final Assignment assignment;
 
+	private final ReturnedCalls returned;
+
 	private final CallMode mode;
 
 	private final CallShape shape;
@@ -62,7 +64,8 @@ public final class Settlement {
 	 * @param ticker converts the times that are stored
 	 * @param mode how records are given to the listener
 	 * @param journals gives the journal of an attempt's operation
-	 * @param onOutcome is told of each record that is handled, forwarding or forwarded
+	 * @param onOutcome is told of each record that is uncommitted, handled, forwarding or
+	 * forwarded
 	 */
 	public Settlement(MemoryBudget budget, Ticker ticker, CallMode mode, Function<Attempt, PositionJournal> journals,
 			java.util.function.Consumer<Delivery> onOutcome) {
@@ -71,6 +74,7 @@ public final class Settlement {
 		this.ledgers = new Ledgers(budget, ticker, mode, this.runQueue, journals, onOutcome);
 		this.retention = new Retention(this, this.ledgers);
 		this.failures = new Failures(this.shape);
+		this.returned = new ReturnedCalls(this, this.shape, this.failures);
 		this.assignment = new Assignment(this, this.ledgers, this.runQueue, this.retention);
 	}
 
@@ -84,6 +88,10 @@ public final class Settlement {
 
 	public Retention retention() {
 		return this.retention;
+	}
+
+	public ReturnedCalls returned() {
+		return this.returned;
 	}
 
 	public CallMode mode() {
@@ -108,6 +116,9 @@ public final class Settlement {
 	 * @param now the time
 	 */
 	public synchronized void advance(long now) {
+		if (this.failures.reviewPostponed() || this.ledgers.all().stream().anyMatch(Ledger::waitsForCommit)) {
+			this.returned.hurry();
+		}
 		this.runQueue.unpark(now);
 		this.ledgers.probers.forEach((prober) -> prober.waitlist.advance(now));
 		if (finished() != this.finished || !hasDueRecords(now) || this.sleepUntil > now) {
@@ -134,7 +145,8 @@ public final class Settlement {
 			brief |= prober.isBrief(now);
 		}
 		if (inCall() + count(State.FORWARDING) + count(State.PARKING) + count(State.UNACKNOWLEDGED)
-				+ count(State.OVERDUE) > 0 || needsRereading() || (!calls && this.runQueue.ready() > 0)) {
+				+ count(State.OVERDUE) + count(State.UNCOMMITTED) > 0 || needsRereading()
+				|| (!calls && this.runQueue.ready() > 0)) {
 			// Their outcomes come from other threads, and are committed from this one
 			until = Math.min(until,
 					now + Math.min(SHORTEST_LOOK_MILLIS + (now - this.lastActive) / 16, LONGEST_LOOK_MILLIS));
@@ -232,6 +244,7 @@ public final class Settlement {
 
 	private boolean mayStart(long now) {
 		return inCall() < this.shape.window() && now >= this.sleepUntil && now < this.leaseEnd
+				&& !this.returned.isFull()
 				&& (count(State.OVERDUE) < MOST_OVERDUE || this.failures.overdueCalls() < MOST_OVERDUE);
 	}
 
@@ -267,11 +280,7 @@ public final class Settlement {
 	public synchronized void succeeded(List<Delivery> call, boolean acknowledged, long now) {
 		for (Delivery delivery : call) {
 			if (delivery.state.isInCall()) {
-				delivery.ledger.outage.succeeded(now);
-				if (delivery.hold != null) {
-					delivery.hold = null;
-					delivery.ledger.prober.waitlist.releaseMore();
-				}
+				delivery.succeeded(now);
 				delivery.become((acknowledged || delivery.declaredDone) ? State.HANDLED : State.UNACKNOWLEDGED);
 				this.shape.succeeded();
 			}
@@ -377,7 +386,7 @@ public final class Settlement {
 		for (Delivery delivery : fetched) {
 			// A worker that has made its copy lets go of it without this lock
 			ConsumerRecord<ByteBuffer, ByteBuffer> wire = delivery.wire;
-			if (wire != null) {
+			if (wire != null && delivery.state != State.UNCOMMITTED) {
 				delivery.wire = WireRecords.detach(wire);
 			}
 		}

@@ -2,6 +2,7 @@ package io.github.asyncapikafka.internal.settle;
 
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Stalls {
 
-	private static final List<State> WATCHED = List.of(State.RUNNING, State.OVERDUE, State.PENDING,
+	private static final List<State> WATCHED = List.of(State.UNCOMMITTED, State.RUNNING, State.OVERDUE, State.PENDING,
 			State.UNACKNOWLEDGED, State.READY, State.WAITING, State.REFETCHING, State.PARKED);
 
 	private Stalls() {
@@ -21,7 +22,8 @@ final class Stalls {
 		for (Ledger ledger : ledgers) {
 			for (State state : WATCHED) {
 				Delivery oldest = ledger.oldest(state);
-				boolean excused = !state.isInCall() && (ledger.paused || ledger.outage.holds());
+				boolean excused = !state.isInCall() && state != State.UNCOMMITTED
+						&& (ledger.paused || ledger.outage.holds());
 				if (oldest != null && !excused && waitsSince(oldest, lastProgress) < before) {
 					return oldest;
 				}
@@ -33,6 +35,8 @@ final class Stalls {
 	private static long waitsSince(Delivery delivery, long lastProgress) {
 		return switch (delivery.state) {
 			case RUNNING, OVERDUE, PENDING, UNACKNOWLEDGED -> delivery.since;
+			case UNCOMMITTED ->
+				delivery.since + Objects.requireNonNull(delivery.ledger.all.mode.sharing()).intervalMillis();
 			case PARKED -> (delivery.ledger.fullSince > 0) ? delivery.ledger.fullSince : Long.MAX_VALUE;
 			default -> Math.max(delivery.due, lastProgress);
 		};

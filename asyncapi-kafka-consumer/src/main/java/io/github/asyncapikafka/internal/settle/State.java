@@ -44,11 +44,20 @@ public enum State {
 	 */
 	OVERDUE,
 
-	/** The listener has returned, and its result or reply is outstanding. */
+	/**
+	 * The listener has returned, and its result or reply is outstanding, or its failure
+	 * waits until the earlier calls of its key are committed.
+	 */
 	PENDING,
 
 	/** The listener has returned, and has yet to acknowledge it. */
 	UNACKNOWLEDGED,
+
+	/**
+	 * The listener has returned, and the transaction that its call shares has yet to
+	 * commit.
+	 */
+	UNCOMMITTED,
 
 	/** It has found something unavailable, and waits to run again. */
 	HELD,
@@ -87,10 +96,11 @@ public enum State {
 		PARKED.leadsTo(WAITING, REFETCHING, REMOVED, HANDLED);
 		REFETCHING.leadsTo(BEHIND, WAITING, REMOVED, HANDLED);
 		REMOVED.leadsTo(FORWARDING, HANDLED);
-		RUNNING.leadsTo(OVERDUE, PENDING, UNACKNOWLEDGED, HANDLED, WAITING, HELD, PARKING, FORWARDING);
-		OVERDUE.leadsTo(PENDING, UNACKNOWLEDGED, HANDLED, WAITING, HELD, PARKING, FORWARDING);
-		PENDING.leadsTo(UNACKNOWLEDGED, HANDLED, WAITING, HELD, PARKING, FORWARDING);
+		RUNNING.leadsTo(OVERDUE, PENDING, UNACKNOWLEDGED, UNCOMMITTED, HANDLED, WAITING, HELD, PARKING, FORWARDING);
+		OVERDUE.leadsTo(PENDING, UNACKNOWLEDGED, UNCOMMITTED, HANDLED, WAITING, HELD, PARKING, FORWARDING);
+		PENDING.leadsTo(UNACKNOWLEDGED, UNCOMMITTED, HANDLED, WAITING, HELD, PARKING, FORWARDING);
 		UNACKNOWLEDGED.leadsTo(HANDLED);
+		UNCOMMITTED.leadsTo(HANDLED, WAITING, PENDING);
 		HELD.leadsTo(WAITING, DECODING, REFETCHING, REMOVED, HANDLED);
 		PARKING.leadsTo(PARKED);
 		FORWARDING.leadsTo(FORWARDED);
@@ -132,7 +142,7 @@ public enum State {
 
 	/** Whether something is under way that would be repeated if it were released. */
 	boolean isInFlight() {
-		return isInCall() || this == UNACKNOWLEDGED || awaitsItsCopy();
+		return isInCall() || this == UNACKNOWLEDGED || this == UNCOMMITTED || awaitsItsCopy();
 	}
 
 }

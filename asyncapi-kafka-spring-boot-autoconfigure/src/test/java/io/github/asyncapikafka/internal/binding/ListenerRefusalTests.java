@@ -44,10 +44,8 @@ class ListenerRefusalTests {
 	@ParameterizedTest
 	@CsvSource(delimiter = '|',
 			textBlock = """
-					ordering=key  | spring.kafka.listener.type=batch                | is a batch listener, which ordering=key does not support
 					parallelism=2 | spring.kafka.listener.type=batch                | is a batch listener, which parallelism does not support
-					ordering=key  | spring.kafka.producer.transaction-id-prefix=tx- | container transactions, which ordering=key does not support
-					parallelism=2 | spring.kafka.producer.transaction-id-prefix=tx- | container transactions, which parallelism does not support
+					parallelism=2 | spring.kafka.producer.transaction-id-prefix=tx- | Set transaction.commit-interval
 					""")
 	void modesThatDoNotGoTogetherAreRefused(String setting, String mode, String reason) {
 		this.app.with("asyncapi.kafka.defaults." + setting, mode);

@@ -260,7 +260,7 @@ class TransactionTests {
 
 		@KafkaListener(topics = "${p}.orders", groupId = "${p}.billing", batch = "true")
 		void bill(List<String> orders) {
-			orders.forEach(Out.of(this.context)::send);
+			orders.forEach((order) -> Out.of(this.context).send(order.equals("huge") ? "x".repeat(2_000_000) : order));
 			orders.forEach((order) -> this.calls.handle("billing", order));
 		}
 
