@@ -4,6 +4,7 @@ import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.List;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.cluster.ExternalTopicProvisioner;
@@ -84,7 +85,7 @@ class SecuredDeadLettersTests {
 		broker.send("shop.orders", bytes("junk"), bytes("not json"));
 		awaitPending(3);
 		Http.Answer causes = ada.get(BILLING + "/causes");
-		assertThat(causes.body().get("causes").findValuesAsString("count")).containsExactly("2", "1");
+		assertThat(List.of(causes.at("/causes/0/count"), causes.at("/causes/1/count"))).containsExactly("2", "1");
 		assertThat(causes.at("/causes/0/place")).contains("ExchangeRates.java");
 		ObjectNode request = ((ObjectNode) causes.body().at("/causes/0/selection")).put("action", "discard")
 			.put("dryRun", true);

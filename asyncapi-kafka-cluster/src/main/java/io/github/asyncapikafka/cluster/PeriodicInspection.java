@@ -11,6 +11,7 @@ import java.util.TreeSet;
 import java.util.concurrent.CancellationException;
 import java.util.stream.Collectors;
 
+import io.github.asyncapikafka.inspection.TopicState;
 import io.github.asyncapikafka.internal.inspection.ErrorTopicRules;
 import io.github.asyncapikafka.internal.inspection.Inspection;
 import io.github.asyncapikafka.internal.inspection.KafkaCommands;
@@ -51,6 +52,9 @@ final class PeriodicInspection implements Runnable, Trigger {
 	private final AbandonedRetryTopics abandoned;
 
 	private final Map<String, Uuid> ids = new HashMap<>();
+
+	/** The state of each topic when it was last seen to exist. */
+	private final Map<String, TopicState> lastSeen = new HashMap<>();
 
 	private final Set<String> recreated = new TreeSet<>();
 
@@ -128,9 +132,14 @@ final class PeriodicInspection implements Runnable, Trigger {
 			// Another cluster has other ids
 			this.servers = servers;
 			this.ids.clear();
+			this.lastSeen.clear();
 		}
 		for (UsedTopic topic : this.cluster.topics()) {
-			Uuid id = this.inspection.of(topic.topic()).id();
+			TopicState state = this.inspection.of(topic.topic());
+			if (state.isPresent()) {
+				this.lastSeen.put(topic.name(), state);
+			}
+			Uuid id = state.id();
 			Uuid before = (id != null && !Uuid.ZERO_UUID.equals(id)) ? this.ids.put(topic.name(), id) : null;
 			if (before != null && !before.equals(id)) {
 				this.recreated.add(topic.name());
@@ -142,9 +151,19 @@ final class PeriodicInspection implements Runnable, Trigger {
 		KafkaCommands commands = new KafkaCommands(servers);
 		this.missing = this.inspection.where((topic, state) -> topic.isUsed() && state.isMissing())
 			.stream()
-			.map((topic) -> ErrorTopicRules.expected(topic, this.inspection))
+			.map((topic) -> asLastSeen(ErrorTopicRules.expected(topic, this.inspection)))
 			.collect(Collectors.toMap(Topic::name, commands::create));
 		return ClusterStatus.of(this.inspection, commands, this.recreated);
+	}
+
+	/**
+	 * Another number of partitions would move keys, so the real size goes before the
+	 * declared one.
+	 */
+	private Topic asLastSeen(Topic topic) {
+		TopicState seen = this.lastSeen.get(topic.name());
+		return (seen == null) ? topic : new Topic(topic.name(), topic.role(), topic.ownership(),
+				topic.ownershipReason(), seen.partitions(), seen.replicas(), topic.config());
 	}
 
 	/**

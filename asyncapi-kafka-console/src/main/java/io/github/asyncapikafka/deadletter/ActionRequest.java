@@ -1,5 +1,7 @@
 package io.github.asyncapikafka.deadletter;
 
+import java.util.regex.Pattern;
+
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,10 +14,11 @@ import org.jspecify.annotations.Nullable;
  * @param reason why
  * @param rate the most records a second that a replay hands over, if it is paced
  * @param stopAfterFailures how many failures in a row stop a replay; 0 is never
+ * @param value what a replay of one letter gives the listener in place of its value
  * @since 0.2.0
  */
 public record ActionRequest(DeadLetterAction.Kind kind, Selection selection, long limit, String principal,
-		@Nullable String reason, @Nullable Double rate, int stopAfterFailures) {
+		@Nullable String reason, @Nullable Double rate, int stopAfterFailures, byte @Nullable [] value) {
 
 	static final String APPLICATION = "application";
 
@@ -26,11 +29,24 @@ public record ActionRequest(DeadLetterAction.Kind kind, Selection selection, lon
 	/** A slower replay would look like a stall. */
 	private static final double MIN_RATE = 0.1;
 
+	private static final Pattern INVISIBLE = Pattern.compile("[\\p{Z}\\p{Cc}\\p{Cf}]*+");
+
+	private static final Pattern ONE_POSITION = Pattern.compile("\\s*\\d{1,9}:\\d{1,18}\\s*");
+
 	public ActionRequest {
 		DeadLetterException.checkLimit(limit);
 		if (reason != null) {
 			DeadLetterException.checkText("reason", reason);
 		}
+		if (reason != null && INVISIBLE.matcher(reason).matches()) {
+			throw DeadLetterException.invalid("'reason' is blank. Say why, or leave it out.");
+		}
+		if (value != null && (kind != DeadLetterAction.Kind.REPLAY
+				|| !ONE_POSITION.matcher(selection.fields().getOrDefault("offsets", "")).matches())) {
+			throw DeadLetterException
+				.invalid("'value' is only for a replay with one position in 'offsets', such as 0:17.");
+		}
+		value = (value != null) ? value.clone() : null;
 		if (reason != null && reason.length() > MAX_REASON) {
 			throw DeadLetterException.invalid("'reason' must have at most " + MAX_REASON + " characters.");
 		}
@@ -43,6 +59,12 @@ public record ActionRequest(DeadLetterAction.Kind kind, Selection selection, lon
 		}
 	}
 
+	/** Create a request that changes no value. */
+	public ActionRequest(DeadLetterAction.Kind kind, Selection selection, long limit, String principal,
+			@Nullable String reason, @Nullable Double rate, int stopAfterFailures) {
+		this(kind, selection, limit, principal, reason, rate, stopAfterFailures, null);
+	}
+
 	/** Ask in the application's name for all of a selection, at full speed. */
 	public static ActionRequest of(DeadLetterAction.Kind kind, Selection selection) {
 		return new ActionRequest(kind, selection, DeadLetters.ALL, APPLICATION, null, null, DEFAULT_FAILURES);
@@ -50,22 +72,35 @@ public record ActionRequest(DeadLetterAction.Kind kind, Selection selection, lon
 
 	public ActionRequest limit(long limit) {
 		return new ActionRequest(this.kind, this.selection, limit, this.principal, this.reason, this.rate,
-				this.stopAfterFailures);
+				this.stopAfterFailures, this.value);
 	}
 
 	public ActionRequest by(String principal, @Nullable String reason) {
 		return new ActionRequest(this.kind, this.selection, this.limit, principal, reason, this.rate,
-				this.stopAfterFailures);
+				this.stopAfterFailures, this.value);
 	}
 
 	public ActionRequest rate(@Nullable Double rate) {
 		return new ActionRequest(this.kind, this.selection, this.limit, this.principal, this.reason, rate,
-				this.stopAfterFailures);
+				this.stopAfterFailures, this.value);
 	}
 
 	public ActionRequest stopAfterFailures(int failures) {
 		return new ActionRequest(this.kind, this.selection, this.limit, this.principal, this.reason, this.rate,
-				failures);
+				failures, this.value);
+	}
+
+	/**
+	 * Replay the one letter that {@code offsets} selects with another value. That needs
+	 * {@code asyncapi.kafka.dead-letters.editing=true} and a reason.
+	 * @param value the bytes that the listener's deserializer is given, or {@code null}
+	 * for the letter's own
+	 * @return the changed request
+	 * @since 0.3.0
+	 */
+	public ActionRequest value(byte @Nullable [] value) {
+		return new ActionRequest(this.kind, this.selection, this.limit, this.principal, this.reason, this.rate,
+				this.stopAfterFailures, value);
 	}
 
 }

@@ -2,6 +2,7 @@ package io.github.asyncapikafka.deadletter;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 
 import org.jspecify.annotations.Nullable;
 
@@ -18,11 +19,19 @@ import org.jspecify.annotations.Nullable;
  * @param scan how much of the DLQ has been read, while the count is not exact
  * @param lastAction the action that any instance started last
  * @param uncertain how many further letters are {@link DeadLetter.State#UNCERTAIN}
+ * @param losses the pending letters that this instance has seen go within a day
  * @since 0.1.0
  */
 public record Backlog(String operation, String dlq, long pending, boolean exact, @Nullable Instant oldest,
 		@Nullable String problem, @Nullable Instant oldestExpires, @Nullable ScanProgress scan,
-		@Nullable DeadLetterAction lastAction, long uncertain) {
+		@Nullable DeadLetterAction lastAction, long uncertain, List<Loss> losses) {
+
+	/** Create a backlog without losses. */
+	public Backlog(String operation, String dlq, long pending, boolean exact, @Nullable Instant oldest,
+			@Nullable String problem, @Nullable Instant oldestExpires, @Nullable ScanProgress scan,
+			@Nullable DeadLetterAction lastAction, long uncertain) {
+		this(operation, dlq, pending, exact, oldest, problem, oldestExpires, scan, lastAction, uncertain, List.of());
+	}
 
 	/**
 	 * Create a backlog without uncertain letters.
@@ -50,6 +59,17 @@ public record Backlog(String operation, String dlq, long pending, boolean exact,
 	public Duration oldestAge() {
 		Instant now = Instant.now();
 		return (this.oldest != null && this.oldest.isBefore(now)) ? Duration.between(this.oldest, now) : Duration.ZERO;
+	}
+
+	/**
+	 * Pending letters that went with their DLQ, or that it has deleted.
+	 *
+	 * @param letters how many, if that is known
+	 * @param noticedAt when the last of them was missed
+	 * @param finding a sentence that says what was lost, and how
+	 * @since 0.3.0
+	 */
+	public record Loss(@Nullable Long letters, Instant noticedAt, String finding) {
 	}
 
 }

@@ -4,7 +4,6 @@ import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
-import java.util.regex.Pattern;
 
 import io.github.asyncapikafka.retry.FailureHeaders;
 import io.github.asyncapikafka.retry.ReplayHeaders;
@@ -25,13 +24,27 @@ import org.jspecify.annotations.Nullable;
  * @param state what has become of it
  * @param past its replays, with those that took this very letter
  * @param masked whether a part of it is hidden
+ * @param valueMasked whether {@code value} differs from the true bytes
+ * @param decoded what the listener's deserializer makes of a value that is not text
+ * @param decodingProblem why it has made nothing of it
+ * @param recordTime the timestamp that the record had in its main topic
+ * @param attempts how often the listener has failed on it, before and after replays
+ * @param lastAction the action that has replayed or discarded it
  * @since 0.1.0
  */
 public record DeadLetter(int partition, long offset, Instant time, byte @Nullable [] key, byte @Nullable [] value,
 		List<Header> headers, FailureHeaders failure, @Nullable String listenerException, State state,
-		ReplayHeaders past, boolean masked) {
+		ReplayHeaders past, boolean masked, boolean valueMasked, @Nullable String decoded,
+		@Nullable String decodingProblem, @Nullable Instant recordTime, @Nullable Integer attempts,
+		@Nullable LastAction lastAction) {
 
-	private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\t\r\n]]");
+	/** Create a letter with only what 0.2.0 knew of one. */
+	public DeadLetter(int partition, long offset, Instant time, byte @Nullable [] key, byte @Nullable [] value,
+			List<Header> headers, FailureHeaders failure, @Nullable String listenerException, State state,
+			ReplayHeaders past, boolean masked) {
+		this(partition, offset, time, key, value, headers, failure, listenerException, state, past, masked, false, null,
+				null, null, failure.attempts(), null);
+	}
 
 	/**
 	 * Return whether bytes are shown, and selected, as text rather than as base64.
@@ -41,7 +54,29 @@ public record DeadLetter(int partition, long offset, Instant time, byte @Nullabl
 	 */
 	public static boolean isText(byte[] bytes) {
 		String text = new String(bytes, StandardCharsets.UTF_8);
-		return Arrays.equals(bytes, text.getBytes(StandardCharsets.UTF_8)) && !CONTROL.matcher(text).find();
+		for (int i = 0; i < text.length(); i++) {
+			char next = text.charAt(i);
+			if (Character.isISOControl(next) && next != '\t' && next != '\r' && next != '\n') {
+				return false;
+			}
+		}
+		// Malformed bytes are read as the replacement character
+		return text.indexOf('\uFFFD') < 0 || Arrays.equals(bytes, text.getBytes(StandardCharsets.UTF_8));
+	}
+
+	/**
+	 * Who last took a letter, and why.
+	 *
+	 * @param id the action's id
+	 * @param kind what it did
+	 * @param principal who asked for it
+	 * @param reason why
+	 * @param startedAt when
+	 * @param edited whether it replayed the letter with another value
+	 * @since 0.3.0
+	 */
+	public record LastAction(String id, DeadLetterAction.Kind kind, String principal, @Nullable String reason,
+			Instant startedAt, boolean edited) {
 	}
 
 	/**

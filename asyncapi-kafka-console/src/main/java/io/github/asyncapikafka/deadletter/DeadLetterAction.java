@@ -30,6 +30,15 @@ public abstract class DeadLetterAction {
 	/** Return which letters the action set out to take. */
 	public abstract Selection selection();
 
+	/**
+	 * Return whether the action replays a letter with another value.
+	 * @return whether {@link LetterHistory#edits()} has its values
+	 * @since 0.3.0
+	 */
+	public boolean isEdit() {
+		return false;
+	}
+
 	/** Return when the action was asked for. */
 	public abstract Instant startedAt();
 

@@ -60,7 +60,13 @@ public final class DeadLetterException extends RuntimeException {
 		 * The cluster does not answer or refuses, the journal is missing, or the
 		 * application is not running.
 		 */
-		UNAVAILABLE
+		UNAVAILABLE,
+
+		/**
+		 * Editing is off, or the caller may not edit.
+		 * @since 0.3.0
+		 */
+		FORBIDDEN
 
 	}
 

@@ -7,6 +7,7 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 
 import io.github.asyncapikafka.internal.action.Actions;
+import io.github.asyncapikafka.internal.action.Editing;
 import io.github.asyncapikafka.internal.action.Housekeeping;
 import io.github.asyncapikafka.internal.flow.Flows;
 import io.github.asyncapikafka.internal.index.Queues;
@@ -33,6 +34,8 @@ public final class DeadLetterRuntime implements SmartLifecycle {
 
 	private final Flows flows;
 
+	final Editing editing;
+
 	/** What is open while the application runs. */
 	private volatile @Nullable Actions actions;
 
@@ -44,9 +47,11 @@ public final class DeadLetterRuntime implements SmartLifecycle {
 	 * Create an instance. This is not API.
 	 * @param queues opens the operations' queues, at each start
 	 * @param flows counts waiting retries, on the thread that counts dead letters
+	 * @param editing says whether a letter may be replayed with another value
 	 * @param events is given a {@link DeadLetterActionEvent} for each action
 	 */
-	public DeadLetterRuntime(Supplier<Queues> queues, Flows flows, ApplicationEventPublisher events) {
+	public DeadLetterRuntime(Supplier<Queues> queues, Flows flows, Editing editing, ApplicationEventPublisher events) {
+		this.editing = editing;
 		this.factory = () -> new Actions(queues.get(), events, this::replayCounter);
 		this.flows = flows;
 	}
@@ -132,7 +137,7 @@ public final class DeadLetterRuntime implements SmartLifecycle {
 			this.scheduler.shutdown();
 		}
 		this.flows.stop();
-		return stopped.thenRun(actions.queues.pool::close);
+		return stopped.thenRun(actions.queues::close);
 	}
 
 	@Override

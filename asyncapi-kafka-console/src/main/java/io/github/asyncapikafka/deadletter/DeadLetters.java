@@ -137,9 +137,7 @@ public final class DeadLetters {
 	 */
 	public @Nullable LetterHistory find(String operation, int partition, long offset) {
 		return with(operation,
-				(actions, queue) -> Optional
-					.ofNullable(new Lineage(actions, actions.queues.view(queue, () -> false), this.masking)
-						.of(partition + ":" + offset)))
+				(actions, queue) -> Optional.ofNullable(lineage(actions, queue).of(partition + ":" + offset)))
 			.orElse(null);
 	}
 
@@ -174,8 +172,17 @@ public final class DeadLetters {
 	 * @return the running action
 	 */
 	public DeadLetterAction start(String operation, ActionRequest request) {
-		return with(operation,
-				(actions, queue) -> actions.start(queue, request, Filter.of(operation, request, this.masking)));
+		return with(operation, (actions, queue) -> {
+			Filter filter = Filter.of(operation, request, this.masking);
+			if (request.value() != null) {
+				this.runtime.editing.check(request, () -> lineage(actions, queue));
+				if (request.reason() == null) {
+					throw DeadLetterException.invalid("A replay with another value needs a 'reason'.");
+				}
+			}
+			filter.checkAction(() -> actions.queues.readJournal(queue));
+			return actions.start(queue, request, filter);
+		});
 	}
 
 	/** Return the progress that a replay or a discard of the oldest would end with. */
@@ -193,6 +200,7 @@ public final class DeadLetters {
 	public Preview dryRun(String operation, ActionRequest request) {
 		return with(operation, (actions, queue) -> {
 			Filter filter = Filter.of(operation, request, this.masking);
+			this.runtime.editing.check(request, () -> lineage(actions, queue));
 			QueueView view = actions.queues.view(queue, () -> false);
 			OffsetSet chosen = new Matches(view, filter, Map.of(), () -> false).take(request.limit());
 			return new Preview(
@@ -208,7 +216,7 @@ public final class DeadLetters {
 	 */
 	public List<DeadLetterAction> history(String operation) {
 		return with(operation,
-				(actions, queue) -> actions.queues.readJournal(queue)
+				(actions, queue) -> actions.readJournal(queue)
 					.history()
 					.stream()
 					.map((entry) -> actions.of(queue, entry))
@@ -222,6 +230,11 @@ public final class DeadLetters {
 	 */
 	public @Nullable DeadLetterAction lastAction(String operation) {
 		return history(operation).stream().findFirst().orElse(null);
+	}
+
+	private Lineage lineage(Actions actions, OperationQueue queue) {
+		// Letters are fetched by their position, which needs no index
+		return new Lineage(actions, actions.queues.view(queue, () -> true), this.masking);
 	}
 
 	private <T> T with(String operation, BiFunction<Actions, OperationQueue, T> work) {

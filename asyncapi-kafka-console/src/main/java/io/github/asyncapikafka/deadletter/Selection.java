@@ -21,7 +21,7 @@ public record Selection(Map<String, String> fields) {
 
 	/** The names of the fields. */
 	public static final List<String> FIELDS = List.of("exception", "message", "key", "contains", "from", "to",
-			"offsets", "state", "snapshot", "cause");
+			"offsets", "state", "snapshot", "cause", "takenBy");
 
 	/** Every pending letter, or for a restore every discarded one. */
 	public static final Selection ALL = new Selection(Map.of());
@@ -92,6 +92,16 @@ public record Selection(Map<String, String> fields) {
 	/** Select what a dry run counted, and no action has taken since. */
 	public Selection snapshot(String token) {
 		return with("snapshot", token);
+	}
+
+	/**
+	 * Select the letters that an action was the last to take.
+	 * @param actionId {@link DeadLetterAction#id()}
+	 * @return the narrower selection
+	 * @since 0.3.0
+	 */
+	public Selection takenBy(String actionId) {
+		return with("takenBy", actionId);
 	}
 
 	private Selection with(String name, String value) {

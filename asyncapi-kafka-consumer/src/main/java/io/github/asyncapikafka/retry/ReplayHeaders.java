@@ -11,12 +11,15 @@ import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.kafka.retrytopic.RetryTopicHeaders;
+
 /**
- * The headers of a record that has failed again in a replay. They are stored data, so
- * every release must read them.
+ * The headers that outlast a replay in which a record fails again. They are stored data,
+ * so every release must read them.
  *
  * @param replays how often it has been replayed
- * @param firstFailure when it first reached the DLQ
+ * @param firstFailure when it first failed, or first reached the DLQ if a release before
+ * 0.3.0 wrote it
  * @param previous the dead letter that it was before, as {@code partition:offset}
  * @since 0.2.0
  */
@@ -28,8 +31,10 @@ public record ReplayHeaders(int replays, Instant firstFailure, @Nullable String 
 
 	private static final String PREVIOUS = "kafka_dlq-previous";
 
+	private static final String EARLIER_ATTEMPTS = "kafka_dlq-earlier-attempts";
+
 	/** The names of these headers. */
-	public static final Set<String> NAMES = Set.of(REPLAYS, FIRST_FAILURE, PREVIOUS);
+	public static final Set<String> NAMES = Set.of(REPLAYS, FIRST_FAILURE, PREVIOUS, EARLIER_ATTEMPTS);
 
 	/**
 	 * Decode the past of a dead letter.
@@ -53,7 +58,30 @@ public record ReplayHeaders(int replays, Instant firstFailure, @Nullable String 
 		ReplayHeaders past = read(letter);
 		return List.of(HeaderValues.of(REPLAYS, past.replays + 1),
 				HeaderValues.of(FIRST_FAILURE, past.firstFailure.toEpochMilli()),
-				HeaderValues.of(PREVIOUS, letter.partition() + ":" + letter.offset()));
+				HeaderValues.of(PREVIOUS, letter.partition() + ":" + letter.offset()),
+				HeaderValues.of(EARLIER_ATTEMPTS, Objects.requireNonNullElse(allAttempts(letter.headers()), 0)));
+	}
+
+	/**
+	 * Decode how often the listener has failed on a record, before and after its replays.
+	 * @param headers a dead letter's headers
+	 * @return the number, or {@code null} if they do not say
+	 * @since 0.3.0
+	 */
+	public static @Nullable Integer allAttempts(Headers headers) {
+		Long next = HeaderValues.number(headers, RetryTopicHeaders.DEFAULT_HEADER_ATTEMPTS);
+		long earlier = Objects.requireNonNullElse(HeaderValues.number(headers, EARLIER_ATTEMPTS), 0L);
+		return (next != null) ? (int) (earlier + next - 1) : null;
+	}
+
+	/**
+	 * Encode when a record first failed.
+	 * @param time the time
+	 * @return the header of its first copy
+	 * @since 0.3.0
+	 */
+	public static Header firstFailedAt(Instant time) {
+		return HeaderValues.of(FIRST_FAILURE, time.toEpochMilli());
 	}
 
 }

@@ -1,9 +1,12 @@
 package io.github.asyncapikafka.autoconfigure;
 
+import java.util.Set;
+
 import io.github.asyncapikafka.cluster.ClusterAdmin;
 import io.github.asyncapikafka.cluster.ClusterMonitor;
 import io.github.asyncapikafka.deadletter.DeadLetterRuntime;
 import io.github.asyncapikafka.deadletter.DeadLetters;
+import io.github.asyncapikafka.internal.action.Editing;
 import io.github.asyncapikafka.internal.binding.ListenerBindings;
 import io.github.asyncapikafka.internal.endpoint.DeadLetterAudit;
 import io.github.asyncapikafka.internal.endpoint.DeadLettersEndpoint;
@@ -45,13 +48,19 @@ public final class AsyncApiKafkaDeadLetterAutoConfiguration {
 	@Bean
 	DeadLetterRuntime asyncApiDeadLetterRuntime(Topology topology, ListenerBindings bindings, ClusterAdmin admin,
 			ObjectProvider<ConsumerFactory<?, ?>> consumers, ObjectProvider<KafkaAdmin> kafkaAdmin, Forwarder forwarder,
-			KafkaProperties kafka, BeanFactory beans, Flows flows, ApplicationEventPublisher events) {
+			KafkaProperties kafka, BeanFactory beans, Flows flows, Editing editing, ApplicationEventPublisher events) {
 		Topology actual = TopologyBeans.asTheBeansHaveIt(topology, beans);
 		return new DeadLetterRuntime(() -> new Queues(actual, bindings, admin, () -> {
 			ConsumerFactory<?, ?> factory = consumers.getIfUnique();
 			return (factory != null) ? factory.getConfigurationProperties()
 					: kafkaAdmin.getObject().getConfigurationProperties();
-		}, forwarder, kafka.getAdmin().isAutoCreate()), flows, events);
+		}, forwarder, kafka.getAdmin().isAutoCreate()), flows, editing, events);
+	}
+
+	@Bean
+	Editing asyncApiDeadLetterEditing(AsyncApiKafkaProperties properties) {
+		return new Editing(properties.getDeadLetters().isEditing(),
+				Set.copyOf(properties.getDeadLetters().getEditingRoles()));
 	}
 
 	@Bean

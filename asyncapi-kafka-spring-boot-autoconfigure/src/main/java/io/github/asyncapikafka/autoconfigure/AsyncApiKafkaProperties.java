@@ -3,8 +3,10 @@ package io.github.asyncapikafka.autoconfigure;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 import io.github.asyncapikafka.plan.PlanFormat;
 import io.github.asyncapikafka.plan.StrimziAuthentication;
@@ -75,6 +77,8 @@ public class AsyncApiKafkaProperties {
 
 	private final Plan plan = new Plan();
 
+	private final DeadLetters deadLetters = new DeadLetters();
+
 	public boolean isEnabled() {
 		return this.enabled;
 	}
@@ -133,6 +137,15 @@ public class AsyncApiKafkaProperties {
 
 	public Plan getPlan() {
 		return this.plan;
+	}
+
+	/**
+	 * Return the settings for acting on dead letters.
+	 * @return the settings
+	 * @since 0.3.0
+	 */
+	public DeadLetters getDeadLetters() {
+		return this.deadLetters;
 	}
 
 	public OperationDefaults getDefaults() {
@@ -336,6 +349,38 @@ public class AsyncApiKafkaProperties {
 
 		public void setStrimziAuthentication(@Nullable StrimziAuthentication strimziAuthentication) {
 			this.strimziAuthentication = strimziAuthentication;
+		}
+
+	}
+
+	/**
+	 * Settings for acting on dead letters.
+	 *
+	 * @since 0.3.0
+	 */
+	public static class DeadLetters {
+
+		/**
+		 * Whether a dead letter may be replayed with another value.
+		 */
+		private boolean editing;
+
+		/**
+		 * Roles of which a caller of the endpoint needs one to edit. When empty, whoever
+		 * may replay may edit.
+		 */
+		private final Set<String> editingRoles = new LinkedHashSet<>();
+
+		public boolean isEditing() {
+			return this.editing;
+		}
+
+		public void setEditing(boolean editing) {
+			this.editing = editing;
+		}
+
+		public Set<String> getEditingRoles() {
+			return this.editingRoles;
 		}
 
 	}

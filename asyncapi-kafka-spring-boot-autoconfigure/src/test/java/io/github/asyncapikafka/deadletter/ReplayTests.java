@@ -18,6 +18,7 @@ import io.github.asyncapikafka.support.Calls;
 import io.github.asyncapikafka.support.Scenario;
 import io.github.asyncapikafka.testing.NeedsBroker;
 import io.github.asyncapikafka.testing.TestBroker;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.resource.ResourceType;
 import org.junit.jupiter.api.AutoClose;
@@ -89,9 +90,16 @@ class ReplayTests {
 			.containsExactly(1L, 1L, retries + 1);
 		Progress again = finish(deadLetters.replay("bill", 1));
 		assertThat(again).extracting("succeeded", "failed").containsExactly(0L, 1L);
-		long firstFailure = this.scenario.awaitRecords("bill.dlq", 3).get(0).timestamp();
+		this.scenario.awaitRecords("bill.dlq", 3);
 		LetterHistory history = deadLetters.find("bill", 0, 2);
-		assertThat(history.letter().past()).isEqualTo(new ReplayHeaders(2, Instant.ofEpochMilli(firstFailure), "0:1"));
+		ConsumerRecord<byte[], byte[]> firstCopy = this.scenario
+			.awaitRecords((retries > 0) ? "bill.retry-0" : "bill.dlq", 3)
+			.get(0);
+		Instant produced = Instant.ofEpochMilli(this.scenario.awaitRecords("orders", 2).get(1).timestamp());
+		assertThat(history.letter()).extracting("past.replays", "past.previous", "attempts", "recordTime")
+			.containsExactly(2, "0:1", 3 * (retries + 1), produced);
+		assertThat(history.letter().past().firstFailure()).isEqualTo(ReplayHeaders.read(firstCopy).firstFailure())
+			.isBetween(produced.minusMillis(5), Instant.ofEpochMilli(firstCopy.timestamp() + 5));
 		assertThat(history.actions()).extracting(DeadLetterAction::kind)
 			.containsExactly(DeadLetterAction.Kind.REPLAY, DeadLetterAction.Kind.REPLAY);
 	}
@@ -176,7 +184,7 @@ class ReplayTests {
 		eventually().until(() -> pending(deadLetters, "bill").equals(List.of("bad")));
 		assertThat(replay.progress()).extracting("state", "records", "total")
 			.containsExactly(Progress.State.RUNNING, 2L, 3L);
-		assertThatThrownBy(() -> deadLetters.discard("bill", 1)).hasMessageContaining("has been running since");
+		assertThatThrownBy(() -> deadLetters.discard("bill", 1)).hasMessageContaining("is running");
 		this.scenario.broker.createTopics(retry);
 		assertThat(finish(replay).state()).isEqualTo(Progress.State.DONE);
 		assertThat(this.scenario.values("bill.retry-0")).containsExactly("bad");

@@ -76,7 +76,7 @@ class StoppingTests {
 		replay.stop();
 		try {
 			assertThat(replay.await(Duration.ofSeconds(1)).state()).isEqualTo(Progress.State.RUNNING);
-			assertThatThrownBy(() -> deadLetters.discard("bill", 1)).hasMessageContaining("has been running since");
+			assertThatThrownBy(() -> deadLetters.discard("bill", 1)).hasMessageContaining("is running");
 		}
 		finally {
 			this.calls.note("go on", "");

@@ -38,6 +38,10 @@ class StoredHeadersTests {
 			"kafka_exception-cause-fqcn", "kafka_exception-message", "kafka_exception-stacktrace",
 			"retry_topic-attempts", "retry_topic-backoff-timestamp");
 
+	/** Spring Kafka does not note when a record first failed. */
+	private static final List<String> OURS = Stream.concat(NAMES.stream(), Stream.of("kafka_dlq-first-failure"))
+		.toList();
+
 	@BeforeAll
 	static void start() {
 		Stream.of("stock", "stock-retry", "stock-dlt").map(app::name).forEach(app.broker::createTopics);
@@ -59,7 +63,7 @@ class StoredHeadersTests {
 		ConsumerRecord<byte[], byte[]> deadLetter = app.awaitRecords("bill.dlq", 1).get(0);
 		Headers ours = deadLetter.headers();
 		Headers stock = app.awaitRecords("stock-dlt", 1).get(0).headers();
-		assertThat(ours).map(Header::key).containsExactlyInAnyOrderElementsOf(NAMES);
+		assertThat(ours).map(Header::key).containsExactlyInAnyOrderElementsOf(OURS);
 		assertThat(stock).map(Header::key).hasSameElementsAs(NAMES);
 		Stream
 			.of("kafka_original-partition", "kafka_original-offset", "kafka_original-timestamp-type",
@@ -102,9 +106,9 @@ class StoredHeadersTests {
 		byte[] inAnHour = BigInteger.valueOf(System.currentTimeMillis() + 3_600_000).toByteArray();
 		List<byte[]> values = Arrays.asList(inAnHour, new byte[] { 0, 0, 0, 9 }, new byte[0], new byte[20], null);
 		values.forEach((value) -> app.broker.send(app.name("copied"), null, Scenario.bytes("bad"),
-				NAMES.stream().map((name) -> new RecordHeader(name, value)).toArray(Header[]::new)));
+				OURS.stream().map((name) -> new RecordHeader(name, value)).toArray(Header[]::new)));
 		assertThat(app.awaitRecords("copied.dlq", 5)).allSatisfy((record) -> {
-			assertThat(record.headers()).map(Header::key).containsExactlyInAnyOrderElementsOf(NAMES);
+			assertThat(record.headers()).map(Header::key).containsExactlyInAnyOrderElementsOf(OURS);
 			FailureHeaders failure = FailureHeaders.read(record.headers());
 			assertThat(failure.attempts()).isEqualTo(3);
 			assertThat(failure.topic()).isEqualTo(app.name("copied"));

@@ -25,6 +25,7 @@ import io.github.asyncapikafka.internal.index.QueueView;
 import io.github.asyncapikafka.internal.index.Queues;
 import io.github.asyncapikafka.internal.inspection.Deadline;
 import io.github.asyncapikafka.internal.inspection.TopicOffsets;
+import io.github.asyncapikafka.internal.journal.Contents;
 import io.github.asyncapikafka.internal.journal.Entry;
 import io.github.asyncapikafka.internal.journal.Intent;
 import io.github.asyncapikafka.internal.journal.Lease;
@@ -90,7 +91,7 @@ public final class Actions {
 			.topicId();
 		this.queues.ensureJournal(queue);
 		Intent intent = new Intent(Uuid.randomUuid().toString(), queue.scope(), dlqId, request.kind(),
-				request.principal(), request.reason(), filter.fields(), Instant.now());
+				request.principal(), request.reason(), filter.fields(), Instant.now(), request.value());
 		LocalAction action = new LocalAction(queue, intent, Lease.acquire(this.queues.journal(queue), intent,
 				queue::covers, recovery(queue), (other) -> busy(queue, other)));
 		this.latest.put(queue.id(), action);
@@ -111,8 +112,22 @@ public final class Actions {
 
 	private static DeadLetterException busy(OperationQueue queue, Intent running) {
 		return new DeadLetterException(DeadLetterException.Reason.CONFLICT,
-				"An action of %s on the dead letters of operation '%s' has been running since %s. Wait for it, or stop it."
-					.formatted(Text.quote(running.principal()), queue.id(), running.startedAt()));
+				"An action of %s on the dead letters of operation '%s' is running. Wait for it, or stop it."
+					.formatted(Text.quote(running.principal()), queue.id()));
+	}
+
+	/**
+	 * Read an operation's journal, and close the actions in it whose instances have died.
+	 */
+	public Contents readJournal(OperationQueue queue) {
+		Contents contents = this.queues.readJournal(queue);
+		try {
+			recovery(queue).closeSilent(contents);
+		}
+		catch (KafkaException ex) {
+			logger.debug("A silent action cannot be closed now", ex);
+		}
+		return this.queues.journal(queue).contents().about(queue::covers);
 	}
 
 	Recovery recovery(OperationQueue queue) {

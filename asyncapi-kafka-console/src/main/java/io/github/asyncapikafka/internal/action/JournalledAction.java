@@ -55,6 +55,11 @@ abstract sealed class JournalledAction extends DeadLetterAction permits LocalAct
 	}
 
 	@Override
+	public boolean isEdit() {
+		return this.intent.value() != null;
+	}
+
+	@Override
 	public Instant startedAt() {
 		return this.intent.startedAt();
 	}
@@ -75,8 +80,8 @@ abstract sealed class JournalledAction extends DeadLetterAction permits LocalAct
 
 	String origin() {
 		String reason = reason();
-		return "for %s (action %s, selection %s%s)".formatted(Text.quote(principal()), id(), selection(),
-				(reason != null) ? ", reason " + Text.quote(reason) : "");
+		return "for %s (action %s, selection %s%s%s)".formatted(Text.quote(principal()), id(), selection(),
+				isEdit() ? ", with another value" : "", (reason != null) ? ", reason " + Text.quote(reason) : "");
 	}
 
 }

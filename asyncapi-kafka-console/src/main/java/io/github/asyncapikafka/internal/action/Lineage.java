@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.internal.action;
 
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -10,10 +11,11 @@ import io.github.asyncapikafka.deadletter.DeadLetter;
 import io.github.asyncapikafka.deadletter.DeadLetterAction;
 import io.github.asyncapikafka.deadletter.LetterHistory;
 import io.github.asyncapikafka.deadletter.Masking;
-import io.github.asyncapikafka.internal.index.Hit;
 import io.github.asyncapikafka.internal.index.QueueView;
-import io.github.asyncapikafka.internal.index.Rows;
 import io.github.asyncapikafka.internal.journal.Entry;
+import io.github.asyncapikafka.internal.wire.WireRecords;
+import io.github.asyncapikafka.retry.ReplayHeaders;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,36 +29,43 @@ public record Lineage(Actions actions, QueueView view, Masking masking) {
 
 	private static final int MOST_ANCESTORS = 50;
 
-	private static final Pattern POSITION = Pattern.compile("(\\d{1,6}):(\\d{1,15})");
+	private static final Pattern POSITION = Pattern.compile("(\\d{1,9}):(\\d{1,18})");
 
 	public @Nullable LetterHistory of(String position) {
-		DeadLetter letter = find(position);
+		ConsumerRecord<ByteBuffer, ByteBuffer> letter = find(position);
 		List<DeadLetterAction> actions = new ArrayList<>();
-		DeadLetter current = letter;
+		List<LetterHistory.Edit> edits = new ArrayList<>();
+		ConsumerRecord<ByteBuffer, ByteBuffer> current = letter;
 		for (int i = 0; i < MOST_ANCESTORS && current != null; i++) {
 			List<Entry> entries = this.view.states().actionsOn(current.partition(), current.offset());
 			actions.addAll(0, entries.stream().map((entry) -> this.actions.of(this.view.queue(), entry)).toList());
-			current = find(Objects.requireNonNullElse(current.past().previous(), ""));
+			edits.addAll(0, edits(current, entries));
+			current = find(Objects.requireNonNullElse(ReplayHeaders.read(current).previous(), ""));
 		}
-		return (letter != null) ? new LetterHistory(letter, List.copyOf(actions)) : null;
+		return (letter != null) ? new LetterHistory(show(letter), List.copyOf(actions), List.copyOf(edits)) : null;
 	}
 
-	private @Nullable DeadLetter find(String position) {
+	private List<LetterHistory.Edit> edits(ConsumerRecord<ByteBuffer, ByteBuffer> letter, List<Entry> entries) {
+		List<LetterHistory.Edit> edits = new ArrayList<>();
+		for (Entry entry : entries) {
+			byte[] value = entry.intent().value();
+			if (value != null) {
+				edits.add(new LetterHistory.Edit(entry.intent().id(), show(letter).value(),
+						Objects.requireNonNull(show(WireRecords.withValue(letter, value)).value())));
+			}
+		}
+		return edits;
+	}
+
+	DeadLetter show(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
+		return this.view.show(record, this.masking);
+	}
+
+	@Nullable ConsumerRecord<ByteBuffer, ByteBuffer> find(String position) {
 		Matcher matcher = POSITION.matcher(position);
-		if (!matcher.matches()) {
-			return null;
-		}
-		int partition = Integer.parseInt(matcher.group(1));
-		long offset = Long.parseLong(matcher.group(2));
-		Rows rows = this.view.index().rows(partition);
-		int row = rows.indexOf(offset);
-		if (row == rows.size() || rows.offset(row) != offset || !this.view.own().get(rows.signature(row))) {
-			return null;
-		}
-		return this.view.fetch(List.of(new Hit(partition, offset, 0, 0, 0)), this.masking)
-			.stream()
-			.findFirst()
-			.orElse(null);
+		ConsumerRecord<ByteBuffer, ByteBuffer> record = matcher.matches()
+				? this.view.record(Integer.parseInt(matcher.group(1)), Long.parseLong(matcher.group(2))) : null;
+		return (record != null && this.actions.queues.owns(this.view.queue(), record.headers())) ? record : null;
 	}
 
 }

@@ -18,13 +18,16 @@ import io.github.asyncapikafka.internal.container.ConsumerLoop;
 import io.github.asyncapikafka.internal.index.OperationQueue;
 import io.github.asyncapikafka.internal.index.Queues;
 import io.github.asyncapikafka.internal.inspection.Deadline;
+import io.github.asyncapikafka.internal.journal.Lease;
 import io.github.asyncapikafka.internal.journal.OffsetSet;
 import io.github.asyncapikafka.internal.settle.Delivery;
 import io.github.asyncapikafka.internal.settle.State;
+import io.github.asyncapikafka.internal.wire.WireRecords;
 import io.github.asyncapikafka.topology.Binding;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +42,8 @@ final class Replay implements ReplayControl {
 	private static final Log logger = LogFactory.getLog(DeadLetterAction.class);
 
 	private static final Duration CHECK_INTERVAL = Duration.ofMillis(10);
+
+	private static final Duration RETRY_INTERVAL = Duration.ofMillis(500);
 
 	private static final Duration LOG_INTERVAL = Duration.ofSeconds(10);
 
@@ -94,12 +99,18 @@ final class Replay implements ReplayControl {
 		finally {
 			running.stop();
 		}
-		// The lease is kept until the listener has returned, and the last copies are safe
+		// The action ends only when the listener has returned and the last copies are
+		// safe,
+		// even if the lease is lost: a letter that finished after its end would run again
 		ReplayConsumer consumer = Objects.requireNonNull(this.consumer);
-		while (!consumer.isClosed() && !this.action.lease.isLost()) {
+		Deadline lastSave = Deadline.in(Lease.LAST_SAVE);
+		while (!consumer.isClosed() && !(this.action.lease.isLost() && lastSave.hasPassed())) {
 			LockSupport.parkNanos(CHECK_INTERVAL.toNanos());
 		}
-		this.unfinished.resolve();
+		Deadline.in(Lease.LAST_SAVE).retrying(RETRY_INTERVAL, () -> {
+			this.unfinished.resolve();
+			return true;
+		});
 		RuntimeException failure = consumer.failure();
 		if (this.unfinished.isEmpty() || (failure == null && isStopping())) {
 			return this.unfinished.isEmpty();
@@ -131,9 +142,15 @@ final class Replay implements ReplayControl {
 
 	@Override
 	public Consumer<ByteBuffer, ByteBuffer> decorate(Consumer<ByteBuffer, ByteBuffer> kafka) {
-		ReplayConsumer consumer = new ReplayConsumer(kafka, this.action.queue.dlq(), this.unfinished);
+		ReplayConsumer consumer = new ReplayConsumer(kafka, this.action.queue.dlq(), this.unfinished, this::edit);
 		this.consumer = consumer;
 		return consumer.asConsumer();
+	}
+
+	@Override
+	public ConsumerRecord<ByteBuffer, ByteBuffer> edit(ConsumerRecord<ByteBuffer, ByteBuffer> letter) {
+		byte[] value = this.request.value();
+		return (value != null) ? WireRecords.withValue(letter, value) : letter;
 	}
 
 	@Override
@@ -148,8 +165,8 @@ final class Replay implements ReplayControl {
 	public void failed(Delivery delivery) {
 		int limit = this.request.stopAfterFailures();
 		if (this.failuresInARow.incrementAndGet() == limit) {
-			this.action.stopBecause(("It stopped after %d failures in a row. Mend their cause, or replay with a lower "
-					+ "'rate' or another 'stopAfterFailures'.")
+			this.action.stopBecause(("It stopped after %d failures in a row. Mend their cause, or replay more slowly "
+					+ "or with a higher limit of failures.")
 				.formatted(limit));
 		}
 	}

@@ -5,10 +5,12 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 import io.github.asyncapikafka.internal.index.SelectiveConsumer;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetCommitCallback;
@@ -29,12 +31,16 @@ public final class ReplayConsumer extends SelectiveConsumer {
 	/** Is asked what a transaction of unknown outcome has finished. */
 	private final UnfinishedLetters unfinished;
 
+	private final UnaryOperator<ConsumerRecord<ByteBuffer, ByteBuffer>> edit;
+
 	private volatile @Nullable RuntimeException failure;
 
 	private volatile boolean closed;
 
-	ReplayConsumer(Consumer<ByteBuffer, ByteBuffer> delegate, String dlq, UnfinishedLetters unfinished) {
+	ReplayConsumer(Consumer<ByteBuffer, ByteBuffer> delegate, String dlq, UnfinishedLetters unfinished,
+			UnaryOperator<ConsumerRecord<ByteBuffer, ByteBuffer>> edit) {
 		super(delegate, dlq, unfinished.partitions(), unfinished);
+		this.edit = edit;
 		this.unfinished = unfinished;
 	}
 
@@ -57,6 +63,11 @@ public final class ReplayConsumer extends SelectiveConsumer {
 			}
 			throw ex;
 		}
+	}
+
+	@Override
+	protected ConsumerRecord<ByteBuffer, ByteBuffer> handOut(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
+		return this.edit.apply(record);
 	}
 
 	public void seekToBeginning(Collection<TopicPartition> partitions) {

@@ -1,13 +1,19 @@
 package io.github.asyncapikafka.internal.endpoint;
 
+import java.nio.CharBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 
 import io.github.asyncapikafka.deadletter.DeadLetterAction;
 import io.github.asyncapikafka.deadletter.DeadLetterException;
 import io.github.asyncapikafka.deadletter.Selection;
 import io.github.asyncapikafka.internal.document.Text;
+import io.github.asyncapikafka.internal.wire.WireRecords;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +42,27 @@ final class Arguments {
 	static DeadLetterAction.Kind kind(@Nullable String action) {
 		return Text.constant(DeadLetterAction.Kind.values(), action)
 			.orElseThrow(() -> invalid("action", "replay or discard, or restore", action));
+	}
+
+	/** Return the bytes of a value that is written as a list shows one. */
+	static byte @Nullable [] value(@Nullable String value, @Nullable String encoding) {
+		if (value == null) {
+			if (encoding != null) {
+				throw invalid("value", "given with 'valueEncoding'", null);
+			}
+			return null;
+		}
+		if (encoding != null && !encoding.equals("text") && !encoding.equals("base64")) {
+			throw invalid("valueEncoding", "text or base64", encoding);
+		}
+		try {
+			return "base64".equals(encoding) ? Base64.getDecoder().decode(value)
+					: WireRecords.copy(StandardCharsets.UTF_8.newEncoder().encode(CharBuffer.wrap(value)));
+		}
+		catch (IllegalArgumentException | CharacterCodingException ex) {
+			throw DeadLetterException
+				.invalid("'value' is not valid " + Objects.requireNonNullElse(encoding, "text") + ".");
+		}
 	}
 
 	static boolean isTrue(String name, @Nullable String value) {

@@ -5,6 +5,7 @@ import io.github.asyncapikafka.deadletter.CauseReport;
 import io.github.asyncapikafka.deadletter.DeadLetter;
 import io.github.asyncapikafka.deadletter.DeadLetterAction;
 import io.github.asyncapikafka.deadletter.DeadLetterPage;
+import io.github.asyncapikafka.deadletter.LetterHistory;
 import io.github.asyncapikafka.deadletter.Preview;
 import io.github.asyncapikafka.deadletter.Progress;
 import io.github.asyncapikafka.deadletter.ScanProgress;
@@ -36,7 +37,14 @@ public final class DeadLetterJson {
 	}
 
 	public static JsonObject backlog(Backlog backlog) {
-		return counts(backlog).put("finding", Counts.finding(backlog))
+		JsonObject json = counts(backlog);
+		if (!backlog.losses().isEmpty()) {
+			json.putEach("losses", backlog.losses(),
+					(loss) -> new JsonObject().put("letters", loss.letters())
+						.put("noticedAt", loss.noticedAt())
+						.put("finding", loss.finding()));
+		}
+		return json.put("finding", Counts.finding(backlog))
 			.put("lastAction", (backlog.lastAction() != null) ? action(backlog.lastAction()) : null);
 	}
 
@@ -46,23 +54,31 @@ public final class DeadLetterJson {
 
 	static JsonObject page(DeadLetterPage page) {
 		return backlog(page.backlog()).put("search", scan(page.search()))
+			.put("matching", page.matching())
+			.put("preceding", page.preceding())
+			.put("undecoded", (page.undecoded() > 0) ? page.undecoded() : null)
 			.put("next", page.next())
 			.putEach("records", page.records(), DeadLetterJson::letter);
 	}
 
-	static JsonObject causes(CauseReport report) {
+	static JsonObject causes(CauseReport report, long limit) {
 		return backlog(report.backlog()).put("arrivalsFrom", report.arrivalsFrom())
 			.put("arrivalsIntervalSeconds", report.interval().toSeconds())
-			.putEach("causes", report.causes(),
-					(cause) -> new JsonObject().put("exception", cause.exception())
-						.put("listenerException", cause.listenerException())
-						.put("place", cause.place())
-						.put("count", cause.count())
-						.put("first", cause.first())
-						.put("last", cause.last())
-						.put("message", cause.sampleMessage())
-						.put("arrivals", cause.arrivals())
-						.put("selection", cause.selection().fields()));
+			.put("totalCauses", report.causes().size())
+			.putEach("causes", report.causes().stream().limit(limit).toList(), (cause) -> new JsonObject()
+				.put("exception", cause.exception())
+				.put("listenerException", cause.listenerException())
+				.put("place", cause.place())
+				.put("count", cause.count())
+				.put("first", cause.first())
+				.put("last", cause.last())
+				.put("arriving", cause.isArriving())
+				.put("message", cause.sampleMessage())
+				.put("distinctMessages", cause.distinctMessages())
+				.putEach("messages", cause.messages(),
+						(message) -> new JsonObject().put("message", message.text()).put("count", message.count()))
+				.put("arrivals", cause.arrivals())
+				.put("selection", cause.selection().fields()));
 	}
 
 	static JsonObject action(DeadLetterAction action) {
@@ -80,6 +96,7 @@ public final class DeadLetterJson {
 			.put("reason", (action.reason() != null) ? action.reason() : progress.problem())
 			.put("problem", progress.problem())
 			.put("selection", action.selection().fields())
+			.put("edited", action.isEdit() ? true : null)
 			.put("startedAt", action.startedAt())
 			.put("endedAt", (progress.state() != Progress.State.RUNNING) ? action.endedAt() : null);
 	}
@@ -107,11 +124,17 @@ public final class DeadLetterJson {
 			.put("time", letter.time())
 			.put("state", letter.state())
 			.put("replays", letter.past().replays())
+			.put("attempts", letter.attempts())
+			.put("recordTime", letter.recordTime())
 			.put("firstFailedAt", letter.past().firstFailure())
 			.put("previous", letter.past().previous())
+			.put("lastAction", lastAction(letter.lastAction()))
 			.put("masked", letter.masked() ? true : null)
+			.put("valueMasked", letter.valueMasked() ? true : null)
 			.putBytes("key", letter.key())
 			.putBytes("value", letter.value())
+			.put("decoded", letter.decoded())
+			.put("decodingProblem", letter.decodingProblem())
 			.putEach("headers", letter.headers(),
 					(header) -> new JsonObject().put("name", header.key()).putBytes("value", header.value()))
 			.put("failure",
@@ -124,6 +147,28 @@ public final class DeadLetterJson {
 						.put("listenerException", letter.listenerException())
 						.put("message", failure.message())
 						.put("stackTrace", failure.stackTrace()));
+	}
+
+	private static @Nullable JsonObject lastAction(DeadLetter.@Nullable LastAction action) {
+		return (action == null) ? null
+				: new JsonObject().put("id", action.id())
+					.put("action", action.kind())
+					.put("principal", action.principal())
+					.put("reason", action.reason())
+					.put("startedAt", action.startedAt())
+					.put("edited", action.edited() ? true : null);
+	}
+
+	/** Return a letter with its actions. Only here does an edit show its values. */
+	static JsonObject history(LetterHistory history) {
+		return letter(history.letter()).putEach("actions", history.actions(), (action) -> {
+			JsonObject json = action(action);
+			history.edits()
+				.stream()
+				.filter((edit) -> edit.actionId().equals(action.id()))
+				.forEach((edit) -> json.putBytes("originalValue", edit.original()).putBytes("value", edit.value()));
+			return json;
+		});
 	}
 
 }

@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.internal.endpoint;
 
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -24,13 +25,15 @@ import org.springframework.util.MimeType;
  * @param limit the argument of that name
  * @param after the argument of that name
  * @param dryRun the argument of that name
+ * @param mayEdit whether the caller may replay a letter with another value
  */
 record DeadLetterQuery(DeadLetters deadLetters, Selection selection, @Nullable String limit, @Nullable String after,
-		@Nullable String dryRun) {
+		@Nullable String dryRun, boolean mayEdit) {
 
 	private static final int DEFAULT_PAGE_SIZE = 100;
 
-	private static final Pattern VIEW = Pattern.compile("(.+)/(causes|history|export|letters/(\\d{1,6})/(\\d{1,15}))");
+	private static final Pattern VIEW = Pattern
+		.compile("(.+)/(causes|history|export|letters/(\\d{1,6})/(\\d{1,15})|history/([\\w-]+))");
 
 	WebEndpointResponse<Object> answer(String path) {
 		Matcher view = VIEW.matcher(path);
@@ -43,7 +46,12 @@ record DeadLetterQuery(DeadLetters deadLetters, Selection selection, @Nullable S
 					Arguments.small("limit", this.limit, DEFAULT_PAGE_SIZE), this.after)));
 		}
 		String operation = view.group(1);
-		refuse("after", this.after);
+		if (!view.group(2).equals("history")) {
+			refuse("after", this.after);
+		}
+		if (view.group(5) != null) {
+			return action(operation, view.group(5));
+		}
 		return switch (view.group(2)) {
 			case "causes" -> causes(operation);
 			case "history" -> history(operation);
@@ -53,8 +61,8 @@ record DeadLetterQuery(DeadLetters deadLetters, Selection selection, @Nullable S
 	}
 
 	private WebEndpointResponse<Object> causes(String operation) {
-		refuse("limit", this.limit);
-		return ok(DeadLetterJson.causes(this.deadLetters.causes(operation, this.selection)));
+		long limit = limit(DeadLetters.ALL);
+		return ok(DeadLetterJson.causes(this.deadLetters.causes(operation, this.selection), limit));
 	}
 
 	private WebEndpointResponse<Object> export(String operation) {
@@ -73,17 +81,35 @@ record DeadLetterQuery(DeadLetters deadLetters, Selection selection, @Nullable S
 
 	private WebEndpointResponse<Object> history(String operation) {
 		this.selection.fields().forEach(DeadLetterQuery::refuse);
-		return ok(new JsonObject().putEach("actions",
-				this.deadLetters.history(operation).stream().limit(limit(DEFAULT_PAGE_SIZE)).toList(),
-				DeadLetterJson::action));
+		List<DeadLetterAction> all = this.deadLetters.history(operation);
+		int preceding = all.stream().map(DeadLetterAction::id).toList().indexOf(String.valueOf(this.after)) + 1;
+		if (this.after != null && preceding == 0) {
+			throw Arguments.invalid("after", "the id of an action in the history", this.after);
+		}
+		List<DeadLetterAction> page = all.stream().skip(preceding).limit(limit(DEFAULT_PAGE_SIZE)).toList();
+		return ok(new JsonObject().put("total", all.size())
+			.put("preceding", preceding)
+			.put("next", (preceding + page.size() < all.size()) ? page.get(page.size() - 1).id() : null)
+			.putEach("actions", page, DeadLetterJson::action));
+	}
+
+	private WebEndpointResponse<Object> action(String operation, String id) {
+		this.selection.fields().forEach(DeadLetterQuery::refuse);
+		refuse("limit", this.limit);
+		return this.deadLetters.history(operation)
+			.stream()
+			.filter((action) -> action.id().equals(id))
+			.findFirst()
+			.map((action) -> ok(DeadLetterJson.action(action)))
+			.orElseGet(() -> DeadLettersEndpoint.refusal(WebEndpointResponse.STATUS_NOT_FOUND,
+					"The history of operation '%s' has no action '%s'.".formatted(operation, id)));
 	}
 
 	private WebEndpointResponse<Object> letter(String operation, int partition, long offset) {
 		this.selection.fields().forEach(DeadLetterQuery::refuse);
 		refuse("limit", this.limit);
 		LetterHistory found = this.deadLetters.find(operation, partition, offset);
-		return (found != null)
-				? ok(DeadLetterJson.letter(found.letter()).putEach("actions", found.actions(), DeadLetterJson::action))
+		return (found != null) ? ok(DeadLetterJson.history(found).put("editable", this.mayEdit))
 				: DeadLettersEndpoint.refusal(WebEndpointResponse.STATUS_NOT_FOUND,
 						"Operation '%s' has no dead letter at %d:%d.".formatted(operation, partition, offset));
 	}

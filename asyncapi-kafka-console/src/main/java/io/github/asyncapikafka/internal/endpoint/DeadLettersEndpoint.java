@@ -4,6 +4,7 @@ import java.net.HttpURLConnection;
 import java.security.Principal;
 import java.time.Duration;
 import java.util.List;
+import java.util.TreeSet;
 import java.util.function.Supplier;
 
 import io.github.asyncapikafka.deadletter.ActionRequest;
@@ -11,6 +12,7 @@ import io.github.asyncapikafka.deadletter.DeadLetterAction;
 import io.github.asyncapikafka.deadletter.DeadLetterException;
 import io.github.asyncapikafka.deadletter.DeadLetters;
 import io.github.asyncapikafka.deadletter.Progress;
+import io.github.asyncapikafka.internal.action.Editing;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.beans.factory.BeanFactory;
@@ -18,6 +20,8 @@ import org.springframework.beans.factory.BeanFactoryAware;
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 import org.springframework.boot.actuate.endpoint.SanitizingFunction;
+import org.springframework.boot.actuate.endpoint.SecurityContext;
+import org.springframework.boot.actuate.endpoint.Show;
 import org.springframework.boot.actuate.endpoint.annotation.DeleteOperation;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
@@ -36,6 +40,8 @@ public final class DeadLettersEndpoint implements BeanFactoryAware {
 
 	private DeadLetters deadLetters;
 
+	private Editing editing = Editing.OFF;
+
 	/** How long a request waits before it answers that its action is still running. */
 	private final Duration wait;
 
@@ -51,6 +57,7 @@ public final class DeadLettersEndpoint implements BeanFactoryAware {
 	/** Not in the constructor, so that an application's own endpoint bean masks too. */
 	@Override
 	public void setBeanFactory(BeanFactory beans) {
+		this.editing = beans.getBeanProvider(Editing.class).getIfAvailable(() -> Editing.OFF);
 		this.deadLetters = this.deadLetters
 			.masked(new SanitizingMasking(beans.getBeanProvider(SanitizingFunction.class).orderedStream().toList()));
 	}
@@ -68,29 +75,37 @@ public final class DeadLettersEndpoint implements BeanFactoryAware {
 	@ReadOperation(produces = { "application/vnd.spring-boot.actuator.v3+json",
 			"application/vnd.spring-boot.actuator.v2+json", "application/json", JsonLines.MEDIA_TYPE })
 	public WebEndpointResponse<Object> read(@Selector(match = Selector.Match.ALL_REMAINING) String[] operation,
-			@Nullable String limit, @Nullable String after, @Nullable String exception, @Nullable String message,
-			@Nullable String key, @Nullable String contains, @Nullable String from, @Nullable String to,
-			@Nullable String offsets, @Nullable String state, @Nullable String snapshot, @Nullable String cause,
-			@Nullable String dryRun) {
+			SecurityContext caller, @Nullable String limit, @Nullable String after, @Nullable String exception,
+			@Nullable String message, @Nullable String key, @Nullable String contains, @Nullable String from,
+			@Nullable String to, @Nullable String offsets, @Nullable String state, @Nullable String snapshot,
+			@Nullable String cause, @Nullable String takenBy, @Nullable String dryRun) {
 		return respond(() -> new DeadLetterQuery(this.deadLetters,
-				Arguments.selection(exception, message, key, contains, from, to, offsets, state, snapshot, cause),
-				limit, after, dryRun)
+				Arguments.selection(exception, message, key, contains, from, to, offsets, state, snapshot, cause,
+						takenBy),
+				limit, after, dryRun, this.editing.enabled() && isEditor(caller))
 			.answer(String.join("/", operation)));
 	}
 
 	@WriteOperation
 	public WebEndpointResponse<Object> act(@Selector(match = Selector.Match.ALL_REMAINING) String[] operation,
-			@Nullable Principal principal, @Nullable String action, @Nullable String limit, @Nullable String dryRun,
+			SecurityContext caller, @Nullable String action, @Nullable String limit, @Nullable String dryRun,
 			@Nullable String reason, @Nullable String rate, @Nullable String stopAfterFailures,
 			@Nullable String exception, @Nullable String message, @Nullable String key, @Nullable String contains,
 			@Nullable String from, @Nullable String to, @Nullable String offsets, @Nullable String state,
-			@Nullable String snapshot, @Nullable String cause) {
+			@Nullable String snapshot, @Nullable String cause, @Nullable String takenBy, @Nullable String value,
+			@Nullable String valueEncoding) {
 		return respond(() -> {
+			if (value != null && this.editing.enabled() && !isEditor(caller)) {
+				throw new DeadLetterException(DeadLetterException.Reason.FORBIDDEN,
+						"A replay with another value needs one of the roles " + new TreeSet<>(this.editing.roles())
+								+ ".");
+			}
 			String id = String.join("/", operation);
-			ActionRequest usual = ActionRequest.of(Arguments.kind(action),
-					Arguments.selection(exception, message, key, contains, from, to, offsets, state, snapshot, cause));
+			ActionRequest usual = ActionRequest.of(Arguments.kind(action), Arguments.selection(exception, message, key,
+					contains, from, to, offsets, state, snapshot, cause, takenBy));
 			ActionRequest request = usual.limit(Arguments.whole("limit", limit, usual.limit()))
-				.by(name(principal), reason)
+				.by(name(caller.getPrincipal()), reason)
+				.value(Arguments.value(value, valueEncoding))
 				.rate((rate != null) ? Arguments.number("rate", rate, Double::valueOf, "a number") : null)
 				.stopAfterFailures(Arguments.small("stopAfterFailures", stopAfterFailures, usual.stopAfterFailures()));
 			return Arguments.isTrue("dryRun", dryRun)
@@ -102,18 +117,27 @@ public final class DeadLettersEndpoint implements BeanFactoryAware {
 
 	@DeleteOperation
 	public WebEndpointResponse<Object> stop(@Selector(match = Selector.Match.ALL_REMAINING) String[] operation,
-			@Nullable Principal principal) {
+			@Nullable Principal principal, @Nullable String id) {
 		return respond(() -> {
-			String id = String.join("/", operation);
-			DeadLetterAction action = this.deadLetters.lastAction(id);
-			if (action == null || action.progress().state() != Progress.State.RUNNING) {
-				throw new DeadLetterException(DeadLetterException.Reason.CONFLICT,
-						"No action is running on the dead letters of operation '" + id
-								+ "', so there is none to stop.");
-			}
+			String name = String.join("/", operation);
+			DeadLetterAction action = this.deadLetters.history(name)
+				.stream()
+				.filter((each) -> each.progress().state() == Progress.State.RUNNING
+						&& (id == null || each.id().equals(id)))
+				.findFirst()
+				.orElseThrow(() -> new DeadLetterException(DeadLetterException.Reason.CONFLICT,
+						(id != null)
+								? "That action is not running on the dead letters of operation '" + name
+										+ "', so nothing was stopped."
+								: "No action is running on the dead letters of operation '" + name
+										+ "', so there is none to stop."));
 			action.stop(name(principal));
 			return outcome(action);
 		});
+	}
+
+	private boolean isEditor(SecurityContext caller) {
+		return this.editing.roles().isEmpty() || Show.WHEN_AUTHORIZED.isShown(caller, this.editing.roles());
 	}
 
 	private static String name(@Nullable Principal principal) {
@@ -138,6 +162,7 @@ public final class DeadLettersEndpoint implements BeanFactoryAware {
 			return refusal(switch (ex.getReason()) {
 				case INVALID_REQUEST -> WebEndpointResponse.STATUS_BAD_REQUEST;
 				case UNKNOWN_OPERATION -> WebEndpointResponse.STATUS_NOT_FOUND;
+				case FORBIDDEN -> HttpURLConnection.HTTP_FORBIDDEN;
 				case CONFLICT -> HttpURLConnection.HTTP_CONFLICT;
 				case UNAVAILABLE -> WebEndpointResponse.STATUS_SERVICE_UNAVAILABLE;
 			}, String.valueOf(ex.getMessage()));

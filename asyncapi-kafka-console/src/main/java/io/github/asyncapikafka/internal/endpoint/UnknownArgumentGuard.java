@@ -39,7 +39,7 @@ public final class UnknownArgumentGuard implements OperationInvokerAdvisor {
 				.removeIf(
 						(argument) -> argument.getKey().equals("operation") && argument.getValue() instanceof String[]);
 			List<String> unknown = arguments.keySet().stream().filter((name) -> !known.contains(name)).toList();
-			List<String> unset = Stream.concat(Selection.FIELDS.stream(), Stream.of("limit", "dryRun"))
+			List<String> unset = Stream.concat(Selection.FIELDS.stream(), Stream.of("limit", "dryRun", "value"))
 				.filter((name) -> arguments.containsKey(name) && arguments.get(name) == null)
 				.toList();
 			if (unknown.isEmpty() && unset.isEmpty()) {

@@ -70,7 +70,8 @@ public final class Counts {
 		List<Entry> history = view.journal().history();
 		DeadLetterAction last = history.isEmpty() ? null : this.actions.apply(queue, history.get(0));
 		return keep(new Backlog(queue.id(), queue.dlq(), count, scan == null, time, null,
-				(time != null) ? expires(queue, time) : null, scan, last, uncertain), view.observedAt());
+				(time != null) ? expires(queue, time) : null, scan, last, uncertain,
+				this.queues.expiry(queue.id()).losses()), view.observedAt());
 	}
 
 	public static Candidates letters(QueueView view, DeadLetter.State state) {
@@ -96,7 +97,7 @@ public final class Counts {
 
 	public Backlog failed(OperationQueue queue, KafkaException failure) {
 		return keep(new Backlog(queue.id(), queue.dlq(), 0, false, null, queue.unavailable(failure).getMessage(), null,
-				null, null, 0), System.nanoTime());
+				null, null, 0, this.queues.expiry(queue.id()).losses()), System.nanoTime());
 	}
 
 	/** A slow count must not undo a quick one that began after it. */

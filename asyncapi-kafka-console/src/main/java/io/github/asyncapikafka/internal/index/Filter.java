@@ -12,11 +12,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 import io.github.asyncapikafka.deadletter.ActionRequest;
 import io.github.asyncapikafka.deadletter.DeadLetter;
@@ -24,7 +26,9 @@ import io.github.asyncapikafka.deadletter.DeadLetterAction;
 import io.github.asyncapikafka.deadletter.DeadLetterException;
 import io.github.asyncapikafka.deadletter.Masking;
 import io.github.asyncapikafka.deadletter.Selection;
+import io.github.asyncapikafka.internal.decoding.Decoding;
 import io.github.asyncapikafka.internal.document.Text;
+import io.github.asyncapikafka.internal.journal.Contents;
 import io.github.asyncapikafka.internal.journal.LetterStates;
 import io.github.asyncapikafka.internal.wire.HeaderValues;
 import io.github.asyncapikafka.internal.wire.WireRecords;
@@ -49,7 +53,7 @@ public final class Filter {
 	 * Tests on the unmasked record, which spare a search the masking of letters that
 	 * cannot match.
 	 */
-	private final List<Predicate<ConsumerRecord<ByteBuffer, ByteBuffer>>> stored = new ArrayList<>();
+	private final List<BiPredicate<ConsumerRecord<ByteBuffer, ByteBuffer>, Decoding>> stored = new ArrayList<>();
 
 	private final List<Function<QueueView, IntFunction<LongPredicate>>> offsets = new ArrayList<>();
 
@@ -63,6 +67,8 @@ public final class Filter {
 	private long from = Long.MIN_VALUE;
 
 	private long to = Long.MAX_VALUE;
+
+	private long counted = Long.MAX_VALUE;
 
 	private DeadLetter.@Nullable State state;
 
@@ -92,15 +98,12 @@ public final class Filter {
 		switch (name) {
 			case "exception" -> this.signatures.add((signature) -> signature.hasException(value));
 			case "cause" -> this.signatures.add((signature) -> signature.cause().equals(value));
-			case "message" -> {
-				this.stored
-					.add((record) -> has(HeaderValues.text(record.headers(), KafkaHeaders.EXCEPTION_MESSAGE), value));
-				this.contents.add((letter) -> has(letter.failure().message(), value));
-			}
-			case "contains" -> {
-				this.stored.add((record) -> has(WireRecords.copy(record.value()), value));
-				this.contents.add((letter) -> has(letter.value(), value));
-			}
+			case "message" -> addMessage(new TextSearch(value));
+			case "contains" -> addContains(new TextSearch(value));
+			case "takenBy" -> this.offsets.add((view) -> {
+				checkAction(view::journal);
+				return view.states().lastTakenBy(value)::in;
+			});
 			case "key" -> addKey(value);
 			case "from" -> this.from = Math.max(this.from, time(name, value));
 			case "to" -> this.to = Math.min(this.to, time(name, value));
@@ -114,12 +117,43 @@ public final class Filter {
 		this.fields.put(name, value);
 	}
 
-	private static boolean has(byte @Nullable [] bytes, String part) {
-		return bytes != null && has(new String(bytes, StandardCharsets.UTF_8), part);
+	private void addMessage(TextSearch search) {
+		this.stored.add(
+				(record, decoding) -> search.isIn(HeaderValues.text(record.headers(), KafkaHeaders.EXCEPTION_MESSAGE)));
+		this.contents.add((letter) -> search.isIn(letter.failure().message()));
 	}
 
-	private static boolean has(@Nullable String text, String part) {
-		return text != null && text.contains(part);
+	private void addContains(TextSearch search) {
+		this.stored.add((record, decoding) -> {
+			byte[] value = WireRecords.copy(record.value());
+			return value != null && (has(value, search) || (decoding.isPossible() && !DeadLetter.isText(value)));
+		});
+		this.contents.add((letter) -> has(letter.value(), search) || search.isIn(letter.decoded()));
+	}
+
+	private static boolean has(byte @Nullable [] bytes, TextSearch search) {
+		return bytes != null && search.isIn(new String(bytes, StandardCharsets.UTF_8));
+	}
+
+	/** Refuse a selection of the letters of an action that the journal does not have. */
+	public void checkAction(Supplier<Contents> journal) {
+		String id = this.fields.get("takenBy");
+		if (id != null && journal.get().find(id) == null) {
+			throw DeadLetterException
+				.invalid("'takenBy' must be the id of an action in the history, but is " + Text.quote(id) + ".");
+		}
+	}
+
+	/**
+	 * Refuse to take more letters than a dry run counted. A search can find more later,
+	 * when a deserializer that failed then works again.
+	 */
+	void checkCount(long letters) {
+		if (letters > this.counted) {
+			throw new DeadLetterException(DeadLetterException.Reason.CONFLICT,
+					"The selection now has more than the %d letters that its dry run counted, so none was taken. Count them again."
+						.formatted(this.counted));
+		}
 	}
 
 	private void addKey(String key) {
@@ -150,6 +184,7 @@ public final class Filter {
 		}
 		snapshot.selection().fields().forEach(this::add);
 		this.offsets.add(snapshot::offsets);
+		this.counted = Math.min(this.counted, snapshot.count());
 	}
 
 	private void setState(String value) {
@@ -210,13 +245,13 @@ public final class Filter {
 	/**
 	 * Test a letter as it may be shown, so that a search reveals nothing that is masked.
 	 */
-	boolean accepts(ConsumerRecord<ByteBuffer, ByteBuffer> record, LetterStates states) {
-		for (Predicate<ConsumerRecord<ByteBuffer, ByteBuffer>> test : this.stored) {
-			if (!test.test(record)) {
+	boolean accepts(ConsumerRecord<ByteBuffer, ByteBuffer> record, QueueView view) {
+		for (BiPredicate<ConsumerRecord<ByteBuffer, ByteBuffer>, Decoding> test : this.stored) {
+			if (!test.test(record, view.decoding())) {
 				return false;
 			}
 		}
-		DeadLetter letter = new Redaction(this.masking).letter(record, states);
+		DeadLetter letter = view.show(record, this.masking);
 		return this.contents.stream().allMatch((test) -> test.test(letter));
 	}
 

@@ -12,8 +12,9 @@ import io.github.asyncapikafka.internal.journal.OffsetSet;
  * @param time when it got there
  * @param signature the number of its signature
  * @param bytes the memory that it would take
+ * @param message a hash of its failure's message
  */
-public record Hit(int partition, long offset, long time, int signature, int bytes) {
+public record Hit(int partition, long offset, long time, int signature, int bytes, int message) {
 
 	static OffsetSet offsets(Collection<Hit> hits) {
 		OffsetSet offsets = new OffsetSet();

@@ -68,12 +68,20 @@ public record Listing(QueueView view, Masking masking, Matches matches) {
 	}
 
 	public DeadLetterPage page(int limit, Backlog backlog) {
-		List<DeadLetter> letters = this.view.fetch(next(limit), this.masking);
+		Map<Integer, Long> after = Map.copyOf(this.matches.passed());
+		List<Hit> hits = next(limit);
 		boolean more = this.matches.peek() != null;
+		long undecoded = this.matches.searchesValues() ? this.view.decoding().problems() : 0;
+		List<DeadLetter> letters = this.view.fetch(hits, this.masking);
 		ScanProgress search = this.matches.unfinished();
 		StringJoiner next = new StringJoiner("_");
 		this.matches.passed().forEach((partition, offset) -> next.add(partition + "-" + offset));
-		return new DeadLetterPage(backlog, letters, (more || search != null) ? next.toString() : null, search);
+		boolean last = !more && search == null;
+		Long matching = (last && after.isEmpty() && backlog.exact()) ? Long.valueOf(letters.size())
+				: this.matches.count(Map.of());
+		Long rest = after.isEmpty() ? matching : this.matches.count(after);
+		return new DeadLetterPage(backlog, letters, last ? null : next.toString(), search, matching,
+				(matching != null && rest != null) ? matching - rest : null, undecoded);
 	}
 
 }

@@ -80,12 +80,23 @@ public final class Matches {
 	public OffsetSet take(long limit) {
 		OffsetSet taken = new OffsetSet();
 		forEach(limit, (hit) -> taken.add(hit.partition(), hit.offset()));
+		this.filter.checkCount(taken.size());
 		return taken;
 	}
 
 	/** Return when the newest of the letters that were taken reached the DLQ. */
 	public long newest() {
 		return this.newest;
+	}
+
+	/** Return how many match from some positions on, if the index alone can tell. */
+	@Nullable Long count(Map<Integer, Long> from) {
+		return (this.filter.needsBytes() || this.view.scan() != null) ? null
+				: new Candidates(this.view, this.filter, from).drain().getCount();
+	}
+
+	boolean searchesValues() {
+		return this.filter.fields().containsKey("contains");
 	}
 
 	Map<Integer, Long> passed() {
@@ -108,7 +119,7 @@ public final class Matches {
 		if (this.filter.needsBytes()) {
 			this.accepted = new OffsetSet();
 			this.view.visit(Hit.offsets(this.batch), (record) -> {
-				if (this.filter.accepts(record, this.view.states())) {
+				if (this.filter.accepts(record, this.view)) {
 					this.accepted.add(record.partition(), record.offset());
 				}
 			});

@@ -22,6 +22,7 @@ import io.github.asyncapikafka.topology.Topology;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
@@ -123,16 +124,26 @@ public record OperationQueue(Operation operation, Scope scope, @Nullable Binding
 	}
 
 	public DeadLetterException unavailable(Throwable cause) {
-		String advice = (cause instanceof AuthorizationException)
-				? "Allow Read on that topic and on group '%s', and Read and Write on topic '%s', as the current plan does."
-					.formatted(replayGroup(), journal())
-				: (cause instanceof UnknownTopicOrPartitionException)
-						? "The topic does not exist and must be provisioned." : "Try again once the cause is mended.";
 		DeadLetterException exception = new DeadLetterException(DeadLetterException.Reason.UNAVAILABLE,
-				"The dead letters of operation '%s' in topic '%s' cannot be reached (%s: %s). %s".formatted(id(), dlq(),
-						cause.getClass().getSimpleName(), cause.getMessage(), advice));
+				"The dead letters of operation '%s' in topic '%s' cannot be reached. %s".formatted(id(), dlq(),
+						explain(cause)));
 		exception.initCause(cause);
 		return exception;
+	}
+
+	private String explain(Throwable cause) {
+		if (cause instanceof AuthorizationException) {
+			return "Access is denied. Allow Read on that topic and on group '%s', and Read and Write on topic '%s', as the current plan does."
+				.formatted(replayGroup(), journal());
+		}
+		if (cause instanceof UnknownTopicOrPartitionException) {
+			return "The topic does not exist and must be provisioned.";
+		}
+		if (cause instanceof RetriableException) {
+			return "The cluster does not answer in time. Try again once it does.";
+		}
+		return "Kafka's client says: %s (%s). Try again once that is mended.".formatted(cause.getMessage(),
+				cause.getClass().getSimpleName());
 	}
 
 }

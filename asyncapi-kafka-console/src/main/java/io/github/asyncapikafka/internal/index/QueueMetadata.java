@@ -64,11 +64,11 @@ public record QueueMetadata(Queues queues, long began, Answers<OperationQueue, C
 		Index index = this.queues.indexer(queue.dlq()).update(dlq, clients, giveUp);
 		BitSet own = new BitSet();
 		for (int i = 0; i < index.signatures().size(); i++) {
-			own.set(i, queue.owns(index.signatures().get(i),
-					(group) -> this.queues.emptyGroups.isGone(clients.admin(), group)));
+			own.set(i, this.queues.owns(queue, index.signatures().get(i)));
 		}
 		QueueView view = new QueueView(queue, clients, dlq, index, own, journal, cursor,
-				new LetterStates(journal, origin, cursor.positions(), dlq), this.began);
+				new LetterStates(journal, origin, cursor.positions(), dlq), this.queues.decoders.of(queue.binding()),
+				this.began);
 		this.queues.expiry(queue.id()).account(view);
 		return view;
 	}

@@ -1,6 +1,7 @@
 package io.github.asyncapikafka.internal.index;
 
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -13,10 +14,12 @@ import io.github.asyncapikafka.deadletter.Masking;
 import io.github.asyncapikafka.deadletter.ScanProgress;
 import io.github.asyncapikafka.internal.client.KafkaClients;
 import io.github.asyncapikafka.internal.client.Reading;
+import io.github.asyncapikafka.internal.decoding.Decoding;
 import io.github.asyncapikafka.internal.inspection.TopicOffsets;
 import io.github.asyncapikafka.internal.journal.Contents;
 import io.github.asyncapikafka.internal.journal.LetterStates;
 import io.github.asyncapikafka.internal.journal.OffsetSet;
+import io.github.asyncapikafka.internal.wire.WireRecords;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -31,10 +34,11 @@ import org.jspecify.annotations.Nullable;
  * @param journal the operation's part of its journal
  * @param cursor what a cursor of format 1 has stored
  * @param states the letters' states
+ * @param decoding decodes their values, for the one request that this view serves
  * @param observedAt the {@link System#nanoTime()} before any of this was asked for
  */
 public record QueueView(OperationQueue queue, KafkaClients clients, TopicOffsets dlq, Index index, BitSet own,
-		Contents journal, LegacyCursor cursor, LetterStates states, long observedAt) {
+		Contents journal, LegacyCursor cursor, LetterStates states, Decoding decoding, long observedAt) {
 
 	/** Return how much of the DLQ has been read, or {@code null} if all has. */
 	@Nullable ScanProgress scan() {
@@ -55,7 +59,23 @@ public record QueueView(OperationQueue queue, KafkaClients clients, TopicOffsets
 
 	/** Fetch some letters, and give each to a visitor as it may be shown. */
 	void fetch(OffsetSet offsets, Masking masking, Consumer<DeadLetter> visitor) {
-		visit(offsets, (record) -> visitor.accept(new Redaction(masking).letter(record, this.states)));
+		visit(offsets, (record) -> visitor.accept(show(record, masking)));
+	}
+
+	/** Return a record of the DLQ as it may be shown. */
+	public DeadLetter show(ConsumerRecord<ByteBuffer, ByteBuffer> record, Masking masking) {
+		return new Redaction(masking, this.decoding).letter(record, this.states);
+	}
+
+	/** Fetch the record at a position of the DLQ, whosever it is, if there is one. */
+	public @Nullable ConsumerRecord<ByteBuffer, ByteBuffer> record(int partition, long offset) {
+		OffsetSet position = new OffsetSet();
+		if (offset >= this.dlq.start(partition) && offset < this.dlq.end(partition)) {
+			position.add(partition, offset);
+		}
+		List<ConsumerRecord<ByteBuffer, ByteBuffer>> found = new ArrayList<>();
+		visit(position, (record) -> found.add(WireRecords.detach(record)));
+		return found.isEmpty() ? null : found.get(0);
 	}
 
 	/** Return some letters in the given order, less those that are gone by now. */

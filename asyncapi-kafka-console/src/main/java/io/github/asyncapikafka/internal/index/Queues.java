@@ -16,12 +16,14 @@ import io.github.asyncapikafka.deadletter.DeadLetterException;
 import io.github.asyncapikafka.internal.binding.ListenerBindings;
 import io.github.asyncapikafka.internal.client.ClientPool;
 import io.github.asyncapikafka.internal.client.KafkaClients;
+import io.github.asyncapikafka.internal.decoding.ValueDecoders;
 import io.github.asyncapikafka.internal.forward.Forwarder;
 import io.github.asyncapikafka.internal.forward.JournalTopic;
 import io.github.asyncapikafka.internal.inspection.Answers;
 import io.github.asyncapikafka.internal.inspection.TopicOffsets;
 import io.github.asyncapikafka.internal.journal.Contents;
 import io.github.asyncapikafka.internal.journal.Journal;
+import io.github.asyncapikafka.retry.FailureHeaders;
 import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Operation;
 import io.github.asyncapikafka.topology.Topic;
@@ -29,6 +31,7 @@ import io.github.asyncapikafka.topology.Topology;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +49,8 @@ public final class Queues {
 
 	public final ClientPool pool;
 
+	public final ValueDecoders decoders;
+
 	private final Map<String, Expiry> expiries = new ConcurrentHashMap<>();
 
 	private final Map<String, Witness> witnesses = new ConcurrentHashMap<>();
@@ -56,7 +61,7 @@ public final class Queues {
 
 	private final Map<String, Journal> journals = new ConcurrentHashMap<>();
 
-	final EmptyGroups emptyGroups = new EmptyGroups();
+	private final EmptyGroups emptyGroups = new EmptyGroups();
 
 	private final Topology topology;
 
@@ -76,6 +81,7 @@ public final class Queues {
 
 		this.defaultConnection = defaultConnection;
 		this.pool = new ClientPool(forwarder);
+		this.decoders = new ValueDecoders(bindings);
 		this.createTopics = createTopics;
 	}
 
@@ -187,6 +193,20 @@ public final class Queues {
 
 	public QueueView view(OperationQueue queue, BooleanSupplier giveUp) {
 		return metadata(clients(queue).admin(), List.of(queue)).view(queue, giveUp);
+	}
+
+	/** Return whether a record of an operation's DLQ is that operation's letter. */
+	public boolean owns(OperationQueue queue, Headers headers) {
+		return owns(queue, Signature.read(FailureHeaders.readTopic(headers), headers));
+	}
+
+	boolean owns(OperationQueue queue, Signature letters) {
+		return queue.owns(letters, (group) -> this.emptyGroups.isGone(clients(queue).admin(), group));
+	}
+
+	public void close() {
+		this.pool.close();
+		this.decoders.close();
 	}
 
 	public Witness witness(OperationQueue queue) {

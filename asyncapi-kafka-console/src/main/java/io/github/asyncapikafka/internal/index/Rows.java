@@ -2,10 +2,15 @@ package io.github.asyncapikafka.internal.index;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.zip.CRC32C;
 
 import io.github.asyncapikafka.internal.wire.WireRecords;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
+
+import org.springframework.kafka.support.KafkaHeaders;
 
 /**
  * What is remembered of each letter in one partition of a DLQ, in the order of offsets.
@@ -13,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Rows {
 
-	static final int BYTES_EACH = 28;
+	static final int BYTES_EACH = 32;
 
 	private static final int CHUNK = 256;
 
@@ -46,6 +51,16 @@ public final class Rows {
 		chunk.signatures[slot] = signature;
 		chunk.keyHashes[slot] = hash(record.key());
 		chunk.sizes[slot] = WireRecords.memorySize(record);
+		chunk.messages[slot] = messageHash(record.headers());
+	}
+
+	private static int messageHash(Headers headers) {
+		Header header = headers.lastHeader(KafkaHeaders.EXCEPTION_MESSAGE);
+		CRC32C checksum = new CRC32C();
+		if (header != null && header.value() != null) {
+			checksum.update(header.value());
+		}
+		return (int) checksum.getValue();
 	}
 
 	static int hash(@Nullable ByteBuffer key) {
@@ -98,7 +113,8 @@ public final class Rows {
 	}
 
 	Hit hit(int partition, int row) {
-		return new Hit(partition, offset(row), time(row), signature(row), this.chunks[row / CHUNK].sizes[row % CHUNK]);
+		return new Hit(partition, offset(row), time(row), signature(row), this.chunks[row / CHUNK].sizes[row % CHUNK],
+				this.chunks[row / CHUNK].messages[row % CHUNK]);
 	}
 
 	private static final class Chunk {
@@ -112,6 +128,8 @@ public final class Rows {
 		private final int[] keyHashes = new int[CHUNK];
 
 		private final int[] sizes = new int[CHUNK];
+
+		private final int[] messages = new int[CHUNK];
 
 	}
 

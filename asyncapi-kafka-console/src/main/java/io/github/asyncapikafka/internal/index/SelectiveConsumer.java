@@ -94,7 +94,7 @@ public class SelectiveConsumer extends DelegatingConsumer<ByteBuffer, ByteBuffer
 			for (ConsumerRecord<ByteBuffer, ByteBuffer> record : polled.records(partition)) {
 				position = pass(partition, position, record.offset()) + 1;
 				if (this.wanted.next(partition.partition(), record.offset()) == record.offset()) {
-					accepted.computeIfAbsent(partition, (key) -> new ArrayList<>()).add(record);
+					accepted.computeIfAbsent(partition, (key) -> new ArrayList<>()).add(handOut(record));
 				}
 			}
 			position = jump(partition, polled.isEmpty() ? passEmptyOffsets(partition, position) : position);
@@ -104,6 +104,11 @@ public class SelectiveConsumer extends DelegatingConsumer<ByteBuffer, ByteBuffer
 			}
 		}
 		return new ConsumerRecords<>(accepted, reached);
+	}
+
+	/** Return what a poll gives for a wanted record. */
+	protected ConsumerRecord<ByteBuffer, ByteBuffer> handOut(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
+		return record;
 	}
 
 	private long pass(TopicPartition partition, long from, long to) {

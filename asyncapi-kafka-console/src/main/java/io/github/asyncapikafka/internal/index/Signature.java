@@ -71,12 +71,16 @@ record Signature(@Nullable String topic, @Nullable String groupId, @Nullable Str
 		return false;
 	}
 
+	static boolean isWholeFrame(String frame) {
+		return WHOLE_FRAME.matcher(frame.strip()).matches();
+	}
+
 	/**
 	 * Return the place only if it is a whole stack frame. An exception's message can
 	 * imitate the start of one, and may quote what is masked.
 	 */
 	@Nullable String shownPlace() {
-		return (this.place != null && WHOLE_FRAME.matcher(this.place.strip()).matches()) ? this.place : null;
+		return (this.place != null && isWholeFrame(this.place)) ? this.place : null;
 	}
 
 	Signature withoutPlace() {

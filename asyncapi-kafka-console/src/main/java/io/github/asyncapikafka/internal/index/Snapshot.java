@@ -27,8 +27,10 @@ import tools.jackson.databind.node.ObjectNode;
  * @param version the journal's version; letters that later actions took are left out
  * @param ends the offset after the last counted letter of each partition
  * @param selection the selection, with its state
+ * @param count how many letters there were
  */
-public record Snapshot(String operation, Uuid dlqId, long version, Map<Integer, Long> ends, Selection selection) {
+public record Snapshot(String operation, Uuid dlqId, long version, Map<Integer, Long> ends, Selection selection,
+		long count) {
 
 	private static final JsonMapper JSON = JsonMapper.shared();
 
@@ -37,7 +39,7 @@ public record Snapshot(String operation, Uuid dlqId, long version, Map<Integer, 
 				counted.partitions()
 					.stream()
 					.collect(Collectors.toMap(Function.identity(), (partition) -> counted.last(partition) + 1)),
-				selection);
+				selection, counted.size());
 	}
 
 	static Snapshot read(String token) {
@@ -49,7 +51,7 @@ public record Snapshot(String operation, Uuid dlqId, long version, Map<Integer, 
 			node.required("selection").forEachEntry((name, value) -> fields.put(name, value.asString()));
 			return new Snapshot(node.required("operation").asString(),
 					Uuid.fromString(node.required("dlqId").asString()), node.required("version").asLong(), ends,
-					new Selection(fields));
+					new Selection(fields), node.path("count").asLong(Long.MAX_VALUE));
 		}
 		catch (JacksonException | IllegalArgumentException ex) {
 			throw DeadLetterException.invalid("'snapshot' must be the token of a dry run.");
@@ -60,7 +62,8 @@ public record Snapshot(String operation, Uuid dlqId, long version, Map<Integer, 
 		ObjectNode node = JSON.createObjectNode()
 			.put("operation", this.operation)
 			.put("dlqId", this.dlqId.toString())
-			.put("version", this.version);
+			.put("version", this.version)
+			.put("count", this.count);
 		ObjectNode ends = node.putObject("ends");
 		this.ends.forEach((partition, end) -> ends.put(partition.toString(), end));
 		this.selection.fields().forEach(node.putObject("selection")::put);

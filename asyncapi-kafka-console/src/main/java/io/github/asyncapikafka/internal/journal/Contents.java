@@ -51,6 +51,16 @@ public record Contents(boolean exists, Uuid topicId, List<Entry> entries, List<F
 		return origin != null && Origin.differ(origin.journalId(), this.topicId);
 	}
 
+	/**
+	 * Return whether it has marks for an earlier DLQ of the same name, which pruning has
+	 * yet to drop.
+	 */
+	public boolean hasMarksOfAnother(Uuid dlqId) {
+		return this.entries.stream()
+			.flatMap((entry) -> entry.blocks.values().stream())
+			.anyMatch((block) -> Origin.differ(block.dlqId(), dlqId));
+	}
+
 	/** Return a number that tells the actions that have ended from all later ones. */
 	public long version() {
 		return this.entries.stream().filter(Entry::hasEnded).mapToLong(Entry::number).max().orElse(-1);

@@ -75,6 +75,7 @@ final class ContentsBuilder {
 				|| entry.status.state() == Progress.State.RUNNING) {
 			entry.status = note.status();
 			entry.heardAt = time;
+			entry.readAt = System.nanoTime();
 			entry.ended |= note.type() == Note.Type.END;
 		}
 	}

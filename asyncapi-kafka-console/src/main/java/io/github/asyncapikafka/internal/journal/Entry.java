@@ -5,6 +5,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 
 import io.github.asyncapikafka.deadletter.DeadLetterAction;
@@ -31,7 +32,11 @@ public final class Entry {
 
 	@Nullable String stoppedBy;
 
+	/** The broker's time of its last report. */
 	long heardAt;
+
+	/** The {@link System#nanoTime()} when this instance read that report. */
+	long readAt = System.nanoTime();
 
 	/** Whether its own instance or another has ended it. The first of the two counts. */
 	boolean ended;
@@ -48,6 +53,7 @@ public final class Entry {
 		Entry copy = new Entry(this.intent, this.number, this.heardAt);
 		copy.blocks.putAll(this.blocks);
 		copy.status = this.status;
+		copy.readAt = this.readAt;
 		copy.stoppedBy = this.stoppedBy;
 		copy.ended = this.ended;
 		copy.abandoned = this.abandoned;
@@ -81,6 +87,15 @@ public final class Entry {
 	}
 
 	/**
+	 * Return whether either of this machine's clocks gives cause to ask for the broker's
+	 * time.
+	 */
+	boolean seemsSilent() {
+		return isSilent(Math.max(System.currentTimeMillis(),
+				this.heardAt + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - this.readAt)));
+	}
+
+	/**
 	 * Return whether its letters are marked. A replay cannot be taken back, so it counts
 	 * letter by letter. Any other action counts as a whole, once it is done.
 	 */
@@ -91,7 +106,7 @@ public final class Entry {
 
 	public ActionStatus status() {
 		ActionStatus status = Objects.requireNonNullElse(this.status, ActionStatus.BEGUN);
-		if (!this.abandoned && !isSilent(System.currentTimeMillis())) {
+		if (!this.abandoned) {
 			return status;
 		}
 		// Letters may have been marked after its last report

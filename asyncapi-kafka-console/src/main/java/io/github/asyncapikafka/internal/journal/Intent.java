@@ -18,8 +18,14 @@ import org.jspecify.annotations.Nullable;
  * @param reason why
  * @param selection the fields that choose them
  * @param startedAt when
+ * @param value what a replay gives the listener in place of its letter's value
  */
 public record Intent(String id, Scope scope, Uuid dlqId, DeadLetterAction.Kind kind, String principal,
-		@Nullable String reason, Map<String, String> selection, Instant startedAt) {
+		@Nullable String reason, Map<String, String> selection, Instant startedAt, byte @Nullable [] value) {
+
+	public Intent(String id, Scope scope, Uuid dlqId, DeadLetterAction.Kind kind, String principal,
+			@Nullable String reason, Map<String, String> selection, Instant startedAt) {
+		this(id, scope, dlqId, kind, principal, reason, selection, startedAt, null);
+	}
 
 }

@@ -35,7 +35,8 @@ public final class Lease {
 	/** A longer gap between reports ends the lease, well within {@link Entry#EXPIRY}. */
 	private static final Duration LAPSE = Duration.ofSeconds(15);
 
-	private static final Duration LAST_SAVE = Duration.ofMinutes(5);
+	/** How long the end of an action waits for a cluster that is away. */
+	public static final Duration LAST_SAVE = Duration.ofMinutes(5);
 
 	private final OffsetSet marked = new OffsetSet();
 
@@ -52,6 +53,9 @@ public final class Lease {
 	private volatile @Nullable String stoppedBy;
 
 	private volatile boolean lost;
+
+	/** Whether the journal no longer has the action, since it was deleted. */
+	private volatile boolean forgotten;
 
 	private volatile boolean ending;
 
@@ -95,10 +99,13 @@ public final class Lease {
 		}
 	}
 
-	/** Save and report on a thread of its own, until the end. */
+	/**
+	 * Save and report on a thread of its own, until the end. That goes on after a lapse,
+	 * so that no other action takes a letter whose call has yet to return.
+	 */
 	public void keep(Supplier<ActionStatus> status) {
 		Schedulers.runOnce("asyncapi-dead-letter-journal", () -> {
-			while (!this.ending && !isLost()) {
+			while (!this.ending && !this.forgotten) {
 				LockSupport.parkNanos(SAVE_INTERVAL.toNanos());
 				try {
 					if (!this.ending && (saveMarks() || this.reported.isOlderThan(REPORT_INTERVAL))) {
@@ -190,6 +197,7 @@ public final class Lease {
 		Moment began = Moment.now();
 		Contents contents = this.journal.append(List.of(Note.of(this.intent.id(), status))).contents();
 		Entry own = contents.find(this.intent.id());
+		this.forgotten = own == null;
 		if (own == null || own.abandoned || isLost()) {
 			this.lost = true;
 		}

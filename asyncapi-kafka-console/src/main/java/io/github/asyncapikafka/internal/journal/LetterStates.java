@@ -114,6 +114,20 @@ public final class LetterStates {
 			.toList();
 	}
 
+	/** Return the letters that an action was the last to take. */
+	public OffsetSet lastTakenBy(String id) {
+		OffsetSet letters = new OffsetSet();
+		this.taken.forEach((entry, own) -> {
+			if (entry.intent().id().equals(id)) {
+				letters.addAll(own);
+			}
+			else if (!letters.isEmpty()) {
+				letters.removeAll(own);
+			}
+		});
+		return letters;
+	}
+
 	/**
 	 * The states of one partition's letters.
 	 */

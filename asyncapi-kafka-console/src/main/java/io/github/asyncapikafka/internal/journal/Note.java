@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 
 import io.github.asyncapikafka.deadletter.DeadLetterAction;
@@ -44,6 +45,12 @@ record Note(Type type, String subject, @Nullable JsonNode value) {
 	 */
 	private static final String ORIGIN_PREFIX = "2/progress/origin/";
 
+	/**
+	 * Version 0.2.0 refuses a selection with this field, so it is stored beside the
+	 * others.
+	 */
+	private static final String TAKEN_BY = "takenBy";
+
 	private static final JsonMapper JSON = JsonMapper.shared();
 
 	/**
@@ -76,15 +83,21 @@ record Note(Type type, String subject, @Nullable JsonNode value) {
 			.put("principal", intent.principal())
 			.put("reason", intent.reason())
 			.put("startedAt", intent.startedAt().toString());
-		intent.selection().forEach(value.putObject("selection")::put);
+		ObjectNode selection = value.putObject("selection");
+		intent.selection().forEach((name, text) -> (name.equals(TAKEN_BY) ? value : selection).put(name, text));
+		if (intent.value() != null) {
+			value.put("value", Base64.getEncoder().encodeToString(intent.value()));
+		}
 		return new Note(Type.ACTION, intent.id(), value);
 	}
 
 	Intent intent() {
 		Map<String, String> selection = new TreeMap<>();
 		field("selection").forEachEntry((name, value) -> selection.put(name, value.asString()));
+		optional(TAKEN_BY).ifPresent((id) -> selection.put(TAKEN_BY, id));
 		return new Intent(this.subject, scope(), dlqId(), constant(DeadLetterAction.Kind.class, text("action")),
-				text("principal"), field("reason").stringValue(null), selection, Instant.parse(text("startedAt")));
+				text("principal"), field("reason").stringValue(null), selection, Instant.parse(text("startedAt")),
+				optional("value").map(Base64.getDecoder()::decode).orElse(null));
 	}
 
 	static Note of(String id, ActionStatus status) {
@@ -159,6 +172,10 @@ record Note(Type type, String subject, @Nullable JsonNode value) {
 
 	String text(String name) {
 		return field(name).stringValue();
+	}
+
+	private Optional<String> optional(String name) {
+		return Objects.requireNonNull(this.value).optional(name).map(JsonNode::stringValue);
 	}
 
 	private JsonNode field(String name) {

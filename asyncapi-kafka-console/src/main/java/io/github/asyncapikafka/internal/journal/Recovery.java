@@ -15,7 +15,7 @@ import io.github.asyncapikafka.deadletter.DeadLetterAction;
 public record Recovery(Journal journal, java.util.function.Consumer<Entry> onClosed) {
 
 	public void closeSilent(Contents contents) {
-		if (contents.entries().stream().anyMatch((entry) -> entry.isSilent(System.currentTimeMillis()))) {
+		if (contents.entries().stream().anyMatch(Entry::seemsSilent)) {
 			// This machine's clock may be ahead, so the broker's time decides
 			Journal.Written now = this.journal.append(List.of(Note.bare(Note.Type.CLOCK, "now")));
 			contents.entries()

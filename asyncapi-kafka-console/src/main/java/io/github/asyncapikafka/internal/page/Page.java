@@ -82,9 +82,13 @@ final class Page {
 				&& this.paths.contains(StringUtils.trimTrailingCharacter(within, '/'))) {
 			return Part.of(query.getFirst("part"), headers.getFirst(HttpHeaders.ACCEPT));
 		}
+		// Over HTTP/2, no header need announce a body
 		boolean hasBody = headers.getContentLength() > 0 || headers.containsHeader(HttpHeaders.TRANSFER_ENCODING);
+		boolean mayHaveBody = hasBody || headers.getContentLength() < 0;
 		boolean hasQuery = !Set.of("_csrf").containsAll(query.keySet());
-		return (request.getMethod() == HttpMethod.POST && hasBody && hasQuery) ? Part.REFUSAL : null;
+		boolean refused = (request.getMethod() == HttpMethod.POST) ? mayHaveBody && hasQuery
+				: request.getMethod() == HttpMethod.DELETE && hasBody;
+		return refused ? Part.REFUSAL : null;
 	}
 
 	/**
@@ -103,7 +107,7 @@ final class Page {
 			case OVERVIEW -> JsonMapper.shared().writeValueAsString(this.overview.describe(this.readOnly));
 			case CSRF -> JsonMapper.shared().writeValueAsString(csrf);
 			case REFUSAL -> "{\"reason\":\"A POST with a body takes no query parameters. "
-					+ "Put all of its arguments in the body.\"}";
+					+ "Put all of its arguments in the body, and those of a DELETE in the query.\"}";
 		};
 		return text.getBytes(StandardCharsets.UTF_8);
 	}

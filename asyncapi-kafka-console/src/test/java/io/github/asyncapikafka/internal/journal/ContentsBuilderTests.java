@@ -44,7 +44,9 @@ class ContentsBuilderTests {
 					.stream()
 					.noneMatch((later) -> later.type() == log.get(offset).type()
 							&& later.subject().equals(log.get(offset).subject())));
-		assertThat(build(log, survives)).usingRecursiveComparison().isEqualTo(build(log, (offset) -> true));
+		assertThat(build(log, survives)).usingRecursiveComparison()
+			.ignoringFieldsMatchingRegexes(".*readAt")
+			.isEqualTo(build(log, (offset) -> true));
 	}
 
 	@Test

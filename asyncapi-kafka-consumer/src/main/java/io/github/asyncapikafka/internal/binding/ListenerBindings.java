@@ -17,6 +17,7 @@ import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
+import io.github.asyncapikafka.internal.consumer.RecordDecoder;
 import io.github.asyncapikafka.internal.consumer.RemovalReport;
 import io.github.asyncapikafka.internal.consumer.ReplayControl;
 import io.github.asyncapikafka.internal.container.BoundContainer;
@@ -210,6 +211,15 @@ public final class ListenerBindings
 	 */
 	public Map<String, Object> consumerProperties(Binding binding) {
 		return container(binding).consumerProperties();
+	}
+
+	/**
+	 * Create a bound listener's deserializers.
+	 * @param binding the listener and an operation with error topics
+	 * @return a decoder, which the caller must close
+	 */
+	public RecordDecoder openDecoder(Binding binding) {
+		return container(binding).openDecoder();
 	}
 
 	/**

@@ -1,11 +1,12 @@
 package io.github.asyncapikafka.internal.consumer;
 
-import java.util.concurrent.atomic.AtomicReference;
-import org.springframework.util.function.ThrowingConsumer;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 
 import io.github.asyncapikafka.internal.forward.Failure;
@@ -23,6 +24,9 @@ import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteBufferDeserializer;
+import org.apache.kafka.common.serialization.BytesDeserializer;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +36,7 @@ import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.support.KafkaUtils;
 import org.springframework.kafka.support.serializer.DeserializationException;
 import org.springframework.kafka.support.serializer.SerializationUtils;
+import org.springframework.util.function.ThrowingConsumer;
 
 /**
  * Applies the application's deserializers and consumer interceptors, as Kafka's consumer
@@ -67,6 +72,20 @@ public final class RecordDecoder implements AutoCloseable {
 		keyRelay.add(this.keys);
 		valueRelay.add(this.values);
 		this.interceptors.forEach(valueRelay::add);
+	}
+
+	/**
+	 * Create the deserializers of a listener, for use away from its consumers.
+	 * @param factory its consumer factory
+	 * @param configure whether that configures the deserializers that it was given
+	 * @param properties its consumers' settings
+	 * @return the decoder, which has no interceptors
+	 */
+	public static RecordDecoder withoutConsumer(ConsumerFactory<?, ?> factory, boolean configure,
+			Map<String, Object> properties) {
+		Map<String, Object> own = new HashMap<>(properties);
+		own.remove(ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG);
+		return new RecordDecoder(factory, configure, own, new PluginRelay(), new PluginRelay());
 	}
 
 	private Deserializer<?> deserializer(Supplier<@Nullable Deserializer<?>> source, boolean configureInstance,
@@ -115,6 +134,27 @@ public final class RecordDecoder implements AutoCloseable {
 							"Failed to deserialize the " + (isKey ? "key" : "value"), null, isKey, ex),
 					headers);
 		}
+	}
+
+	/**
+	 * Decode a value alone, and throw what the deserializer throws.
+	 * @param topic the main topic
+	 * @param headers the record's headers, which may be changed
+	 * @param value its value
+	 * @return what the listener would be given
+	 */
+	public @Nullable Object decodeValue(String topic, Headers headers, ByteBuffer value) {
+		return decode(this.values, topic, headers, value, KafkaUtils.VALUE_DESERIALIZER_EXCEPTION_HEADER);
+	}
+
+	/**
+	 * Return whether values reach the listener as the bytes or the text that they are.
+	 */
+	public boolean leavesValuesRaw() {
+		return Set
+			.of(StringDeserializer.class, ByteArrayDeserializer.class, ByteBufferDeserializer.class,
+					BytesDeserializer.class)
+			.contains(this.values.getClass());
 	}
 
 	private static @Nullable Object decode(Deserializer<?> deserializer, String topic, Headers headers,

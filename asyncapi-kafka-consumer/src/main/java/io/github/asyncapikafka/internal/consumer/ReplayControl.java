@@ -6,6 +6,7 @@ import java.util.Map;
 
 import io.github.asyncapikafka.internal.settle.Delivery;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
@@ -29,6 +30,16 @@ public interface ReplayControl {
 	 */
 	default Consumer<ByteBuffer, ByteBuffer> decorate(Consumer<ByteBuffer, ByteBuffer> kafka) {
 		return kafka;
+	}
+
+	/**
+	 * Return what the listener is to have of a letter that was read again, past the
+	 * decorated consumer.
+	 * @param letter the letter as the DLQ has it
+	 * @return the same as that consumer gave
+	 */
+	default ConsumerRecord<ByteBuffer, ByteBuffer> edit(ConsumerRecord<ByteBuffer, ByteBuffer> letter) {
+		return letter;
 	}
 
 	/**

@@ -51,6 +51,8 @@ final class Rereader {
 
 	private final Ticker ticker;
 
+	private final ReplayControl replay;
+
 	private final Runnable onProgress;
 
 	private final RepeatingError error;
@@ -61,6 +63,7 @@ final class Rereader {
 		this.retention = settlement.retention();
 		this.properties = properties;
 		this.ticker = setup.ticker();
+		this.replay = setup.replay();
 		this.onProgress = onProgress;
 		this.error = new RepeatingError(this.ticker,
 				"The waiting records of " + setup.name() + " cannot be read again");
@@ -124,7 +127,8 @@ final class Rereader {
 				read += records.count();
 				for (Map.Entry<TopicPartition, OffsetAndMetadata> end : records.nextOffsets().entrySet()) {
 					long from = Objects.requireNonNull(positions.put(end.getKey(), end.getValue().offset()));
-					wanted += this.retention.refill(end.getKey(), records.records(end.getKey()), from,
+					wanted += this.retention.refill(end.getKey(),
+							records.records(end.getKey()).stream().map(this.replay::edit).toList(), from,
 							end.getValue().offset());
 				}
 			}

@@ -14,6 +14,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.internal.call.CallPermits;
+import io.github.asyncapikafka.internal.consumer.RecordDecoder;
 import io.github.asyncapikafka.internal.consumer.ReplayControl;
 import io.github.asyncapikafka.internal.timing.Ticker;
 import io.github.asyncapikafka.topology.Operation;
@@ -362,6 +363,12 @@ public final class BoundContainer extends ConcurrentMessageListenerContainer<Obj
 
 	public Map<String, Object> consumerProperties() {
 		return ConsumerSettings.merged(getContainerProperties(), this.setup.consumers());
+	}
+
+	/** Return the listener's deserializers, for the caller alone to use and close. */
+	public RecordDecoder openDecoder() {
+		return RecordDecoder.withoutConsumer(this.setup.consumers(),
+				HiddenSettings.configuresDeserializers(this.setup.consumers()), consumerProperties());
 	}
 
 }

@@ -1,6 +1,7 @@
 package io.github.asyncapikafka.internal.forward;
 
 import java.nio.ByteBuffer;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -50,6 +51,7 @@ final class Copies {
 			headers.add(HeaderValues.of(KafkaHeaders.ORIGINAL_TIMESTAMP_TYPE, record.timestampType().toString()));
 			headers.add(HeaderValues.of(KafkaHeaders.ORIGINAL_CONSUMER_GROUP, attempt.groupId()));
 			headers.add(HeaderValues.ofTime(RetryTopicHeaders.DEFAULT_HEADER_ORIGINAL_TIMESTAMP, record.timestamp()));
+			headers.add(ReplayHeaders.firstFailedAt(Instant.ofEpochMilli(delivery.troubledSince())));
 		}
 		if (record.topic().equals(Objects.requireNonNull(attempt.operation().chain()).dlq())) {
 			headers.removeIf((header) -> ReplayHeaders.NAMES.contains(header.key()));

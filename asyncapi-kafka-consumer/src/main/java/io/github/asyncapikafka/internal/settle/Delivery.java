@@ -67,6 +67,11 @@ public final class Delivery {
 	 */
 	long firstFailure;
 
+	/**
+	 * When it first failed in any way, by the wall clock, as far as this consumer knows.
+	 */
+	long troubledSince;
+
 	/** Whether it has overtaken untried records, as a probe. */
 	boolean ahead;
 
@@ -274,6 +279,10 @@ public final class Delivery {
 
 	public long firstFailure() {
 		return this.firstFailure;
+	}
+
+	public long troubledSince() {
+		return this.troubledSince;
 	}
 
 	/**

@@ -98,6 +98,10 @@ final class Failures {
 			hold(delivery, failure, 1, now);
 			return;
 		}
+		if (delivery.troubledSince == 0) {
+			delivery.troubledSince = (delivery.firstFailure > 0) ? delivery.firstFailure
+					: ((delivery.hold != null) ? delivery.hold.since() : now) + ledger.wallOffset();
+		}
 		if (failure.isUnavailable() && ledger.order.letsRecordsWait()) {
 			delivery.hold = (delivery.hold != null) ? delivery.hold
 					: Hold.after(delivery, failure, 1, now).without(-ledger.outage.maxHoldMillis);

@@ -78,4 +78,12 @@ public final class WireRecords {
 		return (bytes != null) ? bytes.length : 0;
 	}
 
+	/** Return a record with another value. */
+	public static ConsumerRecord<ByteBuffer, ByteBuffer> withValue(ConsumerRecord<ByteBuffer, ByteBuffer> record,
+			byte[] value) {
+		return new ConsumerRecord<>(record.topic(), record.partition(), record.offset(), record.timestamp(),
+				record.timestampType(), record.serializedKeySize(), value.length, record.key(), ByteBuffer.wrap(value),
+				record.headers(), record.leaderEpoch());
+	}
+
 }

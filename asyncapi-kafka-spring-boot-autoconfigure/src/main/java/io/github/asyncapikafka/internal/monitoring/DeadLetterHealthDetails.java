@@ -17,7 +17,7 @@ import org.springframework.util.ObjectUtils;
 
 /**
  * Shows in health which operations have the most dead letters waiting, and which have
- * uncertain ones.
+ * uncertain or lost ones.
  *
  * @param runtime has the counts, and keeps them up to date from now on
  */
@@ -42,7 +42,8 @@ public record DeadLetterHealthDetails(DeadLetterRuntime runtime) implements Heal
 		List<String> findings = this.runtime.backlogs()
 			.values()
 			.stream()
-			.flatMap((backlog) -> Stream.ofNullable(Counts.finding(backlog)))
+			.flatMap((backlog) -> Stream.concat(Stream.ofNullable(Counts.finding(backlog)),
+					backlog.losses().stream().map(Backlog.Loss::finding)))
 			.sorted()
 			.limit(OPERATIONS_SHOWN)
 			.toList();

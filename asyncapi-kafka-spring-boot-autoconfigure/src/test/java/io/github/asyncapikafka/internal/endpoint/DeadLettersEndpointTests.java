@@ -10,6 +10,7 @@ import io.github.asyncapikafka.testing.NeedsBroker;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
+import org.springframework.boot.actuate.endpoint.SecurityContext;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.kafka.annotation.KafkaListener;
 
@@ -42,7 +43,8 @@ class DeadLettersEndpointTests {
 			.containsExactly("running", 1L, 3L);
 		assertThat(act(endpoint, "discard").getStatus()).isEqualTo(409);
 
-		assertThat(endpoint.stop(BILL, () -> "ada").getStatus()).isEqualTo(202);
+		assertThat(endpoint.stop(BILL, () -> "ada", "an-earlier-action").getStatus()).isEqualTo(409);
+		assertThat(endpoint.stop(BILL, () -> "ada", deadLetters.lastAction("bill").id()).getStatus()).isEqualTo(202);
 		this.scenario.calls.note("go on", "");
 		Progress stopped = deadLetters.lastAction("bill").await(Duration.ofSeconds(60));
 		assertThat(stopped).extracting("state", "records").containsExactly(Progress.State.STOPPED, 2L);
@@ -52,8 +54,8 @@ class DeadLettersEndpointTests {
 	}
 
 	private static WebEndpointResponse<Object> act(DeadLettersEndpoint endpoint, String action) {
-		return endpoint.act(BILL, null, action, null, null, null, null, null, null, null, null, null, null, null, null,
-				null, null, null);
+		return endpoint.act(BILL, SecurityContext.NONE, action, null, null, null, null, null, null, null, null, null,
+				null, null, null, null, null, null, null, null, null);
 	}
 
 	record Stalling(Calls calls) {
