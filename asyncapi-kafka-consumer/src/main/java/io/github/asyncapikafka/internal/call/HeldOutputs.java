@@ -9,7 +9,6 @@ import io.github.asyncapikafka.internal.settle.FailedCall;
 import io.github.asyncapikafka.internal.settle.ReturnedCall;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
@@ -77,10 +76,8 @@ final class HeldOutputs implements ReturnedCall.Outputs {
 		}
 	}
 
-	void sendTo(Producer<byte[], byte[]> producer, Callback callback) {
-		for (ProducerRecord<byte[], byte[]> record : this.records) {
-			producer.send(record, callback);
-		}
+	void sendTo(Producer<?, ?> producer, java.util.function.Consumer<ProducerRecord<byte[], byte[]>> send) {
+		this.records.forEach(send);
 		if (this.offsets != null) {
 			this.offsets.accept(producer);
 		}

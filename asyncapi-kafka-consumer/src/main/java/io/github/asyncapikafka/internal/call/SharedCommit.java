@@ -3,11 +3,9 @@ package io.github.asyncapikafka.internal.call;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
 
 import io.github.asyncapikafka.internal.consumer.PollLoop;
 import io.github.asyncapikafka.internal.consumer.TransactionOffsets;
-import io.github.asyncapikafka.internal.forward.TransactionFailures;
 import io.github.asyncapikafka.internal.settle.Delivery;
 import io.github.asyncapikafka.internal.settle.ReturnedCall;
 import io.github.asyncapikafka.internal.settle.ReturnedCalls;
@@ -20,8 +18,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class SharedCommit {
 
-	private final AtomicReference<@Nullable Refusal> refusal = new AtomicReference<>();
-
 	private final List<ReturnedCall> calls;
 
 	private final List<Delivery> records = new ArrayList<>();
@@ -33,6 +29,8 @@ final class SharedCommit {
 	private final ReturnedCalls returned;
 
 	private final java.util.function.Consumer<RuntimeException> awaitRetry;
+
+	private @Nullable SharedSends sends;
 
 	/**
 	 * Create an instance.
@@ -53,12 +51,8 @@ final class SharedCommit {
 		return this.records.size();
 	}
 
-	/**
-	 * Return the first output that the broker has refused. Kafka's producer fails later
-	 * ones with the same exception.
-	 */
-	@Nullable Refusal refusal() {
-		return this.refusal.get();
+	SharedSends.@Nullable Refusal refusal() {
+		return (this.sends != null) ? this.sends.refusal() : null;
 	}
 
 	/**
@@ -68,31 +62,22 @@ final class SharedCommit {
 	@Nullable RuntimeException run() {
 		HoldingProducer holding = this.producer.borrow();
 		Producer<?, ?> steps = holding.asProducer();
-		boolean open = false;
+
 		try {
 			Producer<byte[], byte[]> kafka = this.producer.initialized();
 			steps.beginTransaction();
-			open = true;
-			for (ReturnedCall call : this.calls) {
-				HeldOutputs.of(call).sendTo(kafka, (metadata, failure) -> sent(call, failure));
-			}
-			kafka.flush();
+			this.sends = new SharedSends(kafka);
+			this.sends.send(this.calls);
 			return this.offsets.exclusively(() -> commit(steps)).orElse(null);
 		}
 		catch (RuntimeException ex) {
-			if (!open || !abort(steps)) {
+			if (this.sends == null || !this.sends.areAnswered() || !abort(steps)) {
 				this.producer.discard();
 			}
 			return ex;
 		}
 		finally {
 			this.producer.giveBack(holding);
-		}
-	}
-
-	private void sent(ReturnedCall call, @Nullable Exception failure) {
-		if (failure != null && this.refusal.get() == null && TransactionFailures.isRefusal(failure)) {
-			this.refusal.compareAndSet(null, new Refusal(call, failure));
 		}
 	}
 
@@ -149,12 +134,6 @@ final class SharedCommit {
 				this.awaitRetry.accept(ex);
 			}
 		}
-	}
-
-	/**
-	 * The broker's refusal of something that a call has sent.
-	 */
-	record Refusal(ReturnedCall call, Exception cause) {
 	}
 
 }

@@ -14,6 +14,7 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.PartitionInfo;
+import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,8 @@ import org.springframework.util.Assert;
  * The calls borrow a {@link HoldingProducer} each.
  */
 final class SharedProducer {
+
+	private static final long MOST_LINGER_MILLIS = 5;
 
 	private final Deque<HoldingProducer> idle = new ConcurrentLinkedDeque<>();
 
@@ -68,6 +71,12 @@ final class SharedProducer {
 		settings.put(ProducerConfig.CLIENT_ID_CONFIG,
 				settings.getOrDefault(ProducerConfig.CLIENT_ID_CONFIG, "producer") + "-" + this.id);
 		settings.putIfAbsent(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, TransactionalSender.TRANSACTION_TIMEOUT_MILLIS);
+		// A transaction's outputs are sent at once, so no further one is worth waiting
+		// for
+		settings.merge(ProducerConfig.LINGER_MS_CONFIG, MOST_LINGER_MILLIS,
+				(own, most) -> Math.min(
+						(Long) ConfigDef.parseType(ProducerConfig.LINGER_MS_CONFIG, own, ConfigDef.Type.LONG),
+						MOST_LINGER_MILLIS));
 		return settings;
 	}
 

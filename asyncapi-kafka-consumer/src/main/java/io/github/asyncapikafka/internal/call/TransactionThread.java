@@ -174,7 +174,7 @@ final class TransactionThread extends TransactionalOutbox {
 			return;
 		}
 		this.mostRecords = Math.max(1, commit.records() / 2);
-		SharedCommit.Refusal refusal = commit.refusal();
+		SharedSends.Refusal refusal = commit.refusal();
 		if (refusal == null) {
 			failed(failure);
 		}
