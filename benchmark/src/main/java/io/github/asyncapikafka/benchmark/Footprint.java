@@ -2,12 +2,20 @@ package io.github.asyncapikafka.benchmark;
 
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.search.Search;
+import org.apache.kafka.common.Metric;
+import org.apache.kafka.common.MetricName;
+
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
+
+import static org.awaitility.Awaitility.await;
 
 /**
  * Starts many listeners with three retries each, in a new JVM for each run.
@@ -61,16 +69,30 @@ public final class Footprint {
 			long ready = ManagementFactory.getRuntimeMXBean().getUptime();
 			Service.awaitAssignment(context);
 			long assigned = ManagementFactory.getRuntimeMXBean().getUptime();
-			int consumers = context.getBean(KafkaListenerEndpointRegistry.class)
+			List<Map<MetricName, ? extends Metric>> consumers = new ArrayList<>();
+			context.getBean(KafkaListenerEndpointRegistry.class)
 				.getListenerContainers()
-				.stream()
-				.mapToInt((container) -> container.metrics().size())
-				.sum();
+				.forEach((container) -> consumers.addAll(container.metrics().values()));
+			await().atMost(Duration.ofMinutes(2)).until(() -> consumers.stream().allMatch(Footprint::hasPartitions));
+			long joined = ManagementFactory.getRuntimeMXBean().getUptime();
+			MeterRegistry registry = context.getBean(MeterRegistry.class);
+			Search meters = registry.find("kafka.consumer.connection.count");
+			await().atMost(Duration.ofMinutes(2)).until(() -> meters.meters().size() >= service.topics().size());
+			long metered = ManagementFactory.getRuntimeMXBean().getUptime();
 			Jvm.report(args[3].equals("idle") ? Map.of("CPU ms/s", idleCpu())
 					: Map.of("ms from JVM start to ready", ready, "ms until each listener has its partitions", assigned,
-							"consumers", consumers, "threads", ManagementFactory.getThreadMXBean().getThreadCount()));
+							"ms until the retries have theirs too", joined, "ms until the meters are bound too",
+							metered, "meters", registry.getMeters().size(), "consumers", consumers.size(), "threads",
+							ManagementFactory.getThreadMXBean().getThreadCount()));
 		}
 		System.exit(0);
+	}
+
+	private static boolean hasPartitions(Map<MetricName, ? extends Metric> metrics) {
+		return metrics.values()
+			.stream()
+			.noneMatch((metric) -> metric.metricName().name().equals("assigned-partitions")
+					&& metric.metricValue().equals(0.0));
 	}
 
 	private static double idleCpu() throws InterruptedException {
