@@ -24,7 +24,8 @@ import org.springframework.kafka.core.MicrometerConsumerListener;
  * @param properties its settings
  * @param decoder runs the application's deserializers and interceptors
  * @param relay passes on what the consumer tells its plugins
- * @param meters binds Kafka's client meters when it is first run
+ * @param meters binds Kafka's client meters when it is first run, on any thread, unless
+ * the consumer has been closed
  */
 public record WireConsumer(Consumer<ByteBuffer, ByteBuffer> kafka, Map<String, Object> properties,
 		RecordDecoder decoder, PluginRelay relay, Runnable meters) {
@@ -87,13 +88,14 @@ public record WireConsumer(Consumer<ByteBuffer, ByteBuffer> kafka, Map<String, O
 			super(source.getConfigurationProperties(), keys, values);
 			for (Listener<?, ?> each : source.getListeners()) {
 				Listener<ByteBuffer, ByteBuffer> listener = (Listener<ByteBuffer, ByteBuffer>) each;
-				addListener((each instanceof MicrometerConsumerListener) ? deferred(listener) : listener);
+				// A subclass may do more, which must neither wait nor fail unseen
+				addListener((each.getClass() == MicrometerConsumerListener.class) ? deferred(listener) : listener);
 			}
 		}
 
 		/**
-		 * Binding one consumer's meters searches those of all others, so a consumer that
-		 * may never get a record puts that off.
+		 * Binding one consumer's meters searches those of all others. With hundreds of
+		 * consumers that takes seconds, so it is not done while they are created.
 		 */
 		private Listener<ByteBuffer, ByteBuffer> deferred(Listener<ByteBuffer, ByteBuffer> listener) {
 			return new Listener<>() {
@@ -105,13 +107,18 @@ public record WireConsumer(Consumer<ByteBuffer, ByteBuffer> kafka, Map<String, O
 
 				@Override
 				public void consumerRemoved(@Nullable String id, Consumer<ByteBuffer, ByteBuffer> consumer) {
+					dropMeters();
 					listener.consumerRemoved(id, consumer);
 				}
 
 			};
 		}
 
-		void bindMeters() {
+		private synchronized void dropMeters() {
+			this.meterBindings.clear();
+		}
+
+		synchronized void bindMeters() {
 			while (!this.meterBindings.isEmpty()) {
 				this.meterBindings.remove().run();
 			}

@@ -1,5 +1,7 @@
 package io.github.asyncapikafka.internal.container;
 
+import java.util.concurrent.CompletableFuture;
+
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -10,7 +12,8 @@ import org.springframework.kafka.listener.MessageListenerContainer;
 
 /**
  * Spring Kafka's registry, in which {@code <id>.retry} and {@code <id>.other} are further
- * names of a bound listener's one container.
+ * names of a bound listener's one container. It also tells those containers when it has
+ * started the last of them.
  */
 public class AliasingListenerRegistry extends KafkaListenerEndpointRegistry {
 
@@ -23,6 +26,22 @@ public class AliasingListenerRegistry extends KafkaListenerEndpointRegistry {
 		if (beans.containsBeanDefinition(name) && beans.getBeanDefinition(name) instanceof RootBeanDefinition definition
 				&& KafkaListenerEndpointRegistry.class.getName().equals(definition.getBeanClassName())) {
 			definition.setBeanClass(AliasingListenerRegistry.class);
+		}
+	}
+
+	@Override
+	public void start() {
+		CompletableFuture<Boolean> started = new CompletableFuture<>();
+		for (MessageListenerContainer container : getListenerContainers()) {
+			if (container instanceof BoundContainer bound) {
+				bound.allStarted = started;
+			}
+		}
+		try {
+			super.start();
+		}
+		finally {
+			started.complete(true);
 		}
 	}
 

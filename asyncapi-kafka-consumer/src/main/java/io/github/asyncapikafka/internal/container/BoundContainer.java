@@ -69,6 +69,13 @@ public final class BoundContainer extends ConcurrentMessageListenerContainer<Obj
 	/** When a poll of one of the listener's own topics last returned records. */
 	volatile long lastReceived;
 
+	/**
+	 * Completes when the registry has started all of its containers. The retries' first
+	 * poll and Kafka's meters wait for that, since with many listeners they would take
+	 * most of the CPU from the thread that starts the others.
+	 */
+	volatile CompletableFuture<Boolean> allStarted = CompletableFuture.completedFuture(true);
+
 	private CompletableFuture<?> ended = CompletableFuture.completedFuture(true);
 
 	private BoundContainer(ListenerSetup setup, ContainerProperties properties) {

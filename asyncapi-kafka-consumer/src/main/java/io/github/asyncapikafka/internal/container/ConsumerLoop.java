@@ -1,6 +1,7 @@
 package io.github.asyncapikafka.internal.container;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -40,6 +41,7 @@ import org.springframework.kafka.event.ConsumerStoppedEvent;
 import org.springframework.kafka.listener.CommonErrorHandler;
 import org.springframework.kafka.listener.ContainerProperties;
 import org.springframework.kafka.support.TopicPartitionOffset;
+import org.springframework.scheduling.TaskScheduler;
 
 /**
  * The thread of one consumer: it polls, has the records called, and follows its
@@ -79,6 +81,9 @@ public class ConsumerLoop implements CallHost {
 
 	private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
 
+	/** Completes when the other listeners have started, or this one stops. */
+	private final CompletableFuture<Boolean> mayBegin;
+
 	private final AtomicBoolean polling = new AtomicBoolean();
 
 	private final AtomicInteger workers = new AtomicInteger();
@@ -91,10 +96,13 @@ public class ConsumerLoop implements CallHost {
 
 	private boolean retriesAuthentication;
 
+	private boolean metered;
+
 	ConsumerLoop(ChildContainer child, ConsumerRole role, String clientIdSuffix) {
 		this.child = child;
 		this.properties = child.getContainerProperties();
 		this.role = role;
+		this.mayBegin = child.parent.allStarted.copy();
 		this.threads = new ListenerThreads(child);
 		ListenerSetup listener = child.parent.setup;
 		Forwarder forwarder = listener.shared().forwarder();
@@ -144,8 +152,15 @@ public class ConsumerLoop implements CallHost {
 		}
 	}
 
+	/**
+	 * Start the thread. It leaves the CPU to the listeners that have yet to start, but
+	 * for no longer than a poll could take.
+	 */
 	void launch(Runnable thread) {
-		this.threads.start(this.role.groupId().substring(this.child.groupId().length()) + "-C-", false, thread);
+		this.threads.start(this.role.groupId().substring(this.child.groupId().length()) + "-C-", false, () -> {
+			this.mayBegin.completeOnTimeout(true, this.properties.getPollTimeout(), TimeUnit.MILLISECONDS).join();
+			thread.run();
+		});
 	}
 
 	ConsumerRebalanceListener rebalanceListener() {
@@ -222,8 +237,8 @@ public class ConsumerLoop implements CallHost {
 		ConsumerRecords<Object, Object> records = poll();
 		this.calling = !records.isEmpty();
 		try {
-			if (this.calling) {
-				this.wire.meters().run();
+			if (this.calling && !this.metered) {
+				bindMeters();
 			}
 			afterPoll(records);
 			this.dispatcher.dispatch();
@@ -236,6 +251,16 @@ public class ConsumerLoop implements CallHost {
 		finally {
 			this.calling = false;
 		}
+	}
+
+	/**
+	 * Have Kafka's client meters bound in the background. Consumers can only do that one
+	 * after the other, and no record should wait for it.
+	 */
+	final void bindMeters() {
+		this.metered = true;
+		TaskScheduler scheduler = this.child.parent.setup.shared().scheduler();
+		this.child.parent.allStarted.thenRun(() -> scheduler.schedule(this.wire.meters(), Instant.now()));
 	}
 
 	private ConsumerRecords<Object, Object> poll() {
@@ -339,6 +364,7 @@ public class ConsumerLoop implements CallHost {
 		if (!isStopping()) {
 			this.stopDeadline = this.loop.now() + this.properties.getShutdownTimeout();
 			this.stopRequest.countDown();
+			this.mayBegin.complete(true);
 			wake();
 		}
 		return this.ended;

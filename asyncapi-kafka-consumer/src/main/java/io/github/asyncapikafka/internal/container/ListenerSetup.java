@@ -33,7 +33,8 @@ public record ListenerSetup(String name, Map<String, OperationAttempt> attempts,
 	 */
 	String consumersName() {
 		ApplicationContext context = this.shared.context();
-		return Stream.of(context.getBeanNamesForType(ConsumerFactory.class, false, false))
+		// Spring remembers the answer only to a search that may initialize factory beans
+		return Stream.of(context.getBeanNamesForType(ConsumerFactory.class, false, true))
 			.filter((candidate) -> context.getBean(candidate) == this.consumers)
 			.findFirst()
 			.orElse("not.managed.by.Spring");

@@ -61,7 +61,7 @@ final class MainLoop extends ConsumerLoop {
 
 	MainLoop(ChildContainer child, ConsumerRole role, String clientIdSuffix) {
 		super(child, role, clientIdSuffix);
-		this.wire.meters().run();
+		bindMeters();
 		if (this.properties.isLogContainerConfig()) {
 			new LogAccessor(KafkaMessageListenerContainer.class).info(child.getListenerId() + ": " + this.properties);
 		}

@@ -13,7 +13,8 @@ import org.springframework.scheduling.TaskScheduler;
  * @param forwarder sends the failed records
  * @param budget the memory of all consumers
  * @param removals reports the records that topics remove
- * @param scheduler watches consumers, unless their container has a scheduler
+ * @param scheduler binds the consumers' meters, and watches those whose container has no
+ * scheduler
  * @param context the application's context
  */
 public record SharedResources(Forwarder forwarder, MemoryBudget budget, RemovalReport removals, TaskScheduler scheduler,

@@ -13,11 +13,16 @@ import io.github.asyncapikafka.support.Billing;
 import io.github.asyncapikafka.support.Calls;
 import io.github.asyncapikafka.support.Scenario;
 import io.github.asyncapikafka.testing.NeedsBroker;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.search.Search;
+import org.apache.kafka.clients.consumer.Consumer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.boot.kafka.autoconfigure.DefaultKafkaConsumerFactoryCustomizer;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.kafka.annotation.KafkaListener;
@@ -25,6 +30,7 @@ import org.springframework.kafka.config.ConcurrentKafkaListenerContainerFactory;
 import org.springframework.kafka.config.ContainerCustomizer;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.core.ConsumerFactory;
+import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
 import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
 import org.springframework.kafka.listener.ContainerGroupSequencer;
 import org.springframework.kafka.listener.ContainerProperties;
@@ -89,6 +95,45 @@ class OneContainerTests {
 			.anyMatch((value) -> value.startsWith("orders"))
 			.anyMatch((value) -> value.startsWith("bill.retry"))
 			.anyMatch((value) -> value.startsWith("letter"));
+	}
+
+	@Test
+	void onlyRetriesWaitUntilTheLastListenerHasStarted() {
+		this.app.broker.createTopics(this.app.name("orders"));
+		this.app.send("orders", "flaky");
+		this.app.billing("10ms")
+			.operation("audit", "orders", "audit", "10ms")
+			.with("spring.kafka.listener.poll-timeout=1m")
+			.start(SlowToStart.class);
+		assertThat(this.app.bean(SlowToStart.class).retryConnections).containsExactly(0.0);
+		this.app.awaitCommitted("billing", 1);
+		this.app.awaitCommitted("audit", 1);
+		assertThat(this.app.calls.await("any", 3)).containsOnly("flaky");
+	}
+
+	@Test
+	void retriesWaitForASlowStartNoLongerThanThePollTimeout() {
+		this.app.broker.createTopics(this.app.name("orders"));
+		this.app.send("orders", "flaky");
+		this.app.billing("10ms")
+			.operation("audit", "orders", "audit", "10ms")
+			.with("spring.kafka.listener.poll-timeout=100ms")
+			.with("calls=2")
+			.start(SlowToStart.class);
+		assertThat(this.app.bean(SlowToStart.class).retryConnections).singleElement().isNotEqualTo(0.0);
+	}
+
+	@Test
+	void clientMetersComeAndGoWithTheirConsumers() {
+		this.app.billing("10ms").start(Billing.class);
+		Search meters = this.app.bean(MeterRegistry.class).find("kafka.consumer.connection.count");
+		Scenario.eventually().until(() -> meters.meters().size() == 1);
+		this.app.container("billing").stop();
+		assertThat(meters.meters()).isEmpty();
+		this.app.container("billing").start();
+		this.app.send("orders", "flaky");
+		// The retry consumer has had a record too
+		Scenario.eventually().until(() -> meters.meters().size() == 2);
 	}
 
 	@Test
@@ -177,6 +222,52 @@ class OneContainerTests {
 			}
 			Thread.sleep(10);
 			this.running.decrementAndGet();
+		}
+
+	}
+
+	/**
+	 * Holds up the start of its second listener until the first has had some calls.
+	 */
+	static class SlowToStart implements DefaultKafkaConsumerFactoryCustomizer {
+
+		final List<Object> retryConnections = new ArrayList<>();
+
+		private final List<Consumer<?, ?>> consumers = new ArrayList<>();
+
+		private final Calls calls;
+
+		private final int awaited;
+
+		SlowToStart(Calls calls, @Value("${calls:1}") int awaited) {
+			this.awaited = awaited;
+			this.calls = calls;
+		}
+
+		@Override
+		public void customize(DefaultKafkaConsumerFactory<?, ?> factory) {
+			watch(factory);
+		}
+
+		private <K, V> void watch(DefaultKafkaConsumerFactory<K, V> factory) {
+			factory.addPostProcessor((consumer) -> {
+				this.consumers.add(consumer);
+				if (this.consumers.size() == 3) {
+					this.calls.await("any", this.awaited);
+					this.consumers.get(1).metrics().forEach((name, metric) -> {
+						if (name.name().equals("connection-creation-total")) {
+							this.retryConnections.add(metric.metricValue());
+						}
+					});
+				}
+				return consumer;
+			});
+		}
+
+		@KafkaListener(topics = "${p}.orders", groupId = "${p}.billing")
+		@KafkaListener(topics = "${p}.orders", groupId = "${p}.audit")
+		void handle(String order) {
+			this.calls.handle("any", order);
 		}
 
 	}
