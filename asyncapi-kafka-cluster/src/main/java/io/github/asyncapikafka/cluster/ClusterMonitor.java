@@ -52,7 +52,7 @@ public final class ClusterMonitor {
 	 * @return the status, or {@code null} while the application is not running
 	 */
 	public @Nullable ClusterStatus status() {
-		return this.rounds.stream().map(PeriodicInspection::status).reduce(ClusterStatus::and).orElse(null);
+		return this.rounds.stream().map((round) -> round.status).reduce(ClusterStatus::and).orElse(null);
 	}
 
 	/**
@@ -61,7 +61,7 @@ public final class ClusterMonitor {
 	 */
 	public Map<String, String> missingTopics() {
 		Map<String, String> missing = new TreeMap<>();
-		this.rounds.forEach((round) -> missing.putAll(round.missing()));
+		this.rounds.forEach((round) -> missing.putAll(round.missing));
 		return missing;
 	}
 

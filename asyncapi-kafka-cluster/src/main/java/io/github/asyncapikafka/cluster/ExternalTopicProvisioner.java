@@ -35,7 +35,7 @@ public final class ExternalTopicProvisioner implements SmartLifecycle {
 	public ExternalTopicProvisioner(Topology topology, ClusterAdmin admin, ObjectProvider<StartupCheck> check) {
 		// The check is looked up late, since Spring would start a dependency before this
 		// bean
-		this.clusters = () -> Cluster.of(topology, admin, check.getObject().clients(), true);
+		this.clusters = () -> Cluster.of(topology, admin, check.getObject().clients.get(), true);
 	}
 
 	@Override

@@ -12,6 +12,8 @@ import java.util.concurrent.CancellationException;
 import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.inspection.TopicState;
+import io.github.asyncapikafka.internal.inspection.AdminQueries;
+import io.github.asyncapikafka.internal.inspection.Deadline;
 import io.github.asyncapikafka.internal.inspection.ErrorTopicRules;
 import io.github.asyncapikafka.internal.inspection.Inspection;
 import io.github.asyncapikafka.internal.inspection.KafkaCommands;
@@ -49,7 +51,7 @@ final class PeriodicInspection implements Runnable, Trigger {
 
 	private final Duration interval;
 
-	private final AbandonedRetryTopics abandoned;
+	private final Topology topology;
 
 	private final Map<String, Uuid> ids = new HashMap<>();
 
@@ -64,6 +66,8 @@ final class PeriodicInspection implements Runnable, Trigger {
 
 	private long round;
 
+	private int searchesLeft = 5;
+
 	private int troubledRounds;
 
 	private int roundsWithOwnedMissing;
@@ -72,25 +76,19 @@ final class PeriodicInspection implements Runnable, Trigger {
 
 	private @Nullable String creationFailure;
 
-	private volatile ClusterStatus status;
+	/** What the latest inspection says. The monitor reads it on any thread. */
+	volatile ClusterStatus status;
 
-	private volatile Map<String, String> missing = Map.of();
+	/** The command that creates each missing topic, by its name. */
+	volatile Map<String, String> missing = Map.of();
 
 	PeriodicInspection(Cluster cluster, Inspection first, Duration interval, Topology topology) {
 		this.cluster = cluster;
 		this.interval = interval;
-		this.abandoned = new AbandonedRetryTopics(topology, cluster.listeners());
+		this.topology = topology;
 		this.inspection = first;
 		this.status = assess();
 		publish(this.status);
-	}
-
-	ClusterStatus status() {
-		return this.status;
-	}
-
-	Map<String, String> missing() {
-		return this.missing;
 	}
 
 	@Override
@@ -110,7 +108,9 @@ final class PeriodicInspection implements Runnable, Trigger {
 				publish(assess());
 				recreateOwned();
 			}
-			this.abandoned.reportOnce(() -> this.cluster.admin().get(), TIMEOUT);
+			if (this.searchesLeft > 0 && !this.cluster.listeners().isEmpty()) {
+				reportAbandonedRetryTopics();
+			}
 		}
 		catch (CancellationException ex) {
 			logger.debug("Stopped watching the cluster");
@@ -124,6 +124,19 @@ final class PeriodicInspection implements Runnable, Trigger {
 			publish(this.status.withProblems(List.of("Kafka at " + servers + " is unreachable: " + reason)));
 		}
 		this.round++;
+	}
+
+	/** The search is repeated only if it fails. */
+	private void reportAbandonedRetryTopics() {
+		try {
+			AdminQueries queries = new AdminQueries(this.cluster.admin().get(), Deadline.in(TIMEOUT));
+			new AbandonedRetryTopics(this.topology, this.cluster.listeners(), queries).report();
+			this.searchesLeft = 0;
+		}
+		catch (RuntimeException ex) {
+			this.searchesLeft--;
+			logger.debug("Old retry topics cannot be looked for: " + ex);
+		}
 	}
 
 	private ClusterStatus assess() {

@@ -32,7 +32,7 @@ public final class StartupCheck implements SmartLifecycle {
 
 	private final ClusterMonitor monitor;
 
-	private final Supplier<Clients> clients;
+	final Supplier<Clients> clients;
 
 	private final Duration timeout;
 
@@ -69,7 +69,7 @@ public final class StartupCheck implements SmartLifecycle {
 	@Override
 	public void start() {
 		if (this.enabled) {
-			Clients clients = clients();
+			Clients clients = this.clients.get();
 			List<Cluster> clusters = this.monitor.clusters(clients);
 			this.monitor.start(clusters,
 					clusters.stream().map((cluster) -> check(cluster, clients, clusters.size() > 1)).toList());
@@ -79,10 +79,6 @@ public final class StartupCheck implements SmartLifecycle {
 					"Kafka topics are not checked, created or watched, since asyncapi.kafka.startup.enabled is false");
 		}
 		this.running = true;
-	}
-
-	Clients clients() {
-		return this.clients.get();
 	}
 
 	/**

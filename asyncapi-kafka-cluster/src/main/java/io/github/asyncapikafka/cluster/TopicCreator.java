@@ -62,9 +62,9 @@ record TopicCreator(ClusterAdmin admin) {
 			List<TopicRequest> again = new ArrayList<>();
 			for (TopicRequest request : requests) {
 				try {
-					deadline.await(Objects.requireNonNull(answers.get(request.topic().name())));
-					created.accept(request.topic().name());
-					request.concessions().forEach(logger::warn);
+					deadline.await(Objects.requireNonNull(answers.get(request.topic.name())));
+					created.accept(request.topic.name());
+					request.concessions.values().forEach(logger::warn);
 				}
 				catch (RetriableException ex) {
 					throw ex;
@@ -74,7 +74,7 @@ record TopicCreator(ClusterAdmin admin) {
 						again.add(request);
 					}
 					else if (!(ex instanceof TopicExistsException)) {
-						refusals.add(refusal(request.topic(), ex));
+						refusals.add(refusal(request.topic, ex));
 					}
 				}
 			}

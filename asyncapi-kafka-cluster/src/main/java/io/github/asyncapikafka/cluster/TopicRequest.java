@@ -1,6 +1,5 @@
 package io.github.asyncapikafka.cluster;
 
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -45,7 +44,7 @@ final class TopicRequest {
 	private static final Set<Class<?>> REFUSED_SETTING = Set.of(InvalidConfigurationException.class,
 			PolicyViolationException.class, InvalidRequestException.class);
 
-	private final UsedTopic topic;
+	final UsedTopic topic;
 
 	private final Topic expected;
 
@@ -55,7 +54,8 @@ final class TopicRequest {
 
 	private final @Nullable String firstSize;
 
-	private final Map<String, String> concessions = new LinkedHashMap<>();
+	/** A sentence for each setting that has given way. */
+	final Map<String, String> concessions = new LinkedHashMap<>();
 
 	TopicRequest(UsedTopic topic, Inspection inspection) {
 		this.topic = topic;
@@ -72,17 +72,8 @@ final class TopicRequest {
 		this.firstSize = this.config.get(SIZE);
 	}
 
-	UsedTopic topic() {
-		return this.topic;
-	}
-
 	NewTopic toNewTopic() {
 		return NewTopics.of(this.expected).configs(Map.copyOf(this.config));
-	}
-
-	/** Return a sentence for each setting that has given way. */
-	Collection<String> concessions() {
-		return this.concessions.values();
 	}
 
 	/** Ask for less, and return whether there was anything to give up. */

@@ -15,6 +15,7 @@ import io.github.asyncapikafka.internal.container.AliasingListenerRegistry;
 import io.github.asyncapikafka.internal.forward.Forwarder;
 import io.github.asyncapikafka.internal.forward.ForwardingObserver;
 import io.github.asyncapikafka.internal.forward.TopicLookup;
+import io.github.asyncapikafka.internal.topology.TopicNames;
 import io.github.asyncapikafka.retry.FailureClassifier;
 import io.github.asyncapikafka.retry.ForwardingProducerCustomizer;
 import io.github.asyncapikafka.topology.Topology;
@@ -71,7 +72,7 @@ public final class AsyncApiKafkaRetryAutoConfiguration {
 
 	@Bean
 	static EagerListeners asyncApiEagerListeners(ListableBeanFactory beanFactory, Environment environment) {
-		return new EagerListeners(beanFactory.getBean(Topology.class), environment);
+		return new EagerListeners(TopicNames.index(beanFactory.getBean(Topology.class)).keySet(), environment);
 	}
 
 	@Bean

@@ -1,6 +1,7 @@
 package io.github.asyncapikafka.autoconfigure;
 
 import java.util.Map;
+import java.util.OptionalInt;
 
 import org.jspecify.annotations.Nullable;
 
@@ -10,8 +11,6 @@ import org.springframework.boot.context.properties.bind.BindContext;
 import org.springframework.boot.context.properties.bind.BindHandler;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
-import org.springframework.context.ApplicationListener;
-import org.springframework.core.Ordered;
 
 /**
  * Writes the plan from documents and properties alone, without an application's classes.
@@ -36,23 +35,20 @@ public final class PlanCommand {
 		application.run(args);
 	}
 
-	private static final class Writer implements ApplicationListener<ApplicationEnvironmentPreparedEvent>, Ordered {
-
-		private final PlanApplicationListener plan = new PlanApplicationListener();
+	private static final class Writer extends PlanApplicationListener {
 
 		@Override
 		public int getOrder() {
-			return this.plan.getOrder() - 1;
+			return super.getOrder() - 1;
 		}
 
 		@Override
 		public void onApplicationEvent(ApplicationEnvironmentPreparedEvent event) {
-			System.exit(this.plan.run(event.getEnvironment(), new WithoutClasses(), System.out, System.err)
-				.orElseGet(() -> {
-					System.err.println(
-							PlanApplicationListener.FORMAT + " is empty. Name a format, or leave it out for text.");
-					return 1;
-				}));
+			OptionalInt code = run(event.getEnvironment(), new WithoutClasses(), System.out, System.err);
+			if (code.isEmpty()) {
+				System.err.println(FORMAT + " is empty. Name a format, or leave it out for text.");
+			}
+			System.exit(code.orElse(1));
 		}
 
 	}

@@ -48,9 +48,8 @@ class ReflectionHints implements RuntimeHintsRegistrar, BeanRegistrationAotProce
 			.forEach((type) -> hints.reflection()
 				.registerTypeIfPresent(classLoader, type, MemberCategory.INVOKE_PUBLIC_METHODS));
 		// The dead-letter page
-		hints.resources().registerPattern("io/github/asyncapikafka/internal/page/*.html");
-		hints.resources().registerPattern("io/github/asyncapikafka/internal/page/*.css");
-		hints.resources().registerPattern("io/github/asyncapikafka/internal/page/*.js");
+		Stream.of("html", "css", "js")
+			.forEach((type) -> hints.resources().registerPattern("io/github/asyncapikafka/internal/page/*." + type));
 	}
 
 	/** Unlike a listener's method, a {@link DltHandler} gets no hint from Spring. */

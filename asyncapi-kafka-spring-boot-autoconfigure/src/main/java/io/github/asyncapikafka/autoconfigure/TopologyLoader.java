@@ -71,11 +71,8 @@ record TopologyLoader(Environment environment, AsyncApiKafkaProperties propertie
 
 	private Overrides overrides() {
 		Map<String, Ownership> channels = new LinkedHashMap<>();
-		this.properties.getChannels().forEach((key, channel) -> {
-			if (channel.getOwnership() != null) {
-				channels.put(key, channel.getOwnership());
-			}
-		});
+		this.properties.getChannels()
+			.forEach((key, given) -> channels.computeIfAbsent(key, (id) -> given.getOwnership()));
 		Map<String, OperationOverrides> operations = new LinkedHashMap<>();
 		this.properties.getOperations()
 			.forEach((key, operation) -> operations.put(key,

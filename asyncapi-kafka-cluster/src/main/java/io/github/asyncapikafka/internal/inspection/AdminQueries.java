@@ -75,9 +75,7 @@ public record AdminQueries(Admin admin, Deadline deadline) {
 
 	/** Return offsets as a reader of committed records sees them. */
 	public Answers<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec spec) {
-		if (partitions.isEmpty()) {
-			return await(Map.of());
-		}
+
 		ListOffsetsResult result = this.admin.listOffsets(
 				partitions.stream().collect(Collectors.toMap(Function.identity(), (partition) -> spec)),
 				new ListOffsetsOptions(IsolationLevel.READ_COMMITTED).timeoutMs(this.deadline.remainingMillis()));
@@ -85,9 +83,7 @@ public record AdminQueries(Admin admin, Deadline deadline) {
 	}
 
 	public Answers<String, Map<TopicPartition, OffsetAndMetadata>> committed(Collection<String> groups) {
-		if (groups.isEmpty()) {
-			return await(Map.of());
-		}
+
 		Map<String, ListConsumerGroupOffsetsSpec> specs = new HashMap<>();
 		groups.forEach((group) -> specs.put(group, new ListConsumerGroupOffsetsSpec()));
 		ListConsumerGroupOffsetsResult result = this.admin.listConsumerGroupOffsets(specs,

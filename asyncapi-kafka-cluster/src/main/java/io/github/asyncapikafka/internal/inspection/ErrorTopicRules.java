@@ -10,6 +10,8 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 import io.github.asyncapikafka.inspection.TopicState;
+import io.github.asyncapikafka.internal.document.Text;
+import io.github.asyncapikafka.internal.topology.FailedRecordSize;
 import io.github.asyncapikafka.topology.Topic;
 import org.apache.kafka.common.config.TopicConfig;
 import org.jspecify.annotations.Nullable;
@@ -21,8 +23,6 @@ public final class ErrorTopicRules {
 
 	private static final String SIZE = TopicConfig.MAX_MESSAGE_BYTES_CONFIG;
 
-	private static final long KAFKA_DEFAULT_SIZE = 1_048_588;
-
 	private ErrorTopicRules() {
 	}
 
@@ -32,7 +32,7 @@ public final class ErrorTopicRules {
 	public static boolean isDerived(UsedTopic topic, String setting) {
 		return setting.equals(SIZE) && topic.sources()
 			.stream()
-			.anyMatch((main) -> String.valueOf(withHeadroom(number(main.config().get(SIZE))))
+			.anyMatch((main) -> String.valueOf(FailedRecordSize.of(number(main.config().get(SIZE))).bytes())
 				.equals(topic.topic().config().get(SIZE)));
 	}
 
@@ -128,20 +128,14 @@ public final class ErrorTopicRules {
 	}
 
 	private static long neededSize(UsedTopic topic, Inspection inspection) {
-		return mainSizes(topic, inspection).stream().mapToLong(ErrorTopicRules::withHeadroom).max().orElse(0);
-	}
-
-	private static long withHeadroom(@Nullable Long size) {
-		return Math.min(Integer.MAX_VALUE, ((size != null) ? size : KAFKA_DEFAULT_SIZE) + Topic.FAILURE_HEADROOM);
+		return mainSizes(topic, inspection).stream()
+			.mapToLong((size) -> FailedRecordSize.of(size).bytes())
+			.max()
+			.orElse(0);
 	}
 
 	private static @Nullable Long number(@Nullable String text) {
-		try {
-			return (text != null) ? Long.valueOf(text.trim()) : null;
-		}
-		catch (NumberFormatException ex) {
-			return null;
-		}
+		return Text.parse(text, (given) -> Long.valueOf(given.trim())).orElse(null);
 	}
 
 }

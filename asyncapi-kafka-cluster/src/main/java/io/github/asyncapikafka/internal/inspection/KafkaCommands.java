@@ -3,17 +3,19 @@ package io.github.asyncapikafka.internal.inspection;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.inspection.Drift;
 import io.github.asyncapikafka.inspection.TopicState;
+import io.github.asyncapikafka.internal.document.Text;
 import io.github.asyncapikafka.topology.Topic;
 import org.apache.kafka.common.acl.AclOperation;
 
@@ -26,13 +28,10 @@ public record KafkaCommands(String bootstrapServers) {
 
 	public String create(Topic topic) {
 		List<String> arguments = new ArrayList<>(List.of("--create", "--topic", topic.name()));
-		if (topic.partitions() != null) {
-			arguments.addAll(List.of("--partitions", topic.partitions().toString()));
-		}
-		if (topic.replicas() != null) {
-			arguments.addAll(List.of("--replication-factor", topic.replicas().toString()));
-		}
-		topic.config().forEach((key, value) -> arguments.addAll(List.of("--config", key + "=" + value)));
+		BiConsumer<String, Object> option = (name, value) -> arguments.addAll(List.of(name, value.toString()));
+		Optional.ofNullable(topic.partitions()).ifPresent((count) -> option.accept("--partitions", count));
+		Optional.ofNullable(topic.replicas()).ifPresent((count) -> option.accept("--replication-factor", count));
+		topic.config().forEach((key, value) -> option.accept("--config", key + "=" + value));
 		return line("kafka-topics.sh", arguments);
 	}
 
@@ -99,16 +98,10 @@ public record KafkaCommands(String bootstrapServers) {
 	 * {@code 1.0}.
 	 */
 	private static Set<Object> normalize(String value) {
-		Set<Object> items = new HashSet<>();
-		for (String item : value.trim().split("\\s*,\\s*")) {
-			try {
-				items.add(new BigDecimal(item).stripTrailingZeros());
-			}
-			catch (NumberFormatException ex) {
-				items.add(item.toLowerCase(Locale.ROOT));
-			}
-		}
-		return items;
+		return Stream.of(value.trim().toLowerCase(Locale.ROOT).split("\\s*,\\s*"))
+			.map((item) -> Text.<Object>parse(item, (number) -> new BigDecimal(number).stripTrailingZeros())
+				.orElse(item))
+			.collect(Collectors.toSet());
 	}
 
 }

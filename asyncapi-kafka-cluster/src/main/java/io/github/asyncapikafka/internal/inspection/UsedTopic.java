@@ -45,9 +45,7 @@ public record UsedTopic(Topic topic, List<Operation> operations, List<Topic> sou
 		Map<String, Topic> byName = TopicNames.index(topology);
 		Map<String, List<Operation>> users = new HashMap<>();
 		for (Operation operation : topology.operations()) {
-			Stream
-				.concat(Stream.of(operation.topic()),
-						Stream.ofNullable(operation.chain()).flatMap((chain) -> chain.topics().stream()))
+			Stream.concat(Stream.of(operation.topic()), TopicNames.errorTopics(operation).stream())
 				.forEach((name) -> users.computeIfAbsent(name, (key) -> new ArrayList<>()).add(operation));
 		}
 		List<UsedTopic> used = new ArrayList<>();

@@ -1,72 +1,45 @@
 package io.github.asyncapikafka.internal.migration;
 
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 import io.github.asyncapikafka.internal.inspection.AdminQueries;
-import io.github.asyncapikafka.internal.inspection.Deadline;
 import io.github.asyncapikafka.internal.inspection.GroupOffsets;
+import io.github.asyncapikafka.internal.topology.TopicNames;
 import io.github.asyncapikafka.topology.Binding;
-import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
 import io.github.asyncapikafka.topology.Topology;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.TopicPartition;
 
 /**
  * Reports records that wait in retry topics which no chain names: those of an earlier
  * document, and those of {@code @RetryableTopic}. It also has {@link RenamedChains}
  * reported.
+ *
+ * @param topology the topics that the documents name
+ * @param listeners the listeners that read the cluster
+ * @param queries asks the cluster
  */
-public final class AbandonedRetryTopics {
+public record AbandonedRetryTopics(Topology topology, List<Binding> listeners, AdminQueries queries) {
 
 	private static final Log logger = LogFactory.getLog(AbandonedRetryTopics.class);
 
 	/** What comes before a default or usual suffix in an error topic's name. */
 	private static final Pattern STEM = Pattern.compile("(.+)(?:retry|dlq).*");
 
-	private final Topology topology;
-
-	private final List<Binding> listeners;
-
-	private int attemptsLeft = 5;
-
-	public AbandonedRetryTopics(Topology topology, List<Binding> listeners) {
-
-		this.topology = topology;
-		this.listeners = listeners;
-	}
-
-	/** Report, unless an earlier call already could. */
-	public void reportOnce(Supplier<Admin> admin, Duration timeout) {
-		if (this.listeners.isEmpty() || this.attemptsLeft == 0) {
-			return;
-		}
-		this.attemptsLeft--;
-		try {
-			report(new AdminQueries(admin.get(), Deadline.in(timeout)));
-			this.attemptsLeft = 0;
-		}
-
-		catch (RuntimeException ex) {
-			logger.debug("Old retry topics cannot be looked for: " + ex);
-		}
-	}
-
-	private void report(AdminQueries queries) {
-		TreeSet<String> unknown = new TreeSet<>(queries.deadline().await(queries.admin().listTopics().names()));
+	public void report() {
+		TreeSet<String> unknown = new TreeSet<>(
+				this.queries.deadline().await(this.queries.admin().listTopics().names()));
 		this.topology.topics().forEach((topic) -> unknown.remove(topic.name()));
 		Map<String, String> suspects = namedLikeAChain(unknown);
-		GroupOffsets committed = queries
+		GroupOffsets committed = this.queries
 			.groupOffsets(this.listeners.stream().map((binding) -> Operation.retryGroup(binding.groupId())).toList());
 		committed.byGroup()
 			.forEach((group, offsets) -> offsets.keySet()
@@ -79,13 +52,13 @@ public final class AbandonedRetryTopics {
 				FormerGroups former = FormerGroups.of(binding, topic);
 				if (binding.operation().chain() != null && former != null && former.hasDefaultSuffix()
 						&& committed.furthest(topic).isEmpty()) {
-					reportLeftBySpringKafka(topic, former, binding.operation(), queries);
+					reportLeftBySpringKafka(topic, former, binding.operation());
 					suspects.remove(topic);
 				}
 			}
 		}
 		suspects.forEach((topic, group) -> {
-			long count = committed.unread(topic, queries.admin());
+			long count = committed.unread(topic, this.queries.admin());
 			if (count > 0) {
 				logger
 					.warn(("Retry topic '%s' is no longer in any chain, but holds %d record(s) that group '%s' has not read and"
@@ -95,15 +68,15 @@ public final class AbandonedRetryTopics {
 		});
 		RenamedChains renamed = new RenamedChains();
 		this.listeners.forEach((binding) -> renamed.find(binding, unknown));
-		renamed.report(suspects.keySet(), queries);
+		renamed.report(suspects.keySet(), this.queries);
 	}
 
-	private void reportLeftBySpringKafka(String topic, FormerGroups former, Operation operation, AdminQueries queries) {
-		GroupOffsets committed = queries.groupOffsets(former.names());
-		long count = committed.unread(topic, queries.admin());
+	private void reportLeftBySpringKafka(String topic, FormerGroups former, Operation operation) {
+		GroupOffsets committed = this.queries.groupOffsets(former.names());
+		long count = committed.unread(topic, this.queries.admin());
 		// Spring Kafka's names leave out the group, so the topic may be another service's
 		if (count > 0 && (!committed.furthest(topic).isEmpty()
-				|| queries.groupsEndingIn(former.suffix()).furthest(topic).isEmpty())) {
+				|| this.queries.groupsEndingIn(former.suffix()).furthest(topic).isEmpty())) {
 			logger
 				.warn(("Topic '%s' is a retry topic of @RetryableTopic, and holds %d record(s) that it has not finished for"
 						+ " group '%s'. No chain names it, so this application will never retry them. To take it over, give"
@@ -118,8 +91,8 @@ public final class AbandonedRetryTopics {
 	private Map<String, String> namedLikeAChain(TreeSet<String> topics) {
 		Map<String, String> suspects = new TreeMap<>();
 		for (Binding binding : this.listeners) {
-			Chain chain = binding.operation().chain();
-			for (String name : (chain != null) ? chain.topics() : List.<String>of()) {
+
+			for (String name : TopicNames.errorTopics(binding.operation())) {
 				Matcher stem = STEM.matcher(name);
 				if (stem.matches()) {
 					startingWith(stem.group(1) + "retry", topics)

@@ -16,6 +16,7 @@ import io.github.asyncapikafka.internal.inspection.AdminQueries;
 import io.github.asyncapikafka.internal.inspection.Answers;
 import io.github.asyncapikafka.internal.inspection.GroupOffsets;
 import io.github.asyncapikafka.internal.inspection.Inspection;
+import io.github.asyncapikafka.internal.topology.TopicNames;
 import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
@@ -59,8 +60,8 @@ public final class LostOffsets {
 	public Set<String> mend(List<Binding> listeners, Inspection inspection) {
 		Map<String, Set<TopicPartition>> partitions = new HashMap<>();
 		for (Binding binding : listeners) {
-			Chain chain = binding.operation().chain();
-			for (Chain.Retry retry : (chain != null) ? chain.retries() : List.<Chain.Retry>of()) {
+
+			for (Chain.Retry retry : TopicNames.retries(binding.operation())) {
 				partitions.computeIfAbsent(Operation.retryGroup(binding.groupId()), (group) -> new HashSet<>())
 					.addAll(inspection.partitions(retry.topic()));
 			}

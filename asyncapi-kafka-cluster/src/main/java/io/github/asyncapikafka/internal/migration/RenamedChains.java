@@ -10,8 +10,8 @@ import java.util.function.Function;
 
 import io.github.asyncapikafka.internal.inspection.AdminQueries;
 import io.github.asyncapikafka.internal.inspection.GroupOffsets;
+import io.github.asyncapikafka.internal.topology.TopicNames;
 import io.github.asyncapikafka.topology.Binding;
-import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -29,10 +29,10 @@ final class RenamedChains {
 	private final Map<String, Former> found = new TreeMap<>();
 
 	void find(Binding binding, Set<String> unknown) {
-		Chain chain = binding.operation().chain();
+
 		String main = binding.operation().topic();
-		for (String name : (chain != null) ? chain.topics() : List.<String>of()) {
-			boolean dlq = name.equals(Objects.requireNonNull(chain).dlq());
+		for (String name : TopicNames.errorTopics(binding.operation())) {
+			boolean dlq = name.equals(Objects.requireNonNull(binding.operation().chain()).dlq());
 			match(name, binding.groupId(), unknown, (group) -> new Former(group, main, dlq));
 			match(name, main, unknown, (topic) -> new Former(binding.groupId(), topic, dlq));
 		}
@@ -58,9 +58,7 @@ final class RenamedChains {
 	void report(Set<String> reported, AdminQueries queries) {
 		this.found.keySet().removeAll(reported);
 		List<String> groups = this.found.values().stream().map(Former::group).distinct().toList();
-		if (groups.isEmpty()) {
-			return;
-		}
+
 		Map<String, Collection<MemberDescription>> members = queries.members(groups);
 		GroupOffsets retried = queries.groupOffsets(groups.stream().map(Operation::retryGroup).toList());
 		this.found.forEach((topic, former) -> {

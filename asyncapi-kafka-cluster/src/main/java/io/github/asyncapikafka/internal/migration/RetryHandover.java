@@ -12,6 +12,7 @@ import io.github.asyncapikafka.internal.document.Text;
 import io.github.asyncapikafka.internal.inspection.AdminQueries;
 import io.github.asyncapikafka.internal.inspection.GroupOffsets;
 import io.github.asyncapikafka.internal.inspection.Inspection;
+import io.github.asyncapikafka.internal.topology.TopicNames;
 import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
@@ -41,9 +42,9 @@ public record RetryHandover(String topic, int partitions, String retryGroup, For
 	private static List<RetryHandover> candidates(List<Binding> listeners, Inspection inspection) {
 		List<RetryHandover> candidates = new ArrayList<>();
 		for (Binding binding : listeners) {
-			Chain chain = binding.operation().chain();
+
 			String retryGroup = Operation.retryGroup(binding.groupId());
-			for (Chain.Retry retry : (chain != null) ? chain.retries() : List.<Chain.Retry>of()) {
+			for (Chain.Retry retry : TopicNames.retries(binding.operation())) {
 				FormerGroups former = FormerGroups.of(binding, retry.topic());
 				int partitions = inspection.partitions(retry.topic()).size();
 				if (former != null && !former.own().equals(retryGroup) && partitions > 0) {
@@ -66,14 +67,13 @@ public record RetryHandover(String topic, int partitions, String retryGroup, For
 		List<RetryHandover> open = candidates.stream()
 			.filter((each) -> each.known(current).size() < each.partitions)
 			.toList();
-		if (!open.isEmpty()) {
-			List<String> groups = open.stream().flatMap((each) -> each.former.names().stream()).distinct().toList();
-			Map<String, Collection<MemberDescription>> members = queries.members(groups);
-			open.forEach((each) -> each.former.names()
-				.forEach((group) -> each.refuseIfStillRead(group, members.getOrDefault(group, List.of()))));
-			GroupOffsets former = queries.groupOffsets(groups);
-			open.forEach((each) -> each.copy(former, each.known(current), queries));
-		}
+
+		List<String> groups = open.stream().flatMap((each) -> each.former.names().stream()).distinct().toList();
+		Map<String, Collection<MemberDescription>> members = queries.members(groups);
+		open.forEach((each) -> each.former.names()
+			.forEach((group) -> each.refuseIfStillRead(group, members.getOrDefault(group, List.of()))));
+		GroupOffsets former = queries.groupOffsets(groups);
+		open.forEach((each) -> each.copy(former, each.known(current), queries));
 		return open;
 	}
 

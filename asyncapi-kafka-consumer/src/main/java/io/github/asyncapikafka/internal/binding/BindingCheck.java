@@ -7,12 +7,13 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.internal.container.BoundContainer;
+import io.github.asyncapikafka.internal.topology.Overrides;
+import io.github.asyncapikafka.internal.topology.TopicNames;
 import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Compares the receive operations with all of the application's containers, to find
@@ -39,10 +40,12 @@ record BindingCheck(ReceiveOperations operations, Map<String, List<Subscription>
 	private void check(Operation operation, Map<Binding, Subscription> plain) {
 		List<Subscription> readers = this.readers.getOrDefault(operation.topic(), List.of());
 		List<Subscription> serving = readers.stream()
-			.filter((reader) -> reader.groupId() != null && operation.equals(served(operation.topic(), reader)))
+			.filter((reader) -> reader.groupId() != null
+					&& operation.equals(this.operations.find(operation.topic(), reader.groupId())))
 			.toList();
 		List<Subscription> strangers = readers.stream()
-			.filter((reader) -> reader.groupId() == null || served(operation.topic(), reader) == null)
+			.filter((reader) -> reader.groupId() == null
+					|| this.operations.find(operation.topic(), reader.groupId()) == null)
 			.toList();
 		if (operation.chain() == null) {
 			serving.forEach((reader) -> plain
@@ -73,7 +76,7 @@ record BindingCheck(ReceiveOperations operations, Map<String, List<Subscription>
 	}
 
 	private void refuseRivalsForRetries(Operation operation, String group) {
-		for (Chain.Retry retry : (operation.chain() != null) ? operation.chain().retries() : List.<Chain.Retry>of()) {
+		for (Chain.Retry retry : TopicNames.retries(operation)) {
 			this.readers.getOrDefault(retry.topic(), List.of())
 				.stream()
 				.filter((reader) -> Operation.retryGroup(group).equals(reader.groupId()))
@@ -83,14 +86,10 @@ record BindingCheck(ReceiveOperations operations, Map<String, List<Subscription>
 		}
 	}
 
-	private @Nullable Operation served(String topic, Subscription reader) {
-		return this.operations.find(topic, reader.groupId());
-	}
-
 	private static String unbindable(Operation operation, Subscription reader) {
 		return "Listener %s reads %s for operation '%s', which has error topics, but %s".formatted(reader.name(),
 				operation.topic(), operation.id(),
-				reader.isPattern()
+				(reader.container().getContainerProperties().getTopicPattern() != null)
 						? "by a topicPattern, whose topics are not known in advance. List its topics instead."
 						: "it is no @KafkaListener whose group is known when its bean is created. "
 								+ "Use that annotation, and set its groupId.");
@@ -114,8 +113,7 @@ record BindingCheck(ReceiveOperations operations, Map<String, List<Subscription>
 	}
 
 	private static String groupProperty(Operation operation) {
-		String id = operation.id();
-		return "asyncapi.kafka.operations" + (id.matches("[\\w-]+") ? "." + id : "[" + id + "]") + ".group-id";
+		return Overrides.property("operations", operation.id()) + ".group-id";
 	}
 
 }

@@ -74,12 +74,11 @@ final class BoundListener {
 	private BoundContainer build(MethodKafkaListenerEndpoint<?, ?> endpoint, BoundEndpoint adapters,
 			@Nullable Integer retryConcurrency, @Nullable MethodKafkaListenerEndpoint<?, ?> otherTopics) {
 		ConcurrentKafkaListenerContainerFactory<?, ?> factory = this.rules.checkFactory();
-		BoundContainer container = BoundContainer.create(
-				new ListenerSetup(name(), this.attempts, retryConcurrency,
-						new Parallelism(
-								this.bindings.parallelism(this.attempts.values().iterator().next().operation())),
-						adapters.deadLetterHandler(factory), consumers(factory), this.bindings.shared),
-				factory, endpoint);
+		Operation first = this.attempts.values().iterator().next().operation();
+		ListenerSetup setup = new ListenerSetup(name(), this.attempts, retryConcurrency,
+				new Parallelism(this.bindings.parallelism(first)), adapters.deadLetterHandler(factory),
+				consumers(factory), this.bindings.shared);
+		BoundContainer container = BoundContainer.create(setup, factory, endpoint);
 		ConsumerSettings.forbidAutoCreate(container.getContainerProperties());
 		this.rules.checkTimeouts(container);
 		this.rules.check(endpoint, container);

@@ -2,11 +2,7 @@ package io.github.asyncapikafka.internal.binding;
 
 import java.lang.reflect.AnnotatedElement;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-
-import io.github.asyncapikafka.topology.Topic;
-import io.github.asyncapikafka.topology.Topology;
 
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.LazyInitializationExcludeFilter;
@@ -18,17 +14,12 @@ import org.springframework.util.ReflectionUtils;
 /**
  * Exempts the listeners of the document's topics from lazy initialization, under which
  * they would never be registered.
+ *
+ * @param topics the names of the document's topics
+ * @param properties resolves the placeholders in a listener's topics
  */
-public final class EagerListeners implements LazyInitializationExcludeFilter {
-
-	private final Set<String> topics;
-
-	private final PropertyResolver properties;
-
-	public EagerListeners(Topology topology, PropertyResolver properties) {
-		this.topics = topology.topics().stream().map(Topic::name).collect(Collectors.toSet());
-		this.properties = properties;
-	}
+public record EagerListeners(Set<String> topics,
+		PropertyResolver properties) implements LazyInitializationExcludeFilter {
 
 	@Override
 	public boolean isExcluded(String beanName, BeanDefinition definition, Class<?> type) {

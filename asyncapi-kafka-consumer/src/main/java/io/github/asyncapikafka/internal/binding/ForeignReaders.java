@@ -27,8 +27,6 @@ record ForeignReaders(ReceiveOperations operations) {
 
 	private static final String STREAM = "spring.cloud.stream.";
 
-	private static final String WAY_OUT = "Read the topic with a @KafkaListener, or remove the error topics from the operation.";
-
 	/**
 	 * Return a refusal for each of Spring Cloud Stream's bindings that serves an
 	 * operation with error topics.
@@ -67,8 +65,8 @@ record ForeignReaders(ReceiveOperations operations) {
 	private Stream<String> refusal(String reader, String topic, String group) {
 		Operation operation = this.operations.find(topic, group);
 		return (operation == null || operation.chain() == null) ? Stream.empty() : Stream
-			.of("%s reads %s in group %s for operation '%s', which has error topics, but its failed records would not reach them. %s"
-				.formatted(reader, topic, Text.quote(group), operation.id(), WAY_OUT));
+			.of("%s reads %s in group %s for operation '%s', which has error topics, but its failed records would not reach them. Read the topic with a @KafkaListener, or remove the error topics from the operation."
+				.formatted(reader, topic, Text.quote(group), operation.id()));
 	}
 
 	record StreamBinding(@Nullable String destination, @Nullable String group) {

@@ -42,13 +42,11 @@ record ListenerBinder(ListableBeanFactory beanFactory, RetryTopicConfigurer stoc
 		RetryTopicConfiguration annotated = beans.containsValue(found) ? null : found;
 		String groupId = listener.topics().stream().anyMatch(bindings.operations::hasChain) ? groupId(listener) : null;
 		Map<String, OperationAttempt> attempts = new LinkedHashMap<>();
-		if (groupId != null) {
-			for (String topic : listener.topics()) {
-				Operation operation = bindings.operations.find(topic, groupId);
-				if (operation != null && operation.chain() != null) {
-					attempts.put(topic, bindings.firstAttempt(operation, groupId,
-							Objects.requireNonNull(beans.get(RetryConfigurations.beanName(operation)))));
-				}
+		for (String topic : listener.topics()) {
+			Operation operation = bindings.operations.find(topic, groupId);
+			if (groupId != null && operation != null && operation.chain() != null) {
+				attempts.put(topic, bindings.firstAttempt(operation, groupId,
+						Objects.requireNonNull(beans.get(RetryConfigurations.beanName(operation)))));
 			}
 		}
 		if (groupId == null || attempts.isEmpty()) {
@@ -105,9 +103,8 @@ record ListenerBinder(ListableBeanFactory beanFactory, RetryTopicConfigurer stoc
 			return listener.endpoint().getGroupId();
 		}
 		AbstractKafkaListenerContainerFactory<?, ?, ?> factory = factory(listener);
-		String groupId = (factory != null) ? factory.getContainerProperties().getGroupId() : null;
-		if (groupId != null) {
-			return groupId;
+		if (factory != null && factory.getContainerProperties().getGroupId() != null) {
+			return factory.getContainerProperties().getGroupId();
 		}
 		ConsumerFactory<?, ?> consumers = (factory != null) ? factory.getConsumerFactory()
 				: this.beanFactory.getBeanProvider(ConsumerFactory.class).getIfUnique();
@@ -118,9 +115,8 @@ record ListenerBinder(ListableBeanFactory beanFactory, RetryTopicConfigurer stoc
 
 	private @Nullable AbstractKafkaListenerContainerFactory<?, ?, ?> factory(AnnotatedListener listener) {
 		try {
-			return (listener
-				.resolveFactory(this.beanFactory) instanceof AbstractKafkaListenerContainerFactory<?, ?, ?> factory)
-						? factory : null;
+			Object resolved = listener.resolveFactory(this.beanFactory);
+			return (resolved instanceof AbstractKafkaListenerContainerFactory<?, ?, ?> factory) ? factory : null;
 		}
 		catch (BeansException ex) {
 			// It may be set later by a KafkaListenerConfigurer, or need this very bean,

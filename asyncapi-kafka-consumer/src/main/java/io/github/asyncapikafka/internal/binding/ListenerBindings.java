@@ -14,7 +14,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.internal.consumer.RecordDecoder;
@@ -32,12 +31,12 @@ import io.github.asyncapikafka.internal.settle.Outage;
 import io.github.asyncapikafka.internal.settle.RateLimit;
 import io.github.asyncapikafka.internal.timing.Schedulers;
 import io.github.asyncapikafka.internal.timing.Ticker;
+import io.github.asyncapikafka.internal.topology.TopicNames;
 import io.github.asyncapikafka.internal.wire.MemoryBudget;
 import io.github.asyncapikafka.retry.ListenerBindingException;
 import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
-import io.github.asyncapikafka.topology.Topic;
 import io.github.asyncapikafka.topology.Topology;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -101,7 +100,7 @@ public final class ListenerBindings
 			ToIntFunction<Operation> parallelisms, ApplicationContext context) {
 		this.parallelisms = parallelisms;
 		this.policies = policies;
-		this.topics = topology.topics().stream().map(Topic::name).collect(Collectors.toSet());
+		this.topics = TopicNames.index(topology).keySet();
 		this.operations = new ReceiveOperations(topology);
 		this.forwarder = forwarder;
 		this.context = context;

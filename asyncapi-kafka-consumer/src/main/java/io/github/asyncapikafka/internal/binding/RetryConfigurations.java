@@ -134,11 +134,10 @@ public final class RetryConfigurations {
 	static void check(Operation operation, RetryTopicConfiguration configuration) {
 		int retries = Objects.requireNonNull(operation.chain()).retries().size();
 		List<Long> delays = delays(configuration);
-		List<DestinationTopic> topics = configuration.getDestinationTopicProperties()
+		long dlts = configuration.getDestinationTopicProperties()
 			.stream()
-			.map((properties) -> new DestinationTopic("", properties))
-			.toList();
-		long dlts = topics.stream().filter(DestinationTopic::isDltTopic).count();
+			.filter(DestinationTopic.Properties::isDltTopic)
+			.count();
 		List<String> problems = new ArrayList<>();
 		if (delays.size() < retries || (retries == 0 && !delays.isEmpty())) {
 			problems.add(

@@ -52,10 +52,6 @@ record Subscription(MessageListenerContainer container, String name) {
 		}
 	}
 
-	boolean isPattern() {
-		return this.container.getContainerProperties().getTopicPattern() != null;
-	}
-
 	@Nullable String groupId() {
 		return this.container.getGroupId();
 	}

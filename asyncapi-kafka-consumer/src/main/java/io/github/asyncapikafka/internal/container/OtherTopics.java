@@ -18,7 +18,6 @@ import org.springframework.kafka.event.ListenerContainerPartitionNoLongerIdleEve
 import org.springframework.kafka.event.NonResponsiveConsumerEvent;
 import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
 import org.springframework.kafka.listener.ContainerProperties;
-import org.springframework.kafka.listener.MessageListenerContainer;
 import org.springframework.util.CollectionUtils;
 
 /**
@@ -112,16 +111,15 @@ public final class OtherTopics {
 		}
 	}
 
-	public Optional<MessageListenerContainer> container() {
+	public Optional<ConcurrentMessageListenerContainer<?, ?>> container() {
 		return Optional.ofNullable(this.container);
 	}
 
 	void start() {
-		ConcurrentMessageListenerContainer<?, ?> container = this.container;
-		if (container != null) {
+		container().ifPresent((container) -> {
 			container.setConcurrency(this.listener.getConcurrency());
 			container.start();
-		}
+		});
 	}
 
 	CompletableFuture<?> stop() {

@@ -35,9 +35,9 @@ public final class Documents {
 
 	private final Limits limits = new Limits();
 
-	private final References references = new References(this);
+	final References references = new References(this);
 
-	private final Set<SourceFile> own = new LinkedHashSet<>();
+	final Set<SourceFile> own = new LinkedHashSet<>();
 
 	private final Map<SourceFile, Optional<Layer>> files = new LinkedHashMap<>();
 
@@ -103,14 +103,6 @@ public final class Documents {
 		return this.problems;
 	}
 
-	References references() {
-		return this.references;
-	}
-
-	boolean isOwn(SourceFile source) {
-		return this.own.contains(source);
-	}
-
 	/**
 	 * Return the top of a file.
 	 * @param source the file
@@ -130,10 +122,11 @@ public final class Documents {
 		try (InputStream input = source.open()) {
 			String text = FileCopyUtils
 				.copyToString(new YamlUnicodeReader(new ByteArrayInputStream(this.limits.read(input))));
-			return Optional.of(new Layer(source, null, "", TreeReader.read(file, text, this.limits, this.problems)));
+			return Optional
+				.of(new Layer(source, null, "", new TreeReader(file, this.limits, this.problems).read(text)));
 		}
 		catch (UnreadableException ex) {
-			this.problems.add(file, ex.line(), String.valueOf(ex.getMessage()));
+			this.problems.add(file, ex.line, String.valueOf(ex.getMessage()));
 		}
 		catch (CharacterCodingException ex) {
 			this.problems.add(file, "The file is not valid UTF-8. Save it as UTF-8.");

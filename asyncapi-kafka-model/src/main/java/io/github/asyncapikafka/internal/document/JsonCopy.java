@@ -121,7 +121,7 @@ public final class JsonCopy {
 		ObjectNode object = JSON.objectNode();
 		entries.entrySet()
 			.stream()
-			.sorted(Comparator.<Map.Entry<String, Value>>comparingInt((entry) -> entry.getValue().line())
+			.sorted(Comparator.<Map.Entry<String, Value>>comparingInt((entry) -> entry.getValue().line)
 				.thenComparing(Map.Entry::getKey))
 			.forEach((entry) -> object.set(entry.getKey(),
 					copy(layer.child(entry.getKey(), entry.getValue()), child(pointer, entry.getKey()), depth + 1)));
@@ -139,7 +139,7 @@ public final class JsonCopy {
 	}
 
 	private Layer target(Layer reference) {
-		List<Layer> layers = this.schema.references().follow(reference);
+		List<Layer> layers = this.schema.documents.references.follow(reference);
 		this.broken |= layers.isEmpty();
 		Layer target = layers.isEmpty() ? reference : layers.get(layers.size() - 1);
 		// AsyncAPI 3 may wrap a schema together with its format.
@@ -147,17 +147,17 @@ public final class JsonCopy {
 		if (wrapped == null || !target.value().entries().containsKey("schemaFormat")) {
 			return target;
 		}
-		List<Layer> inner = this.schema.references().follow(target.child("schema", wrapped));
+		List<Layer> inner = this.schema.documents.references.follow(target.child("schema", wrapped));
 		this.broken |= inner.isEmpty();
 		return inner.isEmpty() ? target : inner.get(inner.size() - 1);
 	}
 
 	private static JsonNode scalar(Value value) {
 		String text = String.valueOf(value.text());
-		if (value.isBare() && NUMBER.matcher(text).matches()) {
+		if (value.bare && NUMBER.matcher(text).matches()) {
 			return JSON.numberNode(new BigDecimal(text));
 		}
-		return (value.isBare() && text.matches("true|True|TRUE|false|False|FALSE"))
+		return (value.bare && text.matches("true|True|TRUE|false|False|FALSE"))
 				? JSON.booleanNode(Boolean.parseBoolean(text)) : JSON.stringNode(text);
 	}
 

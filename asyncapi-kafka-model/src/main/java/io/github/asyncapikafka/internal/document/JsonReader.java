@@ -16,26 +16,21 @@ import tools.jackson.core.json.JsonReadFeature;
 
 /**
  * Reads JSON into values that know their line.
+ *
+ * @param tree the file that is read
  */
-final class JsonReader extends TreeReader {
+record JsonReader(TreeReader tree) {
 
 	// Jackson's messages end in hints on its own settings, which users cannot change.
 	private static final Pattern PARSER_ADVICE = Pattern
 		.compile(": enable `.*| \\(not recognized as one .*|Source: [^;]*; ");
 
-	private final JsonFactory factory;
-
-	JsonReader(String file, Limits limits, Problems problems) {
-		super(file, limits, problems);
-		// Avro's own parser allows comments.
-		this.factory = JsonFactory.builder()
-			.configure(JsonReadFeature.ALLOW_JAVA_COMMENTS, file.endsWith(".avsc"))
-			.build();
-	}
-
-	@Override
 	Value read(String text) {
-		try (JsonParser parser = this.factory.createParser(ObjectReadContext.empty(), text)) {
+		// Avro's own parser allows comments.
+		JsonFactory factory = JsonFactory.builder()
+			.configure(JsonReadFeature.ALLOW_JAVA_COMMENTS, this.tree.file().endsWith(".avsc"))
+			.build();
+		try (JsonParser parser = factory.createParser(ObjectReadContext.empty(), text)) {
 			if (parser.nextToken() == null) {
 				return Value.scalar(1, null);
 			}
@@ -55,13 +50,13 @@ final class JsonReader extends TreeReader {
 
 	private Value value(JsonParser parser, int line, int depth) {
 		Limits.checkDepth(line, depth);
-		this.limits.countValues(line, 1);
+		this.tree.limits().countValues(line, 1);
 		if (parser.isExpectedStartObjectToken()) {
 			Map<String, Value> entries = new HashMap<>();
 			for (String key = parser.nextName(); key != null; key = parser.nextName()) {
 				int keyLine = line(parser);
 				parser.nextToken();
-				put(entries, key, value(parser, keyLine, depth + 1));
+				this.tree.put(entries, key, value(parser, keyLine, depth + 1));
 			}
 			return Value.mapping(line, entries);
 		}

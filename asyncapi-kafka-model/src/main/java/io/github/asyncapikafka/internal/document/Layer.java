@@ -21,7 +21,7 @@ record Layer(SourceFile source, @Nullable Layer parent, String name, Value value
 	}
 
 	void report(Problems problems, String message) {
-		problems.add(this.source.toString(), this.value.line(),
+		problems.add(this.source.toString(), this.value.line,
 				(this.parent != null) ? path() + ": " + message : message);
 	}
 

@@ -25,7 +25,10 @@ final class Limits {
 
 	private int values;
 
-	private long expandedValues;
+	/**
+	 * How many values have been read, with each alias counted as all that it stands for.
+	 */
+	long expandedValues;
 
 	byte[] read(InputStream input) throws IOException {
 		int left = MAX_MEGABYTES * 1024 * 1024 - this.bytes;
@@ -53,10 +56,6 @@ final class Limits {
 			throw new UnreadableException(line, "Aliases expand to more than the limit of " + MAX_EXPANDED_VALUES
 					+ " values. Use $ref in place of nested aliases.");
 		}
-	}
-
-	long expandedValues() {
-		return this.expandedValues;
 	}
 
 	static void checkDepth(int line, int depth) {

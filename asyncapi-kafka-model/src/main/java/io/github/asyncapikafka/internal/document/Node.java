@@ -12,6 +12,8 @@ import java.util.stream.Stream;
 
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.util.Assert;
+
 /**
  * A value in a document, with references followed and traits or overrides merged in. Both
  * happen one key at a time, so what is never asked for is never opened.
@@ -21,10 +23,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Node {
 
-	private final Documents documents;
+	final Documents documents;
 
 	// The mappings that make up this value, strongest first, or its one scalar or list.
-	private final List<Layer> layers;
+	final List<Layer> layers;
 
 	// Where problems are reported: at the value or, when it is absent, at its parent.
 	private final Layer place;
@@ -73,7 +75,7 @@ public final class Node {
 				}
 			}
 		}
-		return merge(children, this.documents.references()::follow);
+		return merge(children, this.documents.references::follow);
 	}
 
 	/**
@@ -197,7 +199,7 @@ public final class Node {
 
 	Node item(int index) {
 		Layer item = this.place.child(Integer.toString(index), this.place.value().items().get(index));
-		return merge(List.of(item), this.documents.references()::follow);
+		return merge(List.of(item), this.documents.references::follow);
 	}
 
 	int size() {
@@ -226,19 +228,26 @@ public final class Node {
 	 * @return the number, or {@code null} when it is absent or not allowed
 	 */
 	public @Nullable Long number(long min, long max) {
-		Long number = isPresent() ? parse(this.place.value().text()) : null;
+		String text = isPresent() ? this.place.value().text() : null;
+		Long number = Text.parse(text, Node::wholeNumber).orElse(null);
 		String range = (min == Long.MIN_VALUE) ? "" : " from " + min + " to " + max;
 		return expect(number != null && number >= min && number <= max, "a whole number" + range) ? number : null;
 	}
 
-	private static @Nullable Long parse(@Nullable String text) {
-		try {
-			return (text != null && text.length() < 50) ? new BigDecimal(text.strip().replace("_", "")).longValueExact()
-					: null;
-		}
-		catch (NumberFormatException | ArithmeticException ex) {
-			return null;
-		}
+	private static long wholeNumber(String text) {
+		Assert.isTrue(text.length() < 50, "It is too long to be worth parsing");
+		return new BigDecimal(text.strip().replace("_", "")).longValueExact();
+	}
+
+	/**
+	 * Return the one of two constants that this value names, in whatever case.
+	 * @return the constant, or {@code null} when the value is absent or names neither
+	 */
+	public <E extends Enum<E>> @Nullable E either(E first, E second) {
+		String text = text();
+		E named = first.name().equalsIgnoreCase(text) ? first : second.name().equalsIgnoreCase(text) ? second : null;
+		expect(named != null || text == null, "'" + Text.lowerCase(first) + "' or '" + Text.lowerCase(second) + "'");
+		return named;
 	}
 
 	private boolean expect(boolean satisfied, String expected) {
@@ -269,7 +278,7 @@ public final class Node {
 	 * @return {@code false} if it was reached by a reference into another file
 	 */
 	public boolean isOwn() {
-		return this.layers.stream().map(Layer::source).allMatch(this.documents::isOwn);
+		return this.layers.stream().map(Layer::source).allMatch(this.documents.own::contains);
 	}
 
 	/**
@@ -295,7 +304,7 @@ public final class Node {
 	 */
 	public String place() {
 		return (this.place.parent() == null) ? this.place.source().toString()
-				: this.place.path() + " (" + this.place.source() + ":" + this.place.value().line() + ")";
+				: this.place.path() + " (" + this.place.source() + ":" + this.place.value().line + ")";
 	}
 
 	public void problem(String message) {
@@ -327,14 +336,6 @@ public final class Node {
 			.filter((layer) -> !layer.value().entries().containsKey(References.KEY))
 			.findFirst()
 			.orElse(this.place);
-	}
-
-	References references() {
-		return this.documents.references();
-	}
-
-	List<Layer> layers() {
-		return this.layers;
 	}
 
 }

@@ -89,7 +89,7 @@ final class References {
 				return List.of();
 			}
 		}
-		return node.layers();
+		return node.layers;
 	}
 
 	private Node step(Node parent, String segment) {

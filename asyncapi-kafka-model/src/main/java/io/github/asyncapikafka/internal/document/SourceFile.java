@@ -61,13 +61,8 @@ record SourceFile(String path, boolean classpath) {
 	}
 
 	static String decode(String text) {
-		try {
-			return StringUtils.uriDecode(text, StandardCharsets.UTF_8);
-		}
-		catch (IllegalArgumentException ex) {
-			// Real references hold a bare '%' as they hold bare braces.
-			return text;
-		}
+		// Real references hold a bare '%' as they hold bare braces.
+		return Text.parse(text, (raw) -> StringUtils.uriDecode(raw, StandardCharsets.UTF_8)).orElse(text);
 	}
 
 	private static SourceFile onClasspath(String path) {

@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -64,7 +65,7 @@ public final class Text {
 	 * @return whether at most two edits lie between them
 	 */
 	public static boolean resembles(String name, String known) {
-		return distance(withoutPrefix(name), withoutPrefix(known)) <= 2;
+		return distance(name.replaceFirst("^x-", ""), known.replaceFirst("^x-", "")) <= 2;
 	}
 
 	private static int distance(String left, String right) {
@@ -83,10 +84,6 @@ public final class Text {
 		return row[b.length()];
 	}
 
-	private static String withoutPrefix(String name) {
-		return name.startsWith("x-") ? name.substring(2) : name;
-	}
-
 	private static String stem(String name) {
 		return name.substring(0, Math.min(name.length(), 100)).toLowerCase(Locale.ROOT);
 	}
@@ -94,6 +91,18 @@ public final class Text {
 	/** Return the constant that a user's text names, in whatever case. */
 	public static <E extends Enum<E>> Optional<E> constant(E[] constants, @Nullable String text) {
 		return Stream.of(constants).filter((constant) -> constant.name().equalsIgnoreCase(text)).findFirst();
+	}
+
+	/**
+	 * Return what a parser makes of a user's text, unless there is none or it is refused.
+	 */
+	public static <T> Optional<T> parse(@Nullable String text, Function<String, T> parser) {
+		try {
+			return Optional.ofNullable(text).map(parser);
+		}
+		catch (IllegalArgumentException | ArithmeticException ex) {
+			return Optional.empty();
+		}
 	}
 
 	/** Return a constant as documents, JSON and messages spell it. */

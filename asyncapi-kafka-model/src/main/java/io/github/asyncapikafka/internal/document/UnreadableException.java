@@ -5,15 +5,11 @@ package io.github.asyncapikafka.internal.document;
  */
 final class UnreadableException extends RuntimeException {
 
-	private final int line;
+	final int line;
 
 	UnreadableException(int line, String message) {
 		super(message);
 		this.line = line;
-	}
-
-	int line() {
-		return this.line;
 	}
 
 }

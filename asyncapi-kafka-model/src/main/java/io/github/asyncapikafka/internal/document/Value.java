@@ -11,11 +11,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class Value {
 
-	private final int line;
+	final int line;
 
 	private final @Nullable Object content;
 
-	private final boolean bare;
+	/**
+	 * Whether this scalar has no quotes, which in a schema tells {@code 1} from
+	 * {@code "1"}.
+	 */
+	final boolean bare;
 
 	private Value(int line, @Nullable Object content, boolean bare) {
 		this.line = line;
@@ -42,19 +46,6 @@ final class Value {
 
 	Value at(int line) {
 		return new Value(line, this.content, this.bare);
-	}
-
-	/**
-	 * Return whether this scalar has no quotes, which in a schema tells {@code 1} from
-	 * {@code "1"}.
-	 * @return whether it may be a number or a boolean
-	 */
-	boolean isBare() {
-		return this.bare;
-	}
-
-	int line() {
-		return this.line;
 	}
 
 	boolean isNull() {

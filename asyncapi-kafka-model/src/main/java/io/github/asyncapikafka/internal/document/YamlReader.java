@@ -29,7 +29,7 @@ import org.snakeyaml.engine.v2.nodes.Tag;
  * the engine's own tree hides duplicate keys, has no limit on depth and is several times
  * larger.
  */
-final class YamlReader extends TreeReader {
+final class YamlReader {
 
 	private static final int BUFFER_SIZE = 1024 * 1024;
 
@@ -37,10 +37,12 @@ final class YamlReader extends TreeReader {
 
 	private final Map<String, Anchored> anchors = new HashMap<>();
 
+	private final TreeReader tree;
+
 	private int line = 1;
 
-	YamlReader(String file, Limits limits, Problems problems) {
-		super(file, limits, problems);
+	YamlReader(TreeReader tree) {
+		this.tree = tree;
 	}
 
 	static Iterable<Event> events(String text) {
@@ -48,10 +50,20 @@ final class YamlReader extends TreeReader {
 			.setCodePointLimit(Integer.MAX_VALUE)
 			.setBufferSize(Math.min(text.length() + 1, BUFFER_SIZE))
 			.build();
-		return new Parse(settings).parseReader(new SpareCharReader(text));
+		return new Parse(settings).parseReader(new StringReader(text) {
+
+			/**
+			 * Never fill the engine's buffer, which overflows when it ends in half an
+			 * emoji.
+			 */
+			@Override
+			public int read(char[] buffer) throws IOException {
+				return read(buffer, 0, buffer.length - 1);
+			}
+
+		});
 	}
 
-	@Override
 	Value read(String text) {
 		FalseSpaces falseSpaces = new FalseSpaces(text);
 		falseSpaces.refuseInSyntax();
@@ -81,7 +93,7 @@ final class YamlReader extends TreeReader {
 			if (next(events) instanceof NodeEvent event) {
 				Value document = value(events, event, this.line, 1);
 				if (!document.isNull() && !root.isNull()) {
-					throw new UnreadableException(document.line(), "A second YAML document starts here. "
+					throw new UnreadableException(document.line, "A second YAML document starts here. "
 							+ "Give it a file of its own, and list both in asyncapi.kafka.locations.");
 				}
 				root = document.isNull() ? root : document;
@@ -92,8 +104,8 @@ final class YamlReader extends TreeReader {
 
 	private Value value(Iterator<Event> events, Event event, int line, int depth) {
 		Limits.checkDepth(line, depth);
-		long before = this.limits.expandedValues();
-		this.limits.countValues(line, 1);
+		long before = this.tree.limits().expandedValues;
+		this.tree.limits().countValues(line, 1);
 		if (event instanceof AliasEvent alias) {
 			return aliased(alias.getAlias().getValue()).at(line);
 		}
@@ -110,7 +122,7 @@ final class YamlReader extends TreeReader {
 			checkTag(((CollectionStartEvent) event).getTag());
 			value = (event instanceof MappingStartEvent) ? mapping(events, line, depth) : list(events, line, depth);
 		}
-		remember((NodeEvent) event, value, this.limits.expandedValues() - before);
+		remember((NodeEvent) event, value, this.tree.limits().expandedValues - before);
 		return value;
 	}
 
@@ -133,15 +145,15 @@ final class YamlReader extends TreeReader {
 				merged.addAll(value.isList() ? value.items() : List.of(value));
 			}
 			else {
-				put(entries, key, value);
+				this.tree.put(entries, key, value);
 			}
 		}
 		for (Value base : merged) {
 			if (!base.isMapping()) {
-				throw new UnreadableException(base.line(),
+				throw new UnreadableException(base.line,
 						"'<<' merges mappings, but this is " + base.describe() + ". Give it the alias of a mapping.");
 			}
-			this.limits.countValues(base.line(), base.entries().size());
+			this.tree.limits().countValues(base.line, base.entries().size());
 			base.entries().forEach(entries::putIfAbsent);
 		}
 		return Value.mapping(line, entries);
@@ -162,7 +174,7 @@ final class YamlReader extends TreeReader {
 
 	private void remember(NodeEvent event, Value value, long size) {
 		event.getAnchor().ifPresent((anchor) -> {
-			this.limits.countValues(value.line(), 2);
+			this.tree.limits().countValues(value.line, 2);
 			this.anchors.put(anchor.getValue(), new Anchored(value, size));
 		});
 	}
@@ -173,7 +185,7 @@ final class YamlReader extends TreeReader {
 			throw new UnreadableException(this.line, "The alias " + Text.quote("*" + name)
 					+ " has no anchor that ends before it. Define the anchor first, or use $ref.");
 		}
-		this.limits.countExpansion(this.line, anchored.size());
+		this.tree.limits().countExpansion(this.line, anchored.size());
 		return anchored.value();
 	}
 
@@ -191,22 +203,6 @@ final class YamlReader extends TreeReader {
 	}
 
 	private record Anchored(Value value, long size) {
-	}
-
-	/**
-	 * Never fills the engine's buffer, which overflows when it ends in half an emoji.
-	 */
-	private static final class SpareCharReader extends StringReader {
-
-		SpareCharReader(String text) {
-			super(text);
-		}
-
-		@Override
-		public int read(char[] buffer) throws IOException {
-			return read(buffer, 0, buffer.length - 1);
-		}
-
 	}
 
 }

@@ -15,6 +15,7 @@ import io.github.asyncapikafka.internal.document.InvalidDocumentException;
 import io.github.asyncapikafka.internal.document.Text;
 import io.github.asyncapikafka.internal.topology.Subject;
 import io.github.asyncapikafka.internal.topology.Subjects;
+import io.github.asyncapikafka.internal.topology.TopicNames;
 import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
 import io.github.asyncapikafka.topology.Ordering;
@@ -174,10 +175,10 @@ public record Plan(List<TopicEntry> topics, List<OperationEntry> operations, Lis
 
 		static OperationEntry of(Operation operation, @Nullable String replyTopic) {
 			Chain chain = operation.chain();
-			List<RetryEntry> retries = (chain != null) ? chain.retries()
+			List<RetryEntry> retries = TopicNames.retries(operation)
 				.stream()
 				.map((retry) -> new RetryEntry(retry.topic(), retry.delay().toMillis()))
-				.toList() : List.of();
+				.toList();
 			Duration timeout = (chain != null) ? chain.retryTimeout() : null;
 			return new OperationEntry(operation.id(), Text.lowerCase(operation.action()), operation.topic(),
 					operation.groupId(), operation.principal(), retries, (chain != null) ? chain.dlq() : null,

@@ -5,6 +5,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -73,12 +74,8 @@ final class StrimziPlan {
 	private String topic(Plan.TopicEntry topic) {
 		ObjectNode resource = resource("KafkaTopic", resourceName(topic.name()));
 		ObjectNode spec = resource.putObject("spec").put("topicName", topic.name());
-		if (topic.partitions() != null) {
-			spec.put("partitions", topic.partitions());
-		}
-		if (topic.replicas() != null) {
-			spec.put("replicas", topic.replicas());
-		}
+		Optional.ofNullable(topic.partitions()).ifPresent((count) -> spec.put("partitions", count));
+		Optional.ofNullable(topic.replicas()).ifPresent((count) -> spec.put("replicas", count));
 		topic.configGuessingAtLeast(LARGEST_REQUEST)
 			.forEach((key, value) -> spec.withObjectProperty("config").put(key, value));
 		return this.yaml.writeValueAsString(resource);

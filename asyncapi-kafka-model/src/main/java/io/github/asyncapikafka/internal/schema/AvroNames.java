@@ -23,7 +23,7 @@ final class AvroNames {
 
 	private static final Set<String> NAMED = Set.of("record", "error", "enum", "fixed");
 
-	private final Map<String, Definition> defined = new LinkedHashMap<>();
+	final Map<String, Definition> defined = new LinkedHashMap<>();
 
 	private final Set<String> used = new LinkedHashSet<>();
 
@@ -35,10 +35,6 @@ final class AvroNames {
 	 */
 	JsonNode add(JsonNode schema) {
 		return visit(schema.deepCopy(), "", true);
-	}
-
-	Map<String, Definition> defined() {
-		return this.defined;
 	}
 
 	List<String> missing() {

@@ -86,7 +86,7 @@ final class AvroSchemaReader {
 
 	// A type's own file wins over the copies that other types hold.
 	private static List<JsonNode> definitions(String name, List<AvroNames> files) {
-		List<Definition> all = files.stream().flatMap((file) -> Stream.ofNullable(file.defined().get(name))).toList();
+		List<Definition> all = files.stream().flatMap((file) -> Stream.ofNullable(file.defined.get(name))).toList();
 		boolean ownFile = all.stream().anyMatch(Definition::top);
 		return all.stream()
 			.filter((definition) -> definition.top() || !ownFile)

@@ -7,7 +7,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -89,7 +88,8 @@ record ChainReader(Overrides overrides, Servers servers, TopicTable topics, Prob
 		if (template == null || suffixes == null || addressFault != null) {
 			return null;
 		}
-		FailedRecordSize recordSize = FailedRecordSize.from(this.topics.sizing(channel.topic().text()));
+		String mainSize = this.topics.sizing(channel.topic().text()).config().get(Sizing.MAX_MESSAGE_BYTES);
+		FailedRecordSize recordSize = FailedRecordSize.of((mainSize != null) ? Long.valueOf(mainSize) : null);
 		List<Chain.Retry> retries = new ArrayList<>();
 		for (int i = 0; i < suffixes.size(); i++) {
 			String name = template.name(suffixes.get(i));
@@ -100,14 +100,11 @@ record ChainReader(Overrides overrides, Servers servers, TopicTable topics, Prob
 			this.topics.add(new Mention(name, Topic.Role.RETRY, retryClaim, retrySizing, recordSize, node));
 		}
 		String name = (address != null) ? address : template.name("dlq");
-		if (name == null) {
+		String journal = (name != null) ? template.journal(name) : null;
+		if (name == null || journal == null) {
 			return null;
 		}
 		this.topics.add(new Mention(name, Topic.Role.DLQ, dlqClaim, dlqSizing, recordSize, node));
-		String journal = template.journal(name);
-		if (journal == null) {
-			return null;
-		}
 		// Operations may share a journal though their DLQs differ in their replicas
 		Integer replicas = (this.topics.sizing(journal).replicas() == null) ? dlqSizing.replicas() : null;
 		this.topics.add(new Mention(journal, Topic.Role.JOURNAL, Claim.ofJournal(this.overrides),
@@ -119,13 +116,9 @@ record ChainReader(Overrides overrides, Servers servers, TopicTable topics, Prob
 	}
 
 	private Ordering ordering(String id, Node node) {
-		Optional<Ordering> declared = Text.constant(Ordering.values(), node.text());
-		if (node.isPresent() && declared.isEmpty()) {
-			node.problem("Must be 'key' or 'none'.");
-		}
-		return Overrides.find(this.overrides.operations(), id, Overrides.OperationOverrides::ordering)
-			.or(() -> declared)
-			.orElse(this.overrides.defaultOrdering());
+		Ordering declared = node.either(Ordering.KEY, Ordering.NONE);
+		return this.overrides.operation(id, Overrides.OperationOverrides::ordering)
+			.orElse((declared != null) ? declared : this.overrides.defaultOrdering());
 	}
 
 	private Node block(Node declared, List<String> keys) {

@@ -34,9 +34,8 @@ record Claim(Basis basis, Ownership ownership, String reason) {
 	static Claim ofErrorTopic(String operationId, Topic.Role role, Node block, Overrides overrides) {
 		boolean dlq = role == Topic.Role.DLQ;
 		String kind = dlq ? "dlq" : "retry";
-		Ownership property = Overrides
-			.find(overrides.operations(), operationId,
-					(operation) -> dlq ? operation.dlqOwnership() : operation.retryOwnership())
+		Ownership property = overrides
+			.operation(operationId, (given) -> dlq ? given.dlqOwnership() : given.retryOwnership())
 			.orElse(null);
 		Claim implied;
 		if (dlq && block.get("x-address").isPresent()) {
@@ -63,7 +62,8 @@ record Claim(Basis basis, Ownership ownership, String reason) {
 
 	private static Claim decide(Claim implied, Node settings, Overrides overrides, @Nullable Ownership property,
 			String propertyName) {
-		Ownership declared = (implied.basis != Basis.OTHER_DOCUMENT) ? declared(settings.get(Keys.OWNERSHIP)) : null;
+		Ownership declared = (implied.basis != Basis.OTHER_DOCUMENT)
+				? settings.get(Keys.OWNERSHIP).either(Ownership.OWNED, Ownership.EXTERNAL) : null;
 		if (overrides.ownership() == Ownership.EXTERNAL) {
 			return allExternal();
 		}
@@ -71,15 +71,6 @@ record Claim(Basis basis, Ownership ownership, String reason) {
 			return new Claim(Basis.PROPERTY, property, "set by " + Text.printable(propertyName));
 		}
 		return (declared != null) ? new Claim(Basis.DECLARED, declared, "set by " + Keys.OWNERSHIP) : implied;
-	}
-
-	private static @Nullable Ownership declared(Node node) {
-		String text = node.text();
-		Ownership ownership = Text.constant(Ownership.values(), text).orElse(null);
-		if (ownership == null && text != null) {
-			node.problem("Must be 'owned' or 'external', but is " + Text.quote(text) + ".");
-		}
-		return ownership;
 	}
 
 	boolean isExplicitlyOwned() {

@@ -21,11 +21,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class Declarations {
 
-	private final List<Channel> channels = new ArrayList<>();
+	final List<Channel> channels = new ArrayList<>();
 
-	private final List<Use> uses = new ArrayList<>();
+	final List<Use> uses = new ArrayList<>();
 
-	private final Set<String> operationIds = new TreeSet<>();
+	final Set<String> operationIds = new TreeSet<>();
 
 	private final Map<Object, Channel> channelsByDefinition = new HashMap<>();
 
@@ -63,20 +63,8 @@ final class Declarations {
 		version3.forEach(this::readOperations);
 	}
 
-	List<Channel> channels() {
-		return this.channels;
-	}
-
-	List<Use> uses() {
-		return this.uses;
-	}
-
 	Set<String> channelIds() {
 		return this.channels.stream().map(Channel::id).collect(Collectors.toCollection(TreeSet::new));
-	}
-
-	Set<String> operationIds() {
-		return this.operationIds;
 	}
 
 	private void readChannels(Node root, boolean version2) {
@@ -161,13 +149,12 @@ final class Declarations {
 			node.problem("Needs a reference to a channel, such as channel: { $ref: '#/channels/orders' }.");
 			return null;
 		}
-		Channel declared = node.definitions()
+		return node.definitions()
 			.stream()
 			.map(this.channelsByDefinition::get)
 			.filter(Objects::nonNull)
 			.findFirst()
-			.orElse(null);
-		return (declared != null) ? declared : addChannel(node.name(), node, root, false);
+			.orElseGet(() -> addChannel(node.name(), node, root, false));
 	}
 
 	private void addUse(Use use) {

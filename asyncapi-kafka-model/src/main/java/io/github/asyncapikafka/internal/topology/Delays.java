@@ -11,6 +11,7 @@ import java.util.stream.IntStream;
 import io.github.asyncapikafka.internal.document.Node;
 import io.github.asyncapikafka.internal.document.Problems;
 import io.github.asyncapikafka.internal.document.Text;
+import io.github.asyncapikafka.internal.topology.Overrides.OperationOverrides;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.format.datetime.standard.DurationFormatterUtils;
@@ -41,9 +42,7 @@ final class Delays {
 		if (declared.isList() && delays.size() != suffixes.size()) {
 			declared.problem(mismatch(delays, suffixes));
 		}
-		List<Duration> property = Overrides
-			.find(overrides.operations(), operationId, Overrides.OperationOverrides::retryDelays)
-			.orElse(null);
+		List<Duration> property = overrides.operation(operationId, OperationOverrides::retryDelays).orElse(null);
 		if (property != null) {
 			if (property.size() == suffixes.size() && property.stream().allMatch(Delays::isAllowed)) {
 				return property;
@@ -71,21 +70,13 @@ final class Delays {
 	}
 
 	private static Duration parse(@Nullable String text, Node node) {
-		Duration delay = StringUtils.hasText(text) ? tryParse(text.strip()) : null;
+		Duration delay = StringUtils.hasText(text)
+				? Text.parse(text.strip(), DurationFormatterUtils::detectAndParse).orElse(null) : null;
 		if (delay == null || !isAllowed(delay)) {
 			node.problem(Text.quote(Objects.requireNonNullElse(text, "")) + " cannot be a delay. " + RULE);
 			return Duration.ZERO;
 		}
 		return delay;
-	}
-
-	static @Nullable Duration tryParse(String text) {
-		try {
-			return DurationFormatterUtils.detectAndParse(text);
-		}
-		catch (IllegalArgumentException | ArithmeticException ex) {
-			return null;
-		}
 	}
 
 	static boolean isAllowed(Duration delay) {

@@ -1,6 +1,9 @@
 package io.github.asyncapikafka.internal.topology;
 
+import java.util.Objects;
+
 import io.github.asyncapikafka.topology.Topic;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How large a record can be once it has failure headers.
@@ -8,16 +11,18 @@ import io.github.asyncapikafka.topology.Topic;
  * @param bytes the size
  * @param guessed whether it rests on Kafka's default, which the cluster may not have
  */
-record FailedRecordSize(long bytes, boolean guessed) {
+public record FailedRecordSize(long bytes, boolean guessed) {
 
 	static final FailedRecordSize NONE = new FailedRecordSize(0, false);
 
-	private static final int KAFKA_MAX_MESSAGE_BYTES = 1_048_588;
+	private static final long KAFKA_MAX_MESSAGE_BYTES = 1_048_588;
 
-	static FailedRecordSize from(Sizing main) {
-		long bytes = main.number(Sizing.MAX_MESSAGE_BYTES, KAFKA_MAX_MESSAGE_BYTES) + Topic.FAILURE_HEADROOM;
-		return new FailedRecordSize(Math.min(bytes, Integer.MAX_VALUE),
-				!main.config().containsKey(Sizing.MAX_MESSAGE_BYTES));
+	/**
+	 * Return the size for a main topic's {@code max.message.bytes}, which may be unknown.
+	 */
+	public static FailedRecordSize of(@Nullable Long mainSize) {
+		long bytes = Objects.requireNonNullElse(mainSize, KAFKA_MAX_MESSAGE_BYTES) + Topic.FAILURE_HEADROOM;
+		return new FailedRecordSize(Math.min(bytes, Integer.MAX_VALUE), mainSize == null);
 	}
 
 	FailedRecordSize max(FailedRecordSize other) {

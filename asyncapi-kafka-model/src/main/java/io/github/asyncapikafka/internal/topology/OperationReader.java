@@ -60,9 +60,8 @@ final class OperationReader {
 		Keys.warnOfMisspelt(binding, KEYS);
 		ErrorTopicKeys.refuseMisspelt(binding);
 		ErrorTopicKeys.refuseIn(use.node(), binding.get(GROUP));
-		String groupId = Overrides.find(this.overrides.operations(), use.id(), OperationOverrides::groupId)
-			.orElse(null);
-		groupId = (groupId != null) ? groupId : named(binding, GROUP, this.overrides.placeholders()::require);
+		String groupId = this.overrides.operation(use.id(), OperationOverrides::groupId)
+			.orElseGet(() -> named(binding, GROUP, this.overrides.placeholders()::require));
 		String principal = named(binding, PRINCIPAL, this.overrides.placeholders()::request);
 		Chain chain = chain(use, channel, groupId);
 		if (channel.fault() != null) {
@@ -120,8 +119,8 @@ final class OperationReader {
 			node.warn("Is empty, so " + Text.quote(use.id())
 					+ " has no error topics. Check the indentation of the lines below it.");
 		}
-		if (Overrides
-			.find(this.overrides.operations(), use.id(),
+		if (this.overrides
+			.operation(use.id(),
 					(given) -> (given.retryDelays() != null || given.retryOwnership() != null
 							|| given.dlqOwnership() != null || given.limits().configuresRetries()) ? given : null)
 			.isPresent()) {

@@ -2,10 +2,13 @@ package io.github.asyncapikafka.internal.topology;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.internal.document.Problems;
 import io.github.asyncapikafka.internal.document.Text;
@@ -38,6 +41,8 @@ public record Overrides(@Nullable String server, List<String> profiles, Map<Stri
 
 	static final String PREFIX = "asyncapi.kafka.";
 
+	private static final Pattern PUNCTUATION = Pattern.compile("[^\\p{L}\\p{Nd}]");
+
 	/**
 	 * Return one setting of an id. An environment variable has neither capitals nor
 	 * punctuation, so several keys may stand for the same id.
@@ -50,8 +55,8 @@ public record Overrides(@Nullable String server, List<String> profiles, Map<Stri
 	 */
 	public static <T, R> Optional<R> find(Map<String, T> byKey, String id, Function<T, @Nullable R> setting) {
 		for (Map.Entry<String, T> entry : byKey.entrySet()) {
-			R value = matches(entry.getKey(), id) ? setting.apply(entry.getValue()) : null;
-			if (value != null) {
+			R value = setting.apply(entry.getValue());
+			if (value != null && matches(entry.getKey(), id)) {
 				return Optional.of(value);
 			}
 		}
@@ -60,24 +65,11 @@ public record Overrides(@Nullable String server, List<String> profiles, Map<Stri
 
 	private static boolean matches(String key, String id) {
 		// Only brackets keep a dot or slash in a key, and brackets mean the exact id.
-		if (key.contains(".") || key.contains("/")) {
-			return key.equals(id);
-		}
-		int k = skipPunctuation(key, 0);
-		int i = skipPunctuation(id, 0);
-		while (k < key.length() && i < id.length() && key.regionMatches(true, k, id, i, 1)) {
-			k = skipPunctuation(key, k + 1);
-			i = skipPunctuation(id, i + 1);
-		}
-		return k == key.length() && i == id.length();
+		return (key.contains(".") || key.contains("/")) ? key.equals(id) : letters(key).equals(letters(id));
 	}
 
-	private static int skipPunctuation(String text, int from) {
-		int index = from;
-		while (index < text.length() && !Character.isLetterOrDigit(text.charAt(index))) {
-			index++;
-		}
-		return index;
+	private static String letters(String name) {
+		return PUNCTUATION.matcher(name).replaceAll("").toLowerCase(Locale.ROOT);
 	}
 
 	/**
@@ -86,8 +78,15 @@ public record Overrides(@Nullable String server, List<String> profiles, Map<Stri
 	 * @param id the id
 	 * @return the name
 	 */
-	static String property(String map, String id) {
+	public static String property(String map, String id) {
 		return PREFIX + map + (id.matches("[a-zA-Z0-9-]+") ? "." + id : "[" + id + "]");
+	}
+
+	/**
+	 * Return one of an operation's properties.
+	 */
+	<R> Optional<R> operation(String id, Function<OperationOverrides, @Nullable R> setting) {
+		return find(this.operations, id, setting);
 	}
 
 	Placeholders placeholders() {
@@ -109,8 +108,10 @@ public record Overrides(@Nullable String server, List<String> profiles, Map<Stri
 	}
 
 	private static void checkKeys(String map, Set<String> keys, Set<String> ids, Problems problems) {
+		Map<String, List<String>> byLetters = ids.stream().collect(Collectors.groupingBy(Overrides::letters));
 		for (String key : keys) {
-			List<String> named = ids.stream().filter((id) -> matches(key, id)).map(Text::quote).toList();
+			List<String> alike = byLetters.getOrDefault(letters(key), List.of());
+			List<String> named = alike.stream().filter((id) -> matches(key, id)).map(Text::quote).toList();
 			if (named.isEmpty()) {
 				problems.add(property(map, key),
 						Text.quote(key) + " is not among the documents' " + map + ". " + Text.suggest(key, ids));

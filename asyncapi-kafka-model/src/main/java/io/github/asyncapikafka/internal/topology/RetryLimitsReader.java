@@ -10,6 +10,8 @@ import io.github.asyncapikafka.internal.document.Problems;
 import io.github.asyncapikafka.internal.document.Text;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.format.datetime.standard.DurationFormatterUtils;
+
 /**
  * Reads how often and how long one operation's records are tried. Its own property wins
  * over its document, and that over the defaults.
@@ -51,24 +53,15 @@ record RetryLimitsReader(String id, Node errorTopics, Overrides overrides, Probl
 
 	double jitter() {
 		Node node = this.errorTopics.get("x-retryJitter");
-		return resolve(node, parse(node, RetryLimitsReader::share, "jitter. " + JITTER_RULE), "retry-jitter",
+		return resolve(node, parse(node, Double::valueOf, "jitter. " + JITTER_RULE), "retry-jitter",
 				RetryLimits::jitter, (jitter) -> (jitter >= 0 && jitter <= 1) ? null : JITTER_RULE)
 			.orElse(0.0);
 	}
 
-	private static @Nullable Double share(String text) {
-		try {
-			return Double.valueOf(text);
-		}
-		catch (NumberFormatException ex) {
-			return null;
-		}
-	}
-
 	@Nullable Duration timeout() {
 		Node node = this.errorTopics.get("x-retryTimeout");
-		return resolve(node, parse(node, Delays::tryParse, "a time-out. " + TIMEOUT_RULE), "retry-timeout",
-				RetryLimits::timeout, (timeout) -> Delays.isAllowed(timeout) ? null : TIMEOUT_RULE)
+		return resolve(node, parse(node, DurationFormatterUtils::detectAndParse, "a time-out. " + TIMEOUT_RULE),
+				"retry-timeout", RetryLimits::timeout, (timeout) -> Delays.isAllowed(timeout) ? null : TIMEOUT_RULE)
 			.orElse(null);
 	}
 
@@ -78,9 +71,9 @@ record RetryLimitsReader(String id, Node errorTopics, Overrides overrides, Probl
 				: Duration.ZERO;
 	}
 
-	private static <T> @Nullable T parse(Node node, Function<String, @Nullable T> parser, String expected) {
+	private static <T> @Nullable T parse(Node node, Function<String, T> parser, String expected) {
 		String text = node.text();
-		T value = (text != null && !text.isBlank()) ? parser.apply(text.strip()) : null;
+		T value = (text != null && !text.isBlank()) ? Text.parse(text.strip(), parser).orElse(null) : null;
 		if (text != null && value == null) {
 			node.problem(Text.quote(text) + " cannot be " + expected);
 		}
@@ -105,7 +98,7 @@ record RetryLimitsReader(String id, Node errorTopics, Overrides overrides, Probl
 	}
 
 	private <T> Optional<T> own(Function<RetryLimits, @Nullable T> setting) {
-		return Overrides.find(this.overrides.operations(), this.id, (given) -> setting.apply(given.limits()));
+		return this.overrides.operation(this.id, (given) -> setting.apply(given.limits()));
 	}
 
 	private <T> Optional<T> shared(Function<RetryLimits, @Nullable T> setting) {

@@ -44,12 +44,7 @@ record Sizing(@Nullable Integer partitions, @Nullable Integer replicas, Map<Stri
 					+ " settings. Remove those that Kafka does not know.");
 			return config;
 		}
-		for (String key : keys) {
-			String value = value(key, node.get(key));
-			if (value != null) {
-				config.put(key, value);
-			}
-		}
+		keys.forEach((key) -> config.computeIfAbsent(key, (absent) -> value(key, node.get(key))));
 		return config;
 	}
 

@@ -56,7 +56,7 @@ public final class SubjectReader {
 		Servers servers = new Servers(documents, overrides);
 		List<String> problems = List.of();
 		try {
-			for (Channel channel : new Declarations(documents).channels()) {
+			for (Channel channel : new Declarations(documents).channels) {
 				String topic = servers.isKafka(channel) ? KafkaChannel.read(channel, servers, overrides).topic().text()
 						: "";
 				if (topics.containsKey(topic) && topics.get(topic).isOwned()) {

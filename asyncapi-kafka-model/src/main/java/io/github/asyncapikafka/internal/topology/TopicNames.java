@@ -1,11 +1,14 @@
 package io.github.asyncapikafka.internal.topology;
 
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.internal.document.Text;
+import io.github.asyncapikafka.topology.Chain;
+import io.github.asyncapikafka.topology.Operation;
 import io.github.asyncapikafka.topology.Topic;
 import io.github.asyncapikafka.topology.Topology;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +46,18 @@ public final class TopicNames {
 	/** Return a topology's topics by their names. */
 	public static Map<String, Topic> index(Topology topology) {
 		return topology.topics().stream().collect(Collectors.toMap(Topic::name, (topic) -> topic));
+	}
+
+	/**
+	 * Return an operation's retry topics and then its DLQ, or none without error topics.
+	 */
+	public static List<String> errorTopics(Operation operation) {
+		return (operation.chain() != null) ? operation.chain().topics() : List.of();
+	}
+
+	/** Return an operation's retries, or none without error topics. */
+	public static List<Chain.Retry> retries(Operation operation) {
+		return (operation.chain() != null) ? operation.chain().retries() : List.of();
 	}
 
 	/** Return what messages call a topic of some role. */

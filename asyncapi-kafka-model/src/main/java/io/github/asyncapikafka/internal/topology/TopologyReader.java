@@ -36,26 +36,25 @@ public final class TopologyReader {
 		Problems problems = documents.problems();
 		Declarations declarations = new Declarations(documents);
 		Servers servers = new Servers(documents, overrides);
-		overrides.check(declarations.channelIds(), declarations.operationIds(), problems);
+		overrides.check(declarations.channelIds(), declarations.operationIds, problems);
 		TopicTable table = new TopicTable(problems);
 		Map<Channel, KafkaChannel> channels = new IdentityHashMap<>();
 		Set<Topology.Skipped> skipped = new TreeSet<>(
 				Comparator.comparing(Topology.Skipped::channel).thenComparing(Topology.Skipped::reason));
-		for (Channel declared : declarations.channels()) {
+		for (Channel declared : declarations.channels) {
 			if (!declared.node().isBroken() && servers.isKafka(declared)) {
 				KafkaChannel channel = KafkaChannel.read(declared, servers, overrides);
 				channels.put(declared, channel);
 				channel.addTo(table);
-				String fault = channel.fault();
-				if (fault != null) {
-					skipped.add(new Topology.Skipped(declared.id(), fault));
+				if (channel.fault() != null) {
+					skipped.add(new Topology.Skipped(declared.id(), channel.fault()));
 				}
 			}
 		}
 		OperationReader reader = new OperationReader(overrides, new ChainReader(overrides, servers, table, problems),
 				problems);
 		List<Operation> operations = new ArrayList<>();
-		for (Use use : declarations.uses()) {
+		for (Use use : declarations.uses) {
 			KafkaChannel channel = channels.get(use.channel());
 			if (channel != null) {
 				operations.addAll(reader.read(use, channel, channels.get(use.reply())));
