@@ -1,5 +1,9 @@
 package com.example.orders;
 
+import java.io.ByteArrayInputStream;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -27,6 +31,7 @@ import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.http.HttpMethod;
 import org.springframework.security.config.Customizer;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.config.annotation.web.configuration.EnableWebSecurity;
@@ -61,7 +66,9 @@ class SecuredDeadLettersTests {
 				Security.class)
 			.registerShutdownHook(false)
 			.properties(broker.springProperties())
-			.properties("server.port=0", "management.endpoint.deadletters.access=unrestricted",
+			.properties("server.port=0", "server.http2.enabled=true", "asyncapi.kafka.dead-letters.editing=true",
+					"asyncapi.kafka.dead-letters.editing-roles=EDITOR",
+					"management.endpoint.deadletters.access=unrestricted",
 					"asyncapi.kafka.operations.billOrder.retry-delays=10ms,10ms")
 			.run();
 		ada = Http.to(application).as("ada", "lovelace");
@@ -150,6 +157,68 @@ class SecuredDeadLettersTests {
 		assertThat(ada.send("GET", BILLING + "/export?key=nobody", "").body()).isEmpty();
 	}
 
+	@Test
+	void readingActingAndEditingAreDifferentRoles(CapturedOutput output) {
+		broker.send("shop.orders", bytes("comma"), bytes("{\"amount\":12,50}"));
+		awaitPending(1);
+		Http rita = Http.to(application).as("rita", "reads");
+		Http eddy = Http.to(application).as("eddy", "edits");
+		Http.Answer list = rita.get(BILLING);
+		String position = list.at("/records/0/partition") + ":" + list.at("/records/0/offset");
+		String letter = BILLING + "/letters/" + position.replace(':', '/');
+		String mended = """
+				{"id":"mended","sku":"lamp","amount":12.50,"currency":"EUR","card":"4111111111111111"}""";
+		ObjectNode edit = JsonMapper.shared()
+			.createObjectNode()
+			.put("action", "replay")
+			.put("offsets", position)
+			.put("reason", "A comma")
+			.put("value", mended);
+		assertThat(Stream.of(rita, ada, eddy).map((user) -> user.get(letter).at("/editable"))).containsExactly("false",
+				"false", "true");
+		assertThat(rita.send("POST", BILLING, "{\"action\":\"replay\"}").statusCode()).isEqualTo(403);
+		assertThat(ada.post(BILLING, edit.toString()).status()).isEqualTo(403);
+		assertThat(Stream
+			.of(edit.deepCopy().putNull("value"), edit.deepCopy().put("valueEncoding", "base64"),
+					edit.deepCopy().put("reason", " "))
+			.map((wrong) -> eddy.post(BILLING, wrong.toString()).status())).containsOnly(400);
+
+		Http.Answer done = eddy.post(BILLING, edit.toString());
+		assertThat(Stream.of("/succeeded", "/edited").map(done::at)).containsExactly("1", "true");
+		assertThat(Stream.of("/value", "/lastAction/principal", "/actions/0/originalValue", "/actions/0/value")
+			.map(rita.get(letter)::at)).containsExactly("{\"amount\":12,50}", "eddy", "{\"amount\":12,50}",
+					mended.replace("4111111111111111", "####"));
+		assertThat(output + rita.send("GET", BILLING + "/history", "").body()
+				+ application.getBean(AuditEventRepository.class).find("eddy", null, null))
+			.contains("with another value")
+			.doesNotContain("4111111111111111");
+
+		Http.Answer newest = rita.get(BILLING + "/history?limit=1");
+		assertThat(newest.at("/next")).isEqualTo(done.at("/id"));
+		assertThat(Stream.of("/preceding", "/actions/0/action")
+			.map(rita.get(BILLING + "/history?after=" + newest.at("/next"))::at)).containsExactly("1", "discard");
+		assertThat(rita.get(BILLING + "/history/" + done.at("/id")).at("/principal")).isEqualTo("eddy");
+		assertThat(ada.call("DELETE", BILLING + "?id=" + done.at("/id"), "").status()).isEqualTo(409);
+	}
+
+	@Test
+	void queryBesideAStreamedBodyIsRefusedOverHttp2() throws Exception {
+		broker.send("shop.orders", bytes("kept"), bytes("not json"));
+		awaitPending(1);
+		HttpClient client = HttpClient.newHttpClient();
+		HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(ada.base() + BILLING))
+			.headers(ada.headers().toArray(String[]::new));
+		// A request without a body upgrades the connection
+		client.send(request.build(), HttpResponse.BodyHandlers.ofString());
+		HttpResponse<String> response = client.send(request.uri(URI.create(ada.base() + BILLING + "?dryRun=true"))
+			.POST(HttpRequest.BodyPublishers
+				.ofInputStream(() -> new ByteArrayInputStream(bytes("{\"action\":\"discard\"}"))))
+			.build(), HttpResponse.BodyHandlers.ofString());
+		assertThat(response).extracting(HttpResponse::version, HttpResponse::statusCode)
+			.containsExactly(HttpClient.Version.HTTP_2, 400);
+		assertThat(ada.get(BILLING).at("/pending")).isEqualTo("1");
+	}
+
 	private static void awaitPending(int count) {
 		await().atMost(Duration.ofSeconds(60)).until(() -> ada.get(BILLING).body().get("pending").asInt() == count);
 	}
@@ -164,7 +233,14 @@ class SecuredDeadLettersTests {
 
 		@Bean
 		SecurityFilterChain filters(HttpSecurity http) {
-			return http.authorizeHttpRequests((requests) -> requests.anyRequest().authenticated())
+			return http
+				.authorizeHttpRequests(
+						(requests) -> requests.requestMatchers(HttpMethod.GET, "/actuator/deadletters/**")
+							.hasRole("READER")
+							.requestMatchers("/actuator/deadletters/**")
+							.hasRole("OPERATOR")
+							.anyRequest()
+							.authenticated())
 				.httpBasic(Customizer.withDefaults())
 				.csrf((csrf) -> csrf.disable())
 				.build();
@@ -172,7 +248,10 @@ class SecuredDeadLettersTests {
 
 		@Bean
 		UserDetailsService users() {
-			return new InMemoryUserDetailsManager(User.withUsername("ada").password("{noop}lovelace").build());
+			return new InMemoryUserDetailsManager(
+					User.withUsername("ada").password("{noop}lovelace").roles("READER", "OPERATOR").build(),
+					User.withUsername("rita").password("{noop}reads").roles("READER").build(),
+					User.withUsername("eddy").password("{noop}edits").roles("READER", "OPERATOR", "EDITOR").build());
 		}
 
 		@Bean

@@ -108,7 +108,7 @@ public final class DeadLetters {
 			Map<Integer, Long> positions = Listing.positions(after);
 			Filter filter = new Filter(operation, selection, this.masking);
 			BooleanSupplier giveUp = Deadline.in(PATIENCE)::hasPassed;
-			QueueView view = actions.queues.view(queue, giveUp);
+			QueueView view = actions.queues.view(queue, filter, giveUp);
 			return new Listing(view, this.masking, new Matches(view, filter, positions, giveUp)).page(limit,
 					actions.counts.count(view));
 		});
@@ -123,7 +123,7 @@ public final class DeadLetters {
 	public CauseReport causes(String operation, Selection selection) {
 		return with(operation, (actions, queue) -> {
 			Filter filter = new Filter(operation, selection, this.masking);
-			QueueView view = actions.queues.view(queue, Deadline.in(PATIENCE)::hasPassed);
+			QueueView view = actions.queues.view(queue, filter, Deadline.in(PATIENCE)::hasPassed);
 			return Grouping.report(view, selection, filter, actions.counts.count(view));
 		});
 	}
@@ -150,7 +150,7 @@ public final class DeadLetters {
 	public Stream<DeadLetter> export(String operation, Selection selection) {
 		return with(operation, (actions, queue) -> {
 			Filter filter = new Filter(operation, selection, this.masking);
-			QueueView view = actions.queues.view(queue, () -> false);
+			QueueView view = actions.queues.view(queue, filter, () -> false);
 			return new Listing(view, this.masking, new Matches(view, filter, Map.of(), () -> false)).stream();
 		});
 	}
@@ -201,7 +201,7 @@ public final class DeadLetters {
 		return with(operation, (actions, queue) -> {
 			Filter filter = Filter.of(operation, request, this.masking);
 			this.runtime.editing.check(request, () -> lineage(actions, queue));
-			QueueView view = actions.queues.view(queue, () -> false);
+			QueueView view = actions.queues.view(queue, filter, () -> false);
 			OffsetSet chosen = new Matches(view, filter, Map.of(), () -> false).take(request.limit());
 			return new Preview(
 					new ActionStatus(Progress.State.DONE, chosen.size(), chosen.size(), 0, 0, null).progress(chosen),

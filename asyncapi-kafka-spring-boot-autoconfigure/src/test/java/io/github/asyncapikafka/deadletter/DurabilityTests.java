@@ -6,16 +6,19 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
 
+import io.github.asyncapikafka.internal.monitoring.DeadLetterHealthDetails;
 import io.github.asyncapikafka.support.Billing;
 import io.github.asyncapikafka.support.Calls;
 import io.github.asyncapikafka.support.Former;
 import io.github.asyncapikafka.support.Scenario;
+import io.github.asyncapikafka.support.Scripted;
 import io.github.asyncapikafka.testing.NeedsBroker;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.apache.kafka.clients.admin.RecordsToDelete;
@@ -131,9 +134,60 @@ class DurabilityTests {
 		assertThat(pending(deadLetters, "bill")).containsExactly("d");
 		assertThat(expired()).isEqualTo(2);
 		assertThat(output).contains("has deleted 2 pending dead letters of operation 'bill'");
+		assertThat(deadLetters.backlogs().get(0).losses()).extracting(Backlog.Loss::letters).containsExactly(2L);
 		eventually().until(() -> stored().stream().noneMatch((key) -> key.startsWith("2/marks/")));
 		assertThat(pending(start(this.scenario, Billing.class), "bill")).containsExactly("d");
 		assertThat(expired()).isZero();
+	}
+
+	@Test
+	void dlqThatIsCreatedAgainIsAFindingThatCountsItsLetters() {
+		DeadLetters deadLetters = start(this.scenario.billing(), Billing.class);
+		bury(this.scenario, "a", "b", "c");
+		finish(deadLetters.discard("bill", 1));
+		assertThatThrownBy(() -> deadLetters.dryRun("bill",
+				ActionRequest.of(DeadLetterAction.Kind.REPLAY, Selection.ALL.offsets("0:1")).value(new byte[1])))
+			.hasMessageContaining("Editing is off");
+		this.scenario.broker.deleteTopic(dlq());
+		this.scenario.broker.createTopics(dlq());
+		assertThat(deadLetters.backlogs().get(0).losses()).extracting(Backlog.Loss::letters).containsExactly(2L);
+		assertThat(this.context.getBean(DeadLetterHealthDetails.class).details().get("findings")).asString()
+			.contains("was deleted and created again, and so has lost 2 pending dead letters");
+	}
+
+	@Test
+	void letterInFlightIsRecordedAfterTheLeaseHasLapsed() {
+		CompletableFuture<Void> brokerIsBack = new CompletableFuture<>();
+		DeadLetters deadLetters = start(this.scenario.billing().script((record) -> brokerIsBack.join()),
+				Scripted.class);
+		bury(this.scenario, "a", "b");
+		DeadLetterAction replay = deadLetters.replay("bill", 2);
+		this.scenario.calls.await("billing", 1);
+		ReflectionTestUtils.setField(ReflectionTestUtils.getField(replay, "lease"), "lost", true);
+		assertThat(replay.await(Duration.ofMillis(500)).state()).isEqualTo(Progress.State.RUNNING);
+		brokerIsBack.complete(null);
+		assertThat(finish(replay)).extracting("state", "records").containsExactly(Progress.State.FAILED, 1L);
+		assertThat(pending(deadLetters, "bill")).containsExactly("b");
+	}
+
+	@Test
+	void startReadsNoSettledLettersUntilTheyAreAskedFor() {
+		DeadLetters before = start(this.scenario.billing(), Billing.class);
+		this.scenario.sendAll("bill.dlq", 20_000, (i) -> "r" + i);
+		DeadLetterAction mistake = before.start("bill",
+				ActionRequest.of(DISCARD, Selection.ALL.offsets("0:5000-5001")));
+		finish(mistake);
+		act(before, DISCARD, Selection.ALL.offsets("0:1-9999,0:10001-19998"));
+
+		DeadLetters deadLetters = start(this.scenario, Billing.class);
+		assertThat(pending(deadLetters, "bill")).containsExactly("r0", "r10000", "r19999");
+		assertThat(deadLetters.find("bill", 0, 7000).letter().state()).isEqualTo(DeadLetter.State.DISCARDED);
+		act(deadLetters, DeadLetterAction.Kind.RESTORE, Selection.ALL.takenBy(mistake.id()));
+		assertThat(pending(deadLetters, "bill")).containsExactly("r0", "r5000", "r5001", "r10000", "r19999");
+		assertThat(consumed()).isLessThan(3000);
+		assertThat(deadLetters.list("bill", Selection.ALL.state(DeadLetter.State.DISCARDED), 1, null).matching())
+			.isEqualTo(19_995);
+		assertThat(pending(deadLetters, "bill")).hasSize(5);
 	}
 
 	@Test
@@ -162,15 +216,16 @@ class DurabilityTests {
 	@Test
 	void lettersBeyondAFullIndexAreReachedAsTheOldestGo(CapturedOutput output) {
 		DeadLetters deadLetters = start(this.scenario.billing(), Billing.class);
-		ReflectionTestUtils.setField(this.context.getBean(DeadLetterRuntime.class).actions().queues.indexer(dlq()),
-				"capacity", 1000L);
+		Object budget = ReflectionTestUtils.getField(this.context.getBean(DeadLetterRuntime.class).actions().queues,
+				"budget");
+		ReflectionTestUtils.setField(budget, "capacity", 1200L);
 		this.scenario.sendAll("bill.dlq", 3000, (i) -> "order " + i);
 		Backlog backlog = deadLetters.backlogs().get(0);
 		assertThat(backlog.exact()).isFalse();
 		assertThat(backlog.scan().read()).isBetween(1000L, 2000L);
 		assertThat(backlog.scan().total()).isEqualTo(3000);
 		assertThat(backlog.pending()).isEqualTo(3000);
-		assertThat(output).contains("has more than the 1000 letters that this heap can index");
+		assertThat(output).contains("have more than the 1200 letters that this heap can index");
 		assertThat(replayAll(deadLetters, "bill")).isBetween(1000L, 2000L);
 		eventually().pollInterval(Duration.ofSeconds(1)).until(() -> {
 			replayAll(deadLetters, "bill");
@@ -189,7 +244,7 @@ class DurabilityTests {
 	}
 
 	@Test
-	void othersRecordsInASharedDlqAreReadOnce() {
+	void othersRecordsInASharedDlqAreReadOnceAndNotAtTheNextStart() {
 		this.scenario.broker.createTopics(this.scenario.name("dlq"));
 		DeadLetters deadLetters = start(this.scenario.receive("bill", "orders", "billing",
 				"x-error-topics: { addressTemplate: '${groupId}.${suffix}', dlq: { x-address: "
@@ -203,6 +258,16 @@ class DurabilityTests {
 		assertThat(consumed).isGreaterThan(30_000);
 		assertThat(pending(deadLetters, "bill")).containsExactly("first", "last");
 		assertThat(consumed() - consumed).isLessThan(1000);
+
+		act(deadLetters, DISCARD, Selection.ALL.contains("first"));
+		eventually().until(() -> this.scenario.broker.records(this.scenario.name("billing.journal"))
+			.stream()
+			.anyMatch((record) -> Scenario.text(record.key()).startsWith("2/progress/bookmark/")));
+		DeadLetters restarted = start(this.scenario, Billing.class);
+		assertThat(pending(restarted, "bill")).containsExactly("last");
+		act(restarted, DeadLetterAction.Kind.RESTORE, Selection.ALL);
+		assertThat(pending(start(this.scenario, Billing.class), "bill")).containsExactly("first", "last");
+		assertThat(consumed()).isLessThan(1000);
 	}
 
 	/**

@@ -86,7 +86,7 @@ public final class Incident {
 		}
 	}
 
-	private static void bury(Brokers brokers, Service service, int letters) {
+	static void bury(Brokers brokers, Service service, int letters) {
 		String topic = service.topics().get(0);
 		String frames = "\tat shop.Billing.bill(Billing.java:31)\n".repeat(5);
 		try (Producer<byte[], byte[]> producer = brokers.producer()) {

@@ -144,7 +144,7 @@ public final class Actions {
 		QueueView view = QueueMetadata
 			.read(this.queues, this.queues.clients(action.queue).admin(), List.of(action.queue), System.nanoTime(),
 					(queue) -> action.lease.contents().about(queue::covers))
-			.view(action.queue, action::isStopping);
+			.view(action.queue, filter, action::isStopping);
 		if (!view.dlq().topicId().equals(action.intent.dlqId())) {
 			throw new KafkaException("The topic has just been created again");
 		}

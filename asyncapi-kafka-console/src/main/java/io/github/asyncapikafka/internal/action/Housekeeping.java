@@ -9,12 +9,11 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-import io.github.asyncapikafka.deadletter.DeadLetter;
 import io.github.asyncapikafka.deadletter.DeadLetterException;
-import io.github.asyncapikafka.internal.index.Counts;
 import io.github.asyncapikafka.internal.index.OperationQueue;
 import io.github.asyncapikafka.internal.index.QueueMetadata;
 import io.github.asyncapikafka.internal.index.QueueView;
+import io.github.asyncapikafka.internal.index.Stretches;
 import io.github.asyncapikafka.internal.inspection.AdminQueries;
 import io.github.asyncapikafka.internal.inspection.Deadline;
 import io.github.asyncapikafka.internal.journal.Pruning;
@@ -74,10 +73,9 @@ public final class Housekeeping implements Runnable, Trigger {
 				.flatMap((each) -> Stream.ofNullable(look(each.getKey(), each.getValue(), deadline)))
 				.toList();
 			views.forEach(this::tend);
-			views.stream()
-				.filter((view) -> view.index().full())
-				.collect(Collectors.groupingBy((view) -> view.queue().dlq()))
-				.forEach(this::makeRoom);
+			if (views.stream().anyMatch((view) -> view.index().full())) {
+				views.stream().collect(Collectors.groupingBy((view) -> view.queue().dlq())).forEach(this::makeRoom);
+			}
 			this.actions.queues.pool.closeIdle();
 		}
 		catch (RuntimeException ex) {
@@ -110,6 +108,7 @@ public final class Housekeeping implements Runnable, Trigger {
 				Pruning.run(this.actions.queues.journal(queue), queue.scope(), view.journal(), view.states(),
 						view.dlq());
 			}
+			this.actions.queues.openLetters(queue).advance(view, this.actions.queues.journal(queue));
 		}
 		catch (KafkaException ex) {
 			logger.debug("The journal '" + queue.journal() + "' cannot be tended now", ex);
@@ -144,21 +143,13 @@ public final class Housekeeping implements Runnable, Trigger {
 		}
 	}
 
-	/**
-	 * Forget the oldest letters of a full index, up to one that is pending or uncertain.
-	 */
+	/** Forget the letters of a DLQ that none of its operations needs for its count. */
 	private void makeRoom(String dlq, List<QueueView> views) {
 		if (views.size() == this.actions.queues.all().stream().filter((queue) -> queue.dlq().equals(dlq)).count()) {
-			Map<Integer, Long> firsts = new HashMap<>();
-			for (QueueView view : views) {
-				view.index().partitions().forEach((partition, rows) -> firsts.merge(partition, rows.readTo, Math::min));
-				for (DeadLetter.State state : List.of(DeadLetter.State.PENDING, DeadLetter.State.UNCERTAIN)) {
-					Counts.letters(view, state)
-						.firsts()
-						.forEach((partition, first) -> firsts.merge(partition, first, Math::min));
-				}
-			}
-			this.actions.queues.indexer(dlq).dropBefore(firsts);
+			this.actions.queues.indexer(dlq)
+				.keepOnly(views.stream()
+					.map((view) -> this.actions.queues.openLetters(view.queue()).find(view))
+					.reduce(new Stretches(), Stretches::plus));
 		}
 	}
 

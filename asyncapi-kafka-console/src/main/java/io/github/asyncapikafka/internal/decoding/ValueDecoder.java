@@ -33,8 +33,6 @@ import org.springframework.core.NestedExceptionUtils;
  */
 final class ValueDecoder {
 
-	private static final Duration TIMEOUT = Duration.ofSeconds(2);
-
 	/**
 	 * A value that has timed out is not tried again this soon, nor while its call runs.
 	 */
@@ -43,8 +41,7 @@ final class ValueDecoder {
 	/** A call that ignores its interrupt keeps its thread, so their number is bounded. */
 	private static final int MOST_CALLS = 16;
 
-	private static final Decoded TOO_SLOW = Decoded
-		.problem("The listener's deserializer did not return within " + TIMEOUT.toSeconds() + " s.");
+	private static final Decoded TOO_SLOW = Decoded.problem("The listener's deserializer did not return in time.");
 
 	private final Semaphore calls = new Semaphore(MOST_CALLS);
 
@@ -59,9 +56,12 @@ final class ValueDecoder {
 
 	private final Executor threads;
 
+	private final Duration timeout;
+
 	private volatile boolean leavesValuesRaw;
 
-	ValueDecoder(String topic, Supplier<RecordDecoder> deserializers, Executor threads) {
+	ValueDecoder(String topic, Supplier<RecordDecoder> deserializers, Executor threads, Duration timeout) {
+		this.timeout = timeout;
 		this.topic = topic;
 		this.deserializers = deserializers;
 		this.threads = threads;
@@ -86,7 +86,7 @@ final class ValueDecoder {
 		Call call = new Call(new FutureTask<>(() -> deserialize(headers, value)));
 		try {
 			this.threads.execute(call);
-			return call.task.get(TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
+			return call.task.get(this.timeout.toMillis(), TimeUnit.MILLISECONDS);
 		}
 		catch (java.util.concurrent.TimeoutException ex) {
 			call.task.cancel(true);
@@ -124,7 +124,7 @@ final class ValueDecoder {
 
 	private final class Call implements Runnable {
 
-		private final Deadline rest = Deadline.in(TIMEOUT.plus(REST));
+		private final Deadline rest = Deadline.in(ValueDecoder.this.timeout.plus(REST));
 
 		private final FutureTask<Decoded> task;
 

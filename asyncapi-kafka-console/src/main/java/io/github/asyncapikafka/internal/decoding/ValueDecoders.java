@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.internal.decoding;
 
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
@@ -13,6 +14,8 @@ import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
 /** Keeps a decoder for each listener whose values have been looked at. */
 public final class ValueDecoders {
+
+	private static final Duration TIMEOUT = Duration.ofSeconds(2);
 
 	private final Map<Binding, ValueDecoder> decoders = new ConcurrentHashMap<>();
 
@@ -35,7 +38,7 @@ public final class ValueDecoders {
 		return (listener == null) ? Decoding.NONE
 				: new Decoding(
 						this.decoders.computeIfAbsent(listener, (key) -> new ValueDecoder(listener.operation().topic(),
-								() -> this.bindings.openDecoder(listener), this.threads)));
+								() -> this.bindings.openDecoder(listener), this.threads, TIMEOUT)));
 	}
 
 	public void close() {

@@ -6,7 +6,6 @@ import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
-import java.util.stream.Collectors;
 
 import org.jspecify.annotations.Nullable;
 
@@ -59,9 +58,8 @@ public final class Candidates {
 		return times;
 	}
 
-	/** Return the offset of the next in each partition that has one. */
-	public Map<Integer, Long> firsts() {
-		return this.heads.stream().map(Head::hit).collect(Collectors.toMap(Hit::partition, Hit::offset));
+	boolean hasNext() {
+		return !this.heads.isEmpty();
 	}
 
 	/** The rows of one partition up to an end, and the test that they must pass. */

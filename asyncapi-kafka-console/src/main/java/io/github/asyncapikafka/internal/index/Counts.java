@@ -74,7 +74,7 @@ public final class Counts {
 				this.queues.expiry(queue.id()).losses()), view.observedAt());
 	}
 
-	public static Candidates letters(QueueView view, DeadLetter.State state) {
+	private static Candidates letters(QueueView view, DeadLetter.State state) {
 		return new Candidates(view, new Filter(view.queue().id(), Selection.ALL.state(state), Masking.NONE), Map.of());
 	}
 

@@ -7,10 +7,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.LongStream;
 
 import io.github.asyncapikafka.deadletter.Backlog;
-import io.github.asyncapikafka.deadletter.DeadLetter;
 import io.github.asyncapikafka.internal.document.Text;
 import io.github.asyncapikafka.internal.journal.LetterStates;
 import org.apache.commons.logging.Log;
@@ -106,26 +104,25 @@ public final class Expiry {
 
 		LetterStates.InPartition states = view.states().in(partition);
 		long count = 0;
+		Stretches unread = new Stretches();
+		unread.add(partition, from, to);
 		if (before != null) {
 			Rows rows = before.index().rows(partition);
 			for (int row = rows.indexOf(from); row < rows.size() && rows.offset(row) < to; row++) {
-				if (before.own().get(rows.signature(row)) && isOpen(states.of(rows.offset(row), rows.time(row)))) {
+				if (before.own().get(rows.signature(row))
+						&& OpenLetters.isOpen(states.of(rows.offset(row), rows.time(row)))) {
 					count++;
 				}
 			}
-			from = Math.max(from, rows.readTo);
+			unread = unread.minus(Stretches.of(before.dlq()).minus(before.unread()));
 		}
 		// Records that were deleted unread count only if no other operation uses the DLQ
 		return count + (view.queue().exclusive()
-				? LongStream.range(from, to).filter((offset) -> isOpen(states.of(offset, 0))).count() : 0);
+				? unread.offsets(partition).filter((offset) -> OpenLetters.isOpen(states.of(offset, 0))).count() : 0);
 	}
 
 	private static boolean hasLostFloor(QueueView view) {
 		return view.states().hasLostMarks() && view.states().floor().isEmpty();
-	}
-
-	private static boolean isOpen(DeadLetter.State state) {
-		return state == DeadLetter.State.PENDING || state == DeadLetter.State.UNCERTAIN;
 	}
 
 	private enum Way {

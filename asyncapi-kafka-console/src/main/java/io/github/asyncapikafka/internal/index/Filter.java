@@ -238,6 +238,22 @@ public final class Filter {
 		};
 	}
 
+	/**
+	 * Return the offsets that have all the replayed or discarded letters which this may
+	 * select.
+	 */
+	Stretches settled(LetterStates states) {
+		if (OpenLetters.isOpen(state())) {
+			return new Stretches();
+		}
+		String action = this.fields.get("takenBy");
+		Stretches settled = Stretches
+			.before((action == null && state() == DeadLetter.State.REPLAYED) ? states.floor() : Map.of());
+		settled.addAround((action != null) ? states.lastTakenBy(action) : states.markedAs(state()));
+		String positions = this.fields.get("offsets");
+		return (positions != null) ? settled.within(new OffsetRanges(positions).stretches) : settled;
+	}
+
 	boolean needsBytes() {
 		return !this.contents.isEmpty();
 	}

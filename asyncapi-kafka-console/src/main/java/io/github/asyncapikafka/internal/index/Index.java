@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-import io.github.asyncapikafka.internal.inspection.TopicOffsets;
 import org.apache.kafka.common.Uuid;
 
 /**
@@ -12,22 +11,19 @@ import org.apache.kafka.common.Uuid;
  *
  * @param topicId the DLQ's topic id
  * @param partitions the letters of each partition
+ * @param read the offsets that have been read
  * @param signatures the signatures, by the number that the rows have for them
  * @param full whether there is no room for more letters
  */
-public record Index(Uuid topicId, Map<Integer, Rows> partitions, List<Signature> signatures, boolean full) {
+public record Index(Uuid topicId, Map<Integer, Rows> partitions, Stretches read, List<Signature> signatures,
+		boolean full) {
 
 	static Index empty(Uuid topicId) {
-		return new Index(topicId, Map.of(), List.of(), false);
+		return new Index(topicId, Map.of(), new Stretches(), List.of(), false);
 	}
 
 	public Rows rows(int partition) {
 		return Objects.requireNonNullElseGet(this.partitions.get(partition), Rows::new);
-	}
-
-	/** Return how many offsets of the DLQ have not been read. */
-	long unread(TopicOffsets dlq) {
-		return dlq.lag((partition) -> rows(partition).readTo);
 	}
 
 }

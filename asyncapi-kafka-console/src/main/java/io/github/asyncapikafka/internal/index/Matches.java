@@ -110,7 +110,7 @@ public final class Matches {
 	}
 
 	private boolean fill() {
-		this.cutShort = this.filter.needsBytes() && this.examined > 0 && !this.candidates.firsts().isEmpty()
+		this.cutShort = this.filter.needsBytes() && this.examined > 0 && this.candidates.hasNext()
 				&& this.giveUp.getAsBoolean();
 		Hit hit;
 		while (!this.cutShort && this.batch.size() < this.batchSize && (hit = this.candidates.next()) != null) {

@@ -7,6 +7,8 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 
+import io.github.asyncapikafka.deadletter.Masking;
+import io.github.asyncapikafka.deadletter.Selection;
 import io.github.asyncapikafka.internal.client.KafkaClients;
 import io.github.asyncapikafka.internal.inspection.AdminQueries;
 import io.github.asyncapikafka.internal.inspection.Answers;
@@ -43,12 +45,17 @@ public record QueueMetadata(Queues queues, long began, Answers<OperationQueue, C
 				TopicOffsets.read(admin, read.stream().map(OperationQueue::dlq).toList()));
 	}
 
+	/** Return one operation's pending and uncertain letters. */
+	public QueueView view(OperationQueue queue, BooleanSupplier giveUp) {
+		return view(queue, new Filter(queue.id(), Selection.ALL, Masking.NONE), giveUp);
+	}
+
 	/**
-	 * Return one operation's letters.
+	 * Return those, and the others that a filter may select.
 	 * @param giveUp says when what has been read of the DLQ will do
 	 * @throws KafkaException if the cluster did not tell
 	 */
-	public QueueView view(OperationQueue queue, BooleanSupplier giveUp) {
+	public QueueView view(OperationQueue queue, Filter filter, BooleanSupplier giveUp) {
 		Contents journal = this.journals.get(queue);
 
 		TopicOffsets dlq = this.dlqs.get(queue.dlq());
@@ -61,14 +68,17 @@ public record QueueMetadata(Queues queues, long began, Answers<OperationQueue, C
 		LegacyCursor cursor = LegacyCursor.read(offsets, queue.scope(), dlq);
 		Origin origin = this.queues.witness(queue).examine(queue, journal, offsets, dlq);
 		KafkaClients clients = this.queues.clients(queue);
-		Index index = this.queues.indexer(queue.dlq()).update(dlq, clients, giveUp);
+		LetterStates states = new LetterStates(journal, origin, cursor.positions(), dlq);
+		Stretches wanted = this.queues.openLetters(queue)
+			.find(queue, journal, states, dlq)
+			.plus(filter.settled(states).within(Stretches.of(dlq)));
+		Index index = this.queues.indexer(queue.dlq()).update(dlq, wanted, clients, giveUp);
 		BitSet own = new BitSet();
 		for (int i = 0; i < index.signatures().size(); i++) {
 			own.set(i, this.queues.owns(queue, index.signatures().get(i)));
 		}
-		QueueView view = new QueueView(queue, clients, dlq, index, own, journal, cursor,
-				new LetterStates(journal, origin, cursor.positions(), dlq), this.queues.decoders.of(queue.binding()),
-				this.began);
+		QueueView view = new QueueView(queue, clients, dlq, wanted, index, own, journal, cursor, states,
+				this.queues.decoders.of(queue.binding()), this.began);
 		this.queues.expiry(queue.id()).account(view);
 		return view;
 	}

@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param queue the operation
  * @param clients the clients that fetch their bytes
  * @param dlq the DLQ's offsets
+ * @param wanted those of them that may have the letters which were asked for
  * @param index what has been read of it
  * @param own the numbers of the signatures that are the operation's
  * @param journal the operation's part of its journal
@@ -37,14 +38,18 @@ import org.jspecify.annotations.Nullable;
  * @param decoding decodes their values, for the one request that this view serves
  * @param observedAt the {@link System#nanoTime()} before any of this was asked for
  */
-public record QueueView(OperationQueue queue, KafkaClients clients, TopicOffsets dlq, Index index, BitSet own,
-		Contents journal, LegacyCursor cursor, LetterStates states, Decoding decoding, long observedAt) {
+public record QueueView(OperationQueue queue, KafkaClients clients, TopicOffsets dlq, Stretches wanted, Index index,
+		BitSet own, Contents journal, LegacyCursor cursor, LetterStates states, Decoding decoding, long observedAt) {
 
-	/** Return how much of the DLQ has been read, or {@code null} if all has. */
+	/** Return the wanted offsets that have not been read. */
+	Stretches unread() {
+		return this.wanted.minus(this.index.read());
+	}
+
+	/** Return how much of what is wanted has been read, or {@code null} if all has. */
 	@Nullable ScanProgress scan() {
-		long unread = this.index.unread(this.dlq);
-		long total = this.dlq.lag((partition) -> 0);
-		return (unread > 0) ? new ScanProgress(total - unread, total) : null;
+		Stretches unread = unread();
+		return unread.isEmpty() ? null : new ScanProgress(this.wanted.size() - unread.size(), this.wanted.size());
 	}
 
 	/** Give some records to a visitor, which must not keep them. */

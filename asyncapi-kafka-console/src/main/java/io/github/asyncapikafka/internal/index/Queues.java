@@ -10,6 +10,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 import io.github.asyncapikafka.cluster.ClusterAdmin;
 import io.github.asyncapikafka.deadletter.DeadLetterException;
@@ -25,6 +26,7 @@ import io.github.asyncapikafka.internal.journal.Contents;
 import io.github.asyncapikafka.internal.journal.Journal;
 import io.github.asyncapikafka.retry.FailureHeaders;
 import io.github.asyncapikafka.topology.Binding;
+import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
 import io.github.asyncapikafka.topology.Topic;
 import io.github.asyncapikafka.topology.Topology;
@@ -39,9 +41,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Queues {
 
-	/** A DLQ's index takes at most a quarter of the heap. */
-	private static final long INDEX_CAPACITY = Math.min(Integer.MAX_VALUE / 2,
-			Runtime.getRuntime().maxMemory() / 4 / Rows.BYTES_EACH);
+	private final IndexBudget budget;
 
 	public final ListenerBindings bindings;
 
@@ -54,6 +54,8 @@ public final class Queues {
 	private final Map<String, Expiry> expiries = new ConcurrentHashMap<>();
 
 	private final Map<String, Witness> witnesses = new ConcurrentHashMap<>();
+
+	private final Map<String, OpenLetters> openLetters = new ConcurrentHashMap<>();
 
 	private final long startedAt = System.currentTimeMillis();
 
@@ -76,6 +78,12 @@ public final class Queues {
 	public Queues(Topology topology, ListenerBindings bindings, ClusterAdmin admin,
 			Supplier<Map<String, Object>> defaultConnection, Forwarder forwarder, boolean createTopics) {
 		this.topology = topology;
+		this.budget = IndexBudget.ofTheHeap((int) topology.operations()
+			.stream()
+			.flatMap((operation) -> Stream.ofNullable(operation.chain()))
+			.map(Chain::dlq)
+			.distinct()
+			.count());
 		this.bindings = bindings;
 		this.admin = admin;
 
@@ -137,7 +145,7 @@ public final class Queues {
 							.filter((operation) -> operation.chain() != null && operation.chain().dlq().equals(dlq))
 							.map(Operation::topic)
 							.collect(Collectors.toSet()),
-						INDEX_CAPACITY));
+						this.budget));
 	}
 
 	/** Return an operation's part of its journal as it is now. */
@@ -191,8 +199,18 @@ public final class Queues {
 		return metadata;
 	}
 
+	/** Return an operation's pending and uncertain letters. */
 	public QueueView view(OperationQueue queue, BooleanSupplier giveUp) {
 		return metadata(clients(queue).admin(), List.of(queue)).view(queue, giveUp);
+	}
+
+	/** Return those, and the others that a filter may select. */
+	public QueueView view(OperationQueue queue, Filter filter, BooleanSupplier giveUp) {
+		return metadata(clients(queue).admin(), List.of(queue)).view(queue, filter, giveUp);
+	}
+
+	public OpenLetters openLetters(OperationQueue queue) {
+		return this.openLetters.computeIfAbsent(queue.id(), (id) -> new OpenLetters());
 	}
 
 	/** Return whether a record of an operation's DLQ is that operation's letter. */

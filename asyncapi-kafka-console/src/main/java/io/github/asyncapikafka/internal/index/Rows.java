@@ -2,6 +2,8 @@ package io.github.asyncapikafka.internal.index;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 
 import io.github.asyncapikafka.internal.wire.WireRecords;
@@ -26,18 +28,24 @@ public final class Rows {
 
 	private int size;
 
-	/** The offset up to which the partition has been read. */
-	public long readTo;
-
 	Rows snapshot() {
 		Rows snapshot = new Rows();
 		snapshot.chunks = this.chunks;
 		snapshot.size = this.size;
-		snapshot.readTo = this.readTo;
+
 		return snapshot;
 	}
 
 	void add(ConsumerRecord<ByteBuffer, ByteBuffer> record, int signature) {
+		append(new Hit(record.partition(), record.offset(), record.timestamp(), signature,
+				WireRecords.memorySize(record), messageHash(record.headers())), hash(record.key()));
+	}
+
+	private void append(Rows from, int row) {
+		append(from.hit(0, row), from.keyHash(row));
+	}
+
+	private void append(Hit letter, int keyHash) {
 		int slot = this.size % CHUNK;
 		if (slot == 0) {
 			if (this.size / CHUNK == this.chunks.length) {
@@ -46,12 +54,47 @@ public final class Rows {
 			this.chunks[this.size / CHUNK] = new Chunk();
 		}
 		Chunk chunk = this.chunks[this.size++ / CHUNK];
-		chunk.offsets[slot] = record.offset();
-		chunk.times[slot] = record.timestamp();
-		chunk.signatures[slot] = signature;
-		chunk.keyHashes[slot] = hash(record.key());
-		chunk.sizes[slot] = WireRecords.memorySize(record);
-		chunk.messages[slot] = messageHash(record.headers());
+		chunk.offsets[slot] = letter.offset();
+		chunk.times[slot] = letter.time();
+		chunk.signatures[slot] = letter.signature();
+		chunk.keyHashes[slot] = keyHash;
+		chunk.sizes[slot] = letter.bytes();
+		chunk.messages[slot] = letter.message();
+	}
+
+	/** Return these rows and others in one order, with each offset once. */
+	Rows mergedWith(Rows others) {
+		if (others.size == 0) {
+			return this;
+		}
+		Rows merged = new Rows();
+		int own = 0;
+		for (int other = 0; other < others.size; other++) {
+			for (; own < this.size && offset(own) <= others.offset(other); own++) {
+				if (offset(own) < others.offset(other)) {
+					merged.append(this, own);
+				}
+			}
+			merged.append(others, other);
+		}
+		IntStream.range(own, this.size).forEach((row) -> merged.append(this, row));
+		return merged;
+	}
+
+	/**
+	 * Drop rows outside some offsets. A copy takes memory too, so it is made only if it
+	 * frees more.
+	 */
+	Rows thinnedTo(int partition, Stretches kept) {
+		long first = kept.next(partition, 0);
+		dropBefore((first >= 0) ? first : Long.MAX_VALUE);
+		IntPredicate isKept = (row) -> kept.next(partition, offset(row)) == offset(row);
+		if (2 * IntStream.range(0, this.size).filter(isKept).count() > this.size) {
+			return this;
+		}
+		Rows thinned = new Rows();
+		IntStream.range(0, this.size).filter(isKept).forEach((row) -> thinned.append(this, row));
+		return thinned;
 	}
 
 	private static int messageHash(Headers headers) {

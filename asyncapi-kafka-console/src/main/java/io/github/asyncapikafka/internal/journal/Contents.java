@@ -15,17 +15,20 @@ import org.jspecify.annotations.Nullable;
  * @param entries its actions, oldest first
  * @param floors its floors
  * @param origins its origins, oldest first
+ * @param bookmarks its bookmarks
  */
-public record Contents(boolean exists, Uuid topicId, List<Entry> entries, List<Floor> floors, List<Origin> origins) {
+public record Contents(boolean exists, Uuid topicId, List<Entry> entries, List<Floor> floors, List<Origin> origins,
+		List<Bookmark> bookmarks) {
 
-	static final Contents ABSENT = new Contents(false, Uuid.ZERO_UUID, List.of(), List.of(), List.of());
+	static final Contents ABSENT = new Contents(false, Uuid.ZERO_UUID, List.of(), List.of(), List.of(), List.of());
 
 	/** Return the part that is about some letters. */
 	public Contents about(Predicate<Scope> scope) {
 		return new Contents(this.exists, this.topicId,
 				this.entries.stream().filter((entry) -> scope.test(entry.intent().scope())).toList(),
 				this.floors.stream().filter((floor) -> scope.test(floor.scope())).toList(),
-				this.origins.stream().filter((origin) -> scope.test(origin.scope())).toList());
+				this.origins.stream().filter((origin) -> scope.test(origin.scope())).toList(),
+				this.bookmarks.stream().filter((bookmark) -> scope.test(bookmark.scope())).toList());
 	}
 
 	/** Return the actions that got the lease, newest first. */

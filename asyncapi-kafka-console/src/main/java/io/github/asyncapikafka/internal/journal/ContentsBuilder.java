@@ -23,6 +23,8 @@ final class ContentsBuilder {
 
 	private final Map<String, Origin> origins = new LinkedHashMap<>();
 
+	private final Map<String, Bookmark> bookmarks = new HashMap<>();
+
 	/**
 	 * The ids of entries that were copied since the last publish, and so may be changed.
 	 */
@@ -39,6 +41,9 @@ final class ContentsBuilder {
 		String[] subject = note.subject().split("/", 2);
 		if (note.type() == Note.Type.FLOOR) {
 			this.floors.compute(note.subject(), (key, old) -> deleted ? null : note.floor());
+		}
+		else if (note.type() == Note.Type.BOOKMARK) {
+			this.bookmarks.compute(note.subject(), (key, old) -> deleted ? null : note.bookmark());
 		}
 		else if (note.type() == Note.Type.ORIGIN) {
 			Origin origin = deleted ? null : note.origin();
@@ -83,7 +88,7 @@ final class ContentsBuilder {
 	Contents publish() {
 		this.fresh.clear();
 		return new Contents(true, this.topicId, List.copyOf(this.entries.values()), List.copyOf(this.floors.values()),
-				List.copyOf(this.origins.values()));
+				List.copyOf(this.origins.values()), List.copyOf(this.bookmarks.values()));
 	}
 
 }

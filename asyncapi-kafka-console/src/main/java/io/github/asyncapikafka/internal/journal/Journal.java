@@ -80,6 +80,10 @@ public final class Journal {
 		append(List.of(Note.of(origin)));
 	}
 
+	public void store(Bookmark bookmark) {
+		append(List.of(Note.of(bookmark)));
+	}
+
 	public Contents requestStop(String id, String principal) {
 		return append(List.of(Note.stop(id, principal))).contents();
 	}

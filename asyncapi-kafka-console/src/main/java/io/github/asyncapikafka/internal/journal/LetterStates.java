@@ -83,6 +83,24 @@ public final class LetterStates {
 		};
 	}
 
+	/**
+	 * Return the letters that are marked as replayed or as discarded. One may be both.
+	 */
+	public OffsetSet markedAs(DeadLetter.State state) {
+		return ((state == DeadLetter.State.REPLAYED) ? this.replayed : this.discarded).copy();
+	}
+
+	/** Return the letters that any restore has taken. */
+	public OffsetSet everRestored() {
+		OffsetSet letters = new OffsetSet();
+		this.taken.forEach((entry, own) -> {
+			if (entry.intent().kind() == DeadLetterAction.Kind.RESTORE) {
+				letters.addAll(own);
+			}
+		});
+		return letters;
+	}
+
 	public Origin origin() {
 		return this.origin;
 	}

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.LongStream;
 
 import io.github.asyncapikafka.deadletter.DeadLetterAction;
 import io.github.asyncapikafka.deadletter.Progress;
@@ -21,6 +22,7 @@ import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 import org.springframework.util.Assert;
@@ -51,6 +53,9 @@ record Note(Type type, String subject, @Nullable JsonNode value) {
 	 */
 	private static final String TAKEN_BY = "takenBy";
 
+	/** A bookmark is stored in the same way. */
+	private static final String BOOKMARK_PREFIX = "2/progress/bookmark/";
+
 	private static final JsonMapper JSON = JsonMapper.shared();
 
 	/**
@@ -63,13 +68,16 @@ record Note(Type type, String subject, @Nullable JsonNode value) {
 		Assert.isTrue(key[0].equals(FORMAT), "Unknown format");
 		byte[] value = WireRecords.copy(record.value());
 		JsonNode json = (value != null) ? JSON.readTree(value) : null;
+		if (text.startsWith(BOOKMARK_PREFIX)) {
+			return new Note(Type.BOOKMARK, text.substring(BOOKMARK_PREFIX.length()), json);
+		}
 		return text.startsWith(ORIGIN_PREFIX) ? new Note(Type.ORIGIN, text.substring(ORIGIN_PREFIX.length()), json)
 				: new Note(constant(Type.class, key[1]), key[2], json);
 	}
 
 	ProducerRecord<byte[], byte[]> write(String topic) {
-		String key = (this.type == Type.ORIGIN) ? ORIGIN_PREFIX + this.subject
-				: String.join("/", FORMAT, Text.lowerCase(this.type), this.subject);
+		String key = (this.type == Type.ORIGIN) ? ORIGIN_PREFIX + this.subject : (this.type == Type.BOOKMARK)
+				? BOOKMARK_PREFIX + this.subject : String.join("/", FORMAT, Text.lowerCase(this.type), this.subject);
 		return new ProducerRecord<>(topic, 0, key.getBytes(StandardCharsets.UTF_8),
 				(this.value != null) ? JSON.writeValueAsBytes(this.value) : null);
 	}
@@ -162,6 +170,29 @@ record Note(Type type, String subject, @Nullable JsonNode value) {
 				field("version").asLong());
 	}
 
+	static Note of(Bookmark bookmark) {
+		ObjectNode value = object(bookmark.scope(), bookmark.dlqId()).put("exclusive", bookmark.exclusive());
+		ObjectNode partitions = value.putObject("partitions");
+		bookmark.ends().forEach((partition, end) -> {
+			ArrayNode open = partitions.putObject(partition.toString()).put("end", end).putArray("open");
+			LongStream
+				.iterate(bookmark.open().next(partition, 0), (offset) -> offset >= 0,
+						(offset) -> bookmark.open().next(partition, offset + 1))
+				.forEach(open::add);
+		});
+		return new Note(Type.BOOKMARK, subject(bookmark.scope()) + (bookmark.exclusive() ? "" : "/shared"), value);
+	}
+
+	Bookmark bookmark() {
+		Map<Integer, Long> ends = new HashMap<>();
+		OffsetSet open = new OffsetSet();
+		field("partitions").forEachEntry((name, partition) -> {
+			ends.put(Integer.valueOf(name), partition.required("end").asLong());
+			partition.required("open").forEach((offset) -> open.add(Integer.parseInt(name), offset.asLong()));
+		});
+		return new Bookmark(scope(), field("exclusive").asBoolean(), dlqId(), ends, open);
+	}
+
 	static Note stop(String id, String principal) {
 		return new Note(Type.STOP, id, JSON.createObjectNode().put("principal", principal));
 	}
@@ -225,6 +256,9 @@ record Note(Type type, String subject, @Nullable JsonNode value) {
 
 		/** Another instance has given it up. */
 		CLOSED,
+
+		/** See {@link Bookmark}. */
+		BOOKMARK,
 
 		/** See {@link Floor}. */
 		FLOOR,

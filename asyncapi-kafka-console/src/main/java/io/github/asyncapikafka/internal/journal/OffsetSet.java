@@ -88,6 +88,20 @@ public final class OffsetSet {
 		return -1;
 	}
 
+	/** Return a partition's first offset from some offset on that is not in the set. */
+	public long nextAbsent(int partition, long from) {
+		long offset = from;
+		for (BitSet bits = this.blocks.get(key(partition, offset)); bits != null; bits = this.blocks
+			.get(key(partition, offset))) {
+			int bit = bits.nextClearBit(bit(offset));
+			offset += bit - bit(offset);
+			if (bit < 1 << BLOCK_BITS) {
+				break;
+			}
+		}
+		return offset;
+	}
+
 	/** Return the last offset of a partition that has some. */
 	public long last(int partition) {
 		Map.Entry<Long, BitSet> block = Objects.requireNonNull(this.blocks.lowerEntry(key(partition + 1, 0)));

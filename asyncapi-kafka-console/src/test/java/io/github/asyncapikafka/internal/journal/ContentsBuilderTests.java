@@ -59,6 +59,17 @@ class ContentsBuilderTests {
 	}
 
 	@Test
+	void anActionRunsUntilItIsClosedWhateverThisMachinesClockSays() {
+		ContentsBuilder builder = new ContentsBuilder(Uuid.ZERO_UUID);
+		long brokersTime = System.currentTimeMillis() - 60_000;
+		builder.apply(Note.of(Samples.intent("a", DeadLetterAction.Kind.REPLAY)), 0, brokersTime);
+		builder.apply(Note.of("a", Samples.status(Progress.State.RUNNING, 1)), 1, brokersTime);
+		assertThat(builder.publish().find("a").status().state()).isEqualTo(Progress.State.RUNNING);
+		builder.apply(Note.bare(Note.Type.CLOSED, "a"), 2, brokersTime + 21_000);
+		assertThat(builder.publish().find("a").status().state()).isEqualTo(Progress.State.FAILED);
+	}
+
+	@Test
 	void aRestoreUndoesOnlyADiscard() {
 		for (DeadLetterAction.Kind kind : List.of(DeadLetterAction.Kind.REPLAY, DeadLetterAction.Kind.DISCARD,
 				DeadLetterAction.Kind.RESTORE)) {

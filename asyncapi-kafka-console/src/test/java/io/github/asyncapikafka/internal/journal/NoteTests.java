@@ -84,6 +84,20 @@ class NoteTests {
 							""");
 	}
 
+	/** That version knows neither kind of record, and refuses the selection's field. */
+	@Test
+	void whatIsNewInFormat3IsStoredWhereVersion020PassesOverIt() {
+		Intent edit = new Intent("a", Samples.SCOPE, Samples.DLQ_ID, DeadLetterAction.Kind.REPLAY, "ada", "Typo",
+				Map.of("takenBy", "b"), Instant.EPOCH, new byte[] { -1 });
+		assertThat(line(Note.of(edit))).contains("\"selection\":{},\"takenBy\":\"b\",\"value\":\"/w==\"");
+		assertThat(Samples.stored(Note.of(edit)).intent()).usingRecursiveComparison().isEqualTo(edit);
+		Bookmark bookmark = new Bookmark(Samples.SCOPE, false, Samples.DLQ_ID, Map.of(1, 5000L),
+				Samples.letters(1, 3, 4100));
+		assertThat(line(Note.of(bookmark))).startsWith("2/progress/bookmark/bill.dlq/orders/billing/shared ")
+			.contains("\"1\":{\"end\":5000,\"open\":[3,4100]}");
+		assertThat(line(Note.of(Samples.stored(Note.of(bookmark)).bookmark()))).isEqualTo(line(Note.of(bookmark)));
+	}
+
 	@Test
 	void aDeletionIsATombstoneWithTheSameKey() {
 		Note note = Note.stop("a", "bob");

@@ -6,11 +6,13 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.LongPredicate;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
@@ -22,6 +24,13 @@ import static org.assertj.core.api.Assertions.assertThat;
  * Compares an {@link OffsetSet} with a plain sorted set.
  */
 class OffsetSetTests {
+
+	@Example
+	void theNextAbsentOffsetMayBeInALaterBlock() {
+		OffsetSet set = Samples.letters(0, LongStream.range(5, 8192).toArray());
+		assertThat(LongStream.of(0, 5, 4096, 9000).map((from) -> set.nextAbsent(0, from))).containsExactly(0L, 8192L,
+				8192L, 9000L);
+	}
 
 	@Property(seed = "1", tries = 200)
 	void itHoldsWhatWasAddedInOrder(@ForAll("positions") Set<Position> positions) {
