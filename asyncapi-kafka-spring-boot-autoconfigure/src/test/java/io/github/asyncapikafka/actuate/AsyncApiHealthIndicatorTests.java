@@ -9,6 +9,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
+import io.github.asyncapikafka.cluster.ClusterMonitor;
 import io.github.asyncapikafka.cluster.Shop;
 import io.github.asyncapikafka.testing.NeedsBroker;
 import io.github.asyncapikafka.testing.TestBroker;
@@ -40,12 +41,15 @@ class AsyncApiHealthIndicatorTests {
 	@Test
 	void isDownWhileAnExternalTopicIsMissingAndThenShowsItWasRecreated() {
 		TestBroker broker = TestBroker.shared();
-		broker.createTopics(this.shop.orders, this.shop.retry, this.shop.dlq);
+		broker.createTopics(this.shop.orders, this.shop.retry);
+		broker.createTopic(this.shop.dlq, 3);
 		this.shop.errorTopics(Shop.EXTERNAL_CHAIN).watchedOn(broker.springProperties()).run((context) -> {
 			assertThat(health(context).getStatus()).isEqualTo(Status.UP);
 			broker.deleteTopic(this.shop.dlq);
 			awaitDown(context, "'" + this.shop.dlq + "' (external DLQ of operation 'bill') is missing");
 
+			assertThat(context.getBean(ClusterMonitor.class).missingTopics().get(this.shop.dlq))
+				.contains("--partitions 3");
 			assertThat(broker.topics()).doesNotContain(this.shop.dlq);
 			broker.createTopics(this.shop.dlq);
 			awaitUp(context);

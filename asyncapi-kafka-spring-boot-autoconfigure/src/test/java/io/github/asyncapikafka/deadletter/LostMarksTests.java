@@ -124,7 +124,7 @@ class LostMarksTests {
 		bury(this.scenario, "new");
 		start();
 		assertThat(pending(this.deadLetters, "bill")).containsExactly("new");
-		assertThat(findings()).isEmpty();
+		assertThat(findings()).contains("created again while this instance was not running").doesNotContain("uncertain");
 	}
 
 	@Test

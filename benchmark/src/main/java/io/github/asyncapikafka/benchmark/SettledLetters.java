@@ -36,29 +36,37 @@ public final class SettledLetters {
 			brokers.create(service.errorTopics(), Brokers.PARTITIONS);
 			Incident.bury(brokers, service, settled + PENDING);
 			long each = (settled + PENDING) / Brokers.PARTITIONS;
-			measure(brokers, service, "%,d settled, and the newest pending".formatted(settled), (row) -> each - 1 - row);
+			measure(brokers, service, "%,d settled, and the newest pending".formatted(settled),
+					(row) -> each - 1 - row);
 			if (settled > 1000) {
-				measure(brokers, service, "%,d settled, and the pending spread evenly".formatted(settled), (row) -> row * each * Brokers.PARTITIONS / (PENDING + Brokers.PARTITIONS));
+				measure(brokers, service, "%,d settled, and the pending spread evenly".formatted(settled),
+						(row) -> row * each * Brokers.PARTITIONS / (PENDING + Brokers.PARTITIONS));
 			}
 		}
 	}
 
 	/**
 	 * Leave only some letters pending, and start new instances.
-	 * @param offsets gives the offset of each partition's first pending letter, its second, and so on
+	 * @param offsets gives the offset of each partition's first pending letter, its
+	 * second, and so on
 	 */
-	private static void measure(Brokers brokers, Service service, String title, LongUnaryOperator offsets) throws Exception {
+	private static void measure(Brokers brokers, Service service, String title, LongUnaryOperator offsets)
+			throws Exception {
 		String operation = service.topics().get(0);
 		String pending = IntStream.range(0, PENDING)
 			.mapToObj((i) -> i % Brokers.PARTITIONS + ":" + offsets.applyAsLong(i / Brokers.PARTITIONS))
 			.collect(Collectors.joining(","));
-		try (ConfigurableApplicationContext context = service.start(brokers.servers, new Workload(0, 0), Listeners.Style.TEXT)) {
+		try (ConfigurableApplicationContext context = service.start(brokers.servers, new Workload(0, 0),
+				Listeners.Style.TEXT)) {
 			DeadLetters deadLetters = context.getBean(DeadLetters.class);
 			deadLetters.discard(operation, DeadLetters.ALL).await(Duration.ofMinutes(1));
-			deadLetters.start(operation, ActionRequest.of(DeadLetterAction.Kind.RESTORE, Selection.ALL.offsets(pending))).await(Duration.ofMinutes(1));
+			deadLetters
+				.start(operation, ActionRequest.of(DeadLetterAction.Kind.RESTORE, Selection.ALL.offsets(pending)))
+				.await(Duration.ofMinutes(1));
 		}
 		Table.compare(title, List.of(Contender.STARTER), Benchmark.ROUNDS, false, (contender) -> {
-			try (Jvm jvm = new Jvm(List.of("-Xmx256m"), SettledLetters.class, brokers.servers, service.run(), operation)) {
+			try (Jvm jvm = new Jvm(List.of("-Xmx256m"), SettledLetters.class, brokers.servers, service.run(),
+					operation)) {
 				return jvm.figures();
 			}
 		});
@@ -66,12 +74,14 @@ public final class SettledLetters {
 
 	public static void main(String[] args) throws Exception {
 		Service service = new Service(Contender.STARTER, args[1], List.of(args[2]), 0, 10, 2);
-		try (ConfigurableApplicationContext context = service.start(args[0], new Workload(0, 0), Listeners.Style.TEXT)) {
+		try (ConfigurableApplicationContext context = service.start(args[0], new Workload(0, 0),
+				Listeners.Style.TEXT)) {
 			long started = System.nanoTime();
 			DeadLetterPage page = context.getBean(DeadLetters.class).list(args[2], PENDING, null);
 			double millis = (System.nanoTime() - started) / 1e6;
 			assertThat(page.records()).hasSize(PENDING);
-			assertThat(page.backlog()).extracting(Backlog::exact, Backlog::pending).containsExactly(true, (long) PENDING);
+			assertThat(page.backlog()).extracting(Backlog::exact, Backlog::pending)
+				.containsExactly(true, (long) PENDING);
 			Jvm.report(Map.of("ms from the start to an exact list", millis));
 		}
 		System.exit(0);
