@@ -21,8 +21,11 @@ final class Billing {
 
 	private final Consumer<ConsumerRecord<byte[], byte[]>> invoices;
 
-	Billing(Journal journal, Consumer<ConsumerRecord<byte[], byte[]>> invoices) {
+	private final boolean ordered;
+
+	Billing(Journal journal, boolean ordered, Consumer<ConsumerRecord<byte[], byte[]>> invoices) {
 		this.journal = journal;
+		this.ordered = ordered;
 		this.invoices = invoices;
 	}
 
@@ -40,19 +43,35 @@ final class Billing {
 	 */
 	void charge(List<ConsumerRecord<byte[], byte[]>> records) {
 		begin(records);
-		for (ConsumerRecord<byte[], byte[]> record : records) {
-			if (!invoice(record)) {
-				if (Orders.number(record.value()) % 2 == 0) {
-					throw new BatchListenerFailedException("An order was declined", decline(record), record);
-				}
-				throw (records.size() == 1) ? decline(record) : new IllegalStateException("Some order was declined");
+		for (int i = 0; i < records.size(); i++) {
+			if (!invoice(records.get(i))) {
+				throw decline(records, i);
 			}
 		}
 		records.forEach((record) -> end(record, Result.SUCCEEDED));
 	}
 
+	private RuntimeException decline(List<ConsumerRecord<byte[], byte[]>> records, int index) {
+		ConsumerRecord<byte[], byte[]> declined = records.get(index);
+		boolean named = Orders.number(declined.value()) % 2 == 0;
+		// In key order, it must not spend an attempt before the earlier ones of its key
+		boolean follows = this.ordered && declined.key() != null
+				&& records.stream().limit(index).anyMatch((record) -> Arrays.equals(record.key(), declined.key()));
+		boolean spendsAttempt = records.size() == 1 || (named && !follows);
+		RuntimeException failure = new IllegalStateException("Some order was declined");
+		for (ConsumerRecord<byte[], byte[]> record : records) {
+			if (record == declined && spendsAttempt) {
+				failure = decline(record);
+			}
+			else if (this.ordered) {
+				end(record, Result.UNDONE);
+			}
+		}
+		return named ? new BatchListenerFailedException("An order was declined", failure, declined) : failure;
+	}
+
 	private void begin(List<ConsumerRecord<byte[], byte[]>> records) {
-		records.forEach((record) -> this.journal.begin(Orders.number(record.value())));
+		this.journal.begin();
 		try {
 			Condition.apply(this.journal.directory());
 		}

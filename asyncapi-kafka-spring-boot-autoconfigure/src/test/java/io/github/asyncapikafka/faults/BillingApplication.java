@@ -10,6 +10,7 @@ import org.apache.kafka.common.serialization.Deserializer;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.kafka.autoconfigure.DefaultKafkaProducerFactoryCustomizer;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.Environment;
 import org.springframework.kafka.config.ContainerCustomizer;
@@ -25,12 +26,22 @@ class BillingApplication {
 
 	@Bean
 	Billing billing(Environment environment, KafkaTemplate<byte[], byte[]> template) {
-		return new Billing(new Journal(Path.of(environment.getRequiredProperty("directory"))), (order) -> {
+		boolean ordered = environment.containsProperty("asyncapi.kafka.defaults.ordering");
+		return new Billing(new Journal(directory(environment)), ordered, (order) -> {
 			if (template.isTransactional()) {
 				template.send(new ProducerRecord<>(environment.getRequiredProperty("invoices"), null, order.key(),
 						order.value(), order.headers().headers("tag")));
 			}
 		});
+	}
+
+	@Bean
+	DefaultKafkaProducerFactoryCustomizer lostAnswers(Environment environment) {
+		return (factory) -> LostAnswer.install(factory, directory(environment));
+	}
+
+	private static Path directory(Environment environment) {
+		return Path.of(environment.getRequiredProperty("directory"));
 	}
 
 	@Bean

@@ -55,7 +55,7 @@ record Evidence(Orders orders, List<Journal.Call> calls, List<ConsumerRecord<byt
 			.filter((order) -> !expected.contains(order))
 			.count();
 		List<List<Integer>> attempts = calls.stream()
-			.filter((call) -> call.result() != Journal.Result.UNREACHABLE)
+			.filter((call) -> call.succeeded() || call.result() == Journal.Result.FAILED)
 			.map((call) -> List.of(call.number(), call.attempt()))
 			.toList();
 		return new Audit(expected.size(), succeeded, found - succeeded, removed, expected.size() - found - removed,
@@ -66,7 +66,7 @@ record Evidence(Orders orders, List<Journal.Call> calls, List<ConsumerRecord<byt
 	 * In a transaction, a call that returns has achieved nothing until it is committed.
 	 */
 	private List<Order> handled(IntPredicate concerned) {
-		return (this.orders.promise() == Mode.Promise.EXACTLY_ONCE) ? orders(this.invoices, concerned)
+		return this.orders.promise().isExactlyOnce() ? orders(this.invoices, concerned)
 				: this.calls.stream()
 					.filter((call) -> call.succeeded() && concerned.test(call.number()))
 					.map(Order::of)
@@ -81,9 +81,11 @@ record Evidence(Orders orders, List<Journal.Call> calls, List<ConsumerRecord<byt
 	}
 
 	Ordering ordering(int produced) {
-		return new Ordering(this.orders, produced, this.removed, this.calls, this.deadLetters.stream()
-			.collect(
-					Collectors.toMap((record) -> Orders.number(record.value()), ConsumerRecord::timestamp, Math::min)));
+		return new Ordering(this.orders, produced, this.removed, this.calls,
+				this.deadLetters.stream()
+					.collect(Collectors.toMap((record) -> Orders.number(record.value()), ConsumerRecord::timestamp,
+							Math::min)),
+				this.invoices.stream().map((record) -> Orders.number(record.value())).toList());
 	}
 
 	private static List<Order> orders(List<ConsumerRecord<byte[], byte[]>> records, IntPredicate concerned) {

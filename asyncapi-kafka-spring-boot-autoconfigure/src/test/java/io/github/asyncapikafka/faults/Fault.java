@@ -114,6 +114,11 @@ enum Fault {
 	TRANSACTION_COORDINATOR_RESTART(Repeats.ALLOWED,
 			(run, orders) -> restartLeader(run, "__transaction_state", orders)),
 
+	LOST_ANSWERS(Repeats.ALLOWED, (run, orders) -> {
+		run.loseAnswer(orders / 2, LostAnswer.AFTER_THE_COMMIT);
+		run.loseAnswer(orders - orders / 2, LostAnswer.BEFORE_THE_COMMIT);
+	}),
+
 	LEADER_LOSS(Repeats.ALLOWED, (run, orders) -> run.amidTraffic(orders, Condition.BUSY, (traffic) -> {
 		int node = run.platform.leader(run.orders.dlq());
 		run.broker.stop(node);
@@ -141,9 +146,9 @@ enum Fault {
 
 	boolean concerns(Mode.Promise promise) {
 		return switch (this) {
-			case KILL_WITH_MANY_BLOCKED_KEYS, COMPACTION -> promise == Mode.Promise.KEY_ORDER;
-			case TRANSLATED_OFFSET -> promise != Mode.Promise.EXACTLY_ONCE;
-			case TRANSACTION_COORDINATOR_RESTART -> promise == Mode.Promise.EXACTLY_ONCE;
+			case KILL_WITH_MANY_BLOCKED_KEYS, COMPACTION -> promise.keepsOrder();
+			case TRANSLATED_OFFSET -> !promise.isExactlyOnce();
+			case TRANSACTION_COORDINATOR_RESTART, LOST_ANSWERS -> promise.isExactlyOnce();
 			default -> true;
 		};
 	}

@@ -66,7 +66,7 @@ final class FaultRun implements AutoCloseable {
 		Files.writeString(orders.directory().resolve(Condition.PORT), String.valueOf(this.dependency.getLocalPort()));
 		this.platform = new Platform(broker, orders, this::patiently);
 		List<String> arguments = new ArrayList<>(List.of(mode.name()));
-		Stream.concat(mode.promise.properties.stream(), Stream.of(settings))
+		Stream.concat(mode.properties().stream(), Stream.of(settings))
 			.forEach((setting) -> arguments.add("--" + setting));
 		this.application = new ApplicationProcess("first", broker.bootstrapServers(), orders, arguments);
 		this.standby = new ApplicationProcess("second", broker.bootstrapServers(), orders, arguments);
@@ -136,6 +136,14 @@ final class FaultRun implements AutoCloseable {
 			strike.during(traffic);
 			awaitRefusal();
 			Condition.OUTAGE.turnOff(this.orders.directory());
+		});
+	}
+
+	/** Produces some orders, amid which a transaction's commit is not answered. */
+	void loseAnswer(int count, LostAnswer answer) throws Exception {
+		amidTraffic(count, Condition.BUSY, (traffic) -> {
+			answer.ask(this.orders.directory());
+			patiently().until(() -> answer.hasHappened(this.orders.directory()));
 		});
 	}
 

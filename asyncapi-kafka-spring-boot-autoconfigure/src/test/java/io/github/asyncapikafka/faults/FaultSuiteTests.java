@@ -102,7 +102,7 @@ class FaultSuiteTests {
 
 	static Stream<Mode> modes() {
 		List<String> only = listed("faults.modes");
-		return only.isEmpty() ? Stream.of(Mode.values()) : only.stream().map(Mode::valueOf);
+		return only.isEmpty() ? Mode.OF_SHORT_RUN.stream() : only.stream().map(Mode::valueOf);
 	}
 
 	private static List<String> listed(String property) {

@@ -20,12 +20,12 @@ record Journal(Path directory) {
 
 	private static final long PROCESS = ProcessHandle.current().pid();
 
-	void begin(int number) {
-		append("begin " + caller(number) + " " + System.currentTimeMillis());
+	void begin() {
+		append("begin " + caller() + " " + System.currentTimeMillis());
 	}
 
 	void end(int number, int attempt, Result result, String digest) {
-		append("end " + caller(number) + " " + number + " " + attempt + " " + result + " " + digest);
+		append("end " + caller() + " " + number + " " + attempt + " " + result + " " + digest);
 	}
 
 	/** Notes that a frozen instance wakes, and that another has finished every order. */
@@ -33,8 +33,8 @@ record Journal(Path directory) {
 		append("wake " + produced);
 	}
 
-	private static String caller(int number) {
-		return PROCESS + "/" + Thread.currentThread().getId() + "/" + number;
+	private static String caller() {
+		return PROCESS + "/" + Thread.currentThread().getId();
 	}
 
 	private void append(String line) {
@@ -70,7 +70,7 @@ record Journal(Path directory) {
 			}
 			else {
 				int number = Integer.parseInt(words[2]);
-				int begin = open.remove(words[1]);
+				int begin = open.get(words[1]);
 				calls.add(new Call(number, Integer.parseInt(words[3]), Result.valueOf(words[4]), words[5], begin, line,
 						Long.parseLong(lines.get(begin).split(" ")[2]),
 						(number >= takenOver) ? Owner.RIGHTFUL : (begin < woke) ? Owner.FROZEN : Owner.WOKEN));
@@ -85,7 +85,10 @@ record Journal(Path directory) {
 
 	enum Result {
 
-		SUCCEEDED, FAILED, UNREACHABLE
+		SUCCEEDED, FAILED, UNREACHABLE,
+
+		/** Its batch has failed, and that spends none of its attempts. */
+		UNDONE
 
 	}
 
@@ -106,7 +109,7 @@ record Journal(Path directory) {
 	/**
 	 * One order's part in a call.
 	 *
-	 * @param begin the line at which it began
+	 * @param begin the line at which it began, which the orders of a batch share
 	 * @param end the line at which it ended
 	 * @param time when it began, in milliseconds
 	 */

@@ -13,8 +13,8 @@ import io.github.asyncapikafka.faults.Journal.Call;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
 /**
- * Finds the calls that break their key's order. An order is finished once a call has
- * succeeded or the DLQ has it.
+ * Finds the calls and invoices that break their key's order. An order is finished once a
+ * call has succeeded or the DLQ has it.
  */
 final class Ordering {
 
@@ -31,8 +31,10 @@ final class Ordering {
 	 * @param removed the orders that the main topic removed, which have no place in their
 	 * key's order
 	 * @param deadSince when the DLQ first had each of its orders, in milliseconds
+	 * @param invoices the orders of the committed invoices, as their partition has them
 	 */
-	Ordering(Orders orders, int produced, Set<Integer> removed, List<Call> calls, Map<Integer, Long> deadSince) {
+	Ordering(Orders orders, int produced, Set<Integer> removed, List<Call> calls, Map<Integer, Long> deadSince,
+			List<Integer> invoices) {
 		this.orders = orders;
 		this.deadSince = deadSince;
 		Map<Integer, List<Call>> callsByOrder = new HashMap<>();
@@ -55,6 +57,17 @@ final class Ordering {
 						.flatMap((number) -> callsByOrder.getOrDefault(number, List.of()).stream())
 						.sorted(Comparator.comparingInt(Call::begin))
 						.toList());
+		}
+		judgeInvoices(invoices);
+	}
+
+	private void judgeInvoices(List<Integer> invoices) {
+		Map<ByteBuffer, Integer> latest = new HashMap<>();
+		for (int number : invoices) {
+			byte[] key = this.orders.get(number).key();
+			if (key != null && latest.merge(ByteBuffer.wrap(key), number, Math::max) > number) {
+				found(Finding.DISORDERED_INVOICE, number);
+			}
 		}
 	}
 
@@ -81,13 +94,15 @@ final class Ordering {
 			while (finished < numbers.size() && isFinishedBefore(numbers.get(finished), call)) {
 				finished++;
 			}
-			if (finished < numbers.size() && numbers.get(finished) < call.number()) {
+			boolean sameBatch = previous != null && previous.begin() == call.begin();
+			if (sameBatch ? !mayFollowInBatch(previous, call, numbers)
+					: finished < numbers.size() && numbers.get(finished) < call.number()) {
 				found(Finding.OVERTAKE, call);
 			}
-			else if (previous != null && readable.indexOf(call.number()) > next(previous, readable)) {
+			else if (!sameBatch && previous != null && readable.indexOf(call.number()) > next(previous, readable)) {
 				found(Finding.DISORDERED_REPEAT, call);
 			}
-			if (call.begin() < busyUntil) {
+			if (!sameBatch && call.begin() < busyUntil) {
 				found(Finding.OVERLAP, call);
 			}
 			busyUntil = Math.max(busyUntil, call.end());
@@ -97,6 +112,11 @@ final class Ordering {
 			// The key would be left in an earlier order's state
 			found(Finding.DISORDERED_REPEAT, previous);
 		}
+	}
+
+	/** A batch has a key's orders without a gap, and none beyond one that has failed. */
+	private static boolean mayFollowInBatch(Call previous, Call call, List<Integer> numbers) {
+		return previous.attempt() == 1 && numbers.indexOf(call.number()) == numbers.indexOf(previous.number()) + 1;
 	}
 
 	private boolean isFinishedBefore(int number, Call call) {
@@ -111,7 +131,11 @@ final class Ordering {
 	}
 
 	private void found(Finding finding, Call call) {
-		this.findings.computeIfAbsent(finding, (key) -> new ArrayList<>()).add(call.number());
+		found(finding, call.number());
+	}
+
+	private void found(Finding finding, int number) {
+		this.findings.computeIfAbsent(finding, (key) -> new ArrayList<>()).add(number);
 	}
 
 	/** The orders of the calls that were found, once for each call. */
@@ -121,7 +145,10 @@ final class Ordering {
 
 	enum Finding {
 
-		/** It began before an earlier order of its key was finished. */
+		/**
+		 * It began before an earlier order of its key was finished, other than right
+		 * behind that in a batch.
+		 */
 		OVERTAKE("Overtakes", false),
 
 		/** It left out a part of a repeat, as in 1, 2, 3, 2, 4. */
@@ -129,6 +156,9 @@ final class Ordering {
 
 		/** It began while another call of its key ran. */
 		OVERLAP("Overlaps", false),
+
+		/** It was committed after the invoice of a later order of its key. */
+		DISORDERED_INVOICE("Invoices out of order", false),
 
 		ENDED_LATE("Calls that a woken instance finished", true),
 

@@ -32,11 +32,15 @@ class OrderingTests {
 		.min(Comparator.comparing((numbers) -> numbers.get(0)))
 		.orElseThrow();
 
-	/** An order fails with "!", outlasts the next call with "~", and is late with "z". */
+	/**
+	 * An order fails with "!", outlasts the next call with "~", is late with "z", is in
+	 * the batch of the one before with "+", and is a retry with "r".
+	 */
 	@ParameterizedTest
 	@CsvSource({ "1 2 3 4,", "1 2! 2 3 4,", "1 2 3 2 3 4,", "1 3 2 3 4, OVERTAKE", "1 2! 3 2 3 4, OVERTAKE",
 			"1 2 3 2 4, DISORDERED_REPEAT", "1 2 3 2! 3 4, DISORDERED_REPEAT", "1 2 3 4 3, DISORDERED_REPEAT",
-			"1 2~ 2 3 4, OVERLAP", "1 2 3 4 2z, ENDED_LATE" })
+			"1 2~ 2 3 4, OVERLAP", "1 2 3 4 2z, ENDED_LATE", "1 2+ 3+ 4,", "1 3+ 2 3 4, OVERTAKE",
+			"1! 1r 2+ 3 4, OVERTAKE" })
 	void judgesHistory(String history, Finding expected) {
 		assertThat(findings(history, Map.of())).isEqualTo(Stream.ofNullable(expected).toList());
 	}
@@ -47,16 +51,23 @@ class OrderingTests {
 		assertThat(findings("1 2! 3 4", Map.of(KEY.get(1), 21L))).containsExactly(Finding.OVERTAKE);
 	}
 
+	@Test
+	void invoicesMustBeInTheirKeysOrder() {
+		List<Integer> invoices = List.of(KEY.get(0), KEY.get(2), KEY.get(1), KEY.get(3));
+		assertThat(new Ordering(ORDERS, PRODUCED, Set.of(), List.of(), Map.of(), invoices)
+			.orders(Finding.DISORDERED_INVOICE)).containsExactly(KEY.get(1));
+	}
+
 	private static List<Finding> findings(String history, Map<Integer, Long> deadSince) {
 		List<Call> calls = new ArrayList<>();
 		for (String word : history.split(" ")) {
-			int begin = 10 * calls.size();
-			calls.add(new Call(KEY.get(word.charAt(0) - '1'), deadSince.isEmpty() ? 1 : 3,
+			int begin = word.endsWith("+") ? calls.get(calls.size() - 1).begin() : 10 * calls.size();
+			calls.add(new Call(KEY.get(word.charAt(0) - '1'), (deadSince.isEmpty() && !word.endsWith("r")) ? 1 : 3,
 					word.endsWith("!") ? Journal.Result.FAILED : Journal.Result.SUCCEEDED, "", begin,
 					begin + (word.endsWith("~") ? 15 : 5), begin,
 					word.endsWith("z") ? Journal.Owner.FROZEN : Journal.Owner.RIGHTFUL));
 		}
-		Ordering ordering = new Ordering(ORDERS, PRODUCED, Set.of(), calls, deadSince);
+		Ordering ordering = new Ordering(ORDERS, PRODUCED, Set.of(), calls, deadSince, List.of());
 		return Stream.of(Finding.values()).filter((finding) -> !ordering.orders(finding).isEmpty()).toList();
 	}
 

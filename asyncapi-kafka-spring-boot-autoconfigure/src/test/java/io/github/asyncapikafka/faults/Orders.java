@@ -74,7 +74,7 @@ record Orders(long seed, String topic, Mode.Promise promise) {
 	}
 
 	private byte[] key(SplittableRandom random) {
-		if (this.promise != Mode.Promise.KEY_ORDER) {
+		if (!this.promise.keepsOrder()) {
 			return bytes(random, 2);
 		}
 		// A few keys with long queues, and enough others to overflow a commit's metadata

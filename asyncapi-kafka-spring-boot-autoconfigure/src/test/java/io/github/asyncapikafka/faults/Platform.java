@@ -211,7 +211,7 @@ final class Platform {
 	void awaitReplicas() {
 		List<String> topics = new ArrayList<>(this.orders.errorTopics());
 		topics.addAll(List.of("__consumer_offsets", this.orders.topic()));
-		if (this.orders.promise() == Mode.Promise.EXACTLY_ONCE) {
+		if (this.orders.promise().isExactlyOnce()) {
 			topics.addAll(List.of("__transaction_state", this.orders.invoices()));
 		}
 		this.patiently.get()

@@ -29,7 +29,7 @@ record Report(Mode.Promise promise, Audit calm, Map<Fault, Audit> byFault, Audit
 		}
 		Mode.Promise promise = evidence.orders().promise();
 		Map<Ordering.Finding, List<Integer>> disorder = new EnumMap<>(Ordering.Finding.class);
-		if (promise == Mode.Promise.KEY_ORDER) {
+		if (promise.keepsOrder()) {
 			Ordering ordering = evidence.ordering(produced);
 			List.of(Ordering.Finding.values()).forEach((finding) -> disorder.put(finding, ordering.orders(finding)));
 		}
@@ -40,7 +40,7 @@ record Report(Mode.Promise promise, Audit calm, Map<Fault, Audit> byFault, Audit
 		assertSoftly((softly) -> {
 			softly.check(this.total::assertPassed);
 			softly.check(() -> this.calm.assertNothingRepeated("no fault"));
-			if (this.promise == Mode.Promise.EXACTLY_ONCE) {
+			if (this.promise.isExactlyOnce()) {
 				softly.assertThat(this.total.repeatedOutcomes()).as("repeated outputs and dead letters").isZero();
 			}
 			this.disorder.forEach((finding, orders) -> {
