@@ -37,6 +37,7 @@ import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.Serializer;
+import org.apache.kafka.common.serialization.StringSerializer;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.aop.support.AopUtils;
@@ -257,7 +258,7 @@ final class HoldingProducer implements InvocationHandler {
 			byte[] bytes = serializer.serialize(record.topic(), record.headers(), data);
 			// Kafka's producer copies them at once, so their owner may use the array
 			// again
-			return (bytes == null || data instanceof String) ? bytes : bytes.clone();
+			return (bytes == null || serializer.getClass() == StringSerializer.class) ? bytes : bytes.clone();
 		}
 		catch (ClassCastException ex) {
 			throw new SerializationException(
