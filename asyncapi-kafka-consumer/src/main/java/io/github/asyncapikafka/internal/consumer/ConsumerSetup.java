@@ -38,6 +38,11 @@ public record ConsumerSetup(String name, Map<String, OperationAttempt> attempts,
 	/** A replay that is told to stop has at most twice as many letters left to commit. */
 	private static final int REPLAYED_TOGETHER = 100;
 
+	/**
+	 * A replay waits for its letters' outcomes, so a long interval must not hold them.
+	 */
+	private static final long REPLAY_INTERVAL_MILLIS = 100;
+
 	OperationAttempt attempt(TopicPartition partition) {
 		return Objects.requireNonNull(this.attempts.get(partition.topic()));
 	}
@@ -65,7 +70,8 @@ public record ConsumerSetup(String name, Map<String, OperationAttempt> attempts,
 			.map((any) -> any.policy().settings().sharing())
 			.orElse(null);
 		return (sharing == null || this.replay == ReplayControl.NONE) ? sharing
-				: new CallMode.Sharing(sharing.intervalMillis(), Math.min(sharing.records(), REPLAYED_TOGETHER));
+				: new CallMode.Sharing(Math.min(sharing.intervalMillis(), REPLAY_INTERVAL_MILLIS),
+						Math.min(sharing.records(), REPLAYED_TOGETHER));
 	}
 
 	boolean keepsKeyOrder() {
