@@ -38,8 +38,7 @@ public final class TransactionFailures {
 
 	/** What a failure of Kafka's side of a transaction has among its causes. */
 	private static final List<Class<? extends Throwable>> KAFKAS = List.of(KafkaException.class,
-			org.springframework.kafka.KafkaException.class, CannotCreateTransactionException.class,
-			IllegalStateException.class);
+			org.springframework.kafka.KafkaException.class, CannotCreateTransactionException.class);
 
 	private TransactionFailures() {
 	}
@@ -64,7 +63,19 @@ public final class TransactionFailures {
 	 * @return whether they should run again without spending an attempt
 	 */
 	public static boolean interruptedTransaction(Throwable thrown) {
-		return !isRefusal(thrown) && has(Failure.of(thrown), KAFKAS);
+		// The container's wrapper is itself an exception of Spring Kafka's
+		Failure failure = Failure.of(Failure.of(thrown).own());
+		return !isRefusal(thrown) && (has(failure, KAFKAS)
+				|| failure.causes().stream().anyMatch(TransactionFailures::isFromKafkasClient));
+	}
+
+	/**
+	 * Kafka's producer also throws an {@link IllegalStateException}, but so does JPA for
+	 * an entity that it cannot store.
+	 */
+	private static boolean isFromKafkasClient(Throwable cause) {
+		StackTraceElement[] frames = Failure.ask(cause, Throwable::getStackTrace);
+		return frames != null && frames.length > 0 && frames[0].getClassName().startsWith("org.apache.kafka.");
 	}
 
 	/**
