@@ -98,6 +98,7 @@ final class KraftNodes implements Nodes {
 		defaults.put("transaction.state.log.num.partitions", "1");
 		defaults.put("transaction.state.log.replication.factor", replicas);
 		defaults.put("transaction.state.log.min.isr", "1");
+		defaults.put("transaction.abort.timed.out.transaction.cleanup.interval.ms", "500");
 		return defaults;
 	}
 

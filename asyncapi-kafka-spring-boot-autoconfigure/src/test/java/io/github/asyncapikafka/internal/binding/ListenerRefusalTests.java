@@ -1,6 +1,7 @@
 package io.github.asyncapikafka.internal.binding;
 
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
@@ -9,6 +10,9 @@ import io.github.asyncapikafka.support.Billing;
 import io.github.asyncapikafka.support.Scenario;
 import io.github.asyncapikafka.testing.NeedsBroker;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.MockProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -26,6 +30,7 @@ import org.springframework.kafka.annotation.RetryableTopic;
 import org.springframework.kafka.config.ConcurrentKafkaListenerContainerFactory;
 import org.springframework.kafka.config.ContainerCustomizer;
 import org.springframework.kafka.core.ConsumerFactory;
+import org.springframework.kafka.core.DefaultKafkaProducerFactory;
 import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
 import org.springframework.kafka.listener.ContainerProperties;
 import org.springframework.kafka.listener.KafkaMessageListenerContainer;
@@ -50,6 +55,35 @@ class ListenerRefusalTests {
 	void modesThatDoNotGoTogetherAreRefused(String setting, String mode, String reason) {
 		this.app.with("asyncapi.kafka.defaults." + setting, mode);
 		assertThat(problems(Billing.class)).singleElement().asString().contains("Billing.bill", "'bill'", reason);
+	}
+
+	@Test
+	void commitIntervalNeedsTransactionsUnlessItIsOnlyTheDefault(CapturedOutput output) {
+		this.app.with("asyncapi.kafka.defaults.transaction.commit-interval=100ms").start(Billing.class).close();
+		assertThat(output).contains("the default transaction.commit-interval does not apply");
+		this.app.with("asyncapi.kafka.operations.bill.transaction.commit-interval=100ms");
+		assertThat(problems(Billing.class)).singleElement()
+			.asString()
+			.contains("does not run in Kafka transactions", "transaction-id-prefix");
+	}
+
+	@Test
+	void operationsThatWouldShareATransactionMustAgreeOnIt() {
+		this.app.operation("refund", "refunds", "billing")
+			.with("spring.kafka.producer.transaction-id-prefix=tx-",
+					"asyncapi.kafka.operations.bill.transaction.commit-interval=100ms");
+		assertThat(problems(OfTwoTopics.class)).singleElement()
+			.asString()
+			.contains("'bill'", "'refund'", "differ in transaction.commit-interval");
+	}
+
+	@Test
+	void commitIntervalIsRefusedForAFactoryThatMakesProducersOfItsOwn() {
+		this.app.with("spring.kafka.producer.transaction-id-prefix=tx-",
+				"asyncapi.kafka.defaults.transaction.commit-interval=100ms");
+		assertThat(problems(Billing.class, OwnProducers.class)).singleElement()
+			.asString()
+			.contains("OwnProducers", "ProducerPostProcessor");
 	}
 
 	@Test
@@ -134,6 +168,27 @@ class ListenerRefusalTests {
 		Throwable failure = org.assertj.core.api.Assertions.catchThrowable(() -> this.app.start(sources));
 		assertThat(failure).hasRootCauseInstanceOf(ListenerBindingException.class);
 		return ((ListenerBindingException) NestedExceptionUtils.getRootCause(failure)).getProblems();
+	}
+
+	static class OwnProducers extends DefaultKafkaProducerFactory<Object, Object> {
+
+		OwnProducers() {
+			super(Map.of(ProducerConfig.TRANSACTIONAL_ID_CONFIG, "tx-"));
+		}
+
+		@Override
+		protected Producer<Object, Object> createRawProducer(Map<String, Object> settings) {
+			return new MockProducer<>();
+		}
+
+	}
+
+	static class OfTwoTopics {
+
+		@KafkaListener(topics = { "${p}.orders", "${p}.refunds" }, groupId = "${p}.billing")
+		void bill(String order) {
+		}
+
 	}
 
 	static class OwnMetadata {

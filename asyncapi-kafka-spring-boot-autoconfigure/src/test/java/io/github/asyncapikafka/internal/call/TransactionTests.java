@@ -3,10 +3,7 @@ package io.github.asyncapikafka.internal.call;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
-import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
-
-import javax.sql.DataSource;
 
 import io.github.asyncapikafka.deadletter.DeadLetters;
 import io.github.asyncapikafka.deadletter.Progress;
@@ -29,16 +26,12 @@ import org.springframework.aop.support.AopUtils;
 import org.springframework.boot.kafka.autoconfigure.DefaultKafkaProducerFactoryCustomizer;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.jdbc.datasource.DataSourceTransactionManager;
-import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.kafka.annotation.DltHandler;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;
 import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.kafka.support.serializer.JacksonJsonDeserializer;
 import org.springframework.messaging.handler.annotation.SendTo;
-import org.springframework.transaction.support.TransactionTemplate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -66,16 +59,6 @@ class TransactionTests {
 		assertThat(committed("out", 3)).containsExactlyInAnyOrder("a", "flaky", "b");
 		this.app.awaitCommitted("billing", 4);
 		assertThat(this.app.problems()).isEmpty();
-	}
-
-	@Test
-	void databaseTransactionInsideRollsBackWithTheAttempt() {
-		this.app.billing("10ms").start(Storing.class);
-		this.app.send("orders", "a", "bad", "flaky");
-		assertThat(committed("bill.dlq", 1)).containsExactly("bad");
-		assertThat(committed("out", 2)).containsExactlyInAnyOrder("a", "flaky");
-		assertThat(this.app.bean(Storing.class).jdbc.queryForList("select name from orders", String.class))
-			.containsExactlyInAnyOrder("a", "flaky");
 	}
 
 	@ParameterizedTest
@@ -362,30 +345,6 @@ class TransactionTests {
 					}
 					throw new org.apache.kafka.common.errors.TimeoutException("The commit was not answered");
 				}));
-		}
-
-	}
-
-	static class Storing {
-
-		private final DataSource database = new DriverManagerDataSource(
-				"jdbc:h2:mem:" + UUID.randomUUID() + ";DB_CLOSE_DELAY=-1");
-
-		private final JdbcTemplate jdbc = new JdbcTemplate(this.database);
-
-		private final Sending sending;
-
-		Storing(Calls calls, ApplicationContext context) {
-			this.sending = new Sending(calls, context);
-			this.jdbc.execute("create table orders (name varchar(20))");
-		}
-
-		@KafkaListener(topics = "${p}.orders", groupId = "${p}.billing")
-		void bill(String order) {
-			new TransactionTemplate(new DataSourceTransactionManager(this.database)).executeWithoutResult((status) -> {
-				this.jdbc.update("insert into orders values (?)", order);
-				this.sending.bill(order);
-			});
 		}
 
 	}

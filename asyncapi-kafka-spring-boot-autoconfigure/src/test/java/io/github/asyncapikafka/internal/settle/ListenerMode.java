@@ -17,17 +17,23 @@ import org.springframework.kafka.annotation.KafkaListener;
  */
 enum ListenerMode {
 
-	RECORDS, BATCHES, KEY_ORDER, PARALLEL, TRANSACTIONS;
+	RECORDS, BATCHES, KEY_ORDER, PARALLEL, TRANSACTIONS, BATCHES_IN_KEY_ORDER,
+
+	/** Parallel calls in key order, which share transactions. */
+	SHARED_TRANSACTIONS;
 
 	ConfigurableApplicationContext start(Scenario app, Scripted.Script script, Class<?>... sources) {
 		switch (this) {
-			case KEY_ORDER -> app.with("asyncapi.kafka.defaults.ordering=key");
+			case KEY_ORDER, BATCHES_IN_KEY_ORDER -> app.with("asyncapi.kafka.defaults.ordering=key");
 			case PARALLEL -> app.with("asyncapi.kafka.defaults.parallelism=4");
 			case TRANSACTIONS -> app.with("spring.kafka.producer.transaction-id-prefix=" + app.name("tx-"));
+			case SHARED_TRANSACTIONS -> app.with("spring.kafka.producer.transaction-id-prefix=" + app.name("tx-"),
+					"asyncapi.kafka.defaults.transaction.commit-interval=100ms", "asyncapi.kafka.defaults.ordering=key",
+					"asyncapi.kafka.defaults.parallelism=4");
 			default -> {
 			}
 		}
-		Class<?> listener = (this == BATCHES) ? OfBatches.class : OfRecords.class;
+		Class<?> listener = (this == BATCHES || this == BATCHES_IN_KEY_ORDER) ? OfBatches.class : OfRecords.class;
 		return app.script(script)
 			.start(Stream.concat(Stream.of(listener), Stream.of(sources)).toArray(Class<?>[]::new));
 	}
