@@ -124,7 +124,8 @@ class LostMarksTests {
 		bury(this.scenario, "new");
 		start();
 		assertThat(pending(this.deadLetters, "bill")).containsExactly("new");
-		assertThat(findings()).contains("created again while this instance was not running").doesNotContain("uncertain");
+		assertThat(findings()).contains("created again while this instance was not running")
+			.doesNotContain("uncertain");
 	}
 
 	@Test

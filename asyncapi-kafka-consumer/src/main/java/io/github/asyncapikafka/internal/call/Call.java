@@ -67,6 +67,9 @@ class Call implements Acknowledgment {
 
 	private boolean acknowledged;
 
+	/** Whether its records may already be in another call. */
+	private boolean givenBack;
+
 	/** Whether something other than an acknowledgment says that the records are done. */
 	private boolean complete;
 
@@ -125,6 +128,15 @@ class Call implements Acknowledgment {
 		if (this.onConcluded != null) {
 			this.onConcluded.run();
 		}
+		this.loop.settlement().giveBack(this.deliveries, notBefore);
+	}
+
+	/**
+	 * Give the records back, so that the call's failure is not held against them.
+	 * @param notBefore until when no call is to begin
+	 */
+	synchronized void giveBack(long notBefore) {
+		this.givenBack = true;
 		this.loop.settlement().giveBack(this.deliveries, notBefore);
 	}
 
@@ -275,6 +287,9 @@ class Call implements Acknowledgment {
 			failure = (failure != null && hasTimedOut()) ? this.timer.failure(failure) : failure;
 		}
 		measurement().ended(failure);
+		if (this.givenBack) {
+			return true;
+		}
 		Settlement settlement = this.loop.settlement();
 		if (failure != null && !this.reached) {
 			this.given = this.deliveries;

@@ -99,6 +99,12 @@ public final class SharedTransactions extends Transactions {
 	}
 
 	@Override
+	boolean isKafkasFailure(Call call, RuntimeException failure, boolean inCall) {
+		// Kafka's transaction begins only after the call
+		return false;
+	}
+
+	@Override
 	TransactionOffsets.@Nullable Pending sendOffsets(Call call) {
 		return null;
 	}

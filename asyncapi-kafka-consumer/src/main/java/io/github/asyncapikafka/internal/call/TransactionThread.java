@@ -173,8 +173,10 @@ final class TransactionThread extends TransactionalOutbox {
 			this.error.succeeded();
 			return;
 		}
-		this.mostRecords = Math.max(1, commit.records() / 2);
 		SharedSends.Refusal refusal = commit.refusal();
+		if (next.size() > 1 && (refusal != null || TransactionFailures.wasEnded(failure))) {
+			this.mostRecords = Math.max(1, commit.records() / 2);
+		}
 		if (refusal == null) {
 			failed(failure);
 		}
@@ -183,6 +185,7 @@ final class TransactionThread extends TransactionalOutbox {
 		}
 		else {
 			this.suspect = null;
+			this.error.succeeded();
 			this.calls.refused(HeldOutputs.of(refusal.call()).refused(refusal.call().records().get(0), refusal.cause()),
 					this.loop.now());
 			collect();

@@ -114,10 +114,7 @@ public class Transactions extends CommitBoundary {
 		RuntimeException failure = (transaction.failure != null || thrown == null) ? transaction.failure
 				: Call.wrap(thrown, this.context.settings().getGroupId());
 		if (failure != null && this.producers != null
-				&& ((transaction.failure != null)
-						? !call.hasTimedOut() && TransactionFailures.interruptedCall(failure,
-								OperationAttempt.of(call.deliveries.get(0)).policy())
-						: !transaction.begun || TransactionFailures.interruptedTransaction(failure))) {
+				&& (!transaction.begun || isKafkasFailure(call, failure, transaction.failure != null))) {
 			return interrupted(transaction, failure);
 		}
 		this.error.succeeded();
@@ -129,6 +126,18 @@ public class Transactions extends CommitBoundary {
 			}
 		}
 		return failure;
+	}
+
+	/**
+	 * Return whether a failure is that of the call's Kafka transaction, and not of its
+	 * records.
+	 * @param inCall whether the call has thrown it, or else the commit
+	 */
+	boolean isKafkasFailure(Call call, RuntimeException failure, boolean inCall) {
+		return inCall
+				? !call.hasTimedOut() && TransactionFailures.interruptedCall(failure,
+						OperationAttempt.of(call.deliveries.get(0)).policy())
+				: TransactionFailures.interruptedTransaction(failure);
 	}
 
 	/**
@@ -149,7 +158,7 @@ public class Transactions extends CommitBoundary {
 								.formatted(transaction.millis, timeout)));
 		}
 		this.error.failed(failure);
-		this.loop.settlement().giveBack(records, this.error.retryAt());
+		transaction.call.giveBack(this.error.retryAt());
 		if (transaction.committing != null) {
 			transaction.committing.mayBeCommitted();
 		}

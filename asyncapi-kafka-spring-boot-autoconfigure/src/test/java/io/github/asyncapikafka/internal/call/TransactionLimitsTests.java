@@ -95,7 +95,7 @@ class TransactionLimitsTests {
 
 	@Test
 	@SuppressWarnings("unchecked")
-	void slowCallKeepsNoSharedTransactionOpenAndItsLateSuccessCounts() {
+	void slowCallOrImpossibleSendHoldsNoSharedTransactionUpAndALateSuccessCounts() {
 		CompletableFuture<Void> released = new CompletableFuture<>();
 		this.app.billing()
 			.with(DEFAULTS + "transaction.commit-interval=100ms", DEFAULTS + "call-timeout=1s",
@@ -105,17 +105,21 @@ class TransactionLimitsTests {
 				if (record.value().equals("interruptible")) {
 					released.get();
 				}
+				else if (record.value().equals("nowhere")) {
+					this.app.bean(KafkaTemplate.class)
+						.send(this.app.name("out"), 9, null, "There is no such partition");
+				}
 				else if (record.value().equals("deaf")) {
 					released.join();
 				}
 			});
-		this.app.send("orders", "a", "interruptible", "deaf", "b");
-		assertThat(this.app.awaitValues("bill.dlq", 1)).containsExactly("interruptible");
+		this.app.send("orders", "a", "interruptible", "nowhere", "deaf", "b");
+		assertThat(this.app.awaitValues("bill.dlq", 2)).containsExactly("interruptible", "nowhere");
 		assertThat(this.app.awaitValues("out", 2)).containsExactly("a", "b");
 		released.complete(null);
-		this.app.awaitCommitted("billing", 4);
+		this.app.awaitCommitted("billing", 5);
 		assertThat(this.app.awaitValues("out", 3)).containsExactly("a", "b", "deaf");
-		assertThat(this.app.calls.of("billing")).hasSize(4);
+		assertThat(this.app.calls.of("billing")).hasSize(5);
 	}
 
 	@Test
