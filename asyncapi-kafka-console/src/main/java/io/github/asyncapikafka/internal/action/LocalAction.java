@@ -31,7 +31,7 @@ final class LocalAction extends JournalledAction {
 
 	private static final Log logger = LogFactory.getLog(DeadLetterAction.class);
 
-	private static final String LOST = "It lost its lease, since it could not write to the journal in time. "
+	private static final String LOST = "It gave up, since it could not write to the journal for too long. "
 			+ "What it had not finished is as it was.";
 
 	final Lease lease;
