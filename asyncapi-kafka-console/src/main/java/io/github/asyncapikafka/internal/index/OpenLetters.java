@@ -36,12 +36,12 @@ public final class OpenLetters {
 	/** Return the offsets that have all of the operation's open letters. */
 	Stretches find(OperationQueue queue, Contents journal, LetterStates states, TopicOffsets dlq) {
 		Stretches open = find(stored(queue, journal).filter((each) -> each.fits(dlq)).orElse(null), states, dlq);
-Remembered own = this.remembered;
+		Remembered own = this.remembered;
 		boolean holds = own != null && own.basis.equals(Basis.of(queue, journal, states, dlq))
 		// Offsets that were asked for earlier may be behind it without any truncation
 				&& (own.bookmark.fits(dlq) || dlq.observedAt() - own.observedAt < 0);
 		// Either may know more, since this instance's ends where it has read no further
-return (own != null && holds) ? open.within(find(own.bookmark, states, dlq)) : open;
+		return (own != null && holds) ? open.within(find(own.bookmark, states, dlq)) : open;
 	}
 
 	static Stretches find(@Nullable Bookmark bookmark, LetterStates states, TopicOffsets dlq) {
