@@ -54,6 +54,16 @@ public record Chain(List<Retry> retries, String dlq, String journal, Ordering or
 	}
 
 	/**
+	 * Return whether {@code x-retryGroups} names the retry topics' groups, which
+	 * instances with {@code @RetryableTopic} may share.
+	 * @return whether it does
+	 * @since 0.3.0
+	 */
+	public boolean hasRetryGroups() {
+		return this.retries.stream().anyMatch((retry) -> retry.group() != null);
+	}
+
+	/**
 	 * Return the names of the retry topics, in order, and then the DLQ's.
 	 * @return the names
 	 */
@@ -92,8 +102,30 @@ public record Chain(List<Retry> retries, String dlq, String journal, Ordering or
 	 *
 	 * @param topic the retry topic
 	 * @param delay how long after its failure a record is tried again
+	 * @param group the group that {@code x-retryGroups} names for the topic, or
+	 * {@code null}
 	 */
-	public record Retry(String topic, Duration delay) {
+	public record Retry(String topic, Duration delay, @Nullable String group) {
+
+		/**
+		 * Create a hop that is read in the starter's own retry group.
+		 * @param topic the retry topic
+		 * @param delay how long after its failure a record is tried again
+		 */
+		public Retry(String topic, Duration delay) {
+			this(topic, delay, null);
+		}
+
+		/**
+		 * Return the group that reads the topic.
+		 * @param groupId the group that reads the main topic
+		 * @return the named group, or else the starter's own
+		 * @since 0.3.0
+		 */
+		public String readBy(String groupId) {
+			return (this.group != null) ? this.group : Operation.retryGroup(groupId);
+		}
+
 	}
 
 }

@@ -107,7 +107,8 @@ public final class RetryConfigurations {
 		Chain chain = Objects.requireNonNull(operation.chain());
 		List<Long> delays = delays(configuration);
 		List<Chain.Retry> retries = IntStream.range(0, chain.retries().size())
-			.mapToObj((i) -> new Chain.Retry(chain.retries().get(i).topic(), Duration.ofMillis(delays.get(i))))
+			.mapToObj((i) -> new Chain.Retry(chain.retries().get(i).topic(), Duration.ofMillis(delays.get(i)),
+					chain.retries().get(i).group()))
 			.toList();
 		long timeout = new DestinationTopic("", configuration.getDestinationTopicProperties().get(0))
 			.getDestinationTimeout();

@@ -8,6 +8,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.github.asyncapikafka.internal.topology.TopicNames;
 import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
 import io.github.asyncapikafka.topology.Topology;
@@ -87,9 +88,8 @@ public record Acl(String principal, String resourceType, String name, String ope
 			if (chain != null) {
 				acls.add(new Acl(principal, "group", Operation.dlqGroup(groupId), "Read"));
 			}
-			if (chain != null && !chain.retries().isEmpty()) {
-				acls.add(new Acl(principal, "group", Operation.retryGroup(groupId), "Read"));
-			}
+			TopicNames.retries(operation)
+				.forEach((retry) -> acls.add(new Acl(principal, "group", retry.readBy(groupId), "Read")));
 		}
 	}
 

@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.TreeMap;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.github.asyncapikafka.internal.document.InvalidDocumentException;
 import io.github.asyncapikafka.internal.document.Text;
 import io.github.asyncapikafka.internal.topology.Subject;
@@ -177,7 +178,7 @@ public record Plan(List<TopicEntry> topics, List<OperationEntry> operations, Lis
 			Chain chain = operation.chain();
 			List<RetryEntry> retries = TopicNames.retries(operation)
 				.stream()
-				.map((retry) -> new RetryEntry(retry.topic(), retry.delay().toMillis()))
+				.map((retry) -> new RetryEntry(retry.topic(), retry.delay().toMillis(), retry.group()))
 				.toList();
 			Duration timeout = (chain != null) ? chain.retryTimeout() : null;
 			return new OperationEntry(operation.id(), Text.lowerCase(operation.action()), operation.topic(),
@@ -214,8 +215,10 @@ public record Plan(List<TopicEntry> topics, List<OperationEntry> operations, Lis
 	 *
 	 * @param topic the retry topic
 	 * @param delayMs its delay in milliseconds
+	 * @param groupId the group that reads it, when the document names one
 	 */
-	public record RetryEntry(String topic, long delayMs) {
+	public record RetryEntry(String topic, long delayMs,
+			@JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String groupId) {
 	}
 
 }

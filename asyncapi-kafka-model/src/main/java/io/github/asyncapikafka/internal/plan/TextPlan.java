@@ -56,7 +56,8 @@ final class TextPlan {
 			boolean reused = number == operation.retries().size() && operation.repeats() > 0;
 			rows.add(List.of(rows.isEmpty() ? operation.id() : "",
 					"retry " + number + (reused ? " to " + (number + operation.repeats()) : ""),
-					operation.readableDelay(retry), retry.topic()));
+					operation.readableDelay(retry),
+					retry.topic() + ((retry.groupId() != null) ? ", read in group " + retry.groupId() : "")));
 		}
 		if (operation.dlq() != null) {
 			Long timeout = operation.retryTimeoutMs();

@@ -63,9 +63,20 @@ record AddressTemplate(Node node, String template, Map<String, String> values, P
 	 * @return the name, or {@code null} when a problem has been reported
 	 */
 	@Nullable String name(String suffix) {
+		return checked(fill(this.template, suffix, this.node));
+	}
+
+	/**
+	 * Fill any text with the variables that one error topic has.
+	 */
+	String fill(String text, String suffix, Node place) {
 		Map<String, String> variables = new HashMap<>(this.values);
 		variables.put("suffix", suffix);
-		return checked(this.placeholders.fill(this.template, variables, this.node));
+		return this.placeholders.fill(text, variables, place);
+	}
+
+	boolean hasGroup() {
+		return !"".equals(this.values.get("groupId"));
 	}
 
 	private @Nullable String checked(String name) {

@@ -38,7 +38,8 @@ record ChainReader(Overrides overrides, Servers servers, TopicTable topics, Prob
 	private static final long KAFKA_RETENTION_MS = Duration.ofDays(7).toMillis();
 
 	private static final List<String> KEYS = List.of("addressTemplate", "retryTopics", "retrySuffixes", "retry", "dlq",
-			"extraHeaders", "x-retryDelays", "x-maxAttempts", "x-retryJitter", "x-retryTimeout", "x-ordering");
+			"extraHeaders", "x-retryDelays", "x-maxAttempts", "x-retryJitter", "x-retryTimeout", "x-ordering",
+			RetryGroups.KEY);
 
 	private static final List<String> RETRY_KEYS = Stream.concat(Keys.TOPIC.stream(), Stream.of("extraHeaders"))
 		.toList();
@@ -109,8 +110,13 @@ record ChainReader(Overrides overrides, Servers servers, TopicTable topics, Prob
 		Integer replicas = (this.topics.sizing(journal).replicas() == null) ? dlqSizing.replicas() : null;
 		this.topics.add(new Mention(journal, Topic.Role.JOURNAL, Claim.ofJournal(this.overrides),
 				new Sizing(1, replicas, JOURNAL_CONFIG), FailedRecordSize.NONE, node));
-		Chain chain = new Chain(retries, name, journal, ordering(id, node.get("x-ordering")), maxAttempts, jitter,
-				timeout, limits.maxHold());
+		Chain chain = new Chain(RetryGroups.assign(node.get(RetryGroups.KEY), retries, suffixes, template), name,
+				journal, ordering(id, node.get("x-ordering")), maxAttempts, jitter, timeout, limits.maxHold());
+		if (chain.hasRetryGroups() && chain.ordering() == Ordering.KEY) {
+			node.get(RetryGroups.KEY)
+				.problem("Cannot be used with key order, whose copies @RetryableTopic would run a second time."
+						+ " Set the ordering to 'none', or remove this key once no instance uses @RetryableTopic.");
+		}
 		checkMainRetention(node, chain, channel.topic().text());
 		return chain;
 	}

@@ -169,7 +169,7 @@ final class OperationReader {
 		return (value != null) ? value : other;
 	}
 
-	private static @Nullable String singleValue(Node node, Function<Node, @Nullable String> reader) {
+	static @Nullable String singleValue(Node node, Function<Node, @Nullable String> reader) {
 		Stream<Node> candidates = node.isMapping()
 				? Stream.of(node.get("const").itemsOrSelf(), node.get("enum").items(), List.of(node.get("default")))
 					.flatMap(List::stream)
