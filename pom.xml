@@ -26,6 +26,7 @@
 		<module>asyncapi-kafka-spring-boot-starter</module>
 		<module>kotlin-tests</module>
 		<module>example-app</module>
+		<module>guide-tests</module>
 		<module>benchmark</module>
 	</modules>
 
