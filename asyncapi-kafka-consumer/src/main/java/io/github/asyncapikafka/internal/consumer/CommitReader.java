@@ -220,6 +220,12 @@ final class CommitReader {
 		else if (least != null) {
 			this.kafka.seek(partition, Math.max(least, stored.position().offset()));
 		}
+		else if (commit != null && this.setup.sharing() != null && this.setup.replay() == ReplayControl.NONE) {
+			// Kafka's consumer may keep its place in a partition that has come straight
+			// back, and a shared transaction may have committed past that meanwhile
+			this.kafka.seek(partition, commit);
+			return true;
+		}
 		return start != null || least != null;
 	}
 

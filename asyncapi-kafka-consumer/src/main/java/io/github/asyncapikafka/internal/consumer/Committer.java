@@ -8,9 +8,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
 
@@ -27,7 +24,6 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetCommitCallback;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.OffsetMetadataTooLarge;
 import org.apache.kafka.common.errors.RebalanceInProgressException;
 import org.apache.kafka.common.errors.WakeupException;
@@ -74,11 +70,7 @@ final class Committer {
 
 	private static final Log logger = LogFactory.getLog(Committer.class);
 
-	/**
-	 * Is held from when offsets are worked out until their commit's outcome is known,
-	 * since shared transactions commit them from another thread.
-	 */
-	final Lock lock = new ReentrantLock(true);
+	final CommitLock lock = new CommitLock();
 
 	private final LogIfLevelEnabled log;
 
@@ -169,24 +161,7 @@ final class Committer {
 	 * @return when to ask again
 	 */
 	long commitIfDue(CommitPolicy.Load load, long now) {
-		return locked(Duration.ZERO, () -> commitOrWait(load, now), now + LOCK_RETRY_MILLIS);
-	}
-
-	private <T> T locked(Duration wait, Supplier<T> work, T otherwise) {
-		try {
-			if (!this.lock.tryLock() && (wait.isZero() || !this.lock.tryLock(wait.toMillis(), TimeUnit.MILLISECONDS))) {
-				return otherwise;
-			}
-		}
-		catch (InterruptedException ex) {
-			throw new InterruptException(ex);
-		}
-		try {
-			return work.get();
-		}
-		finally {
-			this.lock.unlock();
-		}
+		return this.lock.tryHold(Duration.ZERO, () -> commitOrWait(load, now), now + LOCK_RETRY_MILLIS);
 	}
 
 	private long commitOrWait(CommitPolicy.Load load, long now) {
@@ -199,6 +174,7 @@ final class Committer {
 		if (due > now) {
 			return due;
 		}
+		repeatAfterFailure();
 		boolean withMetadata = now >= this.metadataAt + METADATA_INTERVAL_MILLIS;
 		// Commits are not piled up on a broker that is slow to answer, or refuses them
 		boolean mayOverlap = this.unanswered < MOST_OVERLAPPING && this.pace.pause(now) == 0
@@ -212,6 +188,16 @@ final class Committer {
 		reportJournal(now);
 		long nextLook = this.checkpoints.nextLook();
 		return (nextLook > now) ? nextLook : this.metadataAt + METADATA_INTERVAL_MILLIS;
+	}
+
+	/**
+	 * A commit that has timed out may still arrive, and replace a later transaction's
+	 * offsets. One that is made after it on the same connection puts them right.
+	 */
+	private void repeatAfterFailure() {
+		if (this.policy.inTransactions() && this.error.retryAt() != 0) {
+			this.checkpoints.repeatAll();
+		}
 	}
 
 	private void reportJournal(long now) {
@@ -235,7 +221,7 @@ final class Committer {
 	 * Return whether the group still takes this member's commits, by making one.
 	 */
 	boolean confirmMembership(long now) {
-		return locked(Duration.ZERO, () -> {
+		return this.lock.tryHold(Duration.ZERO, () -> {
 			this.checkpoints.repeatAll();
 			return now >= this.error.retryAt() && commit(true, null, this.timeout) == null;
 		}, false);
@@ -245,7 +231,7 @@ final class Committer {
 	 * Commit all that can be, before partitions are given up.
 	 */
 	void commitLast() {
-		if (!locked(LAST_WAIT, this::commitExactly, false)) {
+		if (!this.lock.tryHold(LAST_WAIT, this::commitExactly, false)) {
 			logger.warn("The last transaction of " + this.name
 					+ " has not ended, so its partitions' next owner waits for it");
 		}
@@ -256,6 +242,7 @@ final class Committer {
 			// They may yet be refused
 			this.checkpoints.repeatAll();
 		}
+		repeatAfterFailure();
 		Duration timeout = Collections.min(List.of(this.timeout, LAST_WAIT));
 		long deadline = this.ticker.now() + timeout.toMillis();
 		for (int tries = 1; mayBeThrottling(Wakeups.ignoring(() -> commit(() -> exactCommits(timeout), null, timeout)))
@@ -309,7 +296,7 @@ final class Committer {
 	}
 
 	boolean commitAt(Map<TopicPartition, OffsetAndMetadata> offsets) {
-		return locked(this.timeout,
+		return this.lock.tryHold(this.timeout,
 				() -> commit(() -> new HashMap<>(offsets), this.policy.callback(), this.timeout) == null, false);
 	}
 
@@ -399,8 +386,7 @@ final class Committer {
 		Set<TopicPartition> assigned = this.assignment.assigned();
 		Map<TopicPartition, OffsetAndMetadata> permitted = new HashMap<>();
 		requested.forEach((partition, offset) -> {
-			if (this.settlement.mode().sharing() != null
-					&& this.assignment.hasInFlight(List.of(partition), (any) -> true)) {
+			if (this.settlement.mode().sharing() != null && this.assignment.hasUnfinished(partition)) {
 				// A transaction is going to commit it, and this could come too early or
 				// too late
 				return;

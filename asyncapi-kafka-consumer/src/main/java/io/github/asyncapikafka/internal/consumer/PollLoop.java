@@ -386,8 +386,7 @@ public final class PollLoop {
 						case PENDING -> delivery.since() + ((awaitsResults && delivery.awaitsResult())
 								? this.limits.intervalMillis() : this.handoverMillis);
 						case UNACKNOWLEDGED -> start + this.acknowledgmentMillis;
-						case UNCOMMITTED ->
-							Math.max(start, delivery.since()) + this.handoverMillis + COPY_HANDOVER_MILLIS;
+						case UNCOMMITTED -> commitDue(delivery, start) + this.handoverMillis + COPY_HANDOVER_MILLIS;
 						default -> delivery.since() + COPY_HANDOVER_MILLIS;
 					})) {
 				break;
@@ -397,6 +396,15 @@ public final class PollLoop {
 		this.transactionOffsets.serve();
 		this.retentionWatch.report();
 		this.fetcher.restartRecreated();
+	}
+
+	/**
+	 * Return when a returned call's transaction was due, given that a handover hurries
+	 * it. One that has been failing for long is not waited for again by each handover.
+	 */
+	private long commitDue(Delivery delivery, long hurriedAt) {
+		long interval = Objects.requireNonNull(this.settlement.mode().sharing()).intervalMillis();
+		return Math.min(Math.max(hurriedAt, delivery.since()), delivery.since() + interval);
 	}
 
 	private void awaitSignal(long until) {

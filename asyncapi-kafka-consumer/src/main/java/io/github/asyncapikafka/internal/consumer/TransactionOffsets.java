@@ -6,9 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.FutureTask;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -36,8 +34,6 @@ import org.jspecify.annotations.Nullable;
 public final class TransactionOffsets {
 
 	private static final Duration QUERY_TIMEOUT = Duration.ofSeconds(2);
-
-	private final Queue<Runnable> errands = new ConcurrentLinkedQueue<>();
 
 	private final Consumer<?, ?> kafka;
 
@@ -74,9 +70,7 @@ public final class TransactionOffsets {
 	 */
 	void serve() {
 		noteGroup();
-		for (Runnable errand = this.errands.poll(); errand != null; errand = this.errands.poll()) {
-			errand.run();
-		}
+		this.loop.committer.lock.runErrands();
 	}
 
 	private <T> T onConsumersThread(Supplier<T> work) {
@@ -84,7 +78,7 @@ public final class TransactionOffsets {
 			return work.get();
 		}
 		FutureTask<T> errand = new FutureTask<>(work::get);
-		this.errands.add(errand);
+		this.loop.committer.lock.leaveErrand(errand);
 		this.loop.signal();
 		return Deadline.in(Duration.ofMillis(Integer.MAX_VALUE)).await(errand);
 	}
@@ -96,13 +90,7 @@ public final class TransactionOffsets {
 	 * @return its result
 	 */
 	public <T> T exclusively(Supplier<T> work) {
-		this.loop.committer.lock.lock();
-		try {
-			return work.get();
-		}
-		finally {
-			this.loop.committer.lock.unlock();
-		}
+		return this.loop.committer.lock.hold(work);
 	}
 
 	/**
@@ -172,10 +160,10 @@ public final class TransactionOffsets {
 			if (TransactionOffsets.this.replay != ReplayControl.NONE || this.offsets.isEmpty()) {
 				return;
 			}
-			this.checkpoints.storedElsewhere(this.offsets);
+			this.checkpoints.storedWith(this.finishing, this.offsets);
 			Runnable telling = () -> TransactionOffsets.this.onCommit.accept(this.offsets);
 			if (TransactionOffsets.this.shared) {
-				TransactionOffsets.this.errands.add(telling);
+				TransactionOffsets.this.loop.committer.lock.leaveErrand(telling);
 			}
 			else {
 				telling.run();
@@ -191,8 +179,15 @@ public final class TransactionOffsets {
 			if (TransactionOffsets.this.replay != ReplayControl.NONE) {
 				return Optional.of(TransactionOffsets.this.replay.wasCommitted(this.finishing.get(0)));
 			}
-			// Only a partition that has stayed here, and whose commit was to change,
-			// shows it
+			return onConsumersThread(this::askBroker);
+		}
+
+		/**
+		 * Only a partition that has stayed here, and whose commit was to change, shows
+		 * the outcome. It is chosen on the consumer's thread, so it cannot be given up
+		 * before it is asked about.
+		 */
+		private Optional<Boolean> askBroker() {
 			Optional<TopicPartition> witness = this.finishing.stream()
 				.filter((delivery) -> delivery.state() != State.RELEASED)
 				.map(Delivery::partition)
@@ -202,8 +197,8 @@ public final class TransactionOffsets {
 				.findFirst();
 			return witness.map((partition) -> {
 				OffsetAndMetadata sent = Objects.requireNonNull(this.offsets.get(partition));
-				OffsetAndMetadata stored = onConsumersThread(() -> Wakeups
-					.ignoring(() -> TransactionOffsets.this.kafka.committed(Set.of(partition), QUERY_TIMEOUT)))
+				OffsetAndMetadata stored = Wakeups
+					.ignoring(() -> TransactionOffsets.this.kafka.committed(Set.of(partition), QUERY_TIMEOUT))
 					.get(partition);
 				return stored != null && stored.offset() == sent.offset() && stored.metadata().equals(sent.metadata());
 			});

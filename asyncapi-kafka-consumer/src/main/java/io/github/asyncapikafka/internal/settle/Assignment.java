@@ -148,6 +148,18 @@ public final class Assignment {
 		}
 	}
 
+	/**
+	 * Return whether a partition has fetched records that are not finished.
+	 * @param partition the partition
+	 * @return whether it has
+	 */
+	public boolean hasUnfinished(TopicPartition partition) {
+		synchronized (this.lock) {
+			Ledger ledger = this.ledgers.find(partition);
+			return ledger != null && !ledger.isEmpty();
+		}
+	}
+
 	public void setPaused(TopicPartition partition, boolean paused) {
 		synchronized (this.lock) {
 			Ledger ledger = this.ledgers.get(partition);

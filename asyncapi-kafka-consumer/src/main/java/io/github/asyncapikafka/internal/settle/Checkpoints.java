@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What may be committed for one consumer's partitions: the offset of the first unfinished
- * record, and the position beyond it. Only the consumer's thread uses it.
+ * record, and the position beyond it. One thread at a time uses it.
  */
 public final class Checkpoints {
 
@@ -220,7 +220,24 @@ public final class Checkpoints {
 	}
 
 	/**
-	 * Note commits that the application or a transaction has made.
+	 * Note the commits of a transaction. A partition that has been given up since the
+	 * transaction began is left alone, even if it has come back.
+	 * @param finishing the records that the transaction finishes
+	 * @param commits the commits
+	 */
+	public void storedWith(List<Delivery> finishing, Map<TopicPartition, OffsetAndMetadata> commits) {
+		List<Ledger> ledgers = finishing.stream().map((delivery) -> delivery.ledger).distinct().toList();
+		synchronized (this.lock) {
+			Map<TopicPartition, OffsetAndMetadata> own = new HashMap<>(commits);
+			own.keySet()
+				.removeIf(
+						(partition) -> ledgers.stream().noneMatch((ledger) -> ledger == this.ledgers.find(partition)));
+			storedElsewhere(own);
+		}
+	}
+
+	/**
+	 * Note commits that the application has made.
 	 * @param commits the commits
 	 */
 	public void storedElsewhere(Map<TopicPartition, OffsetAndMetadata> commits) {

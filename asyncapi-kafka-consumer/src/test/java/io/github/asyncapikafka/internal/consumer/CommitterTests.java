@@ -1,20 +1,27 @@
 package io.github.asyncapikafka.internal.consumer;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
 import io.github.asyncapikafka.internal.consumer.CommitPolicy.Load;
+import io.github.asyncapikafka.internal.settle.Delivery;
 import io.github.asyncapikafka.internal.settle.Outage;
 import io.github.asyncapikafka.internal.settle.SimulatedConsumer;
 import io.github.asyncapikafka.internal.settle.SimulatedTicker;
 import org.apache.kafka.clients.consumer.MockConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.mockito.Mockito;
 
 import org.springframework.kafka.listener.ContainerProperties;
 import org.springframework.kafka.listener.ContainerProperties.AckMode;
+import org.springframework.kafka.transaction.KafkaAwareTransactionManager;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -26,9 +33,21 @@ class CommitterTests {
 
 	private final List<Long> commits = new ArrayList<>();
 
-	private final MockConsumer<Object, Object> kafka = new MockConsumer<>("earliest");
+	private final MockConsumer<Object, Object> kafka = new MockConsumer<>("earliest") {
+
+		@Override
+		public synchronized void commitSync(Map<TopicPartition, OffsetAndMetadata> offsets, Duration timeout) {
+			if (CommitterTests.this.timesOut) {
+				throw new TimeoutException();
+			}
+			super.commitSync(offsets, timeout);
+		}
+
+	};
 
 	private final ContainerProperties properties = new ContainerProperties("orders");
+
+	private boolean timesOut;
 
 	@ParameterizedTest
 	@EnumSource(AckMode.class)
@@ -72,6 +91,21 @@ class CommitterTests {
 		}
 		committer.commitIfDue(Load.IDLE, this.ticker.now);
 		assertThat(this.commits).containsExactly(3L, 4L);
+	}
+
+	@Test
+	void commitThatMayArriveLateIsFollowedByTheTransactionsOffsets() {
+		this.properties.setKafkaAwareTransactionManager(Mockito.mock(KafkaAwareTransactionManager.class));
+		Committer committer = committer(AckMode.BATCH);
+		this.timesOut = true;
+		finish(committer, Load.CAUGHT_UP);
+		this.timesOut = false;
+		List<Delivery> call = this.records.fetch(1);
+		this.records.succeed();
+		committer.checkpoints.storedWith(call, Map.of(SimulatedConsumer.PARTITION,
+				committer.checkpoints.storeIncluding(call, this.ticker.now).get(SimulatedConsumer.PARTITION).join()));
+		committer.commitLast();
+		assertThat(this.commits).containsExactly(2L);
 	}
 
 	private void finish(Committer committer, Load load) {
