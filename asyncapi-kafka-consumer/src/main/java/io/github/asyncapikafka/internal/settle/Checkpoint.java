@@ -90,8 +90,11 @@ final class Checkpoint {
 	 * outcome.
 	 */
 	boolean makeRoomFor(Delivery delivery) {
-		if (this.unbounded || delivery == this.ledger.entries.peekFirst() || isNamed(delivery)
-				|| --this.allowance >= 0) {
+		if (this.unbounded || delivery == this.ledger.entries.peekFirst() || isNamed(delivery)) {
+			return true;
+		}
+		delivery.tookRoom = --this.allowance >= 0;
+		if (delivery.tookRoom) {
 			return true;
 		}
 		measure();
@@ -110,8 +113,9 @@ final class Checkpoint {
 	/**
 	 * Take back the room of a record that a transaction is going to finish.
 	 */
-	void returnRoom() {
-		this.allowance += this.crowded ? 0 : 1;
+	void returnRoom(Delivery delivery) {
+		this.allowance += (delivery.tookRoom && !this.crowded) ? 1 : 0;
+		delivery.tookRoom = false;
 	}
 
 	private void measure() {

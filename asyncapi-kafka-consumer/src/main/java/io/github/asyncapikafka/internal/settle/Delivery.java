@@ -97,6 +97,9 @@ public final class Delivery {
 	 */
 	boolean outOfTurn;
 
+	/** Whether its {@link Checkpoint} has counted it against the position's room. */
+	boolean tookRoom;
+
 	/**
 	 * The most records that its batch may have, since the broker has refused the outputs
 	 * of a larger one.

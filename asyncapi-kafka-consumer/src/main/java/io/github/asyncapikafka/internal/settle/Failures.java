@@ -67,7 +67,7 @@ final class Failures {
 		if (delivery.outOfTurn || (order.keepsKeyOrder() && order.isBlocked(delivery))) {
 			this.shape.runQueue.putBack(delivery);
 		}
-		else if (order.hasUndecidedCall(delivery)) {
+		else if (order.followsUncommitted(delivery)) {
 			if (delivery.state != State.PENDING) {
 				delivery.become(State.PENDING);
 			}

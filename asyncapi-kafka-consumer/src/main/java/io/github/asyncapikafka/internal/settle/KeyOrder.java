@@ -12,10 +12,8 @@ final class KeyOrder extends KeyQueues {
 	/** After this many dead letters in a row, a key is taken for hopeless. */
 	private static final int HOPELESS = 3;
 
-	/**
-	 * For each key, its latest record that is uncommitted, or is in a call out of turn.
-	 */
-	private final Map<Integer, Delivery> undecided = new HashMap<>();
+	/** For each key, its latest record that is uncommitted. */
+	private final Map<Integer, Delivery> uncommitted = new HashMap<>();
 
 	KeyOrder(Ledger ledger, Ledgers all) {
 		super(ledger, all, all.mode.isParallel() || all.mode.isBatch() || all.mode.sharing() != null);
@@ -24,17 +22,24 @@ final class KeyOrder extends KeyQueues {
 	@Override
 	public void moved(Delivery delivery) {
 		if (delivery.state == State.UNCOMMITTED && delivery.keyHash() != 0) {
-			this.undecided.put(delivery.keyHash(), delivery);
+			this.uncommitted.put(delivery.keyHash(), delivery);
 		}
-		else if (!this.undecided.isEmpty() && !(delivery.outOfTurn && delivery.state.isInCall())) {
-			this.undecided.remove(delivery.keyHash(), delivery);
+		else if (!this.uncommitted.isEmpty()) {
+			this.uncommitted.remove(delivery.keyHash(), delivery);
+		}
+		if (delivery.outOfTurn && !delivery.state.isInCall()) {
+			delivery.outOfTurn = false;
+			KeyQueue queue = delivery.queue;
+			if (queue != null && --queue.outOfTurn == 0) {
+				resumeFirst(queue);
+			}
 		}
 		super.moved(delivery);
 	}
 
 	@Override
-	public boolean hasUndecidedCall(Delivery delivery) {
-		return this.undecided.containsKey(delivery.keyHash());
+	public boolean followsUncommitted(Delivery delivery) {
+		return this.uncommitted.containsKey(delivery.keyHash());
 	}
 
 	@Override
@@ -45,9 +50,10 @@ final class KeyOrder extends KeyQueues {
 		KeyQueue queue = this.queues.computeIfAbsent(delivery.keyHash(), (hash) -> new KeyQueue());
 		queue.members.stream().takeWhile((member) -> member.state.isInCall()).forEach((member) -> {
 			member.outOfTurn = true;
-			this.undecided.put(member.keyHash(), member);
+			queue.outOfTurn++;
 		});
 		queue.members.addFirst(delivery);
+		queue.blocked |= delivery.hasTrace();
 		delivery.queue = queue;
 	}
 

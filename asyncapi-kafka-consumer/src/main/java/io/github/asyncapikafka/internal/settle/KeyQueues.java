@@ -59,7 +59,8 @@ class KeyQueues implements RecordOrder {
 			delivery.joined = now;
 		}
 		KeyQueue queue = delivery.queue;
-		if (queue == null || queue.first() == delivery || (this.batches && queue.sharesBatch(delivery))) {
+		if (queue == null || (queue.outOfTurn == 0
+				&& (queue.first() == delivery || (this.batches && queue.sharesBatch(delivery))))) {
 			return true;
 		}
 		delivery.become(State.BEHIND);
@@ -171,11 +172,21 @@ class KeyQueues implements RecordOrder {
 		if (queue.members.isEmpty()) {
 			this.queues.remove(delivery.keyHash());
 		}
-		else if (wasFirst && queue.first().state == State.BEHIND && queue.first().hasTrace()) {
-			queue.first().become(State.PARKED);
+		else if (wasFirst) {
+			resumeFirst(queue);
 		}
-		else if (wasFirst && queue.first().state == State.BEHIND) {
-			resume(queue.first());
+	}
+
+	/**
+	 * Let the first record of a queue go on, if it has waited for another.
+	 */
+	final void resumeFirst(KeyQueue queue) {
+		Delivery first = queue.first();
+		if (first.state == State.BEHIND && first.hasTrace()) {
+			first.become(State.PARKED);
+		}
+		else if (first.state == State.BEHIND) {
+			resume(first);
 		}
 	}
 
@@ -263,6 +274,11 @@ class KeyQueues implements RecordOrder {
 
 		/** How many in a row have left for the DLQ. */
 		int deadLetters;
+
+		/**
+		 * How many of them are in a call out of turn, until the end of which none runs.
+		 */
+		int outOfTurn;
 
 		/** How many have left since the last sweep. */
 		private long left;

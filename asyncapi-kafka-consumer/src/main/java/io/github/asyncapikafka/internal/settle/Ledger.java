@@ -197,12 +197,9 @@ final class Ledger {
 		this.unavailable += delivery.countAsUnavailable();
 		this.order.moved(delivery);
 		switch (state) {
-			case WAITING -> {
-				delivery.decoded = null;
-				delivery.outOfTurn = false;
-			}
+			case WAITING -> delivery.decoded = null;
 			case UNCOMMITTED -> {
-				this.checkpoint.returnRoom();
+				this.checkpoint.returnRoom(delivery);
 				this.all.onOutcome.accept(delivery);
 			}
 			case DELAYED -> setWire(delivery, delivery.wire);

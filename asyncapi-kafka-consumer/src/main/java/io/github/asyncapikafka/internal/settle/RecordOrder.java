@@ -67,9 +67,9 @@ interface RecordOrder {
 	}
 
 	/**
-	 * Return whether another call of a record's key is neither committed nor undone.
+	 * Return whether an earlier call of a record's key is neither committed nor undone.
 	 */
-	default boolean hasUndecidedCall(Delivery delivery) {
+	default boolean followsUncommitted(Delivery delivery) {
 		return false;
 	}
 
