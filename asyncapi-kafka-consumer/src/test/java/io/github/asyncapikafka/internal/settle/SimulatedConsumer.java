@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.LongToIntFunction;
 import java.util.stream.LongStream;
 
 import io.github.asyncapikafka.internal.consumer.CommitPolicy;
@@ -43,7 +44,11 @@ public final class SimulatedConsumer {
 	}
 
 	SimulatedConsumer(CallMode mode) {
-		this(mode, new Outage(3, 60_000), false, null, 0);
+		this(mode, false);
+	}
+
+	SimulatedConsumer(CallMode mode, boolean ordered) {
+		this(mode, new Outage(3, 60_000), ordered, null, 0);
 	}
 
 	private SimulatedConsumer(CallMode mode, Outage outage, boolean ordered, OffsetAndMetadata committed,
@@ -63,12 +68,24 @@ public final class SimulatedConsumer {
 	 * Register further records, each with a key of its own.
 	 */
 	public List<Delivery> fetch(int count) {
+		return fetch(count, (offset) -> 1 + (int) offset);
+	}
+
+	/**
+	 * Register a further record for each letter, which is its key.
+	 */
+	List<Delivery> fetch(String keys) {
+		long first = this.next;
+		return fetch(keys.length(), (offset) -> keys.charAt((int) (offset - first)));
+	}
+
+	private List<Delivery> fetch(int count, LongToIntFunction keys) {
 		List<Delivery> registered = new ArrayList<>();
 		this.settlement.assignment()
 			.register(PARTITION,
 					LongStream.range(this.next, this.next + count)
 						.mapToObj((offset) -> new SimulatedTopic.Order(PARTITION, offset, SimulatedTopic.Kind.HEALTHY,
-								1 + (int) offset, 10, 0)
+								keys.applyAsInt(offset), 10, 0)
 							.toRecord())
 						.toList(),
 					new OffsetAndMetadata(this.next + count), this.ticker.now, registered);
@@ -80,10 +97,17 @@ public final class SimulatedConsumer {
 	 * Begin the next call, and return its record or {@code null}.
 	 */
 	public Delivery start() {
+		return start(1).stream().findFirst().orElse(null);
+	}
+
+	/**
+	 * Begin the next call, and return its records or none.
+	 */
+	List<Delivery> start(int most) {
 		this.settlement.advance(this.ticker.now);
 		List<Delivery> offered = this.settlement.offer(this.ticker.now);
 		this.settlement.admit(offered, Collections.nCopies(offered.size(), new ConsumerRecord<>("", 0, 0, null, null)));
-		return this.settlement.start(1, this.ticker.now).stream().findFirst().orElse(null);
+		return this.settlement.start(most, this.ticker.now);
 	}
 
 	public void succeed() {

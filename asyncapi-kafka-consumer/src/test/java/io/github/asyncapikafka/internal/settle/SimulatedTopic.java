@@ -35,6 +35,12 @@ final class SimulatedTopic {
 
 	final SimulatedJournal journal = new SimulatedJournal();
 
+	/** The truth about each record that a consumer has run or failed. */
+	final Map<Delivery, Order> orders = new HashMap<>();
+
+	/** Whether a seek or a new topic has voided the order of what ran before. */
+	boolean moved;
+
 	private final Map<TopicPartition, Integer> starts = new HashMap<>();
 
 	private int generation;
@@ -120,6 +126,37 @@ final class SimulatedTopic {
 		}
 	}
 
+	/**
+	 * Return a record's truth. It is first asked for while its topic exists.
+	 */
+	Order order(Delivery delivery) {
+		return this.orders.computeIfAbsent(delivery, (same) -> log(delivery.partition()).get((int) delivery.offset()));
+	}
+
+	void finish(Delivery delivery) {
+		Order order = order(delivery);
+		order.finished = true;
+		order.mayRepeat |= delivery.state() == State.RELEASED;
+	}
+
+	/**
+	 * Show readers a record's output or its copy, which they must see once and in order.
+	 */
+	void finishInTransaction(Delivery delivery, boolean ordered) {
+		Order order = order(delivery);
+		// Until the work from before a seek has ended, a commit names only an offset
+		order.mayRepeat |= delivery.ledger.hasStragglers();
+		Simulation.check(!order.committed || order.mayRepeat, () -> order + " was committed twice");
+		if (ordered && !this.moved && order.key != 0 && order.kind != Kind.FILTERED && !order.removed) {
+			for (Order earlier : log(order.partition).subList(0, (int) order.offset)) {
+				Simulation.check(earlier.key != order.key || earlier.finished || earlier.removed
+						|| earlier.kind == Kind.FILTERED, () -> order + " was committed before " + earlier);
+			}
+		}
+		order.finished = true;
+		order.committed = true;
+	}
+
 	List<Order> log(TopicPartition partition) {
 		return this.logs.get(partition);
 	}
@@ -147,6 +184,9 @@ final class SimulatedTopic {
 
 		/** Whether it was handled, its copy is stored, or a seek has skipped it. */
 		boolean finished;
+
+		/** Whether a transaction has finished it, so that no fault may repeat it. */
+		boolean committed;
 
 		/** Whether a fault or a seek has struck since it was last run. */
 		boolean mayRepeat;
@@ -183,8 +223,22 @@ final class SimulatedTopic {
 		 * Note that what its consumer knew of it may not have been stored.
 		 */
 		void fault() {
-			this.mayRepeat |= this.finished;
+			this.mayRepeat |= this.finished && !this.committed;
 			this.notBefore = 0;
+		}
+
+		/**
+		 * Return whether it may spend an attempt without having waited.
+		 */
+		boolean isFaulty() {
+			return this.kind == Kind.BAD || this.kind == Kind.REFUSED || this.kind == Kind.UNDECODABLE;
+		}
+
+		/**
+		 * Return whether it is of a kind that fails, which half of them do only once.
+		 */
+		boolean failsAs(Kind kind, Delivery delivery) {
+			return this.kind == kind && (this.size % 2 == 0 || delivery.attempt().number() == 1);
 		}
 
 		ConsumerRecord<ByteBuffer, ByteBuffer> toRecord() {
@@ -206,7 +260,10 @@ final class SimulatedTopic {
 	 */
 	enum Kind {
 
-		HEALTHY, BAD, FILTERED,
+		HEALTHY, BAD, FILTERED, UNDECODABLE,
+
+		/** The broker refuses what its call sends. */
+		REFUSED,
 
 		/** It needs a host that is never there. */
 		UNREACHABLE,

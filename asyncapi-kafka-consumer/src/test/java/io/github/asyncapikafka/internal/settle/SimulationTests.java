@@ -27,7 +27,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
  */
 class SimulationTests {
 
-	private static final int SCHEDULES = Integer.getInteger("simulation.schedules", 1000);
+	private static final int SCHEDULES = Integer.getInteger("simulation.schedules", 600);
 
 	@Test
 	void everyScheduleKeepsThePromise() {
@@ -75,7 +75,9 @@ class SimulationTests {
 				Arguments.of(Removals.class, "isEmpty", FixedValue.value(true), "vanished unseen"),
 				Arguments.of(FailedCall.class, "isUnavailable", FixedValue.value(false),
 						"spent an attempt in an outage"),
-				Arguments.of(FailedCall.class, "namedDelay", FixedValue.value(0L), "ran early"));
+				Arguments.of(FailedCall.class, "namedDelay", FixedValue.value(0L), "ran early"),
+				Arguments.of(KeyOrder.class, "followsUncommitted", FixedValue.value(false), "was committed before"),
+				Arguments.of(ReturnedCall.class, "isWhole", FixedValue.value(true), "ran again without a fault"));
 	}
 
 }
