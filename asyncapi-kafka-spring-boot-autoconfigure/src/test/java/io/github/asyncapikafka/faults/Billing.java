@@ -2,9 +2,11 @@ package io.github.asyncapikafka.faults;
 
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 
 import io.github.asyncapikafka.faults.Journal.Result;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -19,11 +21,12 @@ final class Billing {
 
 	private final Journal journal;
 
-	private final Consumer<ConsumerRecord<byte[], byte[]>> invoices;
+	/** Sends an order's invoice with a timestamp. */
+	private final BiConsumer<ConsumerRecord<byte[], byte[]>, Long> invoices;
 
 	private final boolean ordered;
 
-	Billing(Journal journal, boolean ordered, Consumer<ConsumerRecord<byte[], byte[]>> invoices) {
+	Billing(Journal journal, boolean ordered, BiConsumer<ConsumerRecord<byte[], byte[]>, Long> invoices) {
 		this.journal = journal;
 		this.ordered = ordered;
 		this.invoices = invoices;
@@ -81,10 +84,16 @@ final class Billing {
 		}
 	}
 
-	/** Sends the invoice even if the payment fails, so that an abort has work to undo. */
+	/**
+	 * Sends the invoice even if the payment fails, so that an abort has work to undo.
+	 * @return whether the call is to go on
+	 */
 	private boolean invoice(ConsumerRecord<byte[], byte[]> record) {
-		this.invoices.accept(record);
-		return attempt(record) > Orders.fate(record.value()).ordinal();
+		boolean paid = attempt(record) > Orders.fate(record.value()).ordinal();
+		boolean misdated = !paid && Orders.number(record.value()) % 16 == 0
+				&& Condition.MISDATING.isOn(this.journal.directory());
+		this.invoices.accept(record, Instant.now().plus(Duration.ofDays(misdated ? 1 : 0)).toEpochMilli());
+		return paid || misdated;
 	}
 
 	private RuntimeException decline(ConsumerRecord<byte[], byte[]> record) {

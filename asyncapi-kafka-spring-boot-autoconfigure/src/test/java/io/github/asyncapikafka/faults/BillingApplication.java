@@ -27,9 +27,9 @@ class BillingApplication {
 	@Bean
 	Billing billing(Environment environment, KafkaTemplate<byte[], byte[]> template) {
 		boolean ordered = environment.containsProperty("asyncapi.kafka.defaults.ordering");
-		return new Billing(new Journal(directory(environment)), ordered, (order) -> {
+		return new Billing(new Journal(directory(environment)), ordered, (order, date) -> {
 			if (template.isTransactional()) {
-				template.send(new ProducerRecord<>(environment.getRequiredProperty("invoices"), null, order.key(),
+				template.send(new ProducerRecord<>(environment.getRequiredProperty("invoices"), null, date, order.key(),
 						order.value(), order.headers().headers("tag")));
 			}
 		});

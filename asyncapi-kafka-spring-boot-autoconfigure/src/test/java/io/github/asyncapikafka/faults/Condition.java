@@ -20,6 +20,12 @@ enum Condition {
 	/** A few dozen calls take longer than {@code max.poll.interval.ms}. */
 	SLOW((directory) -> work(300)),
 
+	/**
+	 * Some calls that would throw return instead, with an invoice that the brokers refuse
+	 * for its date.
+	 */
+	MISDATING((directory) -> work(1)),
+
 	/** Calls connect to a port that refuses them. */
 	OUTAGE(Condition::connect);
 
@@ -35,10 +41,14 @@ enum Condition {
 	/** In the application: suffer the conditions that are on. */
 	static void apply(Path directory) {
 		for (Condition condition : values()) {
-			if (Files.exists(directory.resolve(condition.name()))) {
+			if (condition.isOn(directory)) {
 				condition.effect.accept(directory);
 			}
 		}
+	}
+
+	boolean isOn(Path directory) {
+		return Files.exists(directory.resolve(name()));
 	}
 
 	void turnOn(Path directory) throws IOException {

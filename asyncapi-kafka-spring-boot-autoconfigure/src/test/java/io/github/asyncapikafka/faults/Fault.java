@@ -114,6 +114,11 @@ enum Fault {
 	TRANSACTION_COORDINATOR_RESTART(Repeats.ALLOWED,
 			(run, orders) -> restartLeader(run, "__transaction_state", orders)),
 
+	REFUSED_OUTPUTS(Repeats.ALLOWED, (run, orders) -> run.amidTraffic(orders, Condition.MISDATING, (traffic) -> {
+		traffic.join();
+		run.platform.awaitDrained();
+	})),
+
 	LOST_ANSWERS(Repeats.ALLOWED, (run, orders) -> {
 		run.loseAnswer(orders / 2, LostAnswer.AFTER_THE_COMMIT);
 		run.loseAnswer(orders - orders / 2, LostAnswer.BEFORE_THE_COMMIT);
@@ -148,7 +153,7 @@ enum Fault {
 		return switch (this) {
 			case KILL_WITH_MANY_BLOCKED_KEYS, COMPACTION -> promise.keepsOrder();
 			case TRANSLATED_OFFSET -> !promise.isExactlyOnce();
-			case TRANSACTION_COORDINATOR_RESTART, LOST_ANSWERS -> promise.isExactlyOnce();
+			case TRANSACTION_COORDINATOR_RESTART, REFUSED_OUTPUTS, LOST_ANSWERS -> promise.isExactlyOnce();
 			default -> true;
 		};
 	}

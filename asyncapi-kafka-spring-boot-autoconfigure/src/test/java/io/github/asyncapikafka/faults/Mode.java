@@ -32,17 +32,22 @@ enum Mode {
 	BATCH_TRANSACTIONS(BatchListener.class, Promise.EXACTLY_ONCE, Speed.USUAL, 200, Fault.REBALANCE, Fault.KILL),
 
 	ORDERED_TRANSACTIONS(RecordListener.class, Promise.EXACTLY_ONCE_IN_ORDER, Speed.USUAL, 150, Fault.OUTAGE,
-			Fault.LOST_ANSWERS, Fault.KILL_WHILE_SENDS_ARE_REJECTED),
+			Fault.LOST_ANSWERS, Fault.REFUSED_OUTPUTS, Fault.KILL_WHILE_SENDS_ARE_REJECTED),
 
 	ORDERED_BATCH_TRANSACTIONS(BatchListener.class, Promise.EXACTLY_ONCE_IN_ORDER, Speed.USUAL, 200, Fault.OUTAGE,
-			Fault.LOST_ANSWERS, Fault.KILL_WHILE_SENDS_ARE_REJECTED),
+			Fault.LOST_ANSWERS, Fault.REFUSED_OUTPUTS, Fault.KILL_WHILE_SENDS_ARE_REJECTED),
 
 	SHARED_TRANSACTIONS(RecordListener.class, Promise.EXACTLY_ONCE, Speed.PARALLEL_IN_SHARED_TRANSACTIONS, 700,
-			Fault.OUTAGE, Fault.LOST_ANSWERS, Fault.REBALANCE, Fault.KILL_WHILE_SENDS_ARE_REJECTED),
+			Fault.OUTAGE, Fault.LOST_ANSWERS, Fault.REFUSED_OUTPUTS, Fault.REBALANCE,
+			Fault.KILL_WHILE_SENDS_ARE_REJECTED),
 
 	ORDERED_SHARED_TRANSACTIONS(RecordListener.class, Promise.EXACTLY_ONCE_IN_ORDER,
 			Speed.PARALLEL_IN_SHARED_TRANSACTIONS, 500, Fault.OUTAGE_WITH_REBALANCE, Fault.LOST_ANSWERS,
-			Fault.REJECTED_SENDS);
+			Fault.REJECTED_SENDS),
+
+	ORDERED_SHARED_BATCH_TRANSACTIONS(BatchListener.class, Promise.EXACTLY_ONCE_IN_ORDER, Speed.SHARED_TRANSACTIONS,
+			300, Fault.OUTAGE_WITH_REBALANCE, Fault.LOST_ANSWERS, Fault.REFUSED_OUTPUTS,
+			Fault.KILL_WHILE_SENDS_ARE_REJECTED);
 
 	/** The modes that the build has time for. */
 	static final List<Mode> OF_SHORT_RUN = List.of(RECORD, BATCH, KEY_ORDER, TRANSACTIONS, BATCH_TRANSACTIONS,
@@ -124,6 +129,8 @@ enum Mode {
 		USUAL,
 
 		PARALLEL("asyncapi.kafka.defaults.parallelism=8"),
+
+		SHARED_TRANSACTIONS("asyncapi.kafka.defaults.transaction.commit-interval=100ms"),
 
 		PARALLEL_IN_SHARED_TRANSACTIONS("asyncapi.kafka.defaults.parallelism=8",
 				"asyncapi.kafka.defaults.transaction.commit-interval=100ms");
