@@ -13,8 +13,11 @@ import io.github.asyncapikafka.internal.forward.Forwarder;
 import io.github.asyncapikafka.internal.forward.OperationAttempt;
 import io.github.asyncapikafka.internal.forward.TransactionFailures;
 import io.github.asyncapikafka.internal.settle.Delivery;
+import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.errors.RecordBatchTooLargeException;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;
@@ -193,9 +196,17 @@ public class Transactions extends CommitBoundary {
 	 */
 	TransactionOffsets.@Nullable Pending sendOffsets(Call call) {
 		TransactionOffsets.Pending offsets = this.loop.transactionOffsets().including(call.finishing());
-		offsets.sendTo(((KafkaResourceHolder<?, ?>) Objects
+		Producer<?, ?> producer = ((KafkaResourceHolder<?, ?>) Objects
 			.requireNonNull(TransactionSynchronizationManager.getResource(Objects.requireNonNull(this.producers))))
-			.getProducer());
+			.getProducer();
+		double splits = BatchSplits.count(producer);
+		try {
+			offsets.sendTo(producer);
+		}
+		catch (KafkaException ex) {
+			throw (BatchSplits.count(producer) - splits > BatchSplits.FUTILE && TransactionFailures.wasEnded(ex))
+					? BatchSplits.refusal() : ex;
+		}
 		return offsets;
 	}
 
@@ -251,7 +262,15 @@ public class Transactions extends CommitBoundary {
 			if (Transactions.this.producers == null) {
 				return true;
 			}
-			TransactionOffsets.Pending offsets = sendOffsets(this.call);
+			TransactionOffsets.Pending offsets;
+			try {
+				offsets = sendOffsets(this.call);
+			}
+			catch (RecordBatchTooLargeException ex) {
+				// If it were thrown, the failure of the abort would replace it
+				this.failure = Call.wrap(ex, Transactions.this.context.settings().getGroupId());
+				return false;
+			}
 			// A reply's template may have another producer, whose failure the commit
 			// would not show
 			while (this.call.expectsMore()) {

@@ -149,6 +149,24 @@ class TransactionLimitsTests {
 
 	@ParameterizedTest(name = "commit-interval: {0}")
 	@ValueSource(strings = { "", "100ms" })
+	void outputThatKafkasProducerWouldSplitForEverFailsItsRecord(String interval) {
+		this.app.broker.configure(this.app.name("out"), "max.message.bytes", "2000");
+		this.app.billing()
+			.with(DEFAULTS + "transaction.commit-interval=" + interval,
+					"spring.kafka.producer.properties.transaction.timeout.ms=" + (interval.isEmpty() ? 1500 : 15_000),
+					"spring.kafka.producer.properties.linger.ms=500",
+					"logging.level.org.apache.kafka.clients.producer.internals.Sender=error")
+			.start(WithReceipt.class);
+		this.app.send("orders", "huge", "a");
+		assertThat(Scenario
+			.text(this.app.awaitRecords("bill.dlq", 1).get(0).headers().lastHeader("kafka_exception-message").value()))
+			.contains("max.message.bytes");
+		assertThat(this.app.awaitValues("out", 2)).containsExactly("a", "r");
+		assertThat(this.app.calls.of("billing")).containsExactly("huge", "a");
+	}
+
+	@ParameterizedTest(name = "commit-interval: {0}")
+	@ValueSource(strings = { "", "100ms" })
 	void commitOfAChainedDatabaseFailsAsItsCallWould(String interval) {
 		this.app.billing("10ms")
 			.with(DEFAULTS + "transaction.commit-interval=" + interval)
@@ -171,6 +189,19 @@ class TransactionLimitsTests {
 			.stream()
 			.noneMatch((each) -> each.transactionalId().matches(prefix + "\\d+")
 					&& each.state() == TransactionState.ONGOING));
+	}
+
+	/** Follows each output with one so small that no split parts the two. */
+	record WithReceipt(Calls calls, ApplicationContext context) {
+
+		@KafkaListener(topics = "${p}.orders", groupId = "${p}.billing")
+		void bill(String order) {
+			this.calls.note("billing", order);
+			Out out = Out.of(this.context);
+			out.template().send(out.topic(), order.equals("huge") ? "x".repeat(3000) : order);
+			out.template().send(out.topic(), "r");
+		}
+
 	}
 
 	record SlowBatches(Calls calls, ApplicationContext context) {
