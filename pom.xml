@@ -66,6 +66,11 @@
 				<artifactId>avro</artifactId>
 				<version>1.12.1</version>
 			</dependency>
+			<dependency>
+				<groupId>com.networknt</groupId>
+				<artifactId>json-schema-validator</artifactId>
+				<version>3.0.9</version>
+			</dependency>
 		</dependencies>
 	</dependencyManagement>
 

@@ -28,6 +28,10 @@
 			<groupId>org.springframework</groupId>
 			<artifactId>spring-web</artifactId>
 		</dependency>
+		<dependency>
+			<groupId>com.networknt</groupId>
+			<artifactId>json-schema-validator</artifactId>
+		</dependency>
 
 		<!-- Contenders pay for health and meters, as they would in production. -->
 		<dependency>

@@ -33,7 +33,7 @@ class ArchitectureTests {
 	 * package and those before it. A class that is named here has a place of its own.
 	 */
 	private static final String LAYERS = """
-			model: internal.document topology plan internal.schema internal.topology internal.plan
+			model: internal.document topology plan internal.schema internal.validation internal.topology internal.plan
 			cluster: internal.timing internal.connection Finding inspection internal.inspection StartupCheckException RetryHandoverException internal.migration cluster internal.guard
 			consumer: internal.wire retry internal.position internal.settle internal.forward internal.consumer internal.call internal.container internal.binding
 			console: deadletter internal.client internal.journal internal.decoding internal.index internal.action internal.flow DeadLetterRuntime DeadLetters internal.endpoint internal.page
@@ -69,7 +69,8 @@ class ArchitectureTests {
 	@Test
 	void documentsAreReadOnlyForTheTopology() {
 		noClasses().that()
-			.resideOutsideOfPackages(packages("internal.document internal.topology internal.schema autoconfigure"))
+			.resideOutsideOfPackages(
+					packages("internal.document internal.topology internal.schema internal.validation autoconfigure"))
 			.should()
 			.dependOnClassesThat()
 			.belongToAnyOf(Documents.class, Node.class)
@@ -136,6 +137,16 @@ class ArchitectureTests {
 			.allSatisfy((method) -> assertThat(
 					Consumer.class.getMethod(method.getName(), method.getParameterTypes()).getReturnType())
 				.isEqualTo(method.getReturnType()));
+	}
+
+	@Test
+	void onlyValidationNeedsTheOptionalValidator() {
+		noClasses().that()
+			.resideOutsideOfPackages(packages("internal.validation"))
+			.should()
+			.dependOnClassesThat()
+			.resideInAPackage("com.networknt..")
+			.check(CLASSES);
 	}
 
 	@Test

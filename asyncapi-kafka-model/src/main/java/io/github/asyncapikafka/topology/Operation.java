@@ -13,10 +13,19 @@ import org.jspecify.annotations.Nullable;
  * @param principal the principal that its ACLs are for
  * @param chain its error topics
  * @param replyTo the id of the operation whose reply channel this one stands for
+ * @param isolationLevel {@code read_committed} or {@code read_uncommitted}, if it
+ * receives and the document says how
+ * @param transactional whether it runs in Kafka transactions, if the document says so
  * @since 0.1.0
  */
 public record Operation(String id, Action action, String topic, @Nullable String groupId, @Nullable String principal,
-		@Nullable Chain chain, @Nullable String replyTo) {
+		@Nullable Chain chain, @Nullable String replyTo, @Nullable String isolationLevel,
+		@Nullable Boolean transactional) {
+
+	public Operation(String id, Action action, String topic, @Nullable String groupId, @Nullable String principal,
+			@Nullable Chain chain, @Nullable String replyTo) {
+		this(id, action, topic, groupId, principal, chain, replyTo, null, null);
+	}
 
 	public Operation(String id, Action action, String topic, @Nullable String groupId, @Nullable String principal,
 			@Nullable Chain chain) {

@@ -10,11 +10,13 @@ import io.github.asyncapikafka.cluster.ClusterAdmin;
 import io.github.asyncapikafka.internal.binding.EagerListeners;
 import io.github.asyncapikafka.internal.binding.ListenerBindings;
 import io.github.asyncapikafka.internal.binding.ListenerInterceptor;
+import io.github.asyncapikafka.internal.binding.TransactionalSends;
 import io.github.asyncapikafka.internal.connection.ConsumerChanges;
 import io.github.asyncapikafka.internal.container.AliasingListenerRegistry;
 import io.github.asyncapikafka.internal.forward.Forwarder;
 import io.github.asyncapikafka.internal.forward.ForwardingObserver;
 import io.github.asyncapikafka.internal.forward.TopicLookup;
+import io.github.asyncapikafka.internal.topology.PayloadChecks;
 import io.github.asyncapikafka.internal.topology.TopicNames;
 import io.github.asyncapikafka.retry.FailureClassifier;
 import io.github.asyncapikafka.retry.ForwardingProducerCustomizer;
@@ -101,13 +103,18 @@ public final class AsyncApiKafkaRetryAutoConfiguration {
 	}
 
 	@Bean
-	ListenerBindings asyncApiListenerBindings(Topology topology, Forwarder forwarder,
+	ListenerBindings asyncApiListenerBindings(Topology topology, PayloadChecks payloads, Forwarder forwarder,
 			ObjectProvider<AsyncApiKafkaProperties> properties, ObjectProvider<FailureClassifier> classifiers,
 			ApplicationContext context) {
 		return new ListenerBindings(topology, forwarder,
 				(operation) -> new OperationSettings(properties.getObject(), operation.id())
-					.callRules(classifiers.orderedStream().toList()),
+					.callRules(classifiers.orderedStream().toList(), payloads),
 				(operation) -> new OperationSettings(properties.getObject(), operation.id()).parallelism(), context);
+	}
+
+	@Bean
+	TransactionalSends asyncApiTransactionalSends(Topology topology, ObjectProvider<ProducerFactory<?, ?>> producers) {
+		return new TransactionalSends(topology, producers);
 	}
 
 	/**

@@ -13,8 +13,8 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.env.Environment;
 
 /**
- * Puts the documents, and the files that the topology needs through {@code $ref}, into a
- * native image.
+ * Puts the documents, and the files that the topology and the payload checks need through
+ * {@code $ref}, into a native image.
  */
 class DocumentHintsAotProcessor implements BeanFactoryInitializationAotProcessor {
 
@@ -26,7 +26,7 @@ class DocumentHintsAotProcessor implements BeanFactoryInitializationAotProcessor
 		}
 		TopologyLoader loader = new TopologyLoader(beanFactory.getBean(Environment.class));
 		Documents documents = Documents.open(loader.properties().getLocations());
-		loader.load(documents);
+		loader.payloadChecks(documents, loader.load(documents));
 		return (generation, code) -> {
 			ResourceHints resources = generation.getRuntimeHints().resources();
 			documents.classpathResources().forEach(resources::registerPattern);

@@ -73,6 +73,12 @@ public class OperationDefaults {
 	 */
 	private @Nullable Duration callTimeout;
 
+	/**
+	 * Whether to check each JSON value against the schemas of the operation's messages,
+	 * and send one that matches none to the dead-letter topic. Defaults to false.
+	 */
+	private @Nullable Boolean validatePayload;
+
 	private final Outage outage = new Outage();
 
 	private final Batch batch = new Batch();
@@ -165,6 +171,14 @@ public class OperationDefaults {
 	public void setCallTimeout(@Nullable Duration callTimeout) {
 		Assert.isTrue(callTimeout == null || callTimeout.toMillis() > 0, "It must be at least 1 ms");
 		this.callTimeout = callTimeout;
+	}
+
+	public @Nullable Boolean getValidatePayload() {
+		return this.validatePayload;
+	}
+
+	public void setValidatePayload(@Nullable Boolean validatePayload) {
+		this.validatePayload = validatePayload;
 	}
 
 	public Batch getBatch() {

@@ -10,6 +10,7 @@ import io.github.asyncapikafka.internal.binding.RetryConfigurations;
 import io.github.asyncapikafka.internal.forward.CallRules;
 import io.github.asyncapikafka.internal.settle.CallMode;
 import io.github.asyncapikafka.internal.topology.Overrides;
+import io.github.asyncapikafka.internal.topology.PayloadChecks;
 import io.github.asyncapikafka.internal.topology.RetryLimits;
 import io.github.asyncapikafka.retry.FailureClassifier;
 import io.github.asyncapikafka.topology.Operation;
@@ -31,7 +32,7 @@ record OperationSettings(AsyncApiKafkaProperties properties, String id) {
 				get(OperationDefaults::getRetryConcurrency).orElse(null));
 	}
 
-	CallRules callRules(List<FailureClassifier> classifiers) {
+	CallRules callRules(List<FailureClassifier> classifiers, PayloadChecks payloads) {
 		Function<OperationDefaults, @Nullable List<Class<? extends Throwable>>> exceptions = (
 				given) -> given.getOutage().getExceptions();
 		Function<OperationDefaults, @Nullable Duration> interval = (given) -> given.getTransaction()
@@ -47,7 +48,15 @@ record OperationSettings(AsyncApiKafkaProperties properties, String id) {
 					.map((each) -> new CallMode.Sharing(each.toMillis(),
 							get((given) -> given.getTransaction().getMaxRecords()).orElse(10_000)))
 					.orElse(null),
-				own(interval).isPresent());
+				own(interval).isPresent(), payloads.of(this.id));
+	}
+
+	boolean validatesPayload() {
+		return get(OperationDefaults::getValidatePayload).orElse(false);
+	}
+
+	boolean validatesPayloadItself() {
+		return own(OperationDefaults::getValidatePayload).orElse(false);
 	}
 
 	int parallelism() {

@@ -13,6 +13,7 @@ import io.github.asyncapikafka.internal.document.Problems;
 import io.github.asyncapikafka.internal.plan.Plan;
 import io.github.asyncapikafka.internal.topology.Overrides;
 import io.github.asyncapikafka.internal.topology.Overrides.OperationOverrides;
+import io.github.asyncapikafka.internal.topology.PayloadChecks;
 import io.github.asyncapikafka.internal.topology.RetryLimits;
 import io.github.asyncapikafka.internal.topology.SubjectReader;
 import io.github.asyncapikafka.internal.topology.TopologyReader;
@@ -51,15 +52,17 @@ record TopologyLoader(Environment environment, AsyncApiKafkaProperties propertie
 			.bindOrCreate(AsyncApiKafkaProperties.PREFIX, Bindable.of(AsyncApiKafkaProperties.class), binding));
 	}
 
-	Topology load() {
-		return load(Documents.open(this.properties.getLocations()));
-	}
-
 	Topology load(Documents documents) {
 		refuseUnbound("channels", true, settingsOf(AsyncApiKafkaProperties.Channel.class), documents.problems());
 		refuseUnbound("operations", true, settingsOf(AsyncApiKafkaProperties.Operation.class), documents.problems());
 		refuseUnbound("defaults", false, settingsOf(OperationDefaults.class), documents.problems());
 		return TopologyReader.read(documents, overrides());
+	}
+
+	PayloadChecks payloadChecks(Documents documents, Topology topology) {
+		return new PayloadChecks(documents, topology,
+				(id) -> new OperationSettings(this.properties, id).validatesPayload(),
+				(id) -> new OperationSettings(this.properties, id).validatesPayloadItself());
 	}
 
 	Plan plan() {

@@ -1,6 +1,8 @@
 package io.github.asyncapikafka.autoconfigure;
 
+import io.github.asyncapikafka.internal.document.Documents;
 import io.github.asyncapikafka.internal.document.Text;
+import io.github.asyncapikafka.internal.topology.PayloadChecks;
 import io.github.asyncapikafka.topology.Topology;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -22,12 +24,17 @@ final class TopologyRegistrar implements BeanRegistrar {
 
 	@Override
 	public void register(BeanRegistry registry, Environment environment) {
-		Topology topology = new TopologyLoader(environment).load();
-		topology.warnings().forEach(logger::warn);
+		TopologyLoader loader = new TopologyLoader(environment);
+		Documents documents = Documents.open(loader.properties().getLocations());
+		Topology topology = loader.load(documents);
+		PayloadChecks payloads = loader.payloadChecks(documents, topology);
+		documents.problems().warnings().forEach(logger::warn);
 		topology.skipped()
 			.forEach((skipped) -> logger
 				.warn("Skipping the channel " + Text.quote(skipped.channel()) + ". " + skipped.reason()));
 		registry.registerBean(TOPOLOGY_BEAN_NAME, Topology.class, (spec) -> spec.supplier((context) -> topology));
+		registry.registerBean("asyncApiPayloadChecks", PayloadChecks.class,
+				(spec) -> spec.infrastructure().supplier((context) -> payloads));
 		registry.registerBean("asyncApiTopologyBeans", TopologyBeans.class,
 				(spec) -> spec.infrastructure().supplier((context) -> new TopologyBeans(topology, environment)));
 	}

@@ -9,6 +9,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
@@ -36,6 +37,16 @@ class AsyncApiKafkaAutoConfigurationTests {
 			assertThat(context.getBean("asyncApiTopic.billing.invoices", NewTopic.class).configs())
 				.containsOnly(entry("cleanup.policy", "compact,delete"));
 		});
+	}
+
+	@Test
+	void onlyValidatePayloadNeedsTheValidator() {
+		ApplicationContextRunner without = this.runner.withClassLoader(new FilteredClassLoader("com.networknt"));
+		without.run((context) -> assertThat(context).hasNotFailed());
+		without.withPropertyValues("asyncapi.kafka.defaults.validate-payload=true")
+			.run((context) -> assertThat(
+					new InvalidDocumentFailureAnalyzer().analyze(context.getStartupFailure()).getDescription())
+				.contains("validate-payload", "com.networknt:json-schema-validator"));
 	}
 
 	@Test

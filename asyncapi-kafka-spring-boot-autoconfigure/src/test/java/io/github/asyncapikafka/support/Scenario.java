@@ -82,6 +82,12 @@ public final class Scenario implements AutoCloseable {
 		return this;
 	}
 
+	public Scenario channel(String name, String kafkaBinding, String messages) {
+		this.channels.put(name, "  %s: { address: %s, bindings: { kafka: %s }, messages: %s }\n".formatted(name,
+				name(name), kafkaBinding, messages));
+		return this;
+	}
+
 	/** Adds the operation "bill", in which the group "billing" reads "orders". */
 	public Scenario billing(String... delays) {
 		return operation("bill", "orders", "billing", delays);
@@ -101,6 +107,12 @@ public final class Scenario implements AutoCloseable {
 		this.operations.put(id,
 				"  %s: { action: receive, channel: { $ref: '#/channels/%s' }, bindings: { kafka: { %s%s } } }\n"
 					.formatted(id, channel, (group != null) ? "groupId: " + name(group) + ", " : "", errorTopics));
+		return this;
+	}
+
+	public Scenario sending(String id, String channel, String kafkaKeys) {
+		receive(id, channel, null, kafkaKeys);
+		this.operations.compute(id, (key, text) -> text.replace("action: receive", "action: send"));
 		return this;
 	}
 

@@ -23,6 +23,7 @@ public final class Benchmark {
 		sections.put("healthy", Throughput::healthy);
 		sections.put("outage", Downtime::run);
 		sections.put("limits", Limits::run);
+		sections.put("validation", Validation::run);
 		sections.put("batches", Throughput::batches);
 		sections.put("transactions", Throughput::transactions);
 		sections.put("parallel", Keyed::parallel);

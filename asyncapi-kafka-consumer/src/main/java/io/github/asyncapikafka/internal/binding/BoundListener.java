@@ -90,6 +90,8 @@ final class BoundListener {
 				&& !(other instanceof BoundContainer)) {
 			container.otherTopics().adopt(other);
 		}
+		this.bindings.admit(new Subscription(container, name()));
+		container.otherTopics().container().ifPresent((other) -> this.bindings.admit(new Subscription(other, name())));
 		ReplacedSettings.report(container);
 		this.bindings.name(container.getListenerId(), name());
 		this.container = container;

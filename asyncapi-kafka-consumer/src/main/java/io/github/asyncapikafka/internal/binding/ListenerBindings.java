@@ -88,6 +88,8 @@ public final class ListenerBindings
 
 	final ReceiveOperations operations;
 
+	private final TransactionRules transactions;
+
 	private final Forwarder forwarder;
 
 	private final ApplicationContext context;
@@ -102,6 +104,7 @@ public final class ListenerBindings
 		this.policies = policies;
 		this.topics = TopicNames.index(topology).keySet();
 		this.operations = new ReceiveOperations(topology);
+		this.transactions = new TransactionRules(this.operations, context.getEnvironment());
 		this.forwarder = forwarder;
 		this.context = context;
 		this.shared = new SharedResources(forwarder, new MemoryBudget(), new RemovalReport(forwarder::observer),
@@ -267,7 +270,11 @@ public final class ListenerBindings
 	@Override
 	public void onApplicationEvent(ConsumerStartingEvent event) {
 		// It is published on the consumer's thread, before its first poll
-		new ForeignReaders(this.operations).container(event.getContainer(MessageListenerContainer.class))
+		MessageListenerContainer container = event.getContainer(MessageListenerContainer.class);
+		new ForeignReaders(this.operations).container(container)
+			.or(() -> this.transactions.check(new Subscription(container, container.getListenerId()))
+				.stream()
+				.findFirst())
 			.ifPresent((refusal) -> {
 				event.getSource(MessageListenerContainer.class).stop(() -> {
 				});
@@ -289,6 +296,15 @@ public final class ListenerBindings
 		this.listeners.add(this.running ? 0 : this.listeners.size(), listener);
 	}
 
+	/**
+	 * Hold a container to the document, if it comes too late for the check at startup.
+	 */
+	void admit(Subscription reader) {
+		if (this.running) {
+			this.transactions.apply(reader).forEach(this::refuse);
+		}
+	}
+
 	void name(String containerId, String listener) {
 		this.names.put(containerId, listener);
 	}
@@ -306,7 +322,14 @@ public final class ListenerBindings
 
 	@Override
 	public void start() {
-		Map<Binding, Subscription> plain = new BindingCheck(this.operations, readers(), this.refusals).run();
+		Map<String, List<Subscription>> readers = readers();
+		Map<Binding, Subscription> plain = new BindingCheck(this.operations, readers, this.refusals).run();
+		readers.values()
+			.stream()
+			.flatMap(List::stream)
+			.distinct()
+			.map(this.transactions::apply)
+			.forEach(this.refusals::addAll);
 		this.refusals.addAll(new ForeignReaders(this.operations).streamBindings(this.context.getEnvironment()));
 		if (!this.refusals.isEmpty()) {
 			throw refusal();

@@ -4,6 +4,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -47,6 +48,14 @@ final class ReceiveOperations {
 			.min(Comparator.<Operation, Boolean>comparing((operation) -> operation.groupId() == null)
 				.thenComparing((operation) -> operation.chain() == null))
 			.orElse(null);
+	}
+
+	/**
+	 * Return all operations whose records a group receives from a topic.
+	 */
+	Stream<Operation> findAll(String topic, String groupId) {
+		Operation found = find(topic, groupId);
+		return on(topic).filter((operation) -> found != null && Objects.equals(operation.groupId(), found.groupId()));
 	}
 
 	private Stream<Operation> on(String topic) {

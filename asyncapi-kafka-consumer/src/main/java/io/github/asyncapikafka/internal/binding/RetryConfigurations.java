@@ -116,7 +116,7 @@ public final class RetryConfigurations {
 				operation.principal(),
 				new Chain(retries, chain.dlq(), chain.journal(), chain.ordering(), delays.size() + 1,
 						chain.retryJitter(), (timeout >= 0) ? Duration.ofMillis(timeout) : null, chain.maxHold()),
-				operation.replyTo());
+				operation.replyTo(), operation.isolationLevel(), operation.transactional());
 	}
 
 	/**

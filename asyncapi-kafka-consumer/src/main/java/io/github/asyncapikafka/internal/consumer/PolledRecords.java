@@ -53,7 +53,7 @@ final class PolledRecords {
 			ConsumerRecord<Object, Object> record = (delivery.mayHaveRun()
 					&& FailureHeaders.areTheStarters(delivery.wire().headers()))
 							? MainRecords.ofUnknownOutcome(delivery.wire(), attempt)
-							: decoder.decode(delivery.wire(), attempt);
+							: decoder.checkAndDecode(delivery.wire(), attempt);
 			if (run.isEmpty() || run.get(0).partition() != record.partition()
 					|| !run.get(0).topic().equals(record.topic())) {
 				run = byPartition.computeIfAbsent(new TopicPartition(record.topic(), record.partition()),

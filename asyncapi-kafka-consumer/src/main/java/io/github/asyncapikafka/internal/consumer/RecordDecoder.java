@@ -11,7 +11,9 @@ import java.util.function.Supplier;
 
 import io.github.asyncapikafka.internal.forward.Failure;
 import io.github.asyncapikafka.internal.forward.OperationAttempt;
+import io.github.asyncapikafka.internal.validation.PayloadCheck;
 import io.github.asyncapikafka.internal.wire.WireRecords;
+import io.github.asyncapikafka.retry.InvalidPayloadException;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -134,6 +136,18 @@ public final class RecordDecoder implements AutoCloseable {
 							"Failed to deserialize the " + (isKey ? "key" : "value"), null, isKey, ex),
 					headers);
 		}
+	}
+
+	/**
+	 * Decode a record for its listener. A value that {@code validate-payload} refuses is
+	 * like one that cannot be decoded, and no deserializer sees it.
+	 */
+	ConsumerRecord<Object, Object> checkAndDecode(ConsumerRecord<ByteBuffer, ByteBuffer> wire,
+			OperationAttempt attempt) {
+		PayloadCheck check = attempt.policy().settings().payloads();
+		String violation = (check != null && wire.value() != null) ? check.violation(wire.value()) : null;
+		return (violation == null) ? decode(wire, attempt) : MainRecords.of(wire, attempt, null,
+				new InvalidPayloadException(violation), MainRecords.headers(wire, attempt));
 	}
 
 	/**

@@ -21,9 +21,13 @@ public final class ConsumerSettings {
 	}
 
 	public static void forbidAutoCreate(ContainerProperties container) {
+		set(container, ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, "false");
+	}
+
+	public static void set(ContainerProperties container, String name, String value) {
 		// A customizer may have given the same instance to other containers
 		Properties properties = copy(container);
-		properties.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, "false");
+		properties.put(name, value);
 		container.setKafkaConsumerProperties(properties);
 	}
 
@@ -62,7 +66,7 @@ public final class ConsumerSettings {
 		return ObjectUtils.isEmpty(id) ? "" : id + suffix;
 	}
 
-	private static Properties copy(ContainerProperties container) {
+	public static Properties copy(ContainerProperties container) {
 		Properties properties = new Properties();
 		CollectionUtils.mergePropertiesIntoMap(container.getKafkaConsumerProperties(), properties);
 		return properties;

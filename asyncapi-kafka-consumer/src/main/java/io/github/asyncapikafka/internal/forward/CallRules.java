@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.List;
 
 import io.github.asyncapikafka.internal.settle.CallMode;
+import io.github.asyncapikafka.internal.validation.PayloadCheck;
 import io.github.asyncapikafka.retry.FailureClassifier;
 import org.jspecify.annotations.Nullable;
 
@@ -23,9 +24,10 @@ import org.jspecify.annotations.Nullable;
  * @param callTimeout how long a call may take, or {@code null} for no limit
  * @param sharing how calls share a Kafka transaction, or {@code null} if each has its own
  * @param ownSharing whether that was set for this operation, and not for all
+ * @param payloads checks each value before its call, or {@code null} if nothing does
  */
 public record CallRules(List<FailureClassifier> classifiers, List<Class<? extends Throwable>> nonRetryable,
 		boolean outages, List<Class<? extends Throwable>> outageExceptions, int outageAfter, Duration maxHold,
 		boolean earlierRecordsDone, double rateLimit, @Nullable Duration callTimeout,
-		CallMode.@Nullable Sharing sharing, boolean ownSharing) {
+		CallMode.@Nullable Sharing sharing, boolean ownSharing, @Nullable PayloadCheck payloads) {
 }

@@ -8,6 +8,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.internal.document.Text;
+import io.github.asyncapikafka.retry.InvalidPayloadException;
 import org.apache.kafka.common.errors.SerializationException;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -142,7 +143,7 @@ public record Failure(List<Throwable> causes) {
 	 * Return whether a message may quote the record, as those of converters do.
 	 */
 	public boolean mayQuotePayload() {
-		return this.causes.stream()
+		return !(own() instanceof InvalidPayloadException) && this.causes.stream()
 			.anyMatch((cause) -> cause instanceof DeserializationException || cause instanceof ConversionException
 					|| cause instanceof MessagingException || cause instanceof JacksonException
 					|| cause instanceof SerializationException);

@@ -8,6 +8,7 @@ import java.util.Set;
 
 import io.github.asyncapikafka.retry.CallTimeoutException;
 import io.github.asyncapikafka.retry.FailureClassifier;
+import io.github.asyncapikafka.retry.InvalidPayloadException;
 import io.github.asyncapikafka.retry.RetryAfterException;
 import io.github.asyncapikafka.retry.Verdict;
 import org.apache.commons.logging.Log;
@@ -51,6 +52,10 @@ public record FailurePolicy(CallRules settings, DestinationTopic rules) {
 
 	Verdict verdict(OperationAttempt attempt, ConsumerRecord<?, ?> record, Failure failure,
 			Unavailability unavailability) {
+		if (failure.own() instanceof InvalidPayloadException) {
+			// No wait or further attempt could change its bytes
+			return Verdict.deadLetter();
+		}
 		for (FailureClassifier classifier : this.settings.classifiers()) {
 			try {
 				Verdict verdict = classifier.classify(attempt.operation(), record, attempt.number(), failure.own());

@@ -291,6 +291,15 @@ public final class Node {
 	}
 
 	/**
+	 * Return the definitions that are merged into this value, each on its own and the
+	 * strongest first. One that is only a reference is left out.
+	 * @return the definitions
+	 */
+	public List<Node> parts() {
+		return this.layers.stream().filter(Node::hasContent).map((layer) -> of(this.documents, layer)).toList();
+	}
+
+	/**
 	 * Return the key under which this value is defined.
 	 * @return the key
 	 */

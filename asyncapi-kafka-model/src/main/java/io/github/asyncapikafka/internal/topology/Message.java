@@ -30,16 +30,30 @@ record Message(String id, Node node) {
 
 	static List<Message> of(Declarations.Channel channel) {
 		if (channel.version2()) {
-			return channel.operations()
-				.stream()
-				.map((operation) -> operation.get("message"))
-				.flatMap((message) -> message.has("oneOf") ? message.get("oneOf").items().stream() : Stream.of(message))
-				.filter(Node::isPresent)
-				.map(Message::ofVersion2)
-				.toList();
+			return channel.operations().stream().flatMap(Message::ofVersion2Operation).toList();
 		}
 		Node all = channel.node().get("messages");
 		return all.keys().stream().map((id) -> new Message(id, all.get(id).withTraits(false))).toList();
+	}
+
+	/**
+	 * Return an operation's messages, which are its channel's unless it lists some.
+	 */
+	static List<Message> of(Declarations.Use use) {
+		if (use.channel().version2()) {
+			return ofVersion2Operation(use.node()).toList();
+		}
+		Node listed = use.node().get("messages");
+		return listed.isPresent()
+				? listed.items().stream().map((item) -> new Message(item.name(), item.withTraits(false))).toList()
+				: of(use.channel());
+	}
+
+	private static Stream<Message> ofVersion2Operation(Node operation) {
+		Node message = operation.get("message");
+		return (message.has("oneOf") ? message.get("oneOf").items().stream() : Stream.of(message))
+			.filter(Node::isPresent)
+			.map(Message::ofVersion2);
 	}
 
 	private static Message ofVersion2(Node declared) {
@@ -55,6 +69,14 @@ record Message(String id, Node node) {
 	boolean usesRegistry() {
 		Keys.warnOfMisspelt(binding(), REGISTRY_KEYS);
 		return REGISTRY_KEYS.stream().anyMatch((key) -> binding().get(key).isPresent());
+	}
+
+	/**
+	 * Return whether the id before its values has eight bytes, and not the usual four.
+	 */
+	boolean hasLongSchemaId() {
+		String encoding = binding().get("schemaIdPayloadEncoding").text();
+		return "apicurio-legacy".equals(encoding) || "8".equals(encoding);
 	}
 
 	Node schema() {

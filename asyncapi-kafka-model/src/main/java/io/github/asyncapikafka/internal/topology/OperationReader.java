@@ -26,11 +26,13 @@ import org.springframework.util.StringUtils;
  */
 final class OperationReader {
 
-	private static final List<String> GROUP = List.of("groupId", "x-groupId");
+	static final List<String> GROUP = List.of("groupId", "x-groupId");
 
 	private static final List<String> PRINCIPAL = List.of("principal", "x-principal");
 
-	private static final List<String> KEYS = Stream.concat(GROUP.stream(), PRINCIPAL.stream()).toList();
+	private static final List<String> KEYS = Stream.of(GROUP, PRINCIPAL, TransactionKeys.ALL)
+		.flatMap(List::stream)
+		.toList();
 
 	private final Map<String, Use> byId = new HashMap<>();
 
@@ -60,6 +62,9 @@ final class OperationReader {
 		Keys.warnOfMisspelt(binding, KEYS);
 		ErrorTopicKeys.refuseMisspelt(binding);
 		ErrorTopicKeys.refuseIn(use.node(), binding.get(GROUP));
+		IgnoredKeys.warn(use);
+		String isolationLevel = TransactionKeys.isolationLevel(binding);
+		Boolean transactional = TransactionKeys.transactional(binding);
 		String groupId = this.overrides.operation(use.id(), OperationOverrides::groupId)
 			.orElseGet(() -> named(binding, GROUP, this.overrides.placeholders()::require));
 		String principal = named(binding, PRINCIPAL, this.overrides.placeholders()::request);
@@ -71,10 +76,11 @@ final class OperationReader {
 		boolean receives = use.action() == Action.RECEIVE;
 		List<Operation> operations = new ArrayList<>();
 		operations.add(new Operation(use.id(), use.action(), channel.topic().text(), receives ? groupId : null,
-				principal, chain));
+				principal, chain, null, receives ? isolationLevel : null, transactional));
 		if (reply != null && reply.fault() == null) {
-			operations.add(new Operation(use.id() + ".reply", receives ? Action.SEND : Action.RECEIVE,
-					reply.topic().text(), receives ? null : groupId, principal, null, use.id()));
+			operations
+				.add(new Operation(use.id() + ".reply", receives ? Action.SEND : Action.RECEIVE, reply.topic().text(),
+						receives ? null : groupId, principal, null, use.id(), receives ? null : isolationLevel, null));
 		}
 		if (groupId == null && (chain != null || principal != null)
 				&& operations.stream().anyMatch((operation) -> operation.action() == Action.RECEIVE)) {

@@ -1,0 +1,249 @@
+package io.github.asyncapikafka.internal.topology;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Predicate;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.read.ListAppender;
+import io.github.asyncapikafka.internal.document.Documents;
+import io.github.asyncapikafka.internal.document.InvalidDocumentException;
+import io.github.asyncapikafka.internal.validation.PayloadCheck;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.slf4j.LoggerFactory;
+
+import static io.github.asyncapikafka.internal.topology.TestTopologies.failing;
+import static io.github.asyncapikafka.internal.topology.TestTopologies.receiving;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+
+class PayloadChecksTests {
+
+	private final TestTopologies files;
+
+	private Documents documents;
+
+	PayloadChecksTests(@TempDir Path directory) {
+		this.files = new TestTopologies(directory);
+	}
+
+	@ParameterizedTest
+	@CsvSource(delimiter = '|', quoteCharacter = '`',
+			textBlock = """
+					properties: { amount: { minimum: 0 } }         | {"amount":0}         | {"amount":-500}      | /amount breaks minimum: 0
+					required: [id]                                 | {"id":null}          | {}                   | /id breaks required
+					items: { properties: { n: { type: integer } } } | [{"n":1.0}]         | [{},{"n":1.5}]       | /1/n breaks type: integer
+					enum: [EUR, 1, null]                           | 1.00                 | "secret"             | the root breaks enum: ["EUR",1,null]
+					const: { a: [10] }                             | {"a":[1e1]}          | {"a":[1]}            | the root breaks const
+					const: null                                    | null                 | 0                    | the root breaks const: null
+					multipleOf: 0.01                               | 19.99                | 19.990000000000000001 | the root breaks multipleOf: 0.01
+					multipleOf: 2                                  | 9007199254740994     | 9007199254740993     | the root breaks multipleOf: 2
+					type: integer, maximum: 100                    | -1e30                | 18446744073709551617 | the root breaks maximum: 100
+					maxLength: 10                                  | "0123456789"         | "secret secret"      | the root breaks maxLength: 10
+					format: date-time                              | "2027-01-02T03:04:05Z" | "secret"           | the root breaks format: date-time
+					format: int64, x-a: { $ref: none.yml }, type: number | 1              | "1"                  | the root breaks type: number
+					additionalProperties: false                    | {}                   | {"secret":1}         | /* breaks additionalProperties: false
+					additionalProperties: { type: string }         | {"a":"b"}            | {"secret":1}         | /* breaks type: string
+					propertyNames: { maxLength: 1 }                | {"a":1}              | {"secret":1}         | /* breaks propertyNames
+					properties: { a: false }                       | {}                   | {"a":1}              | /a breaks false
+					minimum: 0, exclusiveMinimum: true             | 0.1                  | 0                    | the root breaks exclusiveMinimum: 0
+					prefixItems: [{ const: 1 }], items: { const: 2 } | [1,2,2]            | [1,2,1]              | /2 breaks const: 2
+					dependencies: { a: [b] }                       | {"a":1,"b":1}        | {"a":1}              | the root breaks dependencies
+					type: string, enum: [a], nullable: true        | null                 | "b"                  | the root breaks enum: ["a",null]
+					allOf: [{ type: object }], nullable: true      | null                 | 1                    | the root breaks type: object; the root breaks type: null
+					nullable: true, properties: { a: { type: string } } | null            | {"a":null}           | /a breaks type: string
+					if: { const: 1 }, else: { not: { type: number } } | 1                 | 2                    | the root breaks not
+					""")
+	void aViolationHasThePathAndTheRule(String schema, String valid, String invalid, String violation) {
+		PayloadCheck check = check(payload("{ " + schema + " }"));
+		assertThat(violation(check, valid)).isNull();
+		assertThat(violation(check, invalid))
+			.isEqualTo("The value does not match the message 'order' (" + violation + ")");
+	}
+
+	@Test
+	void whatIsNotOneJsonTextWithinTheLimitsIsInvalid() {
+		PayloadCheck check = check(payload("{ multipleOf: 3 }"));
+		for (String value : List.of("secret", "{\"a\":secret}", "{\"a\":", "NaN", "{} secret", "{}{}", "", " ", "\0")) {
+			assertThat(violation(check, value)).contains("not JSON").doesNotContain("secret");
+		}
+		assertThat(violation(check, "[{\"secret\":1,\"secret\":1}]"))
+			.isEqualTo("The value has an object with a duplicate key");
+		for (String value : List.of("[".repeat(100_000), "3e999999999", "3e99999999999", "3".repeat(1001))) {
+			assertThat(violation(check, value)).contains("passes the limit");
+		}
+		for (String value : List.of("[".repeat(200) + "]".repeat(200), "3".repeat(1000), "\uFEFF{}\r\n")) {
+			assertThat(violation(check, value)).isNull();
+		}
+	}
+
+	@Test
+	void aRegistrysIdIsSkippedAndTheBufferIsLeftAsItWas() {
+		PayloadCheck check = check(payload("{ minimum: 0 }"));
+		ByteBuffer value = StandardCharsets.UTF_8.encode("xx\0\0\0\1{-1").position(2).asReadOnlyBuffer();
+		assertThat(check.violation(value)).contains("minimum");
+		assertThat(value.position()).isEqualTo(2);
+		assertThat(violation(check, "\0\0\0\1{1")).isNull();
+		assertThat(violation(check(payload("{}, bindings: { kafka: { schemaIdPayloadEncoding: apicurio-legacy } }")),
+				"\0\0\0\0\0\0\0\0{1"))
+			.isNull();
+	}
+
+	@Test
+	void theValidatorLogsNothingOfAValueAtAnyLevel() {
+		PayloadCheck check = check(payload("{ format: date-time, pattern: '^(a|b)*$' }"));
+		Logger logger = (Logger) LoggerFactory.getLogger("com.networknt");
+		ListAppender<ILoggingEvent> lines = new ListAppender<>();
+		lines.start();
+		logger.addAppender(lines);
+		logger.setLevel(Level.TRACE);
+		try {
+			assertThat(violation(check, "\"2027-secret\"")).contains("format").doesNotContain("secret");
+			assertThat(violation(check, "\"" + "ab".repeat(500_000) + "\"")).contains("cannot be checked");
+			assertThat(lines.list).isEmpty();
+		}
+		finally {
+			logger.setLevel(null);
+			logger.detachAppender(lines);
+		}
+	}
+
+	@Test
+	void referencesCrossFilesRecurAndTakeTheKeysBesideThem() {
+		this.files.write("schemas/order.json", """
+				{ "$schema": "https://json-schema.org/draft/2020-12/schema", "$id": "urn:shop:order",
+				  "$ref": "#/$defs/base", "required": ["total"], "unevaluatedProperties": false,
+				  "properties": { "total": { "$ref": "money.yml#/Money", "maximum": 10 },
+				                  "parts": { "$id": "urn:shop:parts", "items": { "$ref": "#" } } },
+				  "$defs": { "base": { "required": ["id"], "properties": { "id": true } } } }""");
+		this.files.write("schemas/money.yml",
+				"Money: { minimum: 0 }\nOrder: { schemaFormat: application/schema+json, schema: { $ref: order.json } }");
+		PayloadCheck check = check(payload("{ allOf: [{ $ref: 'schemas/money.yml#/Order' }] }"));
+		assertThat(violation(check, "{\"id\":1,\"total\":10,\"parts\":[{\"id\":2,\"total\":0}]}")).isNull();
+		assertThat(violation(check, "{\"id\":1,\"total\":11,\"parts\":[{\"total\":-1,\"secret\":1}]}"))
+			.contains("/total breaks maximum: 10", "/parts/0/total breaks minimum: 0", "/parts/0/id breaks required",
+					"/parts/0/* breaks unevaluatedProperties")
+			.doesNotContain("secret");
+	}
+
+	@Test
+	void aRecursiveChoiceEndsOnADeepValue() {
+		this.files.write("term.yml", """
+				oneOf:
+				  - properties: { of: { $ref: '#' }, op: { const: plus } }
+				  - properties: { of: { $ref: '#' }, op: { const: minus } }
+				""");
+		PayloadCheck check = check(payload("{ $ref: term.yml }"));
+		String deep = "{\"op\":\"plus\",\"of\":".repeat(150) + "{\"op\":\"%s\"}" + "}".repeat(150);
+		assertThat(violation(check, deep.formatted("minus"))).isNull();
+		assertThat(violation(check, deep.formatted("times"))).contains("breaks oneOf");
+	}
+
+	@Test
+	void aValueNeedsOneOfTheMessagesOfItsListenersOperations() {
+		String document = messages("""
+				placed: { payload: { properties: { type: { const: placed }, amount: { minimum: 0 } } } },
+				paid: { payload: { properties: { type: { const: paid }, amount: { minimum: 0 } } } }""".replace('\n', ' '));
+		String paid = "{\"type\":\"paid\",\"amount\":1}";
+		assertThat(violation(check(document), paid)).isNull();
+		assertThat(violation(check(document), paid.replace("1", "-1")))
+			.startsWith("The value does not match the message 'paid' (/amount breaks minimum: 0) or 'placed' (");
+		String placedOnly = document + "    messages: [{ $ref: '#/channels/orders/messages/placed' }]\n";
+		assertThat(violation(check(placedOnly), paid)).endsWith("'placed' (/type breaks const: placed)");
+		String other = "  settle: { action: receive, channel: { $ref: '#/channels/orders' }, bindings: { kafka: { groupId: %s } } }";
+		assertThat(violation(check(placedOnly + other.formatted("billing")), paid)).isNull();
+		assertThat(violation(check(placedOnly + other.formatted("audit")), paid)).isNotNull();
+	}
+
+	@Test
+	void version2HasItsMessagesAndFormatsInOtherPlaces() {
+		PayloadCheck check = check("""
+				asyncapi: 2.6.0
+				channels:
+				  orders:
+				    subscribe: { message: { payload: { type: string } } }
+				    publish:
+				      operationId: bill
+				      bindings: { kafka: { groupId: billing, x-error-topics: { %s } } }
+				      message:
+				        oneOf:
+				          - { name: count, schemaFormat: 'application/vnd.oai.openapi;version=3.0.0', payload: { type: integer } }
+				          - { name: flag, contentType: application/cloudevents+json, payload: { type: boolean } }
+				""".formatted(TestTopologies.TEMPLATE));
+		assertThat(violation(check, "1")).isNull();
+		assertThat(violation(check, "true")).isNull();
+		assertThat(violation(check, "\"a\"")).contains("'count' (", "'flag' (");
+	}
+
+	@ParameterizedTest
+	@CsvSource(delimiter = '|', quoteCharacter = '`',
+			textBlock = """
+					{ properties: { a: { type: strng } } }        | payload.properties.a.type: Not valid in a schema
+					{ properties: { a: { required: true } } }     | a.required: Must be a list of names
+					{ properties: { a: string } }                 | properties.a: Must be a schema
+					{ minimum: low }                              | minimum: Not valid in a schema
+					{ multipleOf: 0 }                             | multipleOf: Not valid in a schema
+					{ pattern: '(' }                              | is not a regular expression
+					{ items: { $ref: 'http://127.0.0.1:1/a' } }   | Cannot follow
+					{ items: { $ref: '#/components/none' } }      | Cannot follow
+					{ $dynamicRef: '#a' }                         | Use $ref
+					{ anyOf: [{ $ref: '#/channels/orders/messages/order/payload' }] } | a check would never end
+					{ schemaFormat: application/vnd.apache.avro, schema: { type: string } } | needs a JSON Schema
+					{ items: { schemaFormat: application/raml+yaml, schema: {} } } | needs a JSON Schema
+					{}, contentType: application/xml              | checks JSON, but the message 'order' is 'application/xml'
+					null                                          | Give it a payload
+					""")
+	void aSchemaThatCannotBeUsedIsAProblemAtItsLine(String schema, String problem) {
+		assertThatExceptionOfType(InvalidDocumentException.class).isThrownBy(() -> check(payload(schema)))
+			.satisfies((ex) -> assertThat(ex.getProblems()).singleElement()
+				.asString()
+				.contains("asyncapi.yml:3: channels.orders.messages.order", problem));
+		assertThat(checks(payload(schema), (id) -> false, (id) -> false).of("bill")).isNull();
+	}
+
+	@Test
+	void aMisspeltKeywordIsAWarning() {
+		check(payload("{ minimun: 0, description: a, example: 1, discriminator: type, x-pattern: a }"));
+		assertThat(this.documents.problems().warnings()).singleElement().asString().contains("Did you mean 'minimum'?");
+	}
+
+	@Test
+	void anOperationNeedsMessagesAndADlq() {
+		assertThatExceptionOfType(InvalidDocumentException.class).isThrownBy(() -> check(failing("dlq: {}")))
+			.withMessageContaining("needs the messages of 'bill'");
+		assertThatExceptionOfType(InvalidDocumentException.class).isThrownBy(() -> check(receiving("")))
+			.withMessageContaining("operations.bill.validate-payload: The operation has no DLQ");
+		assertThat(checks(receiving(""), (id) -> true, (id) -> false).of("bill")).isNull();
+		assertThat(this.documents.problems().warnings()).singleElement().asString().contains("does not apply");
+	}
+
+	private static String payload(String schema) {
+		return messages("order: { payload: " + schema + " }");
+	}
+
+	private static String messages(String messages) {
+		return failing("dlq: {}").replace("address: shop.orders", "address: shop.orders, messages: { " + messages + " }");
+	}
+
+	private PayloadCheck check(String document) {
+		return checks(document, "bill"::equals, "bill"::equals).of("bill");
+	}
+
+	private PayloadChecks checks(String document, Predicate<String> validates, Predicate<String> itself) {
+		String location = this.files.write("asyncapi.yml", document);
+		this.documents = Documents.open(List.of(location));
+		return new PayloadChecks(this.documents, this.files.open(location), validates, itself);
+	}
+
+	private static String violation(PayloadCheck check, String value) {
+		return check.violation(StandardCharsets.UTF_8.encode(value));
+	}
+
+}
