@@ -84,8 +84,10 @@ final class Validation extends Workload {
 		}
 		else if (this.calls == COUNT) {
 			double measured = COUNT - UNMEASURED;
-			this.figures.complete(Map.of("records/s, " + this.name, 1e9 * measured / (System.nanoTime() - this.startNanos),
-					"CPU microseconds for each record, " + this.name, cpu().minus(this.startCpu).toNanos() / 1e3 / measured));
+			this.figures
+				.complete(Map.of("records/s, " + this.name, 1e9 * measured / (System.nanoTime() - this.startNanos),
+						"CPU microseconds for each record, " + this.name,
+						cpu().minus(this.startCpu).toNanos() / 1e3 / measured));
 		}
 	}
 
@@ -114,9 +116,10 @@ final class Validation extends Workload {
 		Service service = Service.of(Contender.STARTER, topic, 0, 10, 2);
 		brokers.create(service.errorTopics(), Brokers.PARTITIONS);
 		Path document = service.document();
-		Files.writeString(document, Files.readString(document)
-			.replace("{ address: ", "{ messages: { order: { $ref: '#/components/messages/order' } }, address: ")
-				+ COMPONENTS);
+		Files.writeString(document,
+				Files.readString(document)
+					.replace("{ address: ", "{ messages: { order: { $ref: '#/components/messages/order' } }, address: ")
+						+ COMPONENTS);
 		System.gc();
 		ConfigurableApplicationContext context = service.start(brokers.servers, this, Listeners.Style.TEXT,
 				"asyncapi.kafka.locations=" + document.toUri(), "asyncapi.kafka.defaults.validate-payload=" + validate);

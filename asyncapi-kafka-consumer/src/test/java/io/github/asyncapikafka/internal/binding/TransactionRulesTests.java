@@ -85,8 +85,10 @@ class TransactionRulesTests {
 					levels[i], transactional))
 			.toList();
 		this.container.setGroupId(group);
-		this.reader = new Subscription(new KafkaMessageListenerContainer<>(
-				new DefaultKafkaConsumerFactory<>(Map.of("isolation.level", factoryLevel)), this.container), "Billing");
+		this.reader = new Subscription(
+				new KafkaMessageListenerContainer<>(
+						new DefaultKafkaConsumerFactory<>(Map.of("isolation.level", factoryLevel)), this.container),
+				"Billing");
 		return new TransactionRules(new ReceiveOperations(new Topology(List.of(), operations, List.of(), List.of())),
 				this.environment)
 			.apply(this.reader);

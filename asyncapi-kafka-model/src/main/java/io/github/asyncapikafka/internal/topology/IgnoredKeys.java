@@ -16,7 +16,9 @@ import io.github.asyncapikafka.topology.Operation.Action;
  */
 final class IgnoredKeys {
 
-	private static final Pattern ERROR_HANDLING = Pattern.compile("(retry|retries|deadletter|dlq|dlt).*");
+	/** Other extensions may be meant for other tools. */
+	private static final Pattern ERROR_HANDLING = Pattern
+		.compile("(retry|retries|deadletter|dlq|dlt).*|x(retry|deadletter)");
 
 	private IgnoredKeys() {
 	}
@@ -50,7 +52,7 @@ final class IgnoredKeys {
 	}
 
 	private static boolean isErrorHandling(String key) {
-		return ERROR_HANDLING.matcher(key.toLowerCase(Locale.ROOT).replaceAll("^x-|[^a-z]", "")).matches();
+		return ERROR_HANDLING.matcher(key.toLowerCase(Locale.ROOT).replaceAll("[^a-z]", "")).matches();
 	}
 
 }

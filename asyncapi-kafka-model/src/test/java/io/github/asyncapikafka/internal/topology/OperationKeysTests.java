@@ -58,7 +58,7 @@ class OperationKeysTests {
 	}
 
 	@ParameterizedTest
-	@ValueSource(strings = { "retry", "deadLetter", "x-retry", "x-dead-letter-queue", "retryTopic", "dlq" })
+	@ValueSource(strings = { "retry", "deadLetter", "x-retry", "x-dead-letter", "retryTopic", "dlq" })
 	void errorHandlingInAnotherNotationIsAWarning(String key) {
 		String setting = key + ": { channel: { $ref: '#/channels/orders' } }";
 		for (String document : List.of(receiving("") + "    " + setting + "\n", receiving(setting))) {

@@ -150,7 +150,8 @@ class PayloadChecksTests {
 	void aValueNeedsOneOfTheMessagesOfItsListenersOperations() {
 		String document = messages("""
 				placed: { payload: { properties: { type: { const: placed }, amount: { minimum: 0 } } } },
-				paid: { payload: { properties: { type: { const: paid }, amount: { minimum: 0 } } } }""".replace('\n', ' '));
+				paid: { payload: { properties: { type: { const: paid }, amount: { minimum: 0 } } } }""".replace('\n',
+				' '));
 		String paid = "{\"type\":\"paid\",\"amount\":1}";
 		assertThat(violation(check(document), paid)).isNull();
 		assertThat(violation(check(document), paid.replace("1", "-1")))
@@ -164,42 +165,43 @@ class PayloadChecksTests {
 
 	@Test
 	void version2HasItsMessagesAndFormatsInOtherPlaces() {
-		PayloadCheck check = check("""
-				asyncapi: 2.6.0
-				channels:
-				  orders:
-				    subscribe: { message: { payload: { type: string } } }
-				    publish:
-				      operationId: bill
-				      bindings: { kafka: { groupId: billing, x-error-topics: { %s } } }
-				      message:
-				        oneOf:
-				          - { name: count, schemaFormat: 'application/vnd.oai.openapi;version=3.0.0', payload: { type: integer } }
-				          - { name: flag, contentType: application/cloudevents+json, payload: { type: boolean } }
-				""".formatted(TestTopologies.TEMPLATE));
+		PayloadCheck check = check(
+				"""
+						asyncapi: 2.6.0
+						channels:
+						  orders:
+						    subscribe: { message: { payload: { type: string } } }
+						    publish:
+						      operationId: bill
+						      bindings: { kafka: { groupId: billing, x-error-topics: { %s } } }
+						      message:
+						        oneOf:
+						          - { name: count, schemaFormat: 'application/vnd.oai.openapi;version=3.0.0', payload: { type: integer } }
+						          - { name: flag, contentType: application/cloudevents+json, payload: { type: boolean } }
+						"""
+					.formatted(TestTopologies.TEMPLATE));
 		assertThat(violation(check, "1")).isNull();
 		assertThat(violation(check, "true")).isNull();
 		assertThat(violation(check, "\"a\"")).contains("'count' (", "'flag' (");
 	}
 
 	@ParameterizedTest
-	@CsvSource(delimiter = '|', quoteCharacter = '`',
-			textBlock = """
-					{ properties: { a: { type: strng } } }        | payload.properties.a.type: Not valid in a schema
-					{ properties: { a: { required: true } } }     | a.required: Must be a list of names
-					{ properties: { a: string } }                 | properties.a: Must be a schema
-					{ minimum: low }                              | minimum: Not valid in a schema
-					{ multipleOf: 0 }                             | multipleOf: Not valid in a schema
-					{ pattern: '(' }                              | is not a regular expression
-					{ items: { $ref: 'http://127.0.0.1:1/a' } }   | Cannot follow
-					{ items: { $ref: '#/components/none' } }      | Cannot follow
-					{ $dynamicRef: '#a' }                         | Use $ref
-					{ anyOf: [{ $ref: '#/channels/orders/messages/order/payload' }] } | a check would never end
-					{ schemaFormat: application/vnd.apache.avro, schema: { type: string } } | needs a JSON Schema
-					{ items: { schemaFormat: application/raml+yaml, schema: {} } } | needs a JSON Schema
-					{}, contentType: application/xml              | checks JSON, but the message 'order' is 'application/xml'
-					null                                          | Give it a payload
-					""")
+	@CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+			{ properties: { a: { type: strng } } }        | payload.properties.a.type: Not valid in a schema
+			{ properties: { a: { required: true } } }     | a.required: Must be a list of names
+			{ properties: { a: string } }                 | properties.a: Must be a schema
+			{ minimum: low }                              | minimum: Not valid in a schema
+			{ multipleOf: 0 }                             | multipleOf: Not valid in a schema
+			{ pattern: '(' }                              | is not a regular expression
+			{ items: { $ref: 'http://127.0.0.1:1/a' } }   | Cannot follow
+			{ items: { $ref: '#/components/none' } }      | Cannot follow
+			{ $dynamicRef: '#a' }                         | Use $ref
+			{ anyOf: [{ $ref: '#/channels/orders/messages/order/payload' }] } | a check would never end
+			{ schemaFormat: application/vnd.apache.avro, schema: { type: string } } | needs a JSON Schema
+			{ items: { schemaFormat: application/raml+yaml, schema: {} } } | needs a JSON Schema
+			{}, contentType: application/xml              | checks JSON, but the message 'order' is 'application/xml'
+			null                                          | Give it a payload
+			""")
 	void aSchemaThatCannotBeUsedIsAProblemAtItsLine(String schema, String problem) {
 		assertThatExceptionOfType(InvalidDocumentException.class).isThrownBy(() -> check(payload(schema)))
 			.satisfies((ex) -> assertThat(ex.getProblems()).singleElement()
@@ -229,7 +231,8 @@ class PayloadChecksTests {
 	}
 
 	private static String messages(String messages) {
-		return failing("dlq: {}").replace("address: shop.orders", "address: shop.orders, messages: { " + messages + " }");
+		return failing("dlq: {}").replace("address: shop.orders",
+				"address: shop.orders, messages: { " + messages + " }");
 	}
 
 	private PayloadCheck check(String document) {

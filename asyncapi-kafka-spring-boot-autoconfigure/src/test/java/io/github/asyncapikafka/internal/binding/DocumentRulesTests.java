@@ -69,7 +69,8 @@ class DocumentRulesTests {
 		assertThat(this.app.calls.await("booking", 3)).containsExactly(FLAKY, GOOD, "null");
 		for (String dlq : List.of("bill.dlq", "book.dlq")) {
 			List<ConsumerRecord<byte[], byte[]>> letters = this.app.awaitRecords(dlq, 2);
-			assertThat(letters).extracting((letter) -> Scenario.text(letter.key()) + "=" + Scenario.text(letter.value()))
+			assertThat(letters)
+				.extracting((letter) -> Scenario.text(letter.key()) + "=" + Scenario.text(letter.value()))
 				.containsExactly("key=" + NEGATIVE, "key=secret");
 			assertThat(FailureHeaders.read(letters.get(0).headers())).extracting("attempts", "exception", "message")
 				.containsExactly(1, InvalidPayloadException.class.getName(),
@@ -96,8 +97,9 @@ class DocumentRulesTests {
 	@Test
 	void listenersWithAndWithoutErrorTopicsSkipAbortedRecords() {
 		this.app
-			.receive("bill", "orders", "billing", "isolationLevel: read_committed, x-error-topics: "
-					+ "{ addressTemplate: '${groupId}.${suffix}', dlq: { partitions: 1 } }")
+			.receive("bill", "orders", "billing",
+					"isolationLevel: read_committed, x-error-topics: "
+							+ "{ addressTemplate: '${groupId}.${suffix}', dlq: { partitions: 1 } }")
 			.receive("book", "orders", "booking", "x-isolationLevel: read_committed")
 			.start(Billing.class, Batches.class);
 		Map<String, Object> properties = new HashMap<>(this.app.broker.clientProperties());
