@@ -5,6 +5,9 @@ import java.util.Objects;
 
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.format.annotation.DurationFormat;
+import org.springframework.format.datetime.standard.DurationFormatterUtils;
+
 /**
  * Thrown by a listener to spend an attempt and have the next after a time of its choice.
  *
@@ -22,7 +25,7 @@ public class RetryAfterException extends RuntimeException {
 	 * @param cause why this one has failed
 	 */
 	public RetryAfterException(Duration delay, @Nullable Throwable cause) {
-		super("Retry after " + delay, cause);
+		super("Retry after " + DurationFormatterUtils.print(delay, DurationFormat.Style.COMPOSITE), cause);
 		this.delay = Objects.requireNonNull(delay);
 	}
 
