@@ -36,7 +36,7 @@ class ArchitectureTests {
 			model: internal.document topology plan internal.schema internal.validation internal.topology internal.plan
 			cluster: internal.timing internal.connection Finding inspection internal.inspection StartupCheckException RetryHandoverException internal.migration cluster internal.guard
 			consumer: internal.wire retry internal.position internal.settle internal.forward internal.consumer internal.call internal.container internal.binding
-			console: deadletter internal.client internal.journal internal.decoding internal.index internal.action internal.flow DeadLetterRuntime DeadLetters internal.endpoint internal.page
+			console: deadletter internal.client internal.journal internal.decoding internal.index internal.action internal.steering internal.flow Steering DeadLetterRuntime DeadLetters internal.endpoint internal.page
 			spring-boot-autoconfigure: actuate internal.monitoring autoconfigure
 			""";
 

@@ -35,21 +35,13 @@ public record ActionRequest(DeadLetterAction.Kind kind, Selection selection, lon
 
 	public ActionRequest {
 		DeadLetterException.checkLimit(limit);
-		if (reason != null) {
-			DeadLetterException.checkText("reason", reason);
-		}
-		if (reason != null && INVISIBLE.matcher(reason).matches()) {
-			throw DeadLetterException.invalid("'reason' is blank. Say why, or leave it out.");
-		}
+		checkReason(reason);
 		if (value != null && (kind != DeadLetterAction.Kind.REPLAY
 				|| !ONE_POSITION.matcher(selection.fields().getOrDefault("offsets", "")).matches())) {
 			throw DeadLetterException
 				.invalid("'value' is only for a replay with one position in 'offsets', such as 0:17.");
 		}
 		value = (value != null) ? value.clone() : null;
-		if (reason != null && reason.length() > MAX_REASON) {
-			throw DeadLetterException.invalid("'reason' must have at most " + MAX_REASON + " characters.");
-		}
 		if (rate != null && !(rate >= MIN_RATE && Double.isFinite(rate))) {
 			throw DeadLetterException.invalid("'rate' must be at least " + MIN_RATE + ", but is " + rate + ".");
 		}
@@ -101,6 +93,18 @@ public record ActionRequest(DeadLetterAction.Kind kind, Selection selection, lon
 	public ActionRequest value(byte @Nullable [] value) {
 		return new ActionRequest(this.kind, this.selection, this.limit, this.principal, this.reason, this.rate,
 				this.stopAfterFailures, value);
+	}
+
+	static void checkReason(@Nullable String reason) {
+		if (reason != null) {
+			DeadLetterException.checkText("reason", reason);
+		}
+		if (reason != null && INVISIBLE.matcher(reason).matches()) {
+			throw DeadLetterException.invalid("'reason' is blank. Say why, or leave it out.");
+		}
+		if (reason != null && reason.length() > MAX_REASON) {
+			throw DeadLetterException.invalid("'reason' must have at most " + MAX_REASON + " characters.");
+		}
 	}
 
 }

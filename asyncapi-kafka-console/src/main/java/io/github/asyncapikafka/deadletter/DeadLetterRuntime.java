@@ -11,6 +11,7 @@ import io.github.asyncapikafka.internal.action.Editing;
 import io.github.asyncapikafka.internal.action.Housekeeping;
 import io.github.asyncapikafka.internal.flow.Flows;
 import io.github.asyncapikafka.internal.index.Queues;
+import io.github.asyncapikafka.internal.steering.SteeringRuntime;
 import io.github.asyncapikafka.internal.timing.Schedulers;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,8 @@ public final class DeadLetterRuntime implements SmartLifecycle {
 
 	final Editing editing;
 
+	final SteeringRuntime steering;
+
 	/** What is open while the application runs. */
 	private volatile @Nullable Actions actions;
 
@@ -47,11 +50,14 @@ public final class DeadLetterRuntime implements SmartLifecycle {
 	 * Create an instance. This is not API.
 	 * @param queues opens the operations' queues, at each start
 	 * @param flows counts waiting retries, on the thread that counts dead letters
+	 * @param steering follows what operators do to running operations
 	 * @param editing says whether a letter may be replayed with another value
 	 * @param events is given a {@link DeadLetterActionEvent} for each action
 	 */
-	public DeadLetterRuntime(Supplier<Queues> queues, Flows flows, Editing editing, ApplicationEventPublisher events) {
+	public DeadLetterRuntime(Supplier<Queues> queues, Flows flows, SteeringRuntime steering, Editing editing,
+			ApplicationEventPublisher events) {
 		this.editing = editing;
+		this.steering = steering;
 		this.factory = () -> new Actions(queues.get(), events, this::replayCounter);
 		this.flows = flows;
 	}

@@ -64,6 +64,15 @@ public final class DeadLetters {
 	}
 
 	/**
+	 * Return the controls of the running operations, with the same masking.
+	 * @return the controls
+	 * @since 0.3.0
+	 */
+	public Steering steering() {
+		return new Steering(this.runtime.steering, this.masking);
+	}
+
+	/**
 	 * Return the operations that have a DLQ, without asking the cluster.
 	 * @return their ids, sorted
 	 */

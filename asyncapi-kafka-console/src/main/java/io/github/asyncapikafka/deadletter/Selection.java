@@ -41,7 +41,7 @@ public record Selection(Map<String, String> fields) {
 			}
 			DeadLetterException.checkText(name, value);
 			// An unset variable in a script must not select everything
-			if ((value.isEmpty() && !name.equals("key")) || value.length() > MAX_LENGTH) {
+			if ((value.isEmpty() && !name.equals("key")) || (value.length() > MAX_LENGTH && !name.equals("snapshot"))) {
 				throw DeadLetterException.invalid("'" + name + "' must have from 1 to " + MAX_LENGTH + " characters.");
 			}
 		});
@@ -86,6 +86,14 @@ public record Selection(Map<String, String> fields) {
 	}
 
 	public Selection state(DeadLetter.State state) {
+		return with("state", Text.lowerCase(state));
+	}
+
+	/**
+	 * Select waiting records by what they wait for.
+	 * @since 0.3.0
+	 */
+	public Selection waitingFor(WaitingRecord.State state) {
 		return with("state", Text.lowerCase(state));
 	}
 

@@ -7,6 +7,7 @@ import io.github.asyncapikafka.cluster.ClusterMonitor;
 import io.github.asyncapikafka.deadletter.DeadLetterRuntime;
 import io.github.asyncapikafka.deadletter.DeadLetters;
 import io.github.asyncapikafka.internal.action.Editing;
+import io.github.asyncapikafka.deadletter.Steering;
 import io.github.asyncapikafka.internal.binding.ListenerBindings;
 import io.github.asyncapikafka.internal.endpoint.DeadLetterAudit;
 import io.github.asyncapikafka.internal.endpoint.DeadLettersEndpoint;
@@ -17,6 +18,9 @@ import io.github.asyncapikafka.internal.index.Queues;
 import io.github.asyncapikafka.internal.monitoring.AsyncApiMeters;
 import io.github.asyncapikafka.internal.monitoring.DeadLetterHealthDetails;
 import io.github.asyncapikafka.internal.monitoring.FlowMeters;
+import io.github.asyncapikafka.internal.monitoring.SteeringHealthDetails;
+import io.github.asyncapikafka.internal.monitoring.SteeringMeters;
+import io.github.asyncapikafka.internal.steering.SteeringRuntime;
 import io.github.asyncapikafka.topology.Topology;
 import io.micrometer.core.instrument.binder.MeterBinder;
 
@@ -46,15 +50,21 @@ import org.springframework.kafka.core.KafkaAdmin;
 public final class AsyncApiKafkaDeadLetterAutoConfiguration {
 
 	@Bean
-	DeadLetterRuntime asyncApiDeadLetterRuntime(Topology topology, ListenerBindings bindings, ClusterAdmin admin,
+	SteeringRuntime asyncApiSteeringRuntime(Topology topology, ListenerBindings bindings, ClusterAdmin admin,
 			ObjectProvider<ConsumerFactory<?, ?>> consumers, ObjectProvider<KafkaAdmin> kafkaAdmin, Forwarder forwarder,
-			KafkaProperties kafka, BeanFactory beans, Flows flows, Editing editing, ApplicationEventPublisher events) {
+			KafkaProperties kafka, BeanFactory beans, ApplicationEventPublisher events) {
 		Topology actual = TopologyBeans.asTheBeansHaveIt(topology, beans);
-		return new DeadLetterRuntime(() -> new Queues(actual, bindings, admin, () -> {
+		return new SteeringRuntime(() -> new Queues(actual, bindings, admin, () -> {
 			ConsumerFactory<?, ?> factory = consumers.getIfUnique();
 			return (factory != null) ? factory.getConfigurationProperties()
 					: kafkaAdmin.getObject().getConfigurationProperties();
-		}, forwarder, kafka.getAdmin().isAutoCreate()), flows, editing, events);
+		}, forwarder, kafka.getAdmin().isAutoCreate()), actual, events);
+	}
+
+	@Bean
+	DeadLetterRuntime asyncApiDeadLetterRuntime(SteeringRuntime steering, Flows flows, Editing editing,
+			ApplicationEventPublisher events) {
+		return new DeadLetterRuntime(steering::openQueues, flows, steering, editing, events);
 	}
 
 	@Bean
@@ -72,6 +82,12 @@ public final class AsyncApiKafkaDeadLetterAutoConfiguration {
 	@ConditionalOnMissingBean
 	DeadLetters asyncApiDeadLetters(DeadLetterRuntime runtime) {
 		return new DeadLetters(runtime);
+	}
+
+	@Bean
+	@ConditionalOnMissingBean
+	Steering asyncApiSteering(DeadLetterRuntime runtime) {
+		return new DeadLetters(runtime).steering();
 	}
 
 	@Configuration(proxyBeanMethods = false)
@@ -108,6 +124,12 @@ public final class AsyncApiKafkaDeadLetterAutoConfiguration {
 			return new DeadLetterHealthDetails(runtime);
 		}
 
+		@Bean
+		@ConditionalOnMissingBean
+		SteeringHealthDetails asyncApiSteeringHealthDetails(SteeringRuntime steering) {
+			return new SteeringHealthDetails(steering);
+		}
+
 	}
 
 	@Configuration(proxyBeanMethods = false)
@@ -124,6 +146,12 @@ public final class AsyncApiKafkaDeadLetterAutoConfiguration {
 		@ConditionalOnMissingBean
 		FlowMeters asyncApiFlowMeters(Flows flows, ListenerBindings bindings, ClusterMonitor monitor) {
 			return new FlowMeters(flows, bindings, monitor);
+		}
+
+		@Bean
+		@ConditionalOnMissingBean
+		SteeringMeters asyncApiSteeringMeters(SteeringRuntime steering, Flows flows) {
+			return new SteeringMeters(steering, flows);
 		}
 
 	}

@@ -2,9 +2,8 @@ package io.github.asyncapikafka.autoconfigure;
 
 import java.time.Duration;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
+import io.github.asyncapikafka.internal.settle.RateLimit;
 import io.github.asyncapikafka.topology.Ordering;
 import org.jspecify.annotations.Nullable;
 
@@ -16,8 +15,6 @@ import org.springframework.util.Assert;
  * @since 0.2.0
  */
 public class OperationDefaults {
-
-	private static final Pattern RATE = Pattern.compile("\\s*(\\d+(?:\\.\\d+)?)\\s*/\\s*([smh])\\s*");
 
 	/**
 	 * Exceptions that are retried. When set, all others send a record straight to the
@@ -154,14 +151,9 @@ public class OperationDefaults {
 	}
 
 	public void setRateLimit(@Nullable String rateLimit) {
-		Assert.isTrue(rateLimit == null || perSecond(rateLimit) > 0,
+		Assert.isTrue(rateLimit == null || RateLimit.perSecond(rateLimit) > 0,
 				"It must be more than 0 records for each second, minute or hour, such as 100/s, 600/m or 50/h");
 		this.rateLimit = rateLimit;
-	}
-
-	static double perSecond(String rate) {
-		Matcher parts = RATE.matcher(rate);
-		return parts.matches() ? Double.parseDouble(parts.group(1)) / Math.pow(60, "smh".indexOf(parts.group(2))) : 0;
 	}
 
 	public @Nullable Duration getCallTimeout() {

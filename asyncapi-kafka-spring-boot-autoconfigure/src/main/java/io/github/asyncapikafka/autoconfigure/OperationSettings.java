@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 import io.github.asyncapikafka.internal.binding.RetryConfigurations;
 import io.github.asyncapikafka.internal.forward.CallRules;
 import io.github.asyncapikafka.internal.settle.CallMode;
+import io.github.asyncapikafka.internal.settle.RateLimit;
 import io.github.asyncapikafka.internal.topology.Overrides;
 import io.github.asyncapikafka.internal.topology.PayloadChecks;
 import io.github.asyncapikafka.internal.topology.RetryLimits;
@@ -42,7 +43,7 @@ record OperationSettings(AsyncApiKafkaProperties properties, String id) {
 				get((given) -> given.getOutage().getAfter()).orElse(3),
 				get((given) -> given.getOutage().getMaxHold()).orElse(RetryLimits.DEFAULT_MAX_HOLD),
 				get((given) -> given.getBatch().getEarlierRecordsDone()).orElse(false),
-				get(OperationDefaults::getRateLimit).map(OperationDefaults::perSecond).orElse(0.0),
+				get(OperationDefaults::getRateLimit).map(RateLimit::perSecond).orElse(0.0),
 				get(OperationDefaults::getCallTimeout).orElse(null),
 				get(interval)
 					.map((each) -> new CallMode.Sharing(each.toMillis(),

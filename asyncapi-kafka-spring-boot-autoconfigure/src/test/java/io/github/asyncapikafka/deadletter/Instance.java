@@ -31,10 +31,13 @@ final class Instance implements AutoCloseable {
 	private final BufferedReader answers;
 
 	Instance(Path directory, String name, List<String> arguments) throws IOException {
-		List<String> command = new ArrayList<>(
-				List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-Xmx256m",
-						"-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", Application.class.getName(),
-						"--calls=" + directory.resolve(name + ".calls")));
+		this(Application.class, directory, name, arguments);
+	}
+
+	Instance(Class<?> main, Path directory, String name, List<String> arguments) throws IOException {
+		List<String> command = new ArrayList<>(List.of(
+				Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-Xmx256m", "-XX:+UseSerialGC",
+				"-XX:TieredStopAtLevel=1", main.getName(), "--calls=" + directory.resolve(name + ".calls")));
 		arguments.forEach((argument) -> command.add("--" + argument));
 		ProcessBuilder builder = new ProcessBuilder(command).redirectOutput(directory.resolve(name + ".log").toFile());
 		builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));

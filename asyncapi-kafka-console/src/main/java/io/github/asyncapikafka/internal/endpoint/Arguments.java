@@ -41,7 +41,8 @@ final class Arguments {
 
 	static DeadLetterAction.Kind kind(@Nullable String action) {
 		return Text.constant(DeadLetterAction.Kind.values(), action)
-			.orElseThrow(() -> invalid("action", "replay or discard, or restore", action));
+			.orElseThrow(() -> invalid("action",
+					"replay or discard, or restore, pause, resume, throttle, retry-now or give-up", action));
 	}
 
 	/** Return the bytes of a value that is written as a list shows one. */

@@ -4,6 +4,7 @@ import java.util.LinkedHashMap;
 
 import io.github.asyncapikafka.deadletter.DeadLetterAction;
 import io.github.asyncapikafka.deadletter.DeadLetterActionEvent;
+import io.github.asyncapikafka.deadletter.SteeringAction;
 
 import org.springframework.boot.actuate.audit.listener.AuditApplicationEvent;
 import org.springframework.context.ApplicationEventPublisher;
@@ -22,6 +23,12 @@ public record DeadLetterAudit(ApplicationEventPublisher events) {
 		this.events.publishEvent(
 				new AuditApplicationEvent(action.principal(), "DEAD_LETTERS_" + action.kind(), new LinkedHashMap<>(
 						DeadLetterJson.action(action, event.outcome()).put("operation", action.operation()).fields)));
+	}
+
+	@EventListener
+	void record(SteeringAction action) {
+		this.events.publishEvent(new AuditApplicationEvent(action.principal(), "DEAD_LETTERS_" + action.kind().name(),
+				new LinkedHashMap<>(SteeringJson.action(action).put("operation", action.operation()).fields)));
 	}
 
 }

@@ -1,8 +1,14 @@
 package io.github.asyncapikafka.internal.endpoint;
 
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.deadletter.ActionRequest;
 import io.github.asyncapikafka.deadletter.DeadLetterAction;
@@ -33,7 +39,7 @@ record DeadLetterQuery(DeadLetters deadLetters, Selection selection, @Nullable S
 	private static final int DEFAULT_PAGE_SIZE = 100;
 
 	private static final Pattern VIEW = Pattern
-		.compile("(.+)/(causes|history|export|letters/(\\d{1,6})/(\\d{1,15})|history/([\\w-]+))");
+		.compile("(.+)/(waiting|steering|causes|history|export|letters/(\\d{1,6})/(\\d{1,15})|history/([\\w-]+))");
 
 	WebEndpointResponse<Object> answer(String path) {
 		Matcher view = VIEW.matcher(path);
@@ -46,6 +52,11 @@ record DeadLetterQuery(DeadLetters deadLetters, Selection selection, @Nullable S
 					Arguments.small("limit", this.limit, DEFAULT_PAGE_SIZE), this.after)));
 		}
 		String operation = view.group(1);
+		if (view.group(2).equals("waiting")) {
+			return ok(SteeringJson.page(this.deadLetters.steering()
+				.waiting(operation, this.selection, Arguments.small("limit", this.limit, DEFAULT_PAGE_SIZE),
+						this.after)));
+		}
 		if (!view.group(2).equals("history")) {
 			refuse("after", this.after);
 		}
@@ -53,11 +64,18 @@ record DeadLetterQuery(DeadLetters deadLetters, Selection selection, @Nullable S
 			return action(operation, view.group(5));
 		}
 		return switch (view.group(2)) {
+			case "steering" -> steering(operation);
 			case "causes" -> causes(operation);
 			case "history" -> history(operation);
 			case "export" -> export(operation);
 			default -> letter(operation, Integer.parseInt(view.group(3)), Long.parseLong(view.group(4)));
 		};
+	}
+
+	private WebEndpointResponse<Object> steering(String operation) {
+		this.selection.fields().forEach(DeadLetterQuery::refuse);
+		refuse("limit", this.limit);
+		return ok(SteeringJson.state(this.deadLetters.steering().state(operation)));
 	}
 
 	private WebEndpointResponse<Object> causes(String operation) {
@@ -81,26 +99,44 @@ record DeadLetterQuery(DeadLetters deadLetters, Selection selection, @Nullable S
 
 	private WebEndpointResponse<Object> history(String operation) {
 		this.selection.fields().forEach(DeadLetterQuery::refuse);
-		List<DeadLetterAction> all = this.deadLetters.history(operation);
-		int preceding = all.stream().map(DeadLetterAction::id).toList().indexOf(String.valueOf(this.after)) + 1;
+		List<HistoryLine> all = historyLines(operation);
+		int preceding = all.stream().map(HistoryLine::id).toList().indexOf(String.valueOf(this.after)) + 1;
 		if (this.after != null && preceding == 0) {
 			throw Arguments.invalid("after", "the id of an action in the history", this.after);
 		}
-		List<DeadLetterAction> page = all.stream().skip(preceding).limit(limit(DEFAULT_PAGE_SIZE)).toList();
+		List<HistoryLine> page = all.stream().skip(preceding).limit(limit(DEFAULT_PAGE_SIZE)).toList();
 		return ok(new JsonObject().put("total", all.size())
 			.put("preceding", preceding)
 			.put("next", (preceding + page.size() < all.size()) ? page.get(page.size() - 1).id() : null)
-			.putEach("actions", page, DeadLetterJson::action));
+			.putEach("actions", page, (line) -> line.json().get()));
+	}
+
+	/** Return the actions on letters and those that have steered, newest first. */
+	private List<HistoryLine> historyLines(String operation) {
+		Deque<HistoryLine> steered = this.deadLetters.steering()
+			.history(operation)
+			.stream()
+			.map((action) -> new HistoryLine(action.id(), action.startedAt(), () -> SteeringJson.action(action)))
+			.collect(Collectors.toCollection(ArrayDeque::new));
+		List<HistoryLine> lines = new ArrayList<>();
+		// Each kind keeps the journal's order, whatever the clocks of instances say
+		for (DeadLetterAction action : this.deadLetters.history(operation)) {
+			while (!steered.isEmpty() && steered.getFirst().time().isAfter(action.startedAt())) {
+				lines.add(steered.removeFirst());
+			}
+			lines.add(new HistoryLine(action.id(), action.startedAt(), () -> DeadLetterJson.action(action)));
+		}
+		lines.addAll(steered);
+		return lines;
 	}
 
 	private WebEndpointResponse<Object> action(String operation, String id) {
 		this.selection.fields().forEach(DeadLetterQuery::refuse);
 		refuse("limit", this.limit);
-		return this.deadLetters.history(operation)
-			.stream()
-			.filter((action) -> action.id().equals(id))
+		return historyLines(operation).stream()
+			.filter((line) -> line.id().equals(id))
 			.findFirst()
-			.map((action) -> ok(DeadLetterJson.action(action)))
+			.map((line) -> ok(line.json().get()))
 			.orElseGet(() -> DeadLettersEndpoint.refusal(WebEndpointResponse.STATUS_NOT_FOUND,
 					"The history of operation '%s' has no action '%s'.".formatted(operation, id)));
 	}
@@ -122,7 +158,7 @@ record DeadLetterQuery(DeadLetters deadLetters, Selection selection, @Nullable S
 		return limit;
 	}
 
-	private static void refuse(String name, @Nullable String value) {
+	static void refuse(String name, @Nullable String value) {
 		if (value != null) {
 			throw Arguments.invalid(name, "left out of this request", value);
 		}
@@ -130,6 +166,9 @@ record DeadLetterQuery(DeadLetters deadLetters, Selection selection, @Nullable S
 
 	private static WebEndpointResponse<Object> ok(JsonObject body) {
 		return DeadLettersEndpoint.response(WebEndpointResponse.STATUS_OK, body);
+	}
+
+	private record HistoryLine(String id, Instant time, Supplier<JsonObject> json) {
 	}
 
 }

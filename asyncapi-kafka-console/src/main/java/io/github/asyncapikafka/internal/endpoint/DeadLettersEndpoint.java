@@ -4,6 +4,7 @@ import java.net.HttpURLConnection;
 import java.security.Principal;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 
@@ -12,6 +13,9 @@ import io.github.asyncapikafka.deadletter.DeadLetterAction;
 import io.github.asyncapikafka.deadletter.DeadLetterException;
 import io.github.asyncapikafka.deadletter.DeadLetters;
 import io.github.asyncapikafka.deadletter.Progress;
+import io.github.asyncapikafka.deadletter.Selection;
+import io.github.asyncapikafka.deadletter.SteeringAction;
+import io.github.asyncapikafka.deadletter.SteeringState;
 import io.github.asyncapikafka.internal.action.Editing;
 import org.jspecify.annotations.Nullable;
 
@@ -66,8 +70,10 @@ public final class DeadLettersEndpoint implements BeanFactoryAware {
 	public WebEndpointResponse<Object> backlogs() {
 		return respond(() -> {
 			JsonObject operations = new JsonObject();
+			Map<String, SteeringState> states = this.deadLetters.steering().states();
 			this.deadLetters.backlogs()
-				.forEach((backlog) -> operations.put(backlog.operation(), DeadLetterJson.backlog(backlog)));
+				.forEach((backlog) -> operations.put(backlog.operation(), DeadLetterJson.backlog(backlog)
+					.put("steering", SteeringJson.notable(states.get(backlog.operation())))));
 			return response(WebEndpointResponse.STATUS_OK, new JsonObject().put("operations", operations));
 		});
 	}
@@ -101,8 +107,17 @@ public final class DeadLettersEndpoint implements BeanFactoryAware {
 								+ ".");
 			}
 			String id = String.join("/", operation);
-			ActionRequest usual = ActionRequest.of(Arguments.kind(action), Arguments.selection(exception, message, key,
-					contains, from, to, offsets, state, snapshot, cause, takenBy));
+			Selection selection = Arguments.selection(exception, message, key, contains, from, to, offsets, state,
+					snapshot, cause, takenBy);
+			SteeringAction.Kind steers = SteeringPost.kind(action);
+			if (steers != null) {
+				DeadLetterQuery.refuse("stopAfterFailures", stopAfterFailures);
+				DeadLetterQuery.refuse("valueEncoding", valueEncoding);
+				DeadLetterQuery.refuse("value", (value != null) ? "given" : null);
+				return new SteeringPost(steers, selection, limit, rate, dryRun).answer(this.deadLetters.steering(), id,
+						name(caller.getPrincipal()), reason);
+			}
+			ActionRequest usual = ActionRequest.of(Arguments.kind(action), selection);
 			ActionRequest request = usual.limit(Arguments.whole("limit", limit, usual.limit()))
 				.by(name(caller.getPrincipal()), reason)
 				.value(Arguments.value(value, valueEncoding))

@@ -82,7 +82,7 @@ public final class Flows {
 		return activity.forwardingProblem()
 			.map((cause) -> new Flow("failing to forward", cause, lag, retries))
 			.or(() -> activity.stall().map((cause) -> new Flow("stalled", cause, lag, retries)))
-			.orElseGet(() -> activity.isPaused() ? new Flow("paused", null, lag, retries)
+			.orElseGet(() -> activity.isPaused() ? new Flow("paused", activity.controls().pausedBy(), lag, retries)
 					: (outage != null) ? new Flow(outage.outage() ? "outage" : "waiting",
 							Failure.of(outage.cause()).summary(), lag, retries)
 							: new Flow("flowing", null, lag, retries));

@@ -197,7 +197,7 @@ public final class Filter {
 		this.state = named;
 	}
 
-	private static long time(String name, String value) {
+	public static long time(String name, String value) {
 		try {
 			return Instant.parse(value).toEpochMilli();
 		}
@@ -254,6 +254,10 @@ public final class Filter {
 		return (positions != null) ? settled.within(new OffsetRanges(positions).stretches) : settled;
 	}
 
+	boolean mayHaveKey(int hash) {
+		return this.keyHashes.test(hash);
+	}
+
 	boolean needsBytes() {
 		return !this.contents.isEmpty();
 	}
@@ -262,12 +266,16 @@ public final class Filter {
 	 * Test a letter as it may be shown, so that a search reveals nothing that is masked.
 	 */
 	boolean accepts(ConsumerRecord<ByteBuffer, ByteBuffer> record, QueueView view) {
+		return accepts(record, view.decoding(), () -> view.show(record, this.masking));
+	}
+
+	boolean accepts(ConsumerRecord<ByteBuffer, ByteBuffer> record, Decoding decoding, Supplier<DeadLetter> shown) {
 		for (BiPredicate<ConsumerRecord<ByteBuffer, ByteBuffer>, Decoding> test : this.stored) {
-			if (!test.test(record, view.decoding())) {
+			if (!test.test(record, decoding)) {
 				return false;
 			}
 		}
-		DeadLetter letter = view.show(record, this.masking);
+		DeadLetter letter = shown.get();
 		return this.contents.stream().allMatch((test) -> test.test(letter));
 	}
 

@@ -8,13 +8,13 @@ import io.github.asyncapikafka.deadletter.DeadLetterException;
 import io.github.asyncapikafka.internal.document.Text;
 
 /** Positions in a DLQ, as {@code 0:17,1:20-30} gives them. */
-final class OffsetRanges {
+public final class OffsetRanges {
 
 	private static final Pattern SPAN = Pattern.compile("\\s*(\\d{1,9}):(\\d{1,18})(?:-(\\d{1,18}))?\\s*");
 
 	final Stretches stretches = new Stretches();
 
-	OffsetRanges(String text) {
+	public OffsetRanges(String text) {
 		for (String span : text.split(",", -1)) {
 			Matcher matcher = SPAN.matcher(span);
 			long first = matcher.matches() ? Long.parseLong(matcher.group(2)) : -1;
@@ -27,7 +27,7 @@ final class OffsetRanges {
 		}
 	}
 
-	LongPredicate in(int partition) {
+	public LongPredicate in(int partition) {
 		long first = this.stretches.next(partition, 0);
 		long end = this.stretches.end(partition);
 		return (offset) -> offset >= first && offset < end && this.stretches.next(partition, offset) == offset;

@@ -9,6 +9,8 @@ import io.github.asyncapikafka.internal.container.BoundContainer;
 import io.github.asyncapikafka.internal.container.ConsumerStatus;
 import io.github.asyncapikafka.internal.forward.Forwarder;
 import io.github.asyncapikafka.internal.forward.OperationAttempt;
+import io.github.asyncapikafka.internal.settle.Assignment;
+import io.github.asyncapikafka.internal.settle.Controls;
 import io.github.asyncapikafka.internal.settle.Retries;
 import io.github.asyncapikafka.internal.settle.State;
 import io.github.asyncapikafka.topology.Operation;
@@ -19,8 +21,9 @@ import io.github.asyncapikafka.topology.Operation;
  * @param operation the operation
  * @param containers the containers of its listeners
  * @param forwarder sends its failed records
+ * @param controls what operators have asked of it
  */
-public record Activity(Operation operation, List<BoundContainer> containers, Forwarder forwarder) {
+public record Activity(Operation operation, List<BoundContainer> containers, Forwarder forwarder, Controls controls) {
 
 	/**
 	 * Return whether a listener serves the operation here, and does not run.
@@ -35,11 +38,13 @@ public record Activity(Operation operation, List<BoundContainer> containers, For
 	}
 
 	public boolean isPaused() {
-		return this.containers.stream().anyMatch(BoundContainer::isPauseRequested);
+		return this.controls.pausedBy() != null || this.containers.stream().anyMatch(BoundContainer::isPauseRequested);
 	}
 
 	public Optional<String> stall() {
-		return consumers().flatMap(ConsumerStatus::stalls).findFirst();
+		return consumers().flatMap(ConsumerStatus::stalls)
+			.findFirst()
+			.or(() -> Optional.ofNullable(this.controls.isUnknown() ? this.controls.problem() : null));
 	}
 
 	public Optional<String> forwardingProblem() {
@@ -65,6 +70,23 @@ public record Activity(Operation operation, List<BoundContainer> containers, For
 			.map((settlement) -> settlement
 				.retries((any) -> any instanceof OperationAttempt attempt && attempt.topic().equals(retryTopic)))
 			.reduce(Retries.NONE, Retries::and);
+	}
+
+	/**
+	 * Return this instance's members of the operation's groups.
+	 * @param atRest whether to leave out those with a call of the operation in progress
+	 * @return their ids, sorted
+	 */
+	public List<String> members(boolean atRest) {
+		return consumers().filter((consumer) -> !atRest || !isCalling(consumer.settlement().assignment()))
+			.flatMap((consumer) -> Stream.ofNullable(consumer.loop().memberId()))
+			.sorted()
+			.toList();
+	}
+
+	private boolean isCalling(Assignment assignment) {
+		return assignment.hasInFlight(assignment.assigned(), (delivery) -> delivery.state().isInCall()
+				&& OperationAttempt.of(delivery).operation().id().equals(this.operation.id()));
 	}
 
 	private Stream<ConsumerStatus> consumers() {

@@ -27,6 +27,7 @@ import io.github.asyncapikafka.internal.forward.CallRules;
 import io.github.asyncapikafka.internal.forward.FailurePolicy;
 import io.github.asyncapikafka.internal.forward.Forwarder;
 import io.github.asyncapikafka.internal.forward.OperationAttempt;
+import io.github.asyncapikafka.internal.settle.Controls;
 import io.github.asyncapikafka.internal.settle.Outage;
 import io.github.asyncapikafka.internal.settle.RateLimit;
 import io.github.asyncapikafka.internal.timing.Schedulers;
@@ -63,6 +64,8 @@ public final class ListenerBindings
 
 	private static final Log logger = LogFactory.getLog(ListenerBindings.class);
 
+	private static final int JOURNALS_SHOWN = 10;
+
 	private final ThreadPoolTaskScheduler monitor = Schedulers.start("asyncapi-consumer-monitor");
 
 	final SharedResources shared;
@@ -70,6 +73,8 @@ public final class ListenerBindings
 	private final Map<String, Outage> outages = new ConcurrentHashMap<>();
 
 	private final Map<String, RateLimit> rateLimits = new ConcurrentHashMap<>();
+
+	private final Map<String, Controls> controls = new ConcurrentHashMap<>();
 
 	/** The containers that were stopped as they started, and why. */
 	private final Set<String> stopped = ConcurrentHashMap.newKeySet();
@@ -145,7 +150,19 @@ public final class ListenerBindings
 			}
 		}
 		problems.addAll(this.forwarder.problems((topic) -> true));
+		journalProblems(true).forEach(problems::add);
 		return problems;
+	}
+
+	/** Say why running listeners cannot be steered, and either wait for that or go on. */
+	private Stream<String> journalProblems(boolean waiting) {
+		return listeners().filter((listener) -> listener.container().filter(BoundContainer::isConsuming).isPresent())
+			.flatMap((listener) -> listener.bindings().stream())
+			.map((binding) -> controls(binding.operation()))
+			.filter((controls) -> controls.isUnknown() == waiting)
+			.flatMap((controls) -> Stream.ofNullable(controls.problem()))
+			.distinct()
+			.limit(JOURNALS_SHOWN);
 	}
 
 	/**
@@ -154,11 +171,10 @@ public final class ListenerBindings
 	 * or is about to
 	 */
 	public List<String> findings() {
-		return Stream
-			.concat(this.shared.removals().findings(),
-					listeners().flatMap((listener) -> listener.container().stream())
-						.flatMap(BoundContainer::consumers)
-						.flatMap((consumer) -> consumer.loop().warnings()))
+		return Stream.concat(Stream.concat(this.shared.removals().findings(), journalProblems(false)),
+				listeners().flatMap((listener) -> listener.container().stream())
+					.flatMap(BoundContainer::consumers)
+					.flatMap((consumer) -> consumer.loop().warnings()))
 			.distinct()
 			.toList();
 	}
@@ -263,8 +279,22 @@ public final class ListenerBindings
 				new FailurePolicy(rules,
 						new DestinationTopic(operation.topic(), configuration.getDestinationTopicProperties().get(0))),
 				this.outages.computeIfAbsent(operation.id(),
-						(id) -> new Outage(rules.outageAfter(), rules.maxHold().toMillis())),
-				this.rateLimits.computeIfAbsent(operation.id(), (id) -> new RateLimit(rules.rateLimit())));
+						(id) -> new Outage(rules.outageAfter(), rules.maxHold().toMillis(), controls(operation))),
+				rateLimit(operation));
+	}
+
+	public RateLimit rateLimit(Operation operation) {
+		RateLimit known = this.rateLimits.get(operation.id());
+		if (known != null) {
+			return known;
+		}
+		// The rules may ask for beans, which must not happen under the map's lock
+		double configured = this.policies.apply(operation).rateLimit();
+		return this.rateLimits.computeIfAbsent(operation.id(), (id) -> new RateLimit(configured));
+	}
+
+	public Controls controls(Operation operation) {
+		return this.controls.computeIfAbsent(operation.id(), (id) -> new Controls());
 	}
 
 	@Override
@@ -285,7 +315,7 @@ public final class ListenerBindings
 	}
 
 	public Activity activity(Operation operation) {
-		return new Activity(operation, containers(operation).toList(), this.forwarder);
+		return new Activity(operation, containers(operation).toList(), this.forwarder, controls(operation));
 	}
 
 	int parallelism(Operation operation) {

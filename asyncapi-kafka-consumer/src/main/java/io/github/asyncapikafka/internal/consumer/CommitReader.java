@@ -1,6 +1,5 @@
 package io.github.asyncapikafka.internal.consumer;
 
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -22,7 +21,6 @@ import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
-import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -180,13 +178,7 @@ final class CommitReader {
 			if (end(log) <= pointer.last()) {
 				throw new UnreadablePositionException("the journal " + journal + " ends before it");
 			}
-			reader().read(log, pointer.first(), pointer.last() + 1, (record) -> {
-				String key = (record.key() != null) ? StandardCharsets.UTF_8.decode(record.key()).toString() : "";
-				Header chunk = record.headers().lastHeader(JournalPointer.HEADER);
-				if (key.contains(pointer.series()) && chunk != null) {
-					chunks.put(key, chunk.value());
-				}
-			});
+			reader().read(log, pointer.first(), pointer.last() + 1, (record) -> pointer.collect(record, chunks));
 			return chunks;
 		}
 		catch (OffsetOutOfRangeException | TopicAuthorizationException ex) {

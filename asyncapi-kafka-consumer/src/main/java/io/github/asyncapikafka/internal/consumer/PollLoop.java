@@ -38,6 +38,11 @@ public final class PollLoop {
 	/** How long a partition's copies are waited for before it is given up. */
 	private static final long COPY_HANDOVER_MILLIS = 4000;
 
+	/**
+	 * How soon a consumer with unfinished records notices what an operator has asked for.
+	 */
+	private static final long STEERING_MILLIS = 250;
+
 	private final Semaphore signal = new Semaphore(0);
 
 	final Fetcher fetcher;
@@ -72,6 +77,8 @@ public final class PollLoop {
 	private volatile boolean idle = true;
 
 	private volatile boolean woken;
+
+	volatile @Nullable String memberId;
 
 	PollLoop(Consumer<ByteBuffer, ByteBuffer> kafka, WireConsumer wire, ConsumerSetup setup) {
 		this.limits = PollLimits.of(wire.properties());
@@ -118,6 +125,14 @@ public final class PollLoop {
 
 	private PollCallbacks callbacks() {
 		return Objects.requireNonNull(this.callbacks);
+	}
+
+	/**
+	 * Return, on any thread, the id by which the consumer's group knows it.
+	 * @return the id, or {@code null} if it has joined none
+	 */
+	public @Nullable String memberId() {
+		return this.memberId;
 	}
 
 	public long lastPoll() {
@@ -252,6 +267,7 @@ public final class PollLoop {
 		Workload workload = this.settlement.workload(now);
 		this.idle = workload.idle();
 		long until = Math.min(workload.until(), callbacks().run());
+		until = this.settlement.assignment().hasUnfinished() ? Math.min(until, now + STEERING_MILLIS) : until;
 		return new Workload(workload.runnable(), workload.busy(), workload.idle(),
 				Math.min(until, this.committer.commitIfDue(load(workload), now())));
 	}

@@ -183,7 +183,7 @@ final class Rereader {
 				reader.kafka.offsetsForTimes(times, SideReader.TIMEOUT).forEach((partition, first) -> {
 					if (first != null) {
 						reader.read(partition, first.offset(), ends.getOrDefault(partition, 0L),
-								(copy) -> salvage(copy, missing));
+								(copy) -> salvage(copy, missing), missing::isEmpty);
 					}
 				});
 				missing.values().forEach((delivery) -> this.retention.salvage(delivery, null, this.ticker.now()));

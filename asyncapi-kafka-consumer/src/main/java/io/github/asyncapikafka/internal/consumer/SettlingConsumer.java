@@ -43,7 +43,7 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 
 	private @Nullable PolledRecords polled;
 
-	private long recountAt = Long.MAX_VALUE;
+	private long recountAt;
 
 	public SettlingConsumer(WireConsumer wire, ConsumerSetup setup) {
 		super(setup.replay().decorate(wire.kafka()));
@@ -68,9 +68,11 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 	}
 
 	/**
-	 * Tell the rate limits of added partitions, which may all go to other members.
+	 * Tell the rate limits of added partitions, which may all go to other members. A
+	 * limit that is not set is told too, since a throttle may set it at any time.
 	 */
 	private void recountPartitions() {
+		this.recountAt = this.loop.now() + RECOUNT_MILLIS;
 		try {
 			this.assignment.assigned()
 				.stream()
@@ -85,8 +87,7 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 
 	private void countPartitions(String topic, Supplier<List<PartitionInfo>> partitions) {
 		Attempt attempt = this.setup.attempts().get(topic);
-		if (attempt != null && attempt.rateLimit().isSet() && this.setup.replay() == ReplayControl.NONE) {
-			this.recountAt = this.loop.now() + RECOUNT_MILLIS;
+		if (attempt != null && this.setup.replay() == ReplayControl.NONE) {
 			attempt.rateLimit().setPartitions(topic, Wakeups.ignoring(partitions::get).size());
 		}
 	}
@@ -115,9 +116,12 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 	}
 
 	private void adopt(Collection<TopicPartition> partitions) {
-		this.setup.attempts()
-			.keySet()
-			.forEach((topic) -> countPartitions(topic, () -> this.delegate.partitionsFor(topic)));
+		this.setup.attempts().forEach((topic, attempt) -> {
+			if (attempt.rateLimit().isSet()) {
+				countPartitions(topic, () -> this.delegate.partitionsFor(topic));
+			}
+		});
+		this.recountAt = 0;
 		this.loop.adopt(partitions, this.setup::attempt);
 	}
 
@@ -133,6 +137,7 @@ public final class SettlingConsumer extends DelegatingConsumer<Object, Object, C
 
 			@Override
 			public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+				SettlingConsumer.this.loop.memberId = SettlingConsumer.this.delegate.groupMetadata().memberId();
 				adopt(partitions);
 				listener.onPartitionsAssigned(partitions);
 			}

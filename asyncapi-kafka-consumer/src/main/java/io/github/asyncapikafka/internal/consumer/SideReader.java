@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 
 import io.github.asyncapikafka.internal.inspection.Deadline;
 import org.apache.kafka.clients.consumer.CloseOptions;
@@ -59,10 +60,16 @@ final class SideReader implements AutoCloseable {
 	 */
 	void read(TopicPartition partition, long from, long to,
 			java.util.function.Consumer<ConsumerRecord<ByteBuffer, ByteBuffer>> receiver) {
+		read(partition, from, to, receiver, () -> false);
+	}
+
+	/** Read a stretch of one partition, but only until what is needed has been found. */
+	void read(TopicPartition partition, long from, long to,
+			java.util.function.Consumer<ConsumerRecord<ByteBuffer, ByteBuffer>> receiver, BooleanSupplier found) {
 		this.kafka.assign(List.of(partition));
 		this.kafka.seek(partition, from);
 		Deadline silence = Deadline.in(TIMEOUT);
-		for (long next = from; next < to;) {
+		for (long next = from; next < to && !found.getAsBoolean();) {
 			poll().forEach(receiver);
 			long position = this.kafka.position(partition, TIMEOUT);
 			if (position > next) {

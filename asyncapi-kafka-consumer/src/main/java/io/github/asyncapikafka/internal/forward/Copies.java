@@ -64,7 +64,8 @@ final class Copies {
 		}
 		headers.add(HeaderValues.of(KafkaHeaders.EXCEPTION_MESSAGE, failure.message()));
 		headers.add(HeaderValues.of(KafkaHeaders.EXCEPTION_STACKTRACE, failure.shortTrace()));
-		headers.add(HeaderValues.of(RetryTopicHeaders.DEFAULT_HEADER_ATTEMPTS, attempt.number() + 1));
+		headers.add(HeaderValues.of(RetryTopicHeaders.DEFAULT_HEADER_ATTEMPTS,
+				attempt.number() + (delivery.isGivenUp() ? 0 : 1)));
 		// It is rounded up, so that a retry is never early
 		headers.add(HeaderValues.ofTime(RetryTopicHeaders.DEFAULT_HEADER_BACKOFF_TIMESTAMP,
 				delivery.failedAt() + Ticker.SYSTEM.wallOffset() + 1 + Math.max(0, delivery.delay())));
@@ -90,6 +91,14 @@ final class Copies {
 	static ProducerRecord<byte[], byte[]> ofTrace(ConsumerRecord<ByteBuffer, ByteBuffer> trace, String dlq) {
 		return new ProducerRecord<>(dlq, null, WireRecords.copy(trace.key()), WireRecords.copy(trace.value()),
 				new RecordHeaders(trace.headers().toArray()).remove(FailureHeaders.TRACE));
+	}
+
+	/**
+	 * Return whether a record goes to the DLQ as the copy that its last failure has made.
+	 */
+	static boolean showsItsFailure(Delivery delivery) {
+		return delivery.isSalvaged() || (delivery.isGivenUp() && !delivery.attempt().isMain(delivery.wire().topic())
+				&& FailureHeaders.areTheStarters(delivery.wire().headers()));
 	}
 
 }

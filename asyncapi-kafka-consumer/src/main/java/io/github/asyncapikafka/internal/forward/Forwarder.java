@@ -213,8 +213,8 @@ public final class Forwarder implements SmartLifecycle {
 			boolean dead = delivery.delay() < 0;
 			String next = dead ? attempt.chain().dlq() : attempt.forAttempt(attempt.number() + 1).topic();
 			Forwarder.this.log.failed(delivery, failure, next);
-			ProducerRecord<byte[], byte[]> copy = delivery.isSalvaged() ? Copies.ofTrace(delivery.wire(), next)
-					: Copies.of(delivery, failure, next);
+			ProducerRecord<byte[], byte[]> copy = Copies.showsItsFailure(delivery)
+					? Copies.ofTrace(delivery.wire(), next) : Copies.of(delivery, failure, next);
 			delivery.copied();
 			return new Forward(delivery, copy, dead, call.scope(), onAcknowledged);
 		}

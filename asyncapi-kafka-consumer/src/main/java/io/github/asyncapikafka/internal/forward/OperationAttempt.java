@@ -127,13 +127,20 @@ public record OperationAttempt(Operation operation, String groupId, int number, 
 
 	@Override
 	public long dueTime(ConsumerRecord<?, ?> record) {
-		if (this.number == 1) {
-			return 0;
-		}
+		return (this.number == 1) ? 0 : dueTime(record, delay());
+	}
+
+	/**
+	 * Return when a record of a retry topic may be tried.
+	 * @param record the record
+	 * @param delay its topic's delay in milliseconds
+	 * @return the wall-clock time in milliseconds
+	 */
+	public static long dueTime(ConsumerRecord<?, ?> record, long delay) {
 		// The header may be missing, or the document's delay may have been shortened
 		// since
 		long byDelay = record.timestamp()
-				+ Objects.requireNonNullElse(HeaderValues.number(record.headers(), FailureHeaders.DELAY), delay());
+				+ Objects.requireNonNullElse(HeaderValues.number(record.headers(), FailureHeaders.DELAY), delay);
 		Long byHeader = HeaderValues.number(record.headers(), RetryTopicHeaders.DEFAULT_HEADER_BACKOFF_TIMESTAMP);
 		return (byHeader != null && byHeader <= byDelay + CLOCK_SKEW_MILLIS) ? byHeader : byDelay;
 	}

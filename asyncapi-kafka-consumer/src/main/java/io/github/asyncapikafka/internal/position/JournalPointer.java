@@ -1,7 +1,12 @@
 package io.github.asyncapikafka.internal.position;
 
 import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.Map;
+
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
 
 /**
  * Where in the journal a position is: in the first chunks of one series.
@@ -26,6 +31,19 @@ public record JournalPointer(String series, int chunks, long first, long last, l
 
 	static String key(String series, int chunk) {
 		return KEY_PREFIX + series + "/" + chunk;
+	}
+
+	/**
+	 * Keep a record of the journal, if it is a chunk of this series.
+	 * @param record the record
+	 * @param chunks the chunks so far, by their key
+	 */
+	public void collect(ConsumerRecord<ByteBuffer, ByteBuffer> record, Map<String, byte[]> chunks) {
+		String key = (record.key() != null) ? StandardCharsets.UTF_8.decode(record.key()).toString() : "";
+		Header chunk = record.headers().lastHeader(HEADER);
+		if (key.contains(this.series) && chunk != null) {
+			chunks.put(key, chunk.value());
+		}
 	}
 
 	/**

@@ -67,6 +67,17 @@ public final class Assignment {
 	}
 
 	/**
+	 * Return whether records are unfinished, so that an operator may do something about
+	 * them.
+	 * @return whether some are
+	 */
+	public boolean hasUnfinished() {
+		synchronized (this.lock) {
+			return this.ledgers.all().stream().anyMatch((ledger) -> !ledger.isEmpty() || ledger.registrar.wakeAt > 0);
+		}
+	}
+
+	/**
 	 * Return the partitions that have yet to be given their committed offset.
 	 * @return the partitions
 	 */

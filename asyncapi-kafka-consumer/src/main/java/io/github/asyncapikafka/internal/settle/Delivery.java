@@ -109,6 +109,9 @@ public final class Delivery {
 	/** Whether its copy's topic refuses that copy and takes others. */
 	volatile boolean refused;
 
+	/** The directive that has given it up, if one has. */
+	@Nullable Directive givenUp;
+
 	/** The queue of its key, once it has a place there. */
 	KeyQueues.@Nullable KeyQueue queue;
 
@@ -176,7 +179,7 @@ public final class Delivery {
 	 * @return {@code false} if its partition has since been paused or taken away
 	 */
 	public boolean mayBegin() {
-		return this.state == State.RUNNING && !this.ledger.paused;
+		return this.state == State.RUNNING && !this.ledger.isPaused();
 	}
 
 	/**
@@ -242,6 +245,10 @@ public final class Delivery {
 
 	public boolean awaitsResult() {
 		return this.awaitsResult;
+	}
+
+	public boolean isGivenUp() {
+		return this.givenUp != null;
 	}
 
 	public long failedAt() {

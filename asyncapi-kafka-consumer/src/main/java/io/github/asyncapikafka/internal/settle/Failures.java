@@ -125,7 +125,7 @@ final class Failures {
 	private static boolean waits(Delivery delivery, FailedCall failure, long now) {
 		return failure.isUnavailable() && delivery.ledger.order.letsRecordsWait()
 				&& !delivery.ledger.attempt.hasWaitedOut(delivery.wire())
-				&& ((delivery.hold != null) ? now - delivery.hold.since() : 0) < delivery.ledger.outage.maxHoldMillis;
+				&& now < delivery.ledger.outage.endOfHold((delivery.hold != null) ? delivery.hold.since() : now, now);
 	}
 
 	private void hold(Delivery delivery, FailedCall failure, int records, long now) {

@@ -34,7 +34,8 @@ record Hold(long since, int failures, long notBefore, long due, int company, Str
 				failure.timedOut() ? TIME_OUT_FACTOR * (now - delivery.since) : 0);
 		long backOff = (records == 1)
 				? Math.min(FIRST_BACK_OFF_MILLIS << Math.min(failures - 1, 9), LONGEST_BACK_OFF_MILLIS) : 0;
-		return new Hold(since, failures, notBefore, Math.max(notBefore, Math.min(now + backOff, since + maxHold)),
+		return new Hold(since, failures, notBefore,
+				Math.max(notBefore, Math.min(now + backOff, delivery.ledger.outage.endOfHold(since, now))),
 				Math.max(1, records / 2), failure.causeName());
 	}
 

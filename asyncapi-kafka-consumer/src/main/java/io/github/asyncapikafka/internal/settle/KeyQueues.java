@@ -85,7 +85,7 @@ class KeyQueues implements RecordOrder {
 	@Override
 	public void moved(Delivery delivery) {
 		switch (delivery.state) {
-			case PENDING, OVERDUE, PARKING -> join(delivery);
+			case PENDING, OVERDUE, PARKING, GIVEN_UP -> join(delivery);
 			case PARKED -> block(delivery);
 			case HELD -> {
 				if (keepsKeyOrder()) {
@@ -111,8 +111,11 @@ class KeyQueues implements RecordOrder {
 
 	private void block(Delivery delivery) {
 		join(delivery);
-		if (delivery.queue != null) {
+		if (delivery.queue != null && !delivery.queue.blocked) {
 			delivery.queue.blocked = true;
+			// Those that came while it was in its call now wait in the stored position
+			// too
+			delivery.queue.members.stream().filter((each) -> each.state == State.BEHIND).forEach(this.ledger::reach);
 		}
 	}
 
@@ -159,8 +162,8 @@ class KeyQueues implements RecordOrder {
 			return;
 		}
 		boolean wasFirst = queue.first() == delivery;
-		if (wasFirst) {
-			queue.members.removeFirst();
+		if (wasFirst || delivery.isGivenUp()) {
+			queue.members.removeFirstOccurrence(delivery);
 		}
 		else {
 			// Records that retention has removed leave from the last to the first

@@ -29,7 +29,7 @@ final class Ledger {
 	private static final int ENTRY_BYTES = 160;
 
 	/** What a copy's failure headers cost. */
-	private static final int FAILURE_BYTES = 2500;
+	static final int FAILURE_BYTES = 2500;
 
 	final TopicPartition partition;
 
@@ -48,6 +48,10 @@ final class Ledger {
 	final Reloads reloads = new Reloads(this);
 
 	final Registrar registrar = new Registrar(this);
+
+	final Interventions interventions = new Interventions(this);
+
+	final Surrender surrender = new Surrender(this);
 
 	final Prober prober;
 
@@ -98,6 +102,7 @@ final class Ledger {
 
 	long forwardingBytes;
 
+	/** Whether the application or a handover has paused it, so that it is not read. */
 	volatile boolean paused;
 
 	private long endBeforeSeek = -1;
@@ -122,8 +127,17 @@ final class Ledger {
 		return this.all.ticker.wallOffset();
 	}
 
+	/** Return whether no call may begin. An operator's pause lets a replay run. */
+	boolean isPaused() {
+		return this.paused || (this.outage.controls.holdsRecords() && !isReplay()) || this.interventions.isBehind();
+	}
+
+	private boolean isReplay() {
+		return this.attempt.number() == 1 && !this.attempt.isMain(this.partition.topic());
+	}
+
 	boolean isOpen() {
-		return !this.paused && !this.outage.holds();
+		return !isPaused() && !this.outage.holds();
 	}
 
 	/**
@@ -196,6 +210,9 @@ final class Ledger {
 		}
 		this.unavailable += delivery.countAsUnavailable();
 		this.order.moved(delivery);
+		if (delivery.givenUp != null) {
+			this.surrender.moved(delivery, delivery.givenUp);
+		}
 		switch (state) {
 			case WAITING -> delivery.decoded = null;
 			case UNCOMMITTED -> {
@@ -276,7 +293,7 @@ final class Ledger {
 		delivery.size = size;
 	}
 
-	private void reach(@Nullable Delivery delivery) {
+	void reach(@Nullable Delivery delivery) {
 		if (delivery != null && (this.stragglers.isEmpty() || !this.stragglers.contains(delivery))) {
 			this.reached = Math.max(this.reached, delivery.offset + 1);
 			this.reachedInOrder = delivery.ahead ? this.reachedInOrder

@@ -27,6 +27,8 @@ public final class Outage {
 
 	final long maxHoldMillis;
 
+	final Controls controls;
+
 	private final Queue<Change> changes = new ConcurrentLinkedQueue<>();
 
 	private final AtomicBoolean reporting = new AtomicBoolean();
@@ -70,6 +72,17 @@ public final class Outage {
 	 * @param maxHoldMillis how long a record waits for something that is unavailable
 	 */
 	public Outage(int after, long maxHoldMillis) {
+		this(after, maxHoldMillis, new Controls());
+	}
+
+	/**
+	 * Create one whose waits leave out the pauses of some controls.
+	 * @param after the failures in a row that begin an outage
+	 * @param maxHoldMillis how long a record waits for something that is unavailable
+	 * @param controls what operators have asked of the operation
+	 */
+	public Outage(int after, long maxHoldMillis, Controls controls) {
+		this.controls = controls;
 		this.after = after;
 		this.maxHoldMillis = maxHoldMillis;
 	}
@@ -105,6 +118,11 @@ public final class Outage {
 				this.reporting.set(false);
 			}
 		}
+	}
+
+	/** Return when a wait has lasted too long. An operator's pauses do not count. */
+	long endOfHold(long since, long now) {
+		return since + this.maxHoldMillis + this.controls.pausedBetween(since, now);
 	}
 
 	boolean holds() {
@@ -174,7 +192,7 @@ public final class Outage {
 		if (moreWaiting < 0 && this.waiting == 0) {
 			end(Change.Kind.EMPTIED, now);
 		}
-		else if (this.holds && now - this.since >= this.maxHoldMillis) {
+		else if (this.holds && now >= endOfHold(this.since, now)) {
 			end(Change.Kind.EXPIRED, now);
 		}
 	}

@@ -79,11 +79,11 @@ final class Prober {
 			return null;
 		}
 		Delivery probe = this.waitlist.ledgers.stream()
-			.filter((ledger) -> !ledger.paused && ledger.waiting.size() > 0 && !ledger.checkpoint.crowded)
+			.filter((ledger) -> !ledger.isPaused() && ledger.waiting.size() > 0 && !ledger.checkpoint.crowded)
 			.min(Comparator.comparingInt((ledger) -> ledger.unavailable))
 			.map((ledger) -> ledger.probesNewest ? newest(ledger) : ledger.waiting.first())
 			.or(() -> this.waitlist.ledgers.stream()
-				.filter((ledger) -> !ledger.paused && ledger.woken.size() > 0)
+				.filter((ledger) -> !ledger.isPaused() && ledger.woken.size() > 0)
 				.findFirst()
 				.map((ledger) -> ledger.woken.first()))
 			.orElseGet(() -> this.waitlist.firstDue(now));
@@ -97,7 +97,7 @@ final class Prober {
 			return false;
 		}
 		boolean ahead = probe.hold == null && probe != ledger.waiting.first();
-		if (ledger.paused || ledger.rateLimit.available(now) == 0
+		if (ledger.isPaused() || ledger.rateLimit.available(now) == 0
 				|| !this.outage.claimProbe(probe, paced, rank(probe.hold == null), now)) {
 			return false;
 		}

@@ -2,6 +2,10 @@ package io.github.asyncapikafka.internal.settle;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+import org.jspecify.annotations.Nullable;
 
 /**
  * One instance's share of the rate at which its group may call an operation's listener.
@@ -26,13 +30,17 @@ public final class RateLimit {
 	/** What such an instance has at the least, as for a replay. */
 	private static final double LEAST_SHARE = 0.002;
 
+	private static final Pattern RATE = Pattern.compile("\\s*(\\d+(?:\\.\\d+)?)\\s*/\\s*([smh])\\s*");
+
 	private final Map<String, Integer> partitions = new HashMap<>();
 
 	private final Map<String, Integer> ownedMain = new HashMap<>();
 
 	private final Map<String, Integer> ownedOthers = new HashMap<>();
 
-	private final double groupRate;
+	private final double configured;
+
+	private volatile double groupRate;
 
 	/** The records for each millisecond. */
 	private double rate;
@@ -46,7 +54,27 @@ public final class RateLimit {
 	 * @param perSecond the whole group's records a second, or 0 for no limit
 	 */
 	public RateLimit(double perSecond) {
+		this.configured = perSecond;
 		this.groupRate = perSecond / 1000;
+	}
+
+	/**
+	 * Read a rate such as {@code 100/s}, {@code 600/m} or {@code 50/h}.
+	 * @param text the rate
+	 * @return the records a second, or 0 if it is no rate
+	 */
+	public static double perSecond(String text) {
+		Matcher parts = RATE.matcher(text);
+		return parts.matches() ? Double.parseDouble(parts.group(1)) / Math.pow(60, "smh".indexOf(parts.group(2))) : 0;
+	}
+
+	/**
+	 * Replace the configured rate, or go back to it.
+	 * @param perSecond the whole group's records a second, or {@code null} for the latter
+	 */
+	public synchronized void throttle(@Nullable Double perSecond) {
+		this.groupRate = ((perSecond != null) ? perSecond : this.configured) / 1000;
+		divide();
 	}
 
 	public boolean isSet() {
@@ -63,14 +91,10 @@ public final class RateLimit {
 		divide();
 	}
 
-	void own(Ledger ledger, int change) {
-		if (isSet()) {
-			synchronized (this) {
-				String topic = ledger.partition.topic();
-				(ledger.attempt.isMain(topic) ? this.ownedMain : this.ownedOthers).merge(topic, change, Integer::sum);
-				divide();
-			}
-		}
+	synchronized void own(Ledger ledger, int change) {
+		String topic = ledger.partition.topic();
+		(ledger.attempt.isMain(topic) ? this.ownedMain : this.ownedOthers).merge(topic, change, Integer::sum);
+		divide();
 	}
 
 	private void divide() {

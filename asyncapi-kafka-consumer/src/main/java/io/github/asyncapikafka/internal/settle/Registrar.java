@@ -118,7 +118,8 @@ final class Registrar {
 			}
 			long stored = this.ledger.attempt.isTrace(record) ? 0 : this.ledger.attempt.dueTime(record);
 			long due = (stored > 0) ? stored - wallOffset : 0;
-			if (due > now + Ledger.HORIZON_MILLIS && !this.ledger.account.mayReadAhead()) {
+			if (due > now + Ledger.HORIZON_MILLIS && !this.ledger.account.mayReadAhead()
+					&& !this.ledger.interventions.needs(record.offset())) {
 				next = new OffsetAndMetadata(record.offset());
 				this.wakeAt = due - Ledger.HORIZON_MILLIS / 2;
 				break;
@@ -159,6 +160,7 @@ final class Registrar {
 			this.ledger.move(delivery, (entry != null && delivery.offset < this.ledger.reached)
 					? this.ledger.order.restore(delivery, !entry.isRun(), now) : State.WAITING);
 		}
+		this.ledger.interventions.registered(delivery, now);
 	}
 
 	/**

@@ -49,11 +49,33 @@ final class Reloads {
 		if (this.wanted.isEmpty() || this.ledger.paused) {
 			return null;
 		}
+		Long givenUp = this.ledger.surrender.nextToRead(from);
+		if (givenUp != null || this.ledger.isPaused()) {
+			return givenUp;
+		}
 		// The records that fill the memory may all wait behind this one
 		Delivery first = this.ledger.waiting.first();
 		return this.ledger.account.hasReserve() ? this.wanted.ceilingKey(from)
 				: (first != null && this.wanted.containsKey(first.offset) && first.offset >= from)
 						? Long.valueOf(first.offset) : null;
+	}
+
+	/** Return whether some records are to be read again now. */
+	boolean isNeeded() {
+		return (!this.wanted.isEmpty() && !this.ledger.isPaused()) || this.ledger.surrender.needsRereading();
+	}
+
+	/**
+	 * Return the wanted records of a stretch that was read. Those that can neither run
+	 * nor leave, since the ledger is paused or memory is used up, are left for later.
+	 */
+	NavigableMap<Long, Delivery> within(long from, long to) {
+		NavigableMap<Long, Delivery> within = new TreeMap<>(this.wanted.subMap(from, to));
+		boolean paused = this.ledger.isPaused();
+		if (paused || !this.ledger.account.hasReserve()) {
+			within.values().removeIf((each) -> !each.isGivenUp() && (paused || each.state != State.WAITING));
+		}
+		return within;
 	}
 
 	void request(Delivery delivery) {

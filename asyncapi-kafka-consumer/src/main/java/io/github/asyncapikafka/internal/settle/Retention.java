@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 import io.github.asyncapikafka.internal.wire.WireRecords;
 import io.github.asyncapikafka.retry.Verdict;
@@ -53,11 +54,12 @@ public final class Retention {
 			if (ledger == null) {
 				return 0;
 			}
-			List<Delivery> wanted = List.copyOf(ledger.reloads.wanted.subMap(from, to).values());
+			Map<Long, Delivery> wanted = ledger.reloads.within(from, to);
 			List<Delivery> refilled = new ArrayList<>();
 			for (ConsumerRecord<ByteBuffer, ByteBuffer> record : wanted.isEmpty() ? records.subList(0, 0) : records) {
-				Delivery delivery = ledger.reloads.wanted.remove(record.offset());
+				Delivery delivery = wanted.get(record.offset());
 				if (delivery != null) {
+					ledger.reloads.wanted.remove(record.offset());
 					ledger.setWire(delivery, WireRecords.detach(record));
 					refilled.add(delivery);
 				}
@@ -68,7 +70,7 @@ public final class Retention {
 			due.stream()
 				.filter((delivery) -> delivery.state == State.BEHIND && !ledger.order.isBlocked(delivery))
 				.forEach(ledger.order::resume);
-			wanted.stream().filter((delivery) -> delivery.wire == null).forEach((delivery) -> {
+			wanted.values().stream().filter((delivery) -> delivery.wire == null).forEach((delivery) -> {
 				ledger.removals.superseded++;
 				delivery.become(State.HANDLED);
 			});
@@ -126,16 +128,15 @@ public final class Retention {
 	 * @return the records
 	 */
 	public List<Delivery> removed() {
-		return collect((ledger) -> (ledger.count(State.REMOVED) > 0)
-				? ledger.deliveries().filter((each) -> each.state == State.REMOVED).toList() : null)
-			.values()
-			.stream()
-			.flatMap(List::stream)
-			.toList();
+		return collect((ledger) -> Stream
+			.concat(ledger.surrender.withoutCopy(),
+					(ledger.count(State.REMOVED) > 0)
+							? ledger.deliveries().filter((each) -> each.state == State.REMOVED) : Stream.empty())
+			.toList()).values().stream().flatMap(List::stream).toList();
 	}
 
 	/**
-	 * Send a removed record to the DLQ, if anything is left of it.
+	 * Send a record to the DLQ that was removed or given up, if anything is left of it.
 	 * @param delivery the record
 	 * @param copy the copy that showed its last failure, or {@code null} if that is gone
 	 * too
@@ -144,6 +145,7 @@ public final class Retention {
 	public void salvage(Delivery delivery, @Nullable ConsumerRecord<ByteBuffer, ByteBuffer> copy, long now) {
 		synchronized (this.lock) {
 			if (delivery.state != State.REMOVED) {
+				delivery.ledger.surrender.found(delivery, copy);
 				return;
 			}
 			if (copy == null && delivery.wire == null) {

@@ -73,7 +73,7 @@ final class RunQueue {
 	void requeue(Delivery delivery, State former) {
 		Ledger ledger = delivery.ledger;
 		DeliveryList waiting = (delivery.hold != null) ? ledger.woken : ledger.waiting;
-		if (ledger.rateLimit.isSet() && former.isOffered() != delivery.state.isOffered()) {
+		if (former.isOffered() != delivery.state.isOffered()) {
 			this.promised.merge(ledger.rateLimit, former.isOffered() ? -1 : 1, Integer::sum);
 		}
 		switch (former) {
@@ -107,7 +107,7 @@ final class RunQueue {
 				ledger.copies.add(delivery, false);
 				this.unsent.add(delivery);
 			}
-			case HANDLED, REMOVED, RELEASED -> {
+			case HANDLED, REMOVED, GIVEN_UP, RELEASED -> {
 				if (!ledger.reloads.wanted.isEmpty()) {
 					ledger.reloads.wanted.remove(delivery.offset, delivery);
 				}
@@ -201,7 +201,7 @@ final class RunQueue {
 	@Nullable Delivery take(Predicate<Delivery> fits, long now) {
 		for (Delivery next = this.ready.first(); next != null && fits.test(next); next = this.ready.first()) {
 			Ledger ledger = next.ledger;
-			if (!ledger.isOpen() && (ledger.paused || !ledger.outage.isProbe(next))) {
+			if (!ledger.isOpen() && (ledger.isPaused() || !ledger.outage.isProbe(next))) {
 				rewind(ledger);
 			}
 			else if (!ledger.checkpoint.makeRoomFor(next)) {

@@ -119,6 +119,7 @@ public final class Settlement {
 		if (this.failures.reviewPostponed() || this.ledgers.all().stream().anyMatch(Ledger::waitsForCommit)) {
 			this.returned.hurry();
 		}
+		this.ledgers.all().forEach((ledger) -> ledger.interventions.advance(now));
 		this.runQueue.unpark(now);
 		this.ledgers.probers.forEach((prober) -> prober.waitlist.advance(now));
 		if (finished() != this.finished || !hasDueRecords(now) || this.sleepUntil > now) {
@@ -433,8 +434,7 @@ public final class Settlement {
 	 * @return whether some have to be read again
 	 */
 	public synchronized boolean needsRereading() {
-		return count(State.REMOVED) > 0
-				|| this.ledgers.all().stream().anyMatch((ledger) -> !ledger.paused && !ledger.reloads.wanted.isEmpty());
+		return count(State.REMOVED) > 0 || this.ledgers.all().stream().anyMatch((ledger) -> ledger.reloads.isNeeded());
 	}
 
 	/**

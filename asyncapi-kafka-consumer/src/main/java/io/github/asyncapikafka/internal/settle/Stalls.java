@@ -23,7 +23,7 @@ final class Stalls {
 			for (State state : WATCHED) {
 				Delivery oldest = ledger.oldest(state);
 				boolean excused = !state.isInCall() && state != State.UNCOMMITTED
-						&& (ledger.paused || ledger.outage.holds());
+						&& (ledger.isPaused() || ledger.outage.holds());
 				if (oldest != null && !excused && waitsSince(oldest, lastProgress) < before) {
 					return oldest;
 				}

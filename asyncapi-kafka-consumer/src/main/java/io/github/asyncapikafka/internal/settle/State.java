@@ -36,6 +36,9 @@ public enum State {
 	/** It has failed, retention has then removed it, and its copy is being looked for. */
 	REMOVED,
 
+	/** An operator has given it up, and it waits for its turn to go to the DLQ. */
+	GIVEN_UP,
+
 	/** The listener has it. */
 	RUNNING,
 
@@ -88,20 +91,21 @@ public enum State {
 
 	static {
 		FETCHED.leadsTo(DELAYED, WAITING, PARKED, BEHIND, HELD, HANDLED);
-		DELAYED.leadsTo(WAITING, REFETCHING, HANDLED);
-		WAITING.leadsTo(DECODING, BEHIND, HANDLED);
+		DELAYED.leadsTo(WAITING, REFETCHING, HANDLED, GIVEN_UP);
+		WAITING.leadsTo(DECODING, BEHIND, HANDLED, GIVEN_UP);
 		DECODING.leadsTo(READY, WAITING, HANDLED);
-		READY.leadsTo(RUNNING, BEHIND, WAITING);
-		BEHIND.leadsTo(READY, WAITING, PARKED, REFETCHING, REMOVED, HANDLED);
-		PARKED.leadsTo(WAITING, REFETCHING, REMOVED, HANDLED);
-		REFETCHING.leadsTo(BEHIND, WAITING, REMOVED, HANDLED);
+		READY.leadsTo(RUNNING, BEHIND, WAITING, GIVEN_UP);
+		BEHIND.leadsTo(READY, WAITING, PARKED, REFETCHING, REMOVED, HANDLED, GIVEN_UP);
+		PARKED.leadsTo(WAITING, REFETCHING, REMOVED, HANDLED, GIVEN_UP);
+		REFETCHING.leadsTo(BEHIND, WAITING, REMOVED, HANDLED, GIVEN_UP);
 		REMOVED.leadsTo(FORWARDING, HANDLED);
+		GIVEN_UP.leadsTo(FORWARDING, REMOVED, HANDLED);
 		RUNNING.leadsTo(OVERDUE, PENDING, UNACKNOWLEDGED, UNCOMMITTED, HANDLED, WAITING, HELD, PARKING, FORWARDING);
 		OVERDUE.leadsTo(PENDING, UNACKNOWLEDGED, UNCOMMITTED, HANDLED, WAITING, HELD, PARKING, FORWARDING);
 		PENDING.leadsTo(UNACKNOWLEDGED, UNCOMMITTED, HANDLED, WAITING, HELD, PARKING, FORWARDING);
 		UNACKNOWLEDGED.leadsTo(HANDLED);
 		UNCOMMITTED.leadsTo(HANDLED, WAITING, PENDING);
-		HELD.leadsTo(WAITING, DECODING, REFETCHING, REMOVED, HANDLED);
+		HELD.leadsTo(WAITING, DECODING, REFETCHING, REMOVED, HANDLED, GIVEN_UP);
 		PARKING.leadsTo(PARKED);
 		FORWARDING.leadsTo(FORWARDED);
 	}
@@ -129,10 +133,10 @@ public enum State {
 	/** Whether it may wait for long, and so does not need its bytes. */
 	boolean isSetAside() {
 		return this == DELAYED || this == HELD || this == BEHIND || this == PARKED || this == REFETCHING
-				|| this == REMOVED;
+				|| this == REMOVED || this == GIVEN_UP;
 	}
 
-	boolean isInCall() {
+	public boolean isInCall() {
 		return this == RUNNING || this == OVERDUE || this == PENDING;
 	}
 

@@ -126,7 +126,7 @@ final class Waitlist {
 
 	private long endOfRest() {
 		for (Ledger ledger : this.ledgers) {
-			if (!ledger.paused && ledger.waiting.size() + ledger.count(State.READY) > 0) {
+			if (!ledger.isPaused() && ledger.waiting.size() + ledger.count(State.READY) > 0) {
 				return this.restUntil;
 			}
 		}
@@ -135,7 +135,7 @@ final class Waitlist {
 
 	private boolean hasWoken() {
 		return this.ledgers.stream()
-			.anyMatch((ledger) -> !ledger.paused && ledger.woken.size() + ledger.reloads.woken > 0);
+			.anyMatch((ledger) -> !ledger.isPaused() && ledger.woken.size() + ledger.reloads.woken > 0);
 	}
 
 	@Nullable Delivery firstDue(long now) {
@@ -153,7 +153,7 @@ final class Waitlist {
 	@Nullable Delivery nextInTurn(long now) {
 		for (int left = this.byTurn.size(); left > 0; left--) {
 			Delivery first = Objects.requireNonNull(this.byTurn.first());
-			if (first.hold().notBefore() <= now && !first.ledger.paused) {
+			if (first.hold().notBefore() <= now && !first.ledger.isPaused()) {
 				this.nextProbe = now + PROBE_MILLIS;
 				return first;
 			}

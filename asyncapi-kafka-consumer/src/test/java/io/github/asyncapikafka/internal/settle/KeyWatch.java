@@ -37,7 +37,7 @@ final class KeyWatch {
 		Order previous = this.last.put(key, order);
 		for (Order earlier : topic.log(order.partition).subList(0, (int) order.offset)) {
 			boolean skipped = previous != null && earlier.offset > previous.offset
-					&& earlier.kind == SimulatedTopic.Kind.HEALTHY;
+					&& earlier.kind == SimulatedTopic.Kind.HEALTHY && !earlier.givenUp;
 			Simulation.check(
 					earlier.key != order.key || earlier.removed
 							|| (!skipped && (earlier.finished || earlier.succeeded || company.contains(earlier))),

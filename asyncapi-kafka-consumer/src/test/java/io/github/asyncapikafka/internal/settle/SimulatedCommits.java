@@ -126,7 +126,7 @@ final class SimulatedCommits {
 		Copy copy = this.copies.get(this.random.nextInt(this.copies.size()));
 		Delivery delivery = copy.delivery();
 		Order order = this.topic.order(delivery);
-		check(order.isFaulty() || order.removed || !delivery.ledger.order.letsRecordsWait()
+		check(order.isFaulty() || order.removed || order.givenUp || !delivery.ledger.order.letsRecordsWait()
 				|| delivery.failedAt() - order.waitsSince >= SimulatedSettings.MAX_HOLD,
 				() -> order + " has spent an attempt in an outage");
 		boolean acknowledged;
@@ -167,7 +167,8 @@ final class SimulatedCommits {
 		stored.forEach((partition, commit) -> offsets.put(partition, commit.join()));
 		boolean committed = !strikes(8);
 		if (committed) {
-			finishing.forEach((delivery) -> this.topic.finishInTransaction(delivery, this.settings.ordered()));
+			finishing.forEach((delivery) -> this.topic.finishInTransaction(delivery,
+					this.settings.ordered() && !delivery.isGivenUp()));
 			store(offsets);
 		}
 		return new Answer(finishing, offsets, committed, !strikes(30));

@@ -31,6 +31,8 @@ final class SimulatedListener {
 
 	private final SimulatedCommits commits;
 
+	private final SimulatedOperator operator;
+
 	private final SimulatedTicker ticker;
 
 	private final Random random;
@@ -39,10 +41,11 @@ final class SimulatedListener {
 	long downUntil;
 
 	SimulatedListener(SimulatedSettings settings, SimulatedTopic topic, SimulatedCommits commits,
-			SimulatedTicker ticker, Random random) {
+			SimulatedOperator operator, SimulatedTicker ticker, Random random) {
 		this.settings = settings;
 		this.topic = topic;
 		this.commits = commits;
+		this.operator = operator;
 		this.ticker = ticker;
 		this.random = random;
 	}
@@ -91,7 +94,9 @@ final class SimulatedListener {
 		Order order = this.topic.order(delivery);
 		check(delivery.wire().timestamp() == order.due, () -> order + " ran after its topic was deleted");
 		check(!order.finished || order.mayRepeat, () -> order + " ran again without a fault");
-		check(order.due <= now && (order.notBefore <= now || order.mayRepeat) && delivery.due() <= now,
+		this.operator.runs(delivery, order);
+		check(order.hurried
+				|| (order.due <= now && (order.notBefore <= now || order.mayRepeat) && delivery.due() <= now),
 				() -> order + " ran early");
 		check(!consumer.assignment().paused().contains(order.partition), () -> order + " ran while paused");
 		check(delivery.wire().offset() == order.offset, () -> order + " ran without its bytes");

@@ -200,6 +200,12 @@ final class SimulatedTopic {
 		/** Whether compaction or retention has removed it. */
 		boolean removed;
 
+		/** Whether an operator has asked for it to go to the DLQ. */
+		boolean givenUp;
+
+		/** Whether an operator has asked for it to run before it is due. */
+		boolean hurried;
+
 		/** Whether a stored position has said that it waits. */
 		boolean named;
 

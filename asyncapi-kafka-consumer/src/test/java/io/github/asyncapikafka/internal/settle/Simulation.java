@@ -49,6 +49,8 @@ public final class Simulation {
 
 	private final SimulatedCommits commits;
 
+	private final SimulatedOperator operator;
+
 	private final SimulatedListener listener;
 
 	/** Whether it has no seek and no new topic, so that order is checked to its end. */
@@ -63,7 +65,9 @@ public final class Simulation {
 		this.topic = new SimulatedTopic(1 + this.random.nextInt(this.random.nextBoolean() ? 3 : 12));
 		this.reader = new SimulatedReader(this.topic, this.random);
 		this.commits = new SimulatedCommits(this.settings, this.topic, this.reader, this.ticker, this.random);
-		this.listener = new SimulatedListener(this.settings, this.topic, this.commits, this.ticker, this.random);
+		this.operator = new SimulatedOperator(this.topic, seed);
+		this.listener = new SimulatedListener(this.settings, this.topic, this.commits, this.operator, this.ticker,
+				this.random);
 		this.spared = (this.settings.ordered() || this.settings.transactional()) && this.random.nextInt(4) > 0;
 		this.topic.journal.denied = this.settings.journal() == Journal.DENIED;
 		startInstance();
@@ -88,7 +92,9 @@ public final class Simulation {
 				this.topic.produce(this.random, this.settings.delay(), this.ticker.now);
 			}
 			work();
+			this.operator.act(this.consumers.get(step % this.consumers.size()));
 		}
+		this.operator.resume();
 		this.commits.calm = true;
 		this.commits.copiesRejected = false;
 		this.topic.journal.denied = false;
@@ -197,6 +203,7 @@ public final class Simulation {
 				if (this.random.nextInt(3) == 0) {
 					this.commits.lostPartition = true;
 					this.topic.moved = true;
+					this.operator.forget();
 					this.topic.recreate();
 					this.reader.positions.clear();
 					this.topic.partitions.forEach((each) -> owner(each).recreated(each));
@@ -290,7 +297,8 @@ public final class Simulation {
 
 	private void startInstance() {
 		this.attempt = new SimulatedAttempt((this.settings.delay() > 0) ? 2 : 1, this.settings.attempts(),
-				this.settings.delay(), this.settings.ordered(), new Outage(3, SimulatedSettings.MAX_HOLD),
+				this.settings.delay(), this.settings.ordered(),
+				new Outage(3, SimulatedSettings.MAX_HOLD, this.operator.start()),
 				(this.random.nextInt(6) == 0) ? new RateLimit(4000) : RateLimit.NONE);
 		this.ticker.wallOffset = SimulatedAttempt.WALL_OFFSET;
 		this.consumers.clear();

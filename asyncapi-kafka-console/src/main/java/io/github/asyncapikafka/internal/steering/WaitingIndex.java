@@ -1,0 +1,320 @@
+package io.github.asyncapikafka.internal.steering;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+import io.github.asyncapikafka.deadletter.WaitingRecord;
+import io.github.asyncapikafka.internal.client.KafkaClients;
+import io.github.asyncapikafka.internal.client.Reading;
+import io.github.asyncapikafka.internal.index.OperationQueue;
+import io.github.asyncapikafka.internal.inspection.AdminQueries;
+import io.github.asyncapikafka.internal.inspection.Answers;
+import io.github.asyncapikafka.internal.inspection.Deadline;
+import io.github.asyncapikafka.internal.inspection.TopicOffsets;
+import io.github.asyncapikafka.internal.position.JournalPointer;
+import io.github.asyncapikafka.internal.position.Position;
+import io.github.asyncapikafka.internal.position.StoredPosition;
+import io.github.asyncapikafka.internal.position.UnreadablePositionException;
+import io.github.asyncapikafka.internal.settle.Directive;
+import io.github.asyncapikafka.internal.wire.RecordPlace;
+import io.github.asyncapikafka.topology.Chain;
+import io.github.asyncapikafka.topology.Operation;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the waiting records of one operation from what its consumers have stored, so any
+ * instance can answer for all. In the main topic they are those that a position names. In
+ * a retry topic they are all that are not finished. Each record is read only once.
+ */
+final class WaitingIndex {
+
+	private static final Duration IDLE = Duration.ofMinutes(5);
+
+	/** An index takes at most an eighth of the heap. */
+	private static final long CAPACITY = Runtime.getRuntime().maxMemory() / 8 / RecordFacts.BYTES_EACH;
+
+	private static final long CLOCK_SKEW_MILLIS = 60_000;
+
+	private final Map<TopicPartition, PartitionFacts> partitions = new HashMap<>();
+
+	private volatile Deadline kept = Deadline.in(IDLE);
+
+	boolean isIdle() {
+		return this.kept.hasPassed();
+	}
+
+	/**
+	 * Return what waits now.
+	 * @param giveUp says when what has been read will do
+	 */
+	synchronized Result read(OperationQueue queue, KafkaClients clients, BooleanSupplier giveUp) {
+		this.kept = Deadline.in(IDLE);
+		return new Pass(queue, clients, giveUp).run();
+	}
+
+	private boolean isFull() {
+		return this.partitions.values().stream().mapToLong((each) -> each.records.size()).sum() >= CAPACITY;
+	}
+
+	/**
+	 * The waiting records.
+	 *
+	 * @param waiters the records, in no order
+	 * @param exact whether they are all
+	 */
+	record Result(List<Waiter> waiters, boolean exact) {
+	}
+
+	/** What is remembered of one partition. */
+	private static final class PartitionFacts {
+
+		private final NavigableMap<Long, RecordFacts> records = new TreeMap<>();
+
+		private final Uuid topicId;
+
+		private @Nullable OffsetAndMetadata commit;
+
+		private Position position = Position.NONE;
+
+		/** In a retry topic, the stretch that has been read. */
+		private long from;
+
+		private long to;
+
+		PartitionFacts(Uuid topicId) {
+			this.topicId = topicId;
+		}
+
+		/** Return whether a record has yet to be finished. */
+		boolean isUnfinished(long offset) {
+			return offset >= this.position.end() || entry(offset) != null;
+		}
+
+		Position.@Nullable Entry entry(long offset) {
+			List<Position.Entry> entries = this.position.entries();
+			int found = Collections.binarySearch(entries, Position.Entry.run(offset, 1),
+					Comparator.comparingLong(Position.Entry::offset));
+			int index = (found >= 0) ? found : -found - 2;
+			return (index >= 0 && offset < entries.get(index).end()) ? entries.get(index) : null;
+		}
+
+	}
+
+	/** One look at the operation. */
+	private final class Pass {
+
+		private final List<Waiter> waiters = new ArrayList<>();
+
+		/** The latest copy of each record that waits for a retry in the main topic. */
+		private final Map<RecordPlace, RecordFacts> traces = new HashMap<>();
+
+		private final OperationQueue queue;
+
+		private final Chain chain;
+
+		private final KafkaClients clients;
+
+		private final OffsetReader reader;
+
+		private final Answers<String, Map<TopicPartition, OffsetAndMetadata>> commits;
+
+		private final Answers<String, TopicOffsets> topics;
+
+		private boolean exact = true;
+
+		Pass(OperationQueue queue, KafkaClients clients, BooleanSupplier giveUp) {
+			this.queue = queue;
+			this.chain = Objects.requireNonNull(queue.operation().chain());
+			this.clients = clients;
+			this.reader = new OffsetReader(clients, Reading.INDEX, () -> giveUp.getAsBoolean() || isFull());
+			String group = queue.scope().groupId();
+			// Commits are read first, so that they name nothing beyond the topics' ends
+			this.commits = new AdminQueries(clients.admin()).committed(List.of(group, Operation.retryGroup(group)));
+			this.topics = TopicOffsets.read(clients.admin(),
+					Stream
+						.concat(Stream.of(queue.scope().topic(), queue.journal()),
+								this.chain.retries().stream().map(Chain.Retry::topic))
+						.toList());
+		}
+
+		Result run() {
+			String main = this.queue.scope().topic();
+			Map<TopicPartition, PartitionFacts> mainPartitions = positions(main, this.queue.scope().groupId());
+			Map<String, Long> firstFailures = new HashMap<>();
+			mainPartitions.forEach((partition, facts) -> readMain(partition, facts, firstFailures));
+			for (int retry = 0; retry < this.chain.retries().size(); retry++) {
+				readRetries(retry, firstFailures.get(this.chain.retries().get(retry).topic()));
+			}
+			mainPartitions.values().forEach(this::addMain);
+			return new Result(this.waiters, this.exact);
+		}
+
+		/**
+		 * Return a topic's partitions that have records, each with its stored position.
+		 */
+		private Map<TopicPartition, PartitionFacts> positions(String name, String group) {
+			TopicOffsets topic = this.topics.get(name);
+			Map<TopicPartition, PartitionFacts> own = new HashMap<>();
+			for (int number : topic.ends().keySet()) {
+				TopicPartition partition = new TopicPartition(name, number);
+				OffsetAndMetadata commit = this.commits.get(group).get(partition);
+				PartitionFacts facts = WaitingIndex.this.partitions.get(partition);
+				if (facts == null || !topic.continues(facts.topicId, number, facts.to)
+						|| ((commit != null) ? commit.offset() : 0) < facts.position.offset()) {
+					facts = new PartitionFacts(topic.topicId());
+					WaitingIndex.this.partitions.put(partition, facts);
+				}
+				if (commit != null && !commit.equals(facts.commit)) {
+					readPosition(facts, commit);
+				}
+				own.put(partition, facts);
+			}
+			return own;
+		}
+
+		private void readPosition(PartitionFacts facts, OffsetAndMetadata commit) {
+			try {
+				facts.position = StoredPosition.read(commit, facts.topicId::toString, this::chunks).position();
+				facts.commit = commit;
+			}
+			catch (UnreadablePositionException ex) {
+				facts.position = Position.at(commit.offset());
+				this.exact = false;
+			}
+		}
+
+		private Map<String, byte[]> chunks(JournalPointer pointer) {
+			Map<String, byte[]> chunks = new HashMap<>();
+			TopicOffsets journal = this.topics.values().get(this.queue.journal());
+			new OffsetReader(this.clients, Reading.JOURNAL, () -> false).read(
+					new TopicPartition(this.queue.journal(), 0), (from) -> Math.max(from, pointer.first()),
+					Math.min(pointer.last() + 1, (journal != null) ? journal.end(0) : 0),
+					(record) -> pointer.collect(record, chunks));
+			return chunks;
+		}
+
+		/**
+		 * Read the records that a position names, as far as they are new.
+		 * @param firstFailures is given, for each retry topic, a time before which it has
+		 * no copy of them
+		 */
+		private void readMain(TopicPartition partition, PartitionFacts facts, Map<String, Long> firstFailures) {
+			TopicOffsets topic = this.topics.get(partition.topic());
+			List<Position.Entry> named = facts.position.entries().stream().filter((entry) -> !entry.isRun()).toList();
+			long[] offsets = named.stream().mapToLong(Position.Entry::offset).toArray();
+			facts.records.keySet().removeIf((offset) -> Arrays.binarySearch(offsets, offset) < 0);
+			long[] missing = Arrays.stream(offsets)
+				.filter((offset) -> offset >= topic.start(partition.partition()) && !facts.records.containsKey(offset))
+				.toArray();
+			long end = topic.end(partition.partition());
+			this.exact &= this.reader.read(partition, OffsetReader.among(missing), end,
+					(record) -> facts.records.put(record.offset(), RecordFacts.ofMain(record))) == end;
+			for (Position.Entry entry : named) {
+				RecordFacts record = (entry.attempt() > 1) ? facts.records.get(entry.offset()) : null;
+				Chain.Retry retry = (record != null) ? retry(entry.attempt()) : null;
+				if (record != null && retry != null) {
+					long failedAt = entry.ownDelay() ? record.time() : entry.due() - retry.delay().toMillis();
+					firstFailures.merge(retry.topic(), Math.max(0, failedAt - CLOCK_SKEW_MILLIS), Math::min);
+				}
+			}
+		}
+
+		private Chain.@Nullable Retry retry(int attempt) {
+			return (attempt > 1 && !this.chain.retries().isEmpty()) ? this.chain.retry(attempt) : null;
+		}
+
+		private void readRetries(int retry, @Nullable Long firstFailure) {
+			String name = this.chain.retries().get(retry).topic();
+			TopicOffsets topic = this.topics.get(name);
+			Map<TopicPartition, PartitionFacts> own = positions(name,
+					Operation.retryGroup(this.queue.scope().groupId()));
+			Map<TopicPartition, Long> firstTraces = (firstFailure == null) ? Map.of()
+					: new AdminQueries(this.clients.admin())
+						.offsets(own.keySet(), OffsetSpec.forTimestamp(firstFailure))
+						.values();
+			own.forEach((partition, facts) -> {
+				long trace = firstTraces.getOrDefault(partition, -1L);
+				long from = Math.max(topic.start(partition.partition()),
+						Math.min(facts.position.offset(), (trace >= 0) ? trace : Long.MAX_VALUE));
+				facts.to = (from < facts.from) ? from : Math.max(from, facts.to);
+				facts.from = from;
+				Predicate<RecordFacts> needed = (record) -> record.place().offset() >= from
+						&& (record.isTrace() || facts.isUnfinished(record.place().offset()));
+				facts.records.values().removeIf(needed.negate());
+				long end = topic.end(partition.partition());
+				long next = facts.to;
+				facts.to = this.reader.read(partition, (offset) -> Math.max(offset, next), end,
+						(record) -> Stream.of(RecordFacts.ofCopy(record, this.queue.scope().topic(), this.chain, retry))
+							.filter(needed)
+							.forEach((each) -> facts.records.put(record.offset(), each)));
+				this.exact &= facts.to == end;
+				facts.records.values().forEach((record) -> addCopy(record, facts, name));
+			});
+		}
+
+		private void addCopy(RecordFacts record, PartitionFacts facts, String topic) {
+			if (record.isTrace()) {
+				this.traces.merge(record.origin(), record,
+						(one, other) -> (one.writtenAt() > other.writtenAt()) ? one : other);
+				return;
+			}
+			Position.Entry entry = facts.entry(record.place().offset());
+			Position.Wait hold = (entry != null) ? entry.waiting() : null;
+			this.waiters.add((hold != null)
+					? new Waiter(record.place(), record, WaitingRecord.State.DEPENDENCY, null, record.attempt(),
+							hold.due(), hold, null, Directive.stage(1, hold.failures()))
+					: new Waiter(record.place(), record, WaitingRecord.State.RETRY, topic, record.attempt(),
+							record.due(), null, null, 0));
+		}
+
+		private void addMain(PartitionFacts facts) {
+			Map<Integer, Long> firstOfKey = new HashMap<>();
+			for (Position.Entry entry : facts.position.entries()) {
+				Long first = (entry.keyHash() != 0) ? firstOfKey.putIfAbsent(entry.keyHash(), entry.offset()) : null;
+				RecordFacts record = entry.isRun() ? null : facts.records.get(entry.offset());
+				if (record != null) {
+					addMain(entry, record, first);
+				}
+			}
+		}
+
+		/** Add a record, unless it is the first of its key and about to run. */
+		private void addMain(Position.Entry entry, RecordFacts record, @Nullable Long first) {
+			Position.Wait hold = entry.waiting();
+			Chain.Retry retry = retry(entry.attempt());
+			int stage = Directive.stage(entry.attempt(), (hold != null) ? hold.failures() : 0);
+			if (first != null) {
+				this.waiters.add(new Waiter(record.place(), record, WaitingRecord.State.KEY, null, entry.attempt(), 0,
+						null, first, stage));
+			}
+			// One that has waited out keeps its wait, with the time of its retry
+			else if (entry.attempt() > 1 && (hold == null || hold.due() == entry.due())) {
+				this.waiters.add(new Waiter(record.place(), this.traces.getOrDefault(record.place(), record),
+						WaitingRecord.State.RETRY, (retry != null) ? retry.topic() : null, entry.attempt(), entry.due(),
+						null, null, stage));
+			}
+			else if (hold != null) {
+				this.waiters.add(new Waiter(record.place(), record, WaitingRecord.State.DEPENDENCY, null,
+						entry.attempt(), hold.due(), hold, null, stage));
+			}
+		}
+
+	}
+
+}
