@@ -31,7 +31,8 @@ class SimulationTests {
 
 	@Test
 	void everyScheduleKeepsThePromise() {
-		assertThatCode(() -> LongStream.range(0, SCHEDULES).forEach(Simulation::run)).doesNotThrowAnyException();
+		assertThatCode(() -> LongStream.range(0, SCHEDULES).parallel().forEach(Simulation::run))
+			.doesNotThrowAnyException();
 	}
 
 	@ParameterizedTest
