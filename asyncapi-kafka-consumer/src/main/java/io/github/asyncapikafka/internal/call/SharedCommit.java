@@ -11,6 +11,7 @@ import io.github.asyncapikafka.internal.settle.ReturnedCall;
 import io.github.asyncapikafka.internal.settle.ReturnedCalls;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,7 +72,8 @@ final class SharedCommit {
 			return this.offsets.exclusively(() -> commit(steps)).orElse(null);
 		}
 		catch (RuntimeException ex) {
-			if (this.sends == null || !this.sends.areAnswered() || !abort(steps)) {
+			// An abort would only queue behind a step that has timed out
+			if (ex instanceof TimeoutException || this.sends == null || !this.sends.areAnswered() || !abort(steps)) {
 				this.producer.discard();
 			}
 			return ex;
