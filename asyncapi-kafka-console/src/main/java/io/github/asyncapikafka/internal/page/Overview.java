@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.internal.page;
 
+import java.time.Instant;
 import java.util.Map;
 
 import io.github.asyncapikafka.cluster.ClusterMonitor;
@@ -27,6 +28,7 @@ record Overview(String application, Topology topology, Flows flows, ClusterMonit
 		ObjectNode json = JsonMapper.shared()
 			.createObjectNode()
 			.put("application", this.application)
+			.put("now", Instant.now().toString())
 			.put("readOnly", readOnly);
 		Map<String, Flows.Flow> flows = this.flows.flows();
 		ArrayNode operations = json.putArray("operations");
@@ -42,7 +44,7 @@ record Overview(String application, Topology topology, Flows flows, ClusterMonit
 			.forEach((topic, command) -> missing.addObject().put("topic", topic).put("command", command));
 		ArrayNode problems = json.putArray("problems");
 		ArrayNode warnings = json.putArray("warnings");
-		this.flows.findings().forEach(warnings::add);
+		this.flows.findings().forEach(json.putArray("findings")::add);
 		ArrayNode drifts = json.putArray("drift");
 		ClusterStatus status = this.monitor.status();
 		if (status != null) {

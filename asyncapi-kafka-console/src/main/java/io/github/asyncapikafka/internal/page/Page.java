@@ -1,13 +1,10 @@
 package io.github.asyncapikafka.internal.page;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
@@ -17,7 +14,6 @@ import org.springframework.boot.actuate.endpoint.OperationType;
 import org.springframework.boot.actuate.endpoint.web.EndpointMapping;
 import org.springframework.boot.actuate.endpoint.web.ExposableWebEndpoint;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointsSupplier;
-import org.springframework.core.io.ClassPathResource;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.HttpRequest;
@@ -33,8 +29,6 @@ final class Page {
 
 	/** Ahead of Actuator's own mapping. */
 	static final int ORDER = -101;
-
-	private static final String RESOURCES = "io/github/asyncapikafka/internal/page/";
 
 	static final Map<String, String> HEADERS = Map.of("Content-Security-Policy",
 			"default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; "
@@ -56,7 +50,6 @@ final class Page {
 			.toList();
 		this.paths = exposed.stream()
 			.map((endpoint) -> new EndpointMapping(basePath).createSubPath(endpoint.getRootPath()))
-
 			.toList();
 		this.readOnly = exposed.stream()
 			.flatMap((endpoint) -> endpoint.getOperations().stream())
@@ -98,28 +91,15 @@ final class Page {
 	 */
 	byte[] content(Part part, Map<String, String> csrf) {
 		String text = switch (part) {
-			case DOCUMENT -> read("page.html");
-			case STYLE -> read("page.css");
-			// One module, whose files share a scope
-			case SCRIPT -> Stream.of("dom", "format", "api", "actions", "overview", "letters", "letter", "app")
-				.map((name) -> read(name + ".js"))
-				.collect(Collectors.joining("\n"));
+			case DOCUMENT -> PageFiles.document();
+			case STYLE -> PageFiles.style();
+			case SCRIPT -> PageFiles.script();
 			case OVERVIEW -> JsonMapper.shared().writeValueAsString(this.overview.describe(this.readOnly));
 			case CSRF -> JsonMapper.shared().writeValueAsString(csrf);
 			case REFUSAL -> "{\"reason\":\"A POST with a body takes no query parameters. "
 					+ "Put all of its arguments in the body, and those of a DELETE in the query.\"}";
 		};
 		return text.getBytes(StandardCharsets.UTF_8);
-	}
-
-	private static String read(String name) {
-		try {
-			return new ClassPathResource(RESOURCES + name, Page.class.getClassLoader())
-				.getContentAsString(StandardCharsets.UTF_8);
-		}
-		catch (IOException ex) {
-			throw new UncheckedIOException(ex);
-		}
 	}
 
 }

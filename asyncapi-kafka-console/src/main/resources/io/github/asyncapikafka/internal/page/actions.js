@@ -1,11 +1,31 @@
-// Confirms an action, shows it while it runs, and lists past ones.
+// The actions that take a selection of letters or of waiting records. Each is confirmed with its dry run's count.
+
+import { apiAddress, post, read } from './api.js';
+import { confirmation, reasonField } from './dialog.js';
+import { clearNotices, notify } from './dock.js';
+import { h } from './dom.js';
+import { count, number } from './format.js';
+import { KINDS } from './outcome.js';
+import { perform } from './progress.js';
+import { query } from './route.js';
+import { selectionText } from './selection.js';
+import { button, field } from './widgets.js';
 
 const EFFECTS = {
 	replay: 'They go straight to this operation’s listener. No other group sees them.',
 	discard: 'They stay in the DLQ, and can be restored.',
 	restore: 'They become pending again. Nothing is run.',
 	export: 'They are saved as JSON Lines, and stay as they are.',
+	'retry-now': 'They run without waiting for their due time. One that fails again may spend an attempt.',
+	'give-up': 'They go to the DLQ without another attempt, which frees their keys. They can be replayed from there.',
 };
+
+const NOTHING = {
+	letter: 'No letter matches any more. Another action may have taken them: see the history.',
+	record: 'No record that matches is waiting any more.',
+};
+
+const BEHIND_KEY = ' One that waits behind its key is left out, and follows by itself.';
 
 const ACTIONS_BY_STATE = {
 	pending: ['replay', 'discard'],
@@ -14,143 +34,93 @@ const ACTIONS_BY_STATE = {
 	replayed: ['replay'],
 };
 
-const REPLAY_WARNINGS = {
+/** These need a reason, and have a red button. */
+const DRASTIC = ['discard', 'give-up'];
+
+export const REPLAY_WARNINGS = {
 	replayed: ' These have been replayed before, and will run again.',
 	uncertain: ' These may have been replayed or discarded before, and will run all the same.',
 };
 
-/** How long the confirmation stays open for a refusal, before it makes way for the progress. */
-const REFUSAL_MILLIS = 1000;
+export const scopeOf = (operation, selection) =>
+	h('div', { class: 'scope' }, h('strong', {}, operation), selection && selectionText(selection));
 
-function showRefusal(error) {
-	const notice = document.getElementById('refusal');
-	fill(notice, problem(error.message, ' ', button('Dismiss', () => fill(notice))));
-}
-
-function actionButtons(status, operation, selection, what, prominent = true) {
-	const changes = status.readOnly ? [] : ACTIONS_BY_STATE[selection.state ?? 'pending'] ?? [];
-	// The selection is spelt out, or a refresh would keep buttons that look the same and take other letters
-	return h('span', { class: 'actions', 'data-selection': query(selection) }, [...changes, 'export'].map((action) =>
-		button(capital(action), () => confirmAction(operation, action, selection, what), {
-			class: action === changes[0] && (prominent ? 'primary' : 'first'),
-			'aria-label': `${capital(action)} ${what}`,
-		})));
-}
-
-/** An export's is a GET, which read-only access allows. */
+/** An export's dry run is a GET, which read-only access allows. */
 const dryRun = (operation, action, selection) => (action === 'export'
-	? get(apiAddress(operation, '/export', { ...selection, dryRun: true }))
-	: write('POST', operation, { ...selection, action, dryRun: true }));
+	? read(operation, '/export', { ...selection, dryRun: true })
+	: post(operation, { ...selection, action, dryRun: true }));
 
-/** Left to the browser, which streams it to a file however large it is. */
-const download = (operation, snapshot) =>
-	h('a', { href: apiAddress(operation, '/export', { snapshot }), download: `${operation}.jsonl` }).click();
-
-async function confirmAction(operation, action, selection, what) {
-	const summary = h('p', { role: 'status' }, 'Counting…');
-	const refusal = h('div', { role: 'alert' });
-	const reason = h('input', { name: 'reason', maxlength: 2000, required: action === 'discard', autocomplete: 'off' });
-	const rate = h('input', { name: 'rate', type: 'number', min: 0.1, step: 'any', placeholder: 'No limit' });
-	const confirm = h('button', { class: action === 'discard' ? 'danger' : 'primary', disabled: true }, capital(action));
-	const dialog = h('dialog', { 'aria-labelledby': 'confirmation', close },
-		h('form', { submit },
-			h('h2', { id: 'confirmation' }, `${capital(action)} ${what}`),
-			summary,
-			h('p', { class: 'scope' }, `${operation} · ${selectionText(selection)}`),
-			action !== 'export' && field(action === 'discard' ? 'Reason' : 'Reason (optional)', reason),
-			action === 'replay' && field('Records a second', rate),
-			refusal,
-			h('div', { class: 'actions' }, confirm, button('Cancel', () => dialog.close()))));
-	const opener = document.activeElement;
-	let snapshot;
-
-	function close() {
-		dialog.remove();
-		// A refresh may have replaced the button meanwhile
-		refocus(document.getElementById('view'), opener);
+/** The download is left to the browser, which streams it to a file however large it is. */
+async function download(operation, { snapshot, records: counted }) {
+	const { records } = await dryRun(operation, 'export', { snapshot });
+	if (records === 0) {
+		throw new Error('Nothing was exported, since another action has taken these letters meanwhile.');
 	}
-
-	async function submit(event) {
-		event.preventDefault();
-		if (action === 'export') {
-			download(operation, snapshot);
-			dialog.close();
-			return;
-		}
-		confirm.disabled = true;
-		fill(document.getElementById('refusal'));
-		const makeWay = setTimeout(() => { dialog.close(); refresh(); }, REFUSAL_MILLIS);
-		try {
-			await write('POST', operation, {
-				action,
-				snapshot,
-				state: selection.state,
-				reason: reason.value.trim() || undefined,
-				rate: rate.value || undefined,
-			});
-			dialog.close();
-		}
-		catch (error) {
-			clearTimeout(makeWay);
-			confirm.disabled = false;
-			if (dialog.open) {
-				fill(refusal, problem(error.message));
-			}
-			else {
-				showRefusal(error);
-			}
-		}
-		refresh();
-	}
-
-	document.body.append(dialog);
-	dialog.showModal();
-	try {
-		const preview = await dryRun(operation, action, selection);
-		snapshot = preview.snapshot;
-		if (preview.records === 0) {
-			fill(summary, 'No letter matches any more.');
-			return;
-		}
-		fill(summary, h('strong', {}, count(preview.records, 'letter')), `, and none that arrives later. ${EFFECTS[action]}`,
-			action === 'replay' && REPLAY_WARNINGS[selection.state]);
-		fill(confirm, `${capital(action)} ${count(preview.records, 'letter')}`);
-		confirm.disabled = false;
-		if (action === 'export') {
-			confirm.focus();
-		}
-	}
-	catch (error) {
-		fill(summary);
-		fill(refusal, problem(error.message));
-	}
+	const file = `${operation}.jsonl`;
+	h('a', { href: apiAddress(operation, '/export', { snapshot }), download: file }).click();
+	clearNotices();
+	notify('export', {
+		tone: records < counted ? 'warn' : 'good',
+		text: () => h('p', {}, `Your browser is saving ${count(records, 'letter')} as ${file}.`,
+			records < counted && ` Another ${number(counted - records)} had been taken by another action meanwhile.`),
+	});
 }
 
-const actionBadge = (action) =>
-	badge(action.state, { running: 'busy', done: 'good', stopped: 'warn', failed: 'bad' }[action.state]);
-
-const actionCounts = (action) => `${number(action.records)} of ${count(action.total, 'letter')}`
-	+ (action.action === 'replay' ? `: ${number(action.succeeded)} succeeded, ${number(action.failed)} failed` : '');
-
-function lastAction(status, operation) {
-	const action = operation.backlog.lastAction;
-	const running = action?.state === 'running';
-	const stop = () => write('DELETE', operation.id).catch(showRefusal).then(refresh);
-	return action && h('div', { class: 'last-action' },
-		actionBadge(action),
-		h('span', {}, `${capital(action.action)} by ${action.principal}, ${actionCounts(action)}`),
-		running ? h('progress', { max: action.total || 1, value: action.records, 'aria-label': 'Progress' })
-			: h('span', { class: 'quiet' }, time(action.endedAt)),
-		running && !status.readOnly && button('Stop', stop, { class: 'danger', 'aria-label': `Stop ${operation.id}` }),
-		action.problem && h('span', { class: 'quiet' }, action.problem));
+async function preview(operation, action, selection) {
+	const { name, noun } = KINDS[action];
+	const { records, snapshot } = await dryRun(operation, action, selection);
+	const caveat = action === 'replay' ? REPLAY_WARNINGS[selection.state] : action === 'retry-now' && BEHIND_KEY;
+	return records === 0 ? { summary: [NOTHING[noun], action === 'retry-now' && caveat] } : {
+		records,
+		snapshot,
+		label: action === 'retry-now' ? `Retry ${count(records, noun)} now` : `${name} ${count(records, noun)}`,
+		summary: [h('strong', {}, count(records, noun)), `, and none that arrives later. ${EFFECTS[action]}`, caveat],
+	};
 }
 
-const actionTable = (actions) => table('history', ['Started', 'Who', 'Action', 'Result', 'Reason', 'Selection'],
-	actions.map((action) => [
-		time(action.startedAt),
-		action.principal,
-		capital(action.action),
-		[actionBadge(action), ' ', actionCounts(action), action.problem && h('p', { class: 'quiet' }, action.problem)],
-		action.reason !== action.problem && action.reason,
-		selectionText(action.selection),
-	]));
+const rateField = (value) => field('Records a second',
+	h('input', { name: 'rate', value, type: 'number', min: 0.1, step: 'any', placeholder: 'No limit' }));
+
+const titleOf = (action, what) => (action === 'retry-now' ? `Retry ${what} now` : `${KINDS[action].name} ${what}`);
+
+/** `what` names the selection in the title, and `taken()` is called once the action has been accepted. */
+function confirmAction(operation, action, selection, what, taken) {
+	async function confirm(values, { snapshot, records }) {
+		await perform(operation, { ...values, action, snapshot },
+			{ counted: records, controls: (result) => undoButton(operation, result) });
+		taken?.();
+	}
+	confirmation({
+		title: titleOf(action, what),
+		scope: scopeOf(operation, selection),
+		tone: DRASTIC.includes(action) ? 'danger' : 'primary',
+		fields: ({ reason, rate }) => [
+			action !== 'export' && reasonField(DRASTIC.includes(action), reason),
+			action === 'replay' && rateField(rate),
+		],
+		preview: () => preview(operation, action, selection),
+		confirm: action === 'export' ? (values, previewed) => download(operation, previewed) : confirm,
+		reopen: () => confirmAction(operation, action, selection, what, taken),
+	});
+}
+
+export function undoButton(operation, { action, id, records }) {
+	const undo = () => confirmAction(operation, 'restore', { takenBy: id }, 'the letters of this discard');
+	return action === 'discard' && records > 0 && button('Undo', undo, { 'aria-label': 'Undo this discard' });
+}
+
+function buttons(operation, actions, selection, what, { first = 'primary', taken } = {}) {
+	// The selection is the key, so that a press which began on one selection's button never ends on another's
+	return h('span', { class: 'actions', 'data-key': query(selection) }, actions.map((action, i) =>
+		button(KINDS[action].name, () => confirmAction(operation, action, selection, what, taken),
+			{ class: i === 0 && actions.length > 1 && first, 'aria-label': titleOf(action, what) })));
+}
+
+/** The options are the class of the `first` button, and `taken()`. */
+export function letterButtons({ readOnly }, operation, selection, what, options) {
+	const changes = readOnly ? [] : ACTIONS_BY_STATE[selection.state ?? 'pending'] ?? [];
+	return buttons(operation, [...changes, 'export'], selection, what, options);
+}
+
+export const waitingButtons = ({ readOnly }, operation, selection, what, options) =>
+	!readOnly && buttons(operation, ['retry-now', 'give-up'], selection, what, options);

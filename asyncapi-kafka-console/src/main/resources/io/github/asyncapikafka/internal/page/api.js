@@ -1,15 +1,13 @@
-// Calls the endpoint. Every address is relative to the page's own, whatever a proxy has put before it.
+// Calls the endpoint. A failure is an Error with a sentence for the reader. It has `isFinal` if asking again would not
+// help, and `isLost` if the request may have been carried out all the same.
 
-const BASE = location.origin + location.pathname.replace(/\/$/, '');
+import { BASE, query } from './route.js';
 
-const SIGN_IN = 'You are no longer signed in. Reload the page to sign in again.';
+const ACTION_MILLIS = 60000;
 
-function query(parameters) {
-	const text = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value != null)).toString();
-	return text && `?${text}`;
-}
+const failure = (message, traits) => Object.assign(new Error(message), traits);
 
-const apiAddress = (operation, view = '', parameters = {}) =>
+export const apiAddress = (operation, view = '', parameters = {}) =>
 	`${BASE}/${operation.split('/').map(encodeURIComponent).join('/')}${view}${query(parameters)}`;
 
 function send(address, { headers, ...options } = {}) {
@@ -19,33 +17,40 @@ function send(address, { headers, ...options } = {}) {
 		headers: { Accept: 'application/json', 'X-Requested-With': 'XMLHttpRequest', ...headers },
 		...options,
 	}).catch(() => {
-		throw new Error('The application does not answer.');
+		throw failure('The application does not answer.', { isLost: true });
 	});
 }
 
 async function answer(response) {
-	if (response.type === 'opaqueredirect' || response.status === 401) {
-		throw new Error(SIGN_IN);
-	}
-	if (response.status === 403) {
-		throw new Error('You are not allowed to do this.');
+	const { status, type, ok } = response;
+	if (type === 'opaqueredirect' || status === 401) {
+		throw failure('You are no longer signed in. Reload the page to sign in again.');
 	}
 	const body = await response.json().catch(() => null);
-	if (!response.ok || !body) {
-		throw new Error(body?.problem ?? body?.reason ?? `The application answered with status ${response.status}.`);
+	// An action that has failed is an answer too, though its status is 503
+	if (body && (ok || body.id)) {
+		return body;
 	}
-	return body;
+	const reason = body?.problem ?? body?.reason;
+	throw failure(
+		reason ?? (status === 403 ? 'You are not allowed to do this.' : `The application answered with status ${status}.`),
+		{ isFinal: [400, 403, 404].includes(status), isLost: !reason && (ok || status >= 500) });
 }
 
-const get = (address, signal) => send(address, { signal }).then(answer);
+export const get = (address, signal) => send(address, { signal }).then(answer);
 
-async function write(method, operation, body) {
-	// Asked for each time, since signing in again changes it
-	const csrf = await get(`${BASE}?part=csrf`);
-	const attempt = (token) => send(apiAddress(operation), {
+export const read = (operation, view, parameters, signal) => get(apiAddress(operation, view, parameters), signal);
+
+async function write(method, address, body) {
+	// The token is asked for each time, since signing in again changes it
+	const csrf = await get(`${BASE}?part=csrf`).catch((error) => {
+		throw failure(`Nothing was sent. ${error.message}`);
+	});
+	const attempt = (token) => send(address, {
 		method,
 		headers: { 'Content-Type': 'application/json', ...(token && { [csrf.header]: token }) },
 		body: body && JSON.stringify(body),
+		signal: AbortSignal.timeout(ACTION_MILLIS),
 	});
 	const response = await attempt(csrf.token);
 	// Spring Security's csrf.spa() takes only the cookie's form of the token in a header
@@ -53,26 +58,6 @@ async function write(method, operation, body) {
 	return answer(cookie && [401, 403].includes(response.status) ? await attempt(cookie) : response);
 }
 
-/** How long a refresh waits for the backlogs. They take longer while a DLQ is read, or the cluster is away. */
-const BACKLOG_MILLIS = 400;
+export const post = (operation, body) => write('POST', apiAddress(operation), body);
 
-let backlogs = null;
-
-let backlogRequest = null;
-
-/** The overview, with each operation's latest backlog. Chains and states come from memory, so they outlast the cluster. */
-async function readStatus() {
-	backlogRequest ??= get(BASE, AbortSignal.timeout(60000)).catch((error) => ({ problem: error.message })).then((found) => {
-		backlogs = found;
-		backlogRequest = null;
-	});
-	const [overview] = await Promise.all([
-		get(`${BASE}?part=overview`, AbortSignal.timeout(10000)),
-		Promise.race([backlogRequest, new Promise((resolve) => { setTimeout(resolve, BACKLOG_MILLIS); })]),
-	]);
-	for (const operation of overview.operations) {
-		operation.backlog = !backlogs ? { counting: true }
-			: backlogs.operations?.[operation.id] ?? { problem: backlogs.problem ?? 'It is not counted.' };
-	}
-	return overview;
-}
+export const stop = (operation, id) => write('DELETE', apiAddress(operation, '', { id }));

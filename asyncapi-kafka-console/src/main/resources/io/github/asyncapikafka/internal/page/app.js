@@ -1,145 +1,101 @@
-// Chooses the view from the address, and keeps it current. The address is all that a view depends on,
-// and it is in the query because a fragment would not survive a login form.
+// Chooses the view from the address, and keeps it current.
 
-const REFRESH_MILLIS = 2000;
+import { clearNotices } from './dock.js';
+import { content, fill, h } from './dom.js';
+import { operationFault, operationView } from './operation.js';
+import { overviewView } from './overview.js';
+import { followActions } from './progress.js';
+import { addressFault, currentRoute, link, onRouteChange, query } from './route.js';
+import { currentStatus, onStatus, refresh } from './status.js';
+import { badge, empty, problem } from './widgets.js';
 
-const BUSY_REFRESH_MILLIS = 500;
+/** A part that begins within this share of the window is in view already. */
+const UPPER_PART = 0.5;
 
-let latestStatus;
+const main = document.getElementById('view');
 
-let updateView;
+let view;
 
 let leaveView = new AbortController();
 
-let refreshes = 0;
+/** The address of the view without its page, which alone can change without a new view. */
+let viewAddress;
 
-let nextRefresh;
-
-/** A view loads again when this has grown, since its own requests will have failed too. */
-let failedRefreshes = 0;
-
-function link(route, text, attributes = {}) {
-	function click(event) {
-		if (!(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey)) {
-			event.preventDefault();
-			go(route);
-		}
-	}
-	return h('a', { href: BASE + query(route), click, ...attributes }, text);
-}
-
-function go(route) {
-	history.pushState(null, '', BASE + query(route));
-	show();
-	document.getElementById('view').focus({ preventScroll: true });
-	scrollTo(0, 0);
-}
-
-function historyView(main, status, { operation }, signal) {
-	const element = main.appendChild(h('section', { class: 'card', id: 'history' }));
-	return {
-		live: true,
-		load: loader(element, () => get(apiAddress(operation, '/history'), signal), ({ actions }) =>
-			(actions.length > 0 ? actionTable(actions) : empty('Nothing has been replayed, discarded or restored.'))),
-	};
-}
-
-/** A search is kept from one state to the next, which shows where its letters went. */
-function tabs(route, hasUncertain) {
+function showHeader({ application, readOnly }, route) {
+	const title = application ? `Dead letters of ${application}` : 'Dead letters';
+	const position = route.letter ?? route.record;
 	const { operation } = route;
-	const current = route.view === 'history' ? 'history' : route.state ?? 'pending';
-	const tab = (name, target) => link({ operation, ...target }, capital(name), { 'aria-current': name === current && 'page' });
-	return h('nav', { class: 'tabs', 'aria-label': 'Views' },
-		tab('pending', { ...selectionOf(route), state: null }),
-		[...(hasUncertain || current === 'uncertain' ? ['uncertain'] : []), 'replayed', 'discarded']
-			.map((state) => tab(state, { ...selectionOf(route), state })),
-		tab('history', { view: 'history' }));
+	document.title = content([position, operation, title]).join(' · ');
+	fill(document.getElementById('trail'), link({}, title),
+		operation && [h('span', {}, ' / '), link({ operation, view: route.record && 'waiting' }, operation)],
+		position && h('span', {}, ` / ${position}`));
+	fill(document.getElementById('access'),
+		readOnly && [badge('Read-only', 'warn'), ' Actions need management.endpoint.deadletters.access=unrestricted']);
 }
 
-function operationView(main, route, signal) {
-	const find = (status) => status.operations.find((operation) => operation.id === route.operation);
-	if (!find(latestStatus)) {
-		main.append(problem(`No operation named ${route.operation} has a DLQ. `, link({}, 'See the operations')));
-		return () => {};
-	}
-	const head = h('div', { class: route.letter && 'card' });
-	const open = route.letter ? letterView : route.view === 'history' ? historyView : lettersView;
-	const views = h('div');
-	main.append(head, views);
-	const body = open(main, latestStatus, route, signal);
-	let loaded;
-	let pastAction;
-	let loading = false;
-	return function update(status) {
-		const operation = find(status);
-		const { counting, pending, uncertain, exact, problem: trouble, lastAction: action } = operation.backlog;
-		if (!counting && !trouble) {
-			// Above one letter, an action that ended earlier would seem to be about that letter
-			pastAction ??= action?.state === 'running' ? '' : action?.id ?? '';
-		}
-		fill(head, route.letter ? action?.id !== pastAction && lastAction(status, operation)
-			: operationCard(status, operation, h('h1', {}, operation.id)));
-		fill(views, !route.letter && tabs(route, uncertain > 0));
-		const version = JSON.stringify(
-			[failedRefreshes, action?.id, action?.state, exact, !trouble, body.live && [pending, uncertain, action?.records]]);
-		// What is not live is not loaded twice merely because the first count has come
-		if (version !== loaded && !loading && (body.live || !counting)) {
-			loaded = version;
-			loading = true;
-			body.load().finally(() => { loading = false; });
-		}
-	};
-}
-
-function show() {
-	if (!latestStatus) {
-		return;
-	}
+function open(status, route) {
 	leaveView.abort();
 	leaveView = new AbortController();
-	document.querySelector('dialog')?.close();
-	const route = Object.fromEntries(new URLSearchParams(location.search));
-	const { application, readOnly } = latestStatus;
-	const main = document.getElementById('view');
-	const title = application ? `Dead letters of ${application}` : 'Dead letters';
-	document.title = content([route.letter, route.operation, title]).join(' · ');
-	fill(document.getElementById('trail'), link({}, title),
-		route.operation && [h('span', {}, ' / '), link({ operation: route.operation }, route.operation)],
-		route.letter && h('span', {}, ` / ${route.letter}`));
-	fill(document.getElementById('access'), readOnly && [badge('Read-only', 'warn'),
-		' Actions need management.endpoint.deadletters.access=unrestricted']);
 	main.replaceChildren();
-	updateView = route.operation ? operationView(main, route, leaveView.signal) : overviewView(main);
-	updateView(latestStatus);
+	showHeader(status, route);
+	const fault = 'operation' in route ? operationFault(status, route) : addressFault(['operation']);
+	if (fault) {
+		main.append(problem(h('p', {}, fault, ' ', link({}, 'See the operations'))));
+		return { update() {} };
+	}
+	return 'operation' in route ? operationView(main, route, leaveView.signal) : overviewView(main);
 }
 
-async function refresh() {
-	clearTimeout(nextRefresh);
-	const serial = ++refreshes;
-	const outcome = await readStatus().catch((error) => error);
-	if (serial !== refreshes) {
-		return;
+/** Gives a part the keyboard, and scrolls only if the reader would not see it otherwise. */
+function reveal(id) {
+	const part = document.getElementById(id) ?? main;
+	const { top } = part.getBoundingClientRect();
+	part.focus({ preventScroll: true });
+	if (part === main) {
+		scrollTo(0, 0);
 	}
-	const failed = outcome instanceof Error;
-	const busy = !failed
-		&& outcome.operations.some(({ backlog }) => backlog.counting || backlog.scan || backlog.lastAction?.state === 'running');
-	if (!document.hidden) {
-		nextRefresh = setTimeout(refresh, busy ? BUSY_REFRESH_MILLIS : REFRESH_MILLIS);
+	else if (top < 0 || top > innerHeight * UPPER_PART) {
+		part.scrollIntoView();
 	}
-	fill(document.getElementById('connection'),
-		failed && problem(outcome.message, latestStatus && ' What you see may be out of date.'));
-	if (!failed) {
-		latestStatus = outcome;
-		(updateView ?? show)(outcome);
-	}
-	else if (latestStatus) {
-		failedRefreshes++;
+}
+
+async function show(target) {
+	const status = currentStatus();
+	const route = currentRoute();
+	const address = query({ ...route, after: null });
+	document.querySelector('dialog')?.close();
+	if (address === viewAddress && view.turn && [undefined, 'list'].includes(target)) {
+		await view.turn();
 	}
 	else {
-		fill(document.getElementById('view'), empty('The page keeps trying.'));
+		viewAddress = address;
+		view = open(status, route);
+		view.update(status);
+	}
+	if (target) {
+		reveal(target);
 	}
 }
 
-addEventListener('popstate', show);
+onRouteChange((target) => {
+	if (view) {
+		clearNotices();
+		show(target);
+	}
+});
+onStatus((status, failure) => {
+	fill(document.getElementById('connection'),
+		failure && problem(failure.message, status && ' What you see may be out of date.'));
+	if (!status) {
+		fill(main, empty('The page keeps trying.'));
+	}
+	else if (!view) {
+		show();
+	}
+	else if (!failure) {
+		view.update(status);
+	}
+});
+followActions();
 document.addEventListener('visibilitychange', refresh);
 refresh();

@@ -1,93 +1,101 @@
-// Builds elements. Strings only ever become text nodes, so nothing in a record is markup.
+// Builds and updates elements. Strings only ever become text nodes, so nothing in a record is markup.
 
-const content = (children) => children.flat(Infinity).filter((child) => child || child === 0);
+/** The attributes that the reader changes, and that therefore have to be set as properties. */
+const PROPERTIES = ['checked', 'indeterminate'];
+
+const EVENTS = ['onclick', 'onchange'];
+
+const islands = new WeakSet();
+
+/** Flattens children, and leaves out those of a condition that is not met. */
+export const content = (children) => children.flat(Infinity).filter((child) => child || child === 0);
 
 function build(element, attributes, children) {
 	for (const [name, value] of Object.entries(attributes)) {
 		if (typeof value === 'function') {
-			element.addEventListener(name, value);
+			element[`on${name}`] = value;
+		}
+		else if (PROPERTIES.includes(name)) {
+			element[name] = value;
 		}
 		else if (value !== false && value != null) {
 			element.setAttribute(name, value === true ? '' : value);
 		}
 	}
-	element.append(...content(children));
+	content(children).forEach((child) => element.append(child));
 	return element;
 }
 
-const h = (tag, attributes = {}, ...children) => build(document.createElement(tag), attributes, children);
+export const h = (tag, attributes = {}, ...children) => build(document.createElement(tag), attributes, children);
 
-const svg = (tag, attributes, ...children) =>
+export const svg = (tag, attributes, ...children) =>
 	build(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
 
-const controls = (element) => [...element.querySelectorAll('a, button, input, pre[tabindex]')];
+/** Marks an element that has a state of its own. A fill leaves it alone for as long as its key stays the same. */
+export function island(key, element) {
+	element.dataset.key = key;
+	islands.add(element);
+	return element;
+}
 
-const identity = (control) =>
-	control.getAttribute('aria-label') ?? control.getAttribute('href') ?? control.textContent;
+const identity = (control) => control.getAttribute('aria-label') ?? control.textContent;
 
-/** Gives the keyboard to what has taken a control's place, or else to the view. */
-function refocus(element, control) {
-	const successor = control.isConnected ? control : controls(element).find((each) => identity(each) === identity(control));
+/** Gives the keyboard back to a control, or to what has taken its place, or else to the view. */
+export function refocus(control) {
+	const successor = control.isConnected ? control
+		: [...document.querySelectorAll('a, button, input')].find((each) => identity(each) === identity(control));
 	(successor ?? document.getElementById('view')).focus({ preventScroll: true });
 }
 
-function patch(element, next) {
-	const nodes = [...next.childNodes];
-	nodes.forEach((node, i) => {
-		const old = element.childNodes[i];
-		if (!old) {
-			element.append(node);
+function patchAttributes(element, next) {
+	for (const name of new Set([...element.getAttributeNames(), ...next.getAttributeNames()])) {
+		const value = next.getAttribute(name);
+		if (name !== 'open' && value !== element.getAttribute(name)) {
+			element[value === null ? 'removeAttribute' : 'setAttribute'](name, value);
 		}
-		else if (old.cloneNode().isEqualNode(node.cloneNode())) {
-			patch(old, node);
-		}
-		else {
-			old.replaceWith(node);
-		}
-	});
-	[...element.childNodes].slice(nodes.length).forEach((old) => old.remove());
+	}
+	[...EVENTS, ...PROPERTIES].filter((name) => name in next).forEach((name) => { element[name] = next[name]; });
 }
 
-/**
- * Changes what an element shows. Nodes with the same attributes stay, with their listeners, since a button that is
- * replaced while it is pressed loses its click.
- */
-function fill(element, ...children) {
-	const focused = element.contains(document.activeElement) && document.activeElement;
-	patch(element, h('div', {}, children));
-	if (focused && !focused.isConnected) {
-		refocus(element, focused);
+const kindOf = (node) => `${node.nodeName} ${node.dataset?.key ?? ''}`;
+
+function patchChildren(element, next) {
+	const spare = new Map();
+	element.childNodes.forEach((old) => {
+		spare.set(kindOf(old), spare.get(kindOf(old)) ?? []).get(kindOf(old)).push(old);
+	});
+	const nodes = [...next.childNodes].map((node) => patched(spare.get(kindOf(node))?.shift(), node));
+	[...spare.values()].flat().forEach((old) => old.remove());
+	let place = element.firstChild;
+	for (const node of nodes) {
+		if (node === place) {
+			place = place.nextSibling;
+		}
+		else {
+			element.insertBefore(node, place);
+		}
 	}
 }
 
-const button = (label, click, attributes = {}) => h('button', { type: 'button', click, ...attributes }, label);
+function patched(old, next) {
+	if (old instanceof Element && !islands.has(old)) {
+		patchAttributes(old, next);
+		patchChildren(old, next);
+	}
+	else if (old instanceof Text && old.data !== next.data) {
+		old.data = next.data;
+	}
+	return old ?? next;
+}
 
-const field = (label, input) => h('label', { class: 'field' }, h('span', {}, label), input);
-
-const empty = (...text) => h('p', { class: 'empty' }, text);
-
-const problem = (...text) => h('p', { class: 'problem' }, text);
-
-const badge = (text, tone = '') => h('span', { class: `badge ${tone}` }, text);
-
-const facts = (rows) => h('dl', {},
-	rows.filter(([, value]) => value != null).map(([name, value]) => [h('dt', {}, name), h('dd', {}, value)]));
-
-/** Each cell carries its column's name, which a narrow screen shows in place of the head. */
-const table = (name, columns, rows) => h('table', { class: name },
-	h('thead', {}, h('tr', {}, columns.map((column) => h('th', { scope: 'col' }, column)))),
-	h('tbody', {}, rows.map((cells) => h('tr', {}, cells.map((cell, i) =>
-		h('td', { 'data-label': typeof columns[i] === 'string' && columns[i] }, h('div', {}, cell)))))));
-
-/** Shows what a request gives, or why it failed. An answer that a later request has overtaken is dropped. */
-function loader(element, request, render, waiting = 'Loading…') {
-	let latest = 0;
-	fill(element, h('p', { class: 'empty', role: 'status' }, waiting));
-	return async function load() {
-		const serial = ++latest;
-		const shown = await request().then(render).catch((error) => problem(error.message, ' ', button('Try again', load)));
-		if (serial === latest) {
-			fill(element, shown);
-		}
-	};
+/**
+ * Changes what an element shows. Its nodes stay where they can, since a button that is replaced while it is pressed
+ * loses its click. A node with a `data-key` only ever stands for the same thing, so a click never lands on another.
+ */
+export function fill(element, ...children) {
+	const focused = element.contains(document.activeElement) && document.activeElement;
+	patchChildren(element, h('div', {}, children));
+	if (focused && focused !== document.activeElement) {
+		refocus(focused);
+	}
 }

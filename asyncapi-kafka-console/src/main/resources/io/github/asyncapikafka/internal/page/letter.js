@@ -1,46 +1,53 @@
 // One letter in full.
 
-function letterDetails(status, operation, letter) {
-	const { failure } = letter;
+import { letterButtons } from './actions.js';
+import { read } from './api.js';
+import { h } from './dom.js';
+import { positionOf, time } from './format.js';
+import { actionTable } from './history.js';
+import { takenBy } from './letters.js';
+import { loader } from './loader.js';
+import { mendButton } from './mend.js';
+import { contentCards, failureFacts, maskNote, traceCard } from './record.js';
+import { link } from './route.js';
+import { currentStatus } from './status.js';
+import { badge, bar, card, empty, facts } from './widgets.js';
+
+const TONES = { pending: 'bad', uncertain: 'warn' };
+
+function details(status, operation, letter) {
+	const { failure, state } = letter;
 	const position = positionOf(letter);
-	const card = (title, ...body) => h('section', { class: 'card' }, h('h2', {}, title), body);
 	return [
 		h('section', { class: 'card' },
-			h('div', { class: 'bar' },
-				h('h1', {}, `Letter ${position} `, badge(letter.state, { pending: 'bad', uncertain: 'warn' }[letter.state] ?? '')),
-				actionButtons(status, operation, { state: letter.state, offsets: position }, 'this letter')),
-			letter.masked && h('p', { class: 'quiet' }, 'Parts of it are masked here. A replay has the exact bytes.'),
+			bar(h('h1', {}, `Letter ${position} `, badge(state, TONES[state])),
+				h('span', { class: 'actions' },
+					letterButtons(status, operation, { state, offsets: position }, 'this letter'),
+					mendButton(status, operation, letter))),
+			letter.lastAction && h('p', { class: 'taken' }, takenBy(letter.lastAction)),
+			maskNote(letter),
 			facts([
-				['Exception', failure.exception],
-				['Thrown as', failure.listenerException !== failure.exception ? failure.listenerException : null],
-				['Message', failure.message],
-				['Key', bytesInline(letter.key, letter.keyEncoding)],
+				...failureFacts(letter),
 				['Origin', failure.originalTopic
 					&& `${failure.originalTopic}, partition ${failure.originalPartition}, offset ${failure.originalOffset}`],
 				['Group', failure.groupId],
-				['Attempts', failure.attempts],
-				['Dead-lettered', time(letter.time)],
+				['Record’s time', time(letter.recordTime)],
 				['First failed', time(letter.firstFailedAt)],
+				['Dead-lettered', time(letter.time)],
+				['Attempts', letter.attempts],
 				['Replays', letter.replays],
 				['Earlier letter', letter.previous && link({ operation, letter: letter.previous }, letter.previous)],
 			])),
-		h('div', { class: 'pair' },
-			card('Value', bytesBlock(letter.value, letter.valueEncoding)),
-			card('Headers', letter.headers.length === 0 ? empty('It has none of its own.')
-				: facts(letter.headers.map((header) => [header.name, bytesInline(header.value, header.valueEncoding)])))),
+		contentCards(letter),
+		traceCard(letter),
 		card('History', letter.actions.length === 0 ? empty('No action has taken it.') : actionTable(letter.actions)),
-		card('Stack trace', failure.stackTrace ? h('pre', { class: 'wide', tabindex: 0 }, failure.stackTrace)
-			: empty('None was recorded.')),
 	];
 }
 
-function letterView(main, status, { operation, letter }, signal) {
-	const element = main.appendChild(h('div', { id: 'letter' }));
-	if (!/^\d+:\d+$/.test(letter)) {
-		return { load: async () => fill(element, problem(`A letter’s position is like 0:17, but this is ${letter}.`)) };
-	}
+export function letterView(body, { operation, letter }, signal) {
+	const element = body.appendChild(h('div', { id: 'letter' }));
 	return {
-		load: loader(element, () => get(apiAddress(operation, `/letters/${letter.replace(':', '/')}`), signal),
-			(found) => letterDetails(status, operation, found)),
+		load: loader(element, () => read(operation, `/letters/${letter.replace(':', '/')}`, {}, signal),
+			(found) => details(currentStatus(), operation, found)),
 	};
 }

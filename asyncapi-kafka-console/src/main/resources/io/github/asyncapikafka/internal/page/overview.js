@@ -1,102 +1,60 @@
-// Each operation's chain and state, and what is wrong with the topics.
+// What is wrong and why, the worst first.
 
-const STATES = {
-	flowing: ['Flowing', 'good'],
-	paused: ['Paused', 'warn'],
-	stopped: ['Stopped', 'bad'],
-	outage: ['In an outage', 'warn'],
-	waiting: ['Some records wait for a dependency', 'warn'],
-	stalled: ['Stalled', 'bad'],
-	'failing to forward': ['Failing to forward', 'bad'],
-};
+import { operationCard } from './card.js';
+import { fill, h } from './dom.js';
+import { count, number } from './format.js';
+import { prose } from './prose.js';
+import { link } from './route.js';
+import { troublesOf } from './troubles.js';
+import { command, empty } from './widgets.js';
 
-/** Below this a retry is merely about to run. */
-const OVERDUE_MILLIS = 1000;
+const withCommand = (text, line) => [prose(text), line && command(line)];
 
-function stage(status, role, topic, figure, tone) {
-	const missing = status.missing.some((finding) => finding.topic === topic);
-	return h('li', { class: missing ? 'bad' : tone },
-		h('span', { class: 'quiet' }, role), h('strong', {}, missing ? 'Missing' : figure), h('code', {}, topic));
-}
-
-function retryStage(status, retry, i) {
-	const overdue = retry.overdueMillis >= OVERDUE_MILLIS;
-	const figure = retry.records == null ? 'Not counted' : `${number(retry.records)} waiting`;
-	return stage(status, `Retry ${i + 1}, after ${duration(retry.delayMillis)}`, retry.topic,
-		overdue ? `${figure}, ${duration(retry.overdueMillis)} overdue` : figure,
-		overdue ? 'warn' : retry.records > 0 && 'busy');
-}
-
-function backlogNotes({ problem: trouble, exact, scan, oldest, oldestAgeSeconds, oldestExpires }) {
-	return [
-		trouble && problem(`The DLQ cannot be counted. ${trouble}`),
-		scan && h('p', { class: 'scan quiet' }, `Still reading the DLQ: ${number(scan.read)} of ${count(scan.total, 'record')}`,
-			h('progress', { max: scan.total || 1, value: scan.read, 'aria-label': 'Reading' })),
-		oldest && h('p', { class: 'quiet' }, `The oldest letter has waited ${age(oldestAgeSeconds)}. `,
-			oldestExpires && ['Retention may delete it from ', time(oldestExpires), '.']),
-		exact === false && !scan && h('p', { class: 'quiet' }, 'The DLQ holds more than is counted.'),
-	];
-}
-
-/** A listener that cannot reach its topic knows of no trouble: it only gets no records. */
-function cutOffBy(status, { state, lag, topic }) {
-	return state === 'flowing' && lag == null
-		&& status.problems.find((text) => text.startsWith('Kafka at ') || text.startsWith(`Topic '${topic}'`));
-}
-
-function operationCard(status, operation, heading) {
-	const { backlog } = operation;
-	const cutOff = cutOffBy(status, operation);
-	const [state, tone] = cutOff ? ['Cut off', 'bad'] : STATES[operation.state] ?? ['State unknown'];
-	const cause = cutOff || operation.cause;
-	const pending = backlog.counting ? 'Counting…'
-		: backlog.problem ? 'Unknown' : `${number(backlog.pending)} ${backlog.exact ? 'pending' : 'so far'}`;
-	const toLetters = link({ operation: operation.id }, pending, { 'aria-label': `Dead letters of ${operation.id}` });
-	return h('section', { class: 'card operation', 'aria-label': operation.id },
-		h('div', { class: 'bar' }, heading, badge(state, tone)),
-		cause && h('p', { class: `cause ${tone}` }, cause),
-		backlog.uncertain > 0 && h('p', { class: 'cause warn' },
-			link({ operation: operation.id, state: 'uncertain' }, count(backlog.uncertain, 'uncertain letter')),
-			' may have been replayed or discarded already.'),
-		h('ol', { class: 'chain' },
-			stage(status, operation.group ? `Main topic, group ${operation.group}` : 'Main topic', operation.topic,
-				operation.lag == null ? 'Not counted' : `${number(operation.lag)} behind`, operation.lag > 0 && 'busy'),
-			operation.retries.map((retry, i) => retryStage(status, retry, i)),
-			stage(status, 'DLQ', operation.dlq, toLetters, backlog.pending > 0 && 'bad')),
-		backlogNotes(backlog),
-		lastAction(status, operation));
-}
-
-function findings(status) {
-	const item = (text, command) => h('li', {}, h('p', {}, text), command && h('pre', { class: 'command' }, command));
+function problemsOf({ missing, problems, findings }) {
 	const repeatsMissing = (text) =>
-		status.missing.some(({ topic }) => text.startsWith(`Topic '${topic}'`) && text.includes(' is missing'));
-	const items = [
-		...status.missing.map(({ topic, command }) => item(`Topic ${topic} is missing.`, command)),
-		...status.problems.filter((text) => !repeatsMissing(text)).map((text) => item(text)),
-		...status.drift.map((drift) => item(
-			`Topic ${drift.topic} has ${drift.setting}=${drift.actual}, but should have ${drift.declared}. ${drift.note ?? ''}`,
-			drift.fix)),
-		...status.operations.filter(({ backlog }) => backlog.finding).map(({ backlog }) => item(backlog.finding)),
-		...status.warnings.map((text) => item(text)),
+		missing.some(({ topic }) => text.startsWith(`Topic '${topic}'`) && text.includes(' is missing'));
+	return [
+		...missing.map(({ topic, command: line }) => withCommand(`Topic ${topic} is missing.`, line)),
+		...[...problems.filter((text) => !repeatsMissing(text)), ...findings].map(prose),
 	];
-	return items.length > 0
-		&& h('section', { class: 'card findings' }, h('h2', {}, 'Needs attention'), h('ul', {}, items));
 }
 
-function overviewView(main) {
-	const top = h('div');
-	const cards = new Map();
-	main.append(h('h1', {}, 'Operations'), top);
-	return (status) => {
-		fill(top, findings(status), status.operations.length === 0
-			&& empty('No operation has a DLQ. Give one x-error-topics in the AsyncAPI document.'));
-		for (const operation of status.operations) {
-			if (!cards.has(operation.id)) {
-				cards.set(operation.id, main.appendChild(h('div')));
-			}
-			const heading = h('h2', {}, link({ operation: operation.id }, operation.id));
-			fill(cards.get(operation.id), operationCard(status, operation, heading));
-		}
-	};
+const warningsOf = ({ drift, warnings }) => [
+	...drift.map(({ topic, setting, actual, declared, note, fix }) =>
+		withCommand(`Topic ${topic} has ${setting}=${actual}, but should have ${declared}${note ? `. ${note}` : ''}`, fix)),
+	...warnings.map(prose),
+];
+
+const findingsCard = (title, tone, items) => items.length > 0
+	&& h('section', { class: `card findings ${tone}`, 'data-key': title },
+		h('h2', {}, title), h('ul', {}, items.map((item) => h('li', {}, item))));
+
+const worstFirst = (one, other) => one.troubles[0].rank - other.troubles[0].rank
+	|| (other.operation.backlog.pending ?? 0) - (one.operation.backlog.pending ?? 0);
+
+function headline({ operations }, troubled, problems, warnings) {
+	const parts = [
+		problems > 0 && count(problems, 'problem'),
+		troubled > 0 && `${number(troubled)} of ${count(operations.length, 'operation')} `
+			+ `${troubled === 1 ? 'needs' : 'need'} attention`,
+		warnings > 0 && count(warnings, 'warning'),
+	].filter(Boolean);
+	return parts.join(' · ') || (operations.every(({ backlog }) => backlog.exact) ? 'Nothing needs attention' : 'Operations');
 }
+
+export const overviewView = (main) => ({
+	update(status) {
+		const all = status.operations.map((operation) => ({ operation, troubles: troublesOf(status, operation, true) }));
+		const troubled = all.filter(({ troubles }) => troubles.length > 0).sort(worstFirst);
+		const [problems, warnings] = [problemsOf(status), warningsOf(status)];
+		const card = ({ operation, troubles }) =>
+			operationCard(status, operation, h('h2', {}, link({ operation: operation.id }, operation.id)), troubles);
+		fill(main, h('div', { class: 'overview' },
+			h('h1', {}, headline(status, troubled.length, problems.length, warnings.length)),
+			findingsCard('Problems', 'bad', problems),
+			troubled.map(card),
+			findingsCard('Warnings', 'warn', warnings),
+			all.filter(({ troubles }) => troubles.length === 0).map(card),
+			all.length === 0 && empty('No operation has a DLQ. Give one x-error-topics in the AsyncAPI document.')));
+	},
+});

@@ -1,0 +1,120 @@
+// Works out what is wrong with an operation, and why.
+
+import { h } from './dom.js';
+import { age, clip, count, number, perSecond, simpleName, sum, time } from './format.js';
+import { prose } from './prose.js';
+import { listLink } from './route.js';
+import { now } from './status.js';
+import { byWhom } from './steering.js';
+import { marked } from './text.js';
+
+/** Each trouble's tone, the worst first. */
+const TONES = {
+	'Cut off': 'bad',
+	Stopped: 'bad',
+	Stalled: 'bad',
+	'Failing to forward': 'bad',
+	'In an outage': 'bad',
+	'Letters lost': 'bad',
+	'Letters arriving': 'bad',
+	Paused: 'warn',
+	'Waiting for a dependency': 'warn',
+	'DLQ unknown': 'warn',
+	'Steering unknown': 'warn',
+	'Uncertain letters': 'warn',
+	'Dead letters': 'warn',
+	Throttled: 'warn',
+	Retrying: 'busy',
+};
+
+const LABELS = Object.keys(TONES);
+
+const STATES = {
+	stopped: ['Stopped', 'Its listener is not running on this instance.'],
+	stalled: ['Stalled'],
+	'failing to forward': ['Failing to forward'],
+	outage: ['In an outage'],
+	waiting: ['Waiting for a dependency'],
+	paused: ['Paused', 'The application itself has paused the listener on this instance.'],
+};
+
+const MOST_MESSAGE_CHARACTERS = 300;
+
+const trouble = (label, ...why) => ({ label, tone: TONES[label], rank: LABELS.indexOf(label), why });
+
+/** A listener that cannot reach its topic knows of no trouble: it only gets no records. */
+function cutOff({ problems }, { state, lag, topic }) {
+	const cause = state === 'flowing' && lag == null
+		&& problems.find((text) => text.startsWith('Kafka at ') || text.startsWith(`Topic '${topic}'`));
+	return cause && trouble('Cut off', prose(cause));
+}
+
+function listenerState({ state, cause, backlog }) {
+	const [label, usualCause = ''] = STATES[state] ?? [];
+	// The backlog tells more of an operator's pause, and is ahead of the listener when that is resumed
+	const isSteered = state === 'paused' && (backlog.steering?.paused || (cause && !backlog.counting && !backlog.problem));
+	return label && !isSteered && trouble(label, prose(cause ?? usualCause));
+}
+
+const steered = ({ pause, throttle, problem } = {}) => [
+	pause && trouble('Paused', h('p', {}, 'Paused', byWhom(pause))),
+	throttle && trouble('Throttled', h('p', {}, `Throttled to ${perSecond(throttle.rate)}`, byWhom(throttle))),
+	problem && trouble('Steering unknown', prose(problem)),
+];
+
+const doubts = (operation, { problem, losses = [], uncertain }) => [
+	problem && trouble('DLQ unknown', prose(`The DLQ cannot be counted. ${problem}`)),
+	...losses.map(({ finding, noticedAt }) =>
+		trouble('Letters lost', prose(finding), h('p', { class: 'quiet' }, 'Noticed at ', time(noticedAt)))),
+	uncertain > 0 && trouble('Uncertain letters', h('p', {},
+		listLink({ operation, state: 'uncertain' }, count(uncertain, 'uncertain letter')),
+		' may have been replayed or discarded already. The record of that is lost, as after a failover.')),
+];
+
+export const arrivalOf = ({ arriving, last }) =>
+	(arriving ? h('strong', { class: 'arriving' }, 'still arriving') : `last ${age(now() - Date.parse(last))} ago`);
+
+export const shortMessage = (message) =>
+	h('span', { class: 'message' }, marked(clip(message, MOST_MESSAGE_CHARACTERS)));
+
+function largestCauses(operation, { causes, totalCauses }) {
+	const item = (cause) => h('li', { 'data-key': cause.selection.cause },
+		h('strong', { class: 'amount' }, number(cause.count)),
+		h('div', {},
+			listLink({ operation, ...cause.selection }, simpleName(cause.exception)), ' ',
+			h('span', { class: 'quiet' }, arrivalOf(cause),
+				cause.distinctMessages > 1 && `, ${number(cause.distinctMessages)} different messages`),
+			shortMessage(cause.messages[0]?.message ?? cause.message)));
+	return [
+		h('ul', { class: 'largest', 'aria-label': 'Largest causes' }, causes.map(item)),
+		totalCauses > causes.length
+			&& h('p', { class: 'quiet' }, listLink({ operation }, count(totalCauses - causes.length, 'smaller cause'))),
+	];
+}
+
+function deadLetters({ id, backlog, causes }, withCauses) {
+	const label = causes?.causes.some((cause) => cause.arriving) ? 'Letters arriving' : 'Dead letters';
+	return backlog.pending > 0 && trouble(label, withCauses && causes && largestCauses(id, causes));
+}
+
+function retrying({ id, retries, waiting }, withCauses) {
+	const records = waiting?.waiting ?? sum(retries.map((retry) => retry.records ?? 0));
+	const failure = waiting?.records[0]?.failure;
+	const label = waiting?.counts.dependency > 0 ? 'Waiting for a dependency' : 'Retrying';
+	return records > 0 && trouble(label, withCauses && h('p', {},
+		listLink({ operation: id, view: 'waiting' }, count(records, 'waiting record')),
+		failure && [`. The oldest has failed with ${simpleName(failure.exception)} `, shortMessage(failure.message)]));
+}
+
+/**
+ * Returns an operation's troubles, the worst first. Each has a `label`, a `tone`, a `rank` and elements that say `why`.
+ * Its letters and waiting records have a `why` only `withCauses`.
+ */
+export const troublesOf = (status, operation, withCauses) => [
+	cutOff(status, operation),
+	listenerState(operation),
+	...steered(operation.backlog.steering),
+	...doubts(operation.id, operation.backlog),
+	deadLetters(operation, withCauses),
+	retrying(operation, withCauses),
+].filter(Boolean).sort((one, other) => one.rank - other.rank);
