@@ -5,6 +5,7 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -13,6 +14,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.testing.TestBroker;
@@ -36,6 +38,34 @@ final class Browser implements AutoCloseable {
 	static final String ESCAPE = "\uE00C";
 
 	private static final int MOST_TABS = 200;
+
+	/** Finds what sticks out of the window, and text or a chart that has no room. */
+	private static final String MISFITS = """
+			const misfits = [];
+			const width = arguments[0];
+			for (const each of document.querySelectorAll('html, dialog, #dock')) {
+				if (each.scrollWidth > Math.min(width, each.clientWidth)) {
+					misfits.push(`${each.tagName} is ${each.scrollWidth} px wide`);
+				}
+			}
+			for (const cell of document.querySelectorAll('td, dd, .chain a > *, .largest div, .words, .chip span')) {
+				const range = document.createRange();
+				range.selectNodeContents(cell);
+				const box = range.getBoundingClientRect();
+				const isWrapped = box.height > 2.5 * parseFloat(getComputedStyle(cell).fontSize);
+				if (box.height > 0 && box.width < 80 && (isWrapped || cell.querySelector('svg'))) {
+					misfits.push(`${cell.tagName}.${cell.className} is ${box.width} px wide: ${cell.innerText}`);
+				}
+			}
+			return misfits;
+			""";
+
+	private static final String IS_IN_VIEW = """
+			const element = document.querySelector(arguments[0]);
+			const { left, right, top, bottom } = element.getBoundingClientRect();
+			const isOnTop = (y) => element.contains(document.elementFromPoint((left + right) / 2, y));
+			return left >= 0 && right <= innerWidth && isOnTop(top + 3) && isOnTop(bottom - 3);
+			""";
 
 	private final Path downloads = Files.createTempDirectory(Path.of("target").toAbsolutePath(), "downloads");
 
@@ -102,7 +132,7 @@ final class Browser implements AutoCloseable {
 	void reset() {
 		open("about:blank");
 		signOut();
-		screen(1280, 900);
+		screen(Screen.DESKTOP);
 		colours("light");
 	}
 
@@ -110,9 +140,31 @@ final class Browser implements AutoCloseable {
 		devTools("Network.clearBrowserCookies", Map.of());
 	}
 
-	void screen(int width, int height) {
+	void screen(Screen screen) {
 		devTools("Emulation.setDeviceMetricsOverride",
-				Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", width < 600));
+				Map.of("width", screen.width(), "height", screen.height(), "deviceScaleFactor", 1, "mobile", screen != Screen.DESKTOP));
+	}
+
+	/**
+	 * Look at the page on a desktop and on two phones. It has to fit each, and to show
+	 * these elements without scrolling. A screenshot of each is left behind.
+	 */
+	void look(String name, String... inView) {
+		onEachScreen((screen) -> lookHere(name + "-" + screen.width(), screen, inView));
+	}
+
+	void lookHere(String name, Screen screen, String... inView) {
+		screenshot(name);
+		assertThat(script(MISFITS, screen.width())).as(name).isEmpty();
+		assertThat(inView).as("In view in %s", name).allMatch((each) -> script(IS_IN_VIEW, each).asBoolean());
+	}
+
+	/** The desktop comes last, and stays. */
+	void onEachScreen(Consumer<Screen> steps) {
+		for (Screen screen : List.of(Screen.SMALL_PHONE, Screen.PHONE, Screen.DESKTOP)) {
+			screen(screen);
+			steps.accept(screen);
+		}
 	}
 
 	void colours(String scheme) {
@@ -139,6 +191,13 @@ final class Browser implements AutoCloseable {
 
 	void type(String selector, String text) {
 		post(element(selector) + "/value", Map.of("text", text));
+	}
+
+	/** Replace what a field holds at once, as pasting over it does. */
+	void paste(String selector, String text) {
+		element(selector);
+		script("const field = document.querySelector(arguments[0]); field.focus(); field.select();"
+				+ "document.execCommand(arguments[1] ? 'insertText' : 'delete', false, arguments[1])", selector, text);
 	}
 
 	/** Press keys, wherever the focus is. */
@@ -202,13 +261,19 @@ final class Browser implements AutoCloseable {
 			.toList();
 	}
 
-	void screenshot(String name) throws IOException {
-		Files.write(Files.createDirectories(Path.of("target", "screenshots")).resolve(name + ".png"),
-				Base64.getDecoder().decode(this.http.get(this.session + "/screenshot").at("/value")));
+	void screenshot(String name) {
+		String image = devTools("Page.captureScreenshot", Map.of("optimizeForSpeed", true)).get("data").asString();
+		try {
+			Files.write(Files.createDirectories(Path.of("target", "screenshots")).resolve(name + ".png"),
+					Base64.getDecoder().decode(image));
+		}
+		catch (IOException ex) {
+			throw new UncheckedIOException(ex);
+		}
 	}
 
-	private void devTools(String command, Map<String, ?> parameters) {
-		post("/goog/cdp/execute", Map.of("cmd", command, "params", parameters));
+	private JsonNode devTools(String command, Map<String, ?> parameters) {
+		return post("/goog/cdp/execute", Map.of("cmd", command, "params", parameters));
 	}
 
 	private String element(String selector) {
@@ -230,6 +295,17 @@ final class Browser implements AutoCloseable {
 		finally {
 			this.driver.destroy();
 		}
+	}
+
+	/** The part of a screen that a browser leaves to the page. */
+	record Screen(int width, int height) {
+
+		static final Screen DESKTOP = new Screen(1280, 800);
+
+		static final Screen PHONE = new Screen(390, 700);
+
+		static final Screen SMALL_PHONE = new Screen(320, 520);
+
 	}
 
 }

@@ -55,7 +55,7 @@ final class Demo {
 				.run("--spring.kafka.bootstrap-servers=" + broker.bootstrapServers(),
 						"--server.port=" + (stay ? Integer.getInteger("demo.port") : 0),
 						"--management.endpoint.deadletters.access=unrestricted",
-						"--logging.config=classpath:logback-demo.xml");
+						"--asyncapi.kafka.dead-letters.editing=true", "--logging.config=classpath:logback-demo.xml");
 			Demo demo = new Demo(new Shop(broker), Http.to(application));
 			demo.showTopics(application.getBean(Topology.class));
 			demo.run();
@@ -132,22 +132,29 @@ final class Demo {
 	}
 
 	private void stay() throws InterruptedException {
-		say("7. Here is an incident for you: kronor, expired cards, toasters, and tills that send XML");
+		say("7. Here is an incident for you: kronor, expired cards, sold-out vases and old tills");
 		// A line for each order would push the page's address off the screen
 		LoggingSystem.get(getClass().getClassLoader()).setLogLevel("com.example.orders", LogLevel.WARN);
-		Incident incident = new Incident(this.shop, 7);
+		this.http.call("PUT", "/stock/vase?soldOut=true", "");
+		Incident incident = new Incident(this.shop, 15);
 		Executors.newSingleThreadScheduledExecutor().scheduleAtFixedRate(incident::nextSecond, 0, 1, TimeUnit.SECONDS);
 		await().atMost(Duration.ofSeconds(60))
 			.until(() -> this.http.get(DEAD_LETTERS + "/causes").body().path("causes").size() >= 3);
 		say("""
 
-				Open %2$s/actuator/deadletters in a browser. Orders keep coming for a minute.
-				The broker is at %1$s. Ctrl-C ends the demo. Try:
+				Open %2$s/actuator/deadletters in a browser. Bad orders keep coming for a minute.
+				The broker is at %1$s. Ctrl-C ends the demo. On the page, try to:
+				  Pause or throttle billOrder, watch its main topic fall behind, and resume it
+				  Replay the orders in kronor, after curl -X PUT '%2$s/rates/SEK?euros=0.09'
+				  Find the key till-1, and edit its amount from "12,50" to 12.50
+				  Find the key till-4, whose UTF-16 is shown decoded
+				  Discard the expired cards, and undo that in the history
+				  Open the retry box of reserveStock, and give a vase up, which frees the change behind it
+				  Retry the other vases now, after curl -X PUT '%2$s/stock/vase?soldOut=false'
+				  See orders wait for a dependency, after curl -X PUT '%2$s/payments?down=true'
+				The same is there for curl:
 				  curl %2$s/actuator/health/asyncapi
-				  curl %2$s/actuator/asyncapi
 				  curl %2$s%3$s
-				  curl -X PUT '%2$s/rates/SEK?euros=0.09'
-				  curl %2$s%3$s -H 'Content-Type: application/json' -d '{"action":"replay"}'
 				""", this.shop.broker().bootstrapServers(), this.http.base(), DEAD_LETTERS);
 		Thread.currentThread().join();
 	}

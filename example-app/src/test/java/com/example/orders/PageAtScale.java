@@ -38,7 +38,7 @@ class PageAtScale extends PageFixture {
 			String billing = page(application) + "?operation=billOrder";
 			long started = System.nanoTime();
 			this.browser.open(billing);
-			this.browser.awaitText("Flowing");
+			this.browser.awaitText("Main topic");
 			note("From startup: the chain", started);
 			this.browser.awaitText("Still reading the DLQ");
 			note("From startup: the scan's progress", started);
@@ -51,7 +51,7 @@ class PageAtScale extends PageFixture {
 			time("Overview", () -> this.browser.open(page(application)), "1,000,000 pending");
 			time("Causes and 50 letters", () -> this.browser.open(billing), "3 causes", "order-49");
 			this.browser.screenshot("million");
-			time("Next page", () -> this.browser.click("[aria-label=Pages] a"), "3 causes", "order-99");
+			time("Next page", () -> this.browser.click("[data-key=Next]"), "3 causes", "order-99");
 			time("Search by key", () -> this.browser.open(billing + "&key=order-987654"), "1 cause", "0:987654");
 			time("One letter", () -> this.browser.click(".letters tbody a"), "Stack trace");
 			this.browser.open(billing);

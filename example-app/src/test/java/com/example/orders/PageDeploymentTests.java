@@ -126,7 +126,7 @@ class PageDeploymentTests extends PageFixture {
 
 			String page = site.address() + Site.PREFIX + "/ops/deadletters";
 			this.browser.open(page + "/");
-			this.browser.click("h2 a");
+			this.browser.click(BILLING + " h2 a");
 			this.browser.type("[name=key]", "DKK-0" + Browser.ENTER);
 			exportAndDiscard("anonymous");
 			assertThat(this.browser.address()).isEqualTo(page + "?operation=billOrder&key=DKK-0");
@@ -150,7 +150,7 @@ class PageDeploymentTests extends PageFixture {
 			this.browser.click(".letters thead input");
 			this.browser.awaitText("Read-only", "2 ticked", "2 pending letters");
 			this.browser.screenshot("read-only");
-			assertThat(this.browser.texts("button")).containsOnly("Search", "Export");
+			assertThat(this.browser.texts("button")).containsOnly("Search", "More", "Export", "Clear");
 			act("Export the ticked letters", "");
 			assertThat(this.browser.downloaded("billOrder.jsonl")).hasSize(2);
 		}
@@ -190,7 +190,7 @@ class PageDeploymentTests extends PageFixture {
 		act("Export all that match", "");
 		assertThat(this.browser.downloaded("billOrder.jsonl")).singleElement().asString().contains("-0");
 		act("Discard all that match", "Cancelled");
-		this.browser.awaitText("Discard by " + principal + ", 1 of 1 letter", "No pending letter matches");
+		this.browser.awaitText("Discard on billOrder by " + principal + ": done.", "No pending letter matches");
 	}
 
 	/** Run the shell example of the page's documentation, and return what it prints. */

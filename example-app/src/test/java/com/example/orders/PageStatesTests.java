@@ -1,10 +1,8 @@
 package com.example.orders;
 
 import java.io.IOException;
-import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.testing.NeedsBroker;
@@ -16,7 +14,6 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 
-import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.listener.MessageListenerContainer;
@@ -30,10 +27,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 @NeedsBroker
 class PageStatesTests extends PageFixture {
-
-	private static final String BILLING = "section[aria-label=billOrder]";
-
-	private static final String STOCK = "section[aria-label=reserveStock]";
 
 	private ConfigurableApplicationContext application;
 
@@ -74,7 +67,7 @@ class PageStatesTests extends PageFixture {
 	}
 
 	@Test
-	void outageIsShownWithItsCause() throws IOException {
+	void outageIsShownWithItsCauseAndWhatWaitsForIt() {
 		Payments payments = this.application.getBean(Payments.class);
 		payments.put(true);
 		try {
@@ -82,7 +75,10 @@ class PageStatesTests extends PageFixture {
 			this.browser.open(page(this.application));
 			this.browser.awaitIn(BILLING, "In an outage", "Connection refused");
 			assertThat(gauge("outage?tag=operation:billOrder")).isOne();
-			this.browser.screenshot("outage");
+			this.browser.look("outage", BILLING + " .note");
+			this.browser.awaitIn(BILLING + " .chain", "for a dependency");
+			this.browser.click(BILLING + " .chain a");
+			this.browser.awaitIn(".waiting", "A dependency, for attempt 1", "EUR-");
 		}
 		finally {
 			payments.put(false);
@@ -91,21 +87,26 @@ class PageStatesTests extends PageFixture {
 	}
 
 	@Test
-	void hungRetryIsShownAsAStallAndAsOverdue() throws IOException {
+	void hungRetryIsShownAsAStallAndAsOverdue() {
 		this.shop.order("hangs", "lamp", "EUR", "slow");
 		try {
 			this.browser.open(page(this.application));
 			this.browser.awaitIn(BILLING, "Stalled", "has not returned", "1 waiting", "overdue");
-			this.browser.screenshot("stalled");
+			this.browser.look("stalled", BILLING + " .note");
 		}
 		finally {
-			this.application.getBean(HangingCard.class).answer.complete(null);
+			this.application.getBean(HangingCard.class).answer();
 		}
 		this.browser.awaitIn(BILLING, "Flowing");
 	}
 
 	@Test
-	void missingTopicAndDriftComeWithTheirCommands() throws Exception {
+	// The others expect that no letter was ever lost
+	@Order(Integer.MAX_VALUE - 2)
+	void missingTopicAndDriftComeWithTheirCommandsAndLostLettersAreTold() throws Exception {
+		this.shop.order("organ", "organ", "EUR", "visa");
+		this.browser.open(page(this.application));
+		this.browser.awaitIn(STOCK, "1 pending");
 		this.broker.deleteTopic("billing.invoices");
 		this.broker.createTopic("billing.invoices", 2);
 		this.broker.deleteTopic("platform.dead-letters");
@@ -115,7 +116,8 @@ class PageStatesTests extends PageFixture {
 			this.browser.awaitIn(STOCK, "Failing to forward", "Missing", "The DLQ cannot be counted");
 			this.browser.awaitIn(".findings", "has partitions=2, but should have 3");
 			this.browser.awaitIn(".command", "--create", "platform.dead-letters", "--alter", "--partitions 3");
-			this.browser.screenshot("missing");
+			assertThat(this.browser.texts("main p")).noneMatch((text) -> text.matches("(?s).*(\\.sh |\\dT\\d).*"));
+			this.browser.look("missing", ".findings p", ".command");
 			assertThat(List.of(gauge("forward.failing"), gauge("drift"))).containsOnly(1.0);
 			assertThat(gauge("health.problems")).isPositive();
 			assertThat(Stream.of("", "/liveness", "/readiness")
@@ -128,13 +130,16 @@ class PageStatesTests extends PageFixture {
 			this.broker.createTopic("platform.dead-letters", 1, Map.of("max.message.bytes", "2000000"));
 			this.broker.admin().createPartitions(Map.of("billing.invoices", NewPartitions.increaseTo(3))).all().get();
 		}
-		this.browser.awaitText("Flowing", "The warehouse does not carry piano");
+		this.browser.awaitText("The warehouse does not carry piano");
+		this.browser.click("#trail a");
+		this.browser.awaitIn(STOCK, "Letters lost", "1 pending");
+		this.browser.look("lost");
 	}
 
 	@Test
 	// The others expect an empty history
 	@Order(Integer.MAX_VALUE - 1)
-	void deletedJournalIsAFindingUntilItsLettersAreDecided() throws IOException {
+	void deletedJournalIsAFindingUntilItsLettersAreDecided() {
 		orders("XXX", 2);
 		awaitPending(this.application, 2);
 		this.browser.open(page(this.application) + "?operation=billOrder");
@@ -142,14 +147,14 @@ class PageStatesTests extends PageFixture {
 		awaitPending(this.application, 0);
 		this.broker.deleteTopic("billing.__.shop.orders.journal");
 		this.browser.open(page(this.application));
-		this.browser.awaitIn(".findings", "Operation 'billOrder' has 2 uncertain dead letters");
-		this.browser.click(BILLING + " .cause a");
+		this.browser.awaitIn(BILLING, "2 uncertain letters may have been replayed or discarded already");
+		this.browser.click(BILLING + " .note a");
 		this.browser.awaitIn(".tabs [aria-current]", "Uncertain");
 		this.browser.awaitIn("#causes", "2 uncertain letters");
-		this.browser.screenshot("uncertain");
+		this.browser.look("uncertain");
 		act("Discard all uncertain", "Test orders");
 		this.browser.awaitIn("#causes", "There are no uncertain letters.");
-		this.browser.awaitCount(BILLING + " .cause", 0);
+		this.browser.awaitCount(BILLING + " .note", 0);
 	}
 
 	@Test
@@ -162,16 +167,16 @@ class PageStatesTests extends PageFixture {
 			proxy.release();
 			this.browser.awaitIn(BILLING, " pending");
 
-			proxy.hold("/history");
+			proxy.hold("/history?limit=50");
 			this.browser.click(".tabs a:last-child");
-			this.browser.awaitIn("#history", "Loading…");
+			this.browser.awaitIn("#list", "Loading…");
 			proxy.broken(true);
 			proxy.release();
-			this.browser.awaitIn("#history", "status 502", "Try again");
+			this.browser.awaitIn("#list", "status 502", "Try again");
 			this.browser.awaitIn("#connection", "What you see may be out of date.");
 			this.browser.screenshot("error");
 			proxy.broken(false);
-			this.browser.awaitText("Nothing has been replayed, discarded or restored.");
+			this.browser.awaitText("Nobody has acted on this operation yet.");
 			this.browser.awaitCount(".problem", 0);
 		}
 	}
@@ -184,6 +189,8 @@ class PageStatesTests extends PageFixture {
 		this.broker.stop(0);
 		try {
 			this.browser.awaitIn(BILLING, "Cut off", "is unreachable", "The DLQ cannot be counted");
+			assertThat(this.browser.texts("main p")).noneMatch((text) -> text.contains("Exception"));
+			this.browser.look("away", ".findings p");
 		}
 		finally {
 			this.broker.start(0);
@@ -195,42 +202,18 @@ class PageStatesTests extends PageFixture {
 	void wrongAddressIsExplained() {
 		Map.of("nothing", "No operation named nothing has a DLQ.", "billOrder&letter=first", "is like 0:17",
 				"billOrder&letter=0:9999", "no dead letter at 0:9999", "billOrder&from=noon", "must be an instant",
-				"billOrder&state=new", "pending, replayed or discarded")
+				"billOrder&state=new", "pending, replayed or discarded", "billOrder&kye=order-1", "unknown field “kye”",
+				"billOrder&view=histroy", "must be waiting or history", "billOrder&key=a&key=b", "“key” twice")
 			.forEach((query, explanation) -> {
 				this.browser.open(page(this.application) + "?operation=" + query);
 				this.browser.awaitIn(".problem", explanation);
-				assertThat(this.browser.texts("#connection .problem")).isEmpty();
+				assertThat(this.browser.texts("#connection .problem, .actions")).isEmpty();
 			});
 	}
 
 	private double gauge(String name) {
 		return Double.parseDouble(
 				Http.to(this.application).get("/actuator/metrics/asyncapi.kafka." + name).at("/measurements/0/value"));
-	}
-
-	/**
-	 * Makes the retry of one order hang. No component, so that other tests do not find
-	 * it.
-	 */
-	static class HangingCard implements BeanPostProcessor {
-
-		private final CompletableFuture<Void> answer = new CompletableFuture<>();
-
-		@Override
-		public Object postProcessAfterInitialization(Object bean, String name) {
-			return !(bean instanceof Payments) ? bean : new Payments() {
-
-				@Override
-				void charge(String orderId, String card, BigDecimal euros) {
-					super.charge(orderId, card, euros);
-					if (orderId.equals("hangs")) {
-						HangingCard.this.answer.join();
-					}
-				}
-
-			};
-		}
-
 	}
 
 }

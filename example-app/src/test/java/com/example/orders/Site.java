@@ -40,6 +40,8 @@ final class Site implements AutoCloseable {
 
 	private volatile boolean broken;
 
+	private volatile boolean losesAnswers;
+
 	Site(String application) throws IOException {
 		this.server.setExecutor(this.threads);
 		this.server.createContext(PREFIX, (exchange) -> forward(exchange, application));
@@ -68,6 +70,11 @@ final class Site implements AutoCloseable {
 		this.broken = broken;
 	}
 
+	/** From now on, pass each POST on but answer as if it had timed out. */
+	void loseAnswers() {
+		this.losesAnswers = true;
+	}
+
 	private void forward(HttpExchange exchange, String application) throws IOException {
 		String path = exchange.getRequestURI().toString().substring(PREFIX.length());
 		if (!this.heldPath.isEmpty() && path.endsWith(this.heldPath)) {
@@ -85,6 +92,10 @@ final class Site implements AutoCloseable {
 			.forEach((value) -> request.header(name, value)));
 		HttpResponse<byte[]> response = this.client.sendAsync(request.build(), HttpResponse.BodyHandlers.ofByteArray())
 			.join();
+		if (this.losesAnswers && exchange.getRequestMethod().equals("POST")) {
+			answer(exchange, 504, "Gateway Timeout".getBytes(StandardCharsets.UTF_8));
+			return;
+		}
 		response.headers().map().forEach(exchange.getResponseHeaders()::put);
 		HOP_HEADERS.forEach(exchange.getResponseHeaders()::remove);
 		answer(exchange, response.statusCode(), response.body());

@@ -5,7 +5,7 @@ import { fill, h, island } from './dom.js';
 import { capital } from './format.js';
 import { go, listLink } from './route.js';
 import { SEARCH_FIELDS, fieldText, labelOf, pick } from './selection.js';
-import { empty, field, quiet } from './widgets.js';
+import { button, empty, field, quiet } from './widgets.js';
 
 const TIMES = { from: '', to: '.999' };
 
@@ -34,12 +34,12 @@ export function searchForm(route) {
 		const changed = inputs.filter(({ value }, i) => value !== initial[i]).map((each) => [each.name, valueOf(each)]);
 		go({ ...route, after: null, ...Object.fromEntries(changed) }, { target: 'views' });
 	}
-	const [key, ...others] = inputs.map((each) => field(labelOf(each.name) + (each.name in TIMES ? ' (UTC)' : ''), each));
-	const search = h('button', {}, 'Search');
-	// On a phone the fields would fill the screen
-	return h('form', { class: 'search', role: 'search', submit }, matchMedia('(max-width: 52rem)').matches
-		? [key, search, h('details', {}, h('summary', {}, 'More fields'), h('div', { class: 'search' }, others))]
-		: [key, others, search]);
+	// On a phone the fields would fill the screen, so all but the key are folded away there
+	const unfold = ({ target }) => target.setAttribute('aria-expanded', target.form.classList.toggle('unfolded'));
+	return h('form', { class: 'search', role: 'search', submit },
+		inputs.map((each) => field(labelOf(each.name) + (each.name in TIMES ? ' (UTC)' : ''), each)),
+		h('button', {}, 'Search'),
+		button('More', unfold, { class: 'more', 'aria-label': 'More fields', 'aria-expanded': 'false' }));
 }
 
 /** Shows each of these fields that the address has, with a link that removes it. */
