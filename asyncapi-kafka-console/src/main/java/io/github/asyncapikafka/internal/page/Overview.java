@@ -10,6 +10,7 @@ import io.github.asyncapikafka.internal.flow.Flows;
 import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
 import io.github.asyncapikafka.topology.Topology;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -55,23 +56,28 @@ record Overview(String application, Topology topology, Flows flows, ClusterMonit
 		return json;
 	}
 
-	private static void describe(ObjectNode json, Operation operation, Chain chain, Flows.Flow flow) {
+	private void describe(ObjectNode json, Operation operation, Chain chain, Flows.Flow flow) {
 		json.put("id", operation.id())
 			.put("topic", operation.topic())
 			.put("group", operation.groupId())
 			.put("dlq", chain.dlq())
 			.put("state", flow.state())
 			.put("cause", flow.cause())
-			.put("lag", (flow.lag() >= 0) ? Long.valueOf(flow.lag()) : null);
+			.put("lag", known(flow.lag()))
+			.put("behind", known(this.flows.backlog(operation)));
 		ArrayNode retries = json.putArray("retries");
 		for (int i = 0; i < chain.retries().size(); i++) {
 			Flows.Waiting waiting = flow.retries().get(i);
 			retries.addObject()
 				.put("topic", waiting.topic())
 				.put("delayMillis", chain.retries().get(i).delay().toMillis())
-				.put("records", (waiting.records() >= 0) ? Long.valueOf(waiting.records()) : null)
+				.put("records", known(waiting.records()))
 				.put("overdueMillis", waiting.overdueMillis());
 		}
+	}
+
+	private static @Nullable Long known(long count) {
+		return (count >= 0) ? count : null;
 	}
 
 }

@@ -17,7 +17,7 @@ function box(status, { role, topic, figure, detail, tone, route }) {
 	]));
 }
 
-function mainTopic({ id, group, topic, lag, waiting }) {
+function mainTopic({ id, group, topic, behind, waiting }) {
 	const { dependency = 0, key = 0 } = waiting?.counts ?? {};
 	const held = [
 		dependency > 0 && ['dependency', `${number(dependency)} for a dependency`],
@@ -26,9 +26,9 @@ function mainTopic({ id, group, topic, lag, waiting }) {
 	return {
 		role: group ? `Main topic, group ${group}` : 'Main topic',
 		topic,
-		figure: lag == null ? 'Not counted' : `${number(lag)} behind`,
+		figure: behind == null ? 'Not counted' : `${number(behind)} behind`,
 		detail: held.length > 0 && `Waiting: ${held.map(([, text]) => text).join(', ')}`,
-		tone: lag > 0 && 'busy',
+		tone: (behind > 0 || held.length > 0) && 'busy',
 		route: { operation: id, view: 'waiting', state: held.length === 1 ? held[0][0] : null },
 	};
 }

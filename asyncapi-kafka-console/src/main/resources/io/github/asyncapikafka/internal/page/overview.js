@@ -33,10 +33,12 @@ const worstFirst = (one, other) => one.troubles[0].rank - other.troubles[0].rank
 	|| (other.operation.backlog.pending ?? 0) - (one.operation.backlog.pending ?? 0);
 
 function headline({ operations }, troubled, problems, warnings) {
+	const retrying = troubled.filter(({ troubles }) => troubles[0].tone === 'busy').length;
+	const needy = troubled.length - retrying;
 	const parts = [
 		problems > 0 && count(problems, 'problem'),
-		troubled > 0 && `${number(troubled)} of ${count(operations.length, 'operation')} `
-			+ `${troubled === 1 ? 'needs' : 'need'} attention`,
+		needy > 0 && `${number(needy)} of ${count(operations.length, 'operation')} need${needy === 1 ? 's' : ''} attention`,
+		retrying > 0 && `${count(retrying, 'operation')} retrying`,
 		warnings > 0 && count(warnings, 'warning'),
 	].filter(Boolean);
 	return parts.join(' · ') || (operations.every(({ backlog }) => backlog.exact) ? 'Nothing needs attention' : 'Operations');
@@ -50,7 +52,7 @@ export const overviewView = (main) => ({
 		const card = ({ operation, troubles }) =>
 			operationCard(status, operation, h('h2', {}, link({ operation: operation.id }, operation.id)), troubles);
 		fill(main, h('div', { class: 'overview' },
-			h('h1', {}, headline(status, troubled.length, problems.length, warnings.length)),
+			h('h1', {}, headline(status, troubled, problems.length, warnings.length)),
 			findingsCard('Problems', 'bad', problems),
 			troubled.map(card),
 			findingsCard('Warnings', 'warn', warnings),

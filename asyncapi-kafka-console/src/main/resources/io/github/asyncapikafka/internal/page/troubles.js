@@ -83,7 +83,7 @@ function largestCauses(operation, { causes, totalCauses }) {
 		h('div', {},
 			listLink({ operation, ...cause.selection }, simpleName(cause.exception)), ' ',
 			h('span', { class: 'quiet' }, arrivalOf(cause),
-				cause.distinctMessages > 1 && `, ${number(cause.distinctMessages)} different messages`),
+				cause.distinctMessages > 1 && [', ', h('span', { class: 'whole' }, `${number(cause.distinctMessages)} different messages`)]),
 			shortMessage(cause.messages[0]?.message ?? cause.message)));
 	return [
 		h('ul', { class: 'largest', 'aria-label': 'Largest causes' }, causes.map(item)),
