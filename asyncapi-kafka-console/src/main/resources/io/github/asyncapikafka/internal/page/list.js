@@ -64,7 +64,10 @@ export function pagedList({ name, title, request, totalOf, columns, keyOf, ticks
 	}
 
 	async function requestPage() {
-		const page = await request({ limit: PAGE_SIZE, after: currentRoute().after });
+		const page = await request({ limit: PAGE_SIZE, after: currentRoute().after }).catch((error) => {
+			shown = null;
+			throw error;
+		});
 		await ticks?.prune(page.rows);
 		return page;
 	}

@@ -17,11 +17,9 @@ export const KINDS = {
 	throttle: { name: 'Throttle' },
 };
 
-const TAKEN = { letter: 'taken by another action', record: 'run or moved on' };
+const GONE = { letter: 'had been taken by another action meanwhile', record: 'had run or moved on meanwhile' };
 
 const was = (amount) => (amount === 1 ? 'was' : 'were');
-
-const takenMeanwhile = (noun) => `had ${noun === 'letter' ? 'been ' : ''}${TAKEN[noun]} meanwhile`;
 
 function steered({ action, rate, unconfirmed = [] }) {
 	const text = {
@@ -40,12 +38,12 @@ function finished(action, { done, noun }, counted) {
 	const missed = Math.max(action.total, counted) - records;
 	if (records === 0) {
 		return ['nothing done', 'warn', `Nothing was ${done}. `
-			+ (missed > 0 ? `The ${count(missed, noun)} ${takenMeanwhile(noun)}.` : `No ${noun} matched any more.`)];
+			+ (missed > 0 ? `The ${count(missed, noun)} ${GONE[noun]}.` : `No ${noun} matched any more.`)];
 	}
 	const text = `${count(records, noun)} ${was(records)} ${done}${action.edited ? ' with another value' : ''}`
 		+ `${tally(action)}.`
 		+ (failed > 0 ? ' What has failed takes the retries again, and may return as a new letter.' : '')
-		+ (missed > 0 ? ` Another ${number(missed)} ${takenMeanwhile(noun)}.` : '');
+		+ (missed > 0 ? ` Another ${number(missed)} ${GONE[noun]}.` : '');
 	if (failed > 0) {
 		return failed === records ? ['all failed', 'bad', text] : ['some failed', 'warn', text];
 	}

@@ -52,7 +52,8 @@ function runningControls(action, context) {
 function show(action, context) {
 	const { label, tone, text } = outcomeOf(action, context.counted);
 	const row = { tone, text: () => [heading(context.operation, action, label), text()] };
-	if (action.state !== 'running') {
+	// Only the answer names the members that have not confirmed a pause, so the history must not replace it
+	if (action.state !== 'running' || !KINDS[action.action].noun) {
 		running.delete(action.id);
 		ended.add(action.id);
 		notify(action.id, { ...row, controls: () => context.controls?.(action) });

@@ -23,6 +23,9 @@ let failure;
 
 let clockSkew = 0;
 
+let latestRequest = 0;
+
+/** How many refreshes have ended. */
 let refreshes = 0;
 
 /** It grows whenever what a view has loaded may be out of date: after an action, or a request that has failed. */
@@ -70,11 +73,12 @@ const isBusy = ({ backlog }) => backlog.counting || backlog.scan || backlog.last
 
 export async function refresh() {
 	clearTimeout(nextRefresh);
-	const serial = ++refreshes;
+	const serial = ++latestRequest;
 	const [outcome] = await Promise.all([readOverview().catch((error) => error), readBacklogs()]);
-	if (serial !== refreshes) {
+	if (serial !== latestRequest) {
 		return;
 	}
+	refreshes++;
 	failure = outcome instanceof Error && outcome;
 	if (failure) {
 		epoch++;
