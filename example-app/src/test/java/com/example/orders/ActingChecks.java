@@ -10,6 +10,7 @@ import io.github.asyncapikafka.deadletter.DeadLetterAction;
 import io.github.asyncapikafka.deadletter.DeadLetters;
 import io.github.asyncapikafka.deadletter.Progress;
 import io.github.asyncapikafka.deadletter.Selection;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -26,6 +27,11 @@ abstract class ActingChecks extends PageChecks {
 
 	ActingChecks(PageTests shared) {
 		super(shared);
+	}
+
+	@AfterEach
+	void stopWhatAFailedTestHasLeftRunning() {
+		this.http.call("DELETE", PAGE + "/billOrder", "");
 	}
 
 	@Test
@@ -174,7 +180,7 @@ abstract class ActingChecks extends PageChecks {
 			stop(earlier);
 			DeadLetterAction later = slowReplay();
 			this.browser.click(STOP);
-			this.browser.awaitIn(DOCK + " [data-key=refusal]", "ended");
+			this.browser.awaitIn(DOCK + " [data-key=refusal]", "nothing was stopped");
 			assertThat(later.progress().state()).isEqualTo(Progress.State.RUNNING);
 			stop(later);
 		}

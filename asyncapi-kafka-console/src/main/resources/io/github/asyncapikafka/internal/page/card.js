@@ -25,7 +25,7 @@ const backlogNotes = ({ exact, scan, oldest, oldestAgeSeconds, oldestExpires }) 
 	exact === false && !scan && quiet('The DLQ holds more than is counted.'),
 ];
 
-const lastAction = (operation, action) => action && h('p', { class: 'last-action quiet' },
+const lastAction = ({ id: operation, backlog: { lastAction: action } }) => action && h('p', { class: 'last-action quiet' },
 	listLink({ operation, view: 'history' }, 'Last action on letters'),
 	`: ${KINDS[action.action].name} by `, marked(action.principal), ' at ', time(action.startedAt),
 	`, ${outcomeOf(action).label}.`);
@@ -36,4 +36,4 @@ export const operationCard = (status, operation, heading, troubles) =>
 		h('div', { class: 'whys' }, troubles.map(({ tone, why }) => content(why).length > 0 && note(tone, why))),
 		steeringButtons(status, operation),
 		chain(status, operation),
-		h('div', { class: 'notes' }, backlogNotes(operation.backlog), lastAction(operation.id, operation.backlog.lastAction)));
+		h('div', { class: 'notes' }, backlogNotes(operation.backlog), lastAction(operation)));

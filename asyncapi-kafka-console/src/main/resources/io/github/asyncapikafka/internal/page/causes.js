@@ -6,7 +6,7 @@ import { count, duration, fileOf, number, simpleName, sum, time, utc } from './f
 import { listLink } from './route.js';
 import { isSearch, nameCause } from './selection.js';
 import { arrivalOf, shortMessage } from './troubles.js';
-import { bar, empty, table } from './widgets.js';
+import { bar, empty, quiet, table } from './widgets.js';
 
 const MOST_CAUSES = 100;
 
@@ -39,8 +39,8 @@ function messages(route, { message, messages: frequent, distinctMessages }) {
 		return shortMessage(message);
 	}
 	const different = `${number(distinctMessages)} different messages`;
-	return frequent.length === 0 ? [h('p', { class: 'quiet' }, `${different}, such as`), shortMessage(message)] : [
-		h('p', { class: 'quiet' }, different, frequent.length < distinctMessages && ', of which the most frequent are', ':'),
+	return frequent.length === 0 ? [quiet(`${different}, such as`), shortMessage(message)] : [
+		quiet(different, frequent.length < distinctMessages && ', of which the most frequent are', ':'),
 		h('ul', { class: 'messages' }, frequent.map(item)),
 	];
 }
@@ -64,7 +64,10 @@ function columnsOf(status, operation, selection, report) {
 		{
 			name: 'when',
 			title: 'Since',
-			cell: (cause) => [h('p', {}, time(cause.first)), h('p', { class: 'quiet', title: utc(cause.last) }, arrivalOf(cause))],
+			cell: (cause) => [
+				h('p', {}, time(cause.first)),
+				h('p', { class: 'quiet', title: utc(cause.last) }, arrivalOf(cause)),
+			],
 		},
 		{
 			name: 'controls',

@@ -34,7 +34,8 @@ function commonLines(before, after) {
 	const longest = Array.from({ length: before.length + 1 }, () => new Uint16Array(after.length + 1));
 	for (let i = before.length - 1; i >= 0; i--) {
 		for (let j = after.length - 1; j >= 0; j--) {
-			longest[i][j] = before[i] === after[j] ? longest[i + 1][j + 1] + 1 : Math.max(longest[i + 1][j], longest[i][j + 1]);
+			longest[i][j] = before[i] === after[j] ? longest[i + 1][j + 1] + 1
+				: Math.max(longest[i + 1][j], longest[i][j + 1]);
 		}
 	}
 	const pairs = [];

@@ -25,11 +25,15 @@ function result(action) {
 	];
 }
 
+const who = ({ principal, startedAt }) => [h('p', {}, marked(principal)), time(startedAt)];
+
+/** An action that was given no reason has its problem there. */
+const why = ({ reason, problem }) => reason && reason !== problem && h('q', {}, marked(reason));
+
 const COLUMNS = [
-	{ name: 'when', title: 'Who and when', cell: (action) => [h('p', {}, marked(action.principal)), time(action.startedAt)] },
+	{ name: 'when', title: 'Who and when', cell: who },
 	{ name: 'result', title: 'Action', cell: result },
-	// An action without a reason has its problem there
-	{ name: 'reason', title: 'Reason', cell: ({ reason, problem }) => reason && reason !== problem && h('q', {}, marked(reason)) },
+	{ name: 'reason', title: 'Reason', cell: why },
 	{ name: 'chosen', title: 'Selection', cell: (action) => KINDS[action.action].noun && selectionText(action.selection) },
 ];
 

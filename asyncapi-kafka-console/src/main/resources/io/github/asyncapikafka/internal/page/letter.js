@@ -15,6 +15,9 @@ import { badge, bar, card, empty, facts } from './widgets.js';
 
 const TONES = { pending: 'bad', uncertain: 'warn' };
 
+const origin = ({ originalTopic, originalPartition, originalOffset }) =>
+	originalTopic && `${originalTopic}, partition ${originalPartition}, offset ${originalOffset}`;
+
 function details(status, operation, letter) {
 	const { failure, state } = letter;
 	const position = positionOf(letter);
@@ -28,8 +31,7 @@ function details(status, operation, letter) {
 			maskNote(letter),
 			facts([
 				...failureFacts(letter),
-				['Origin', failure.originalTopic
-					&& `${failure.originalTopic}, partition ${failure.originalPartition}, offset ${failure.originalOffset}`],
+				['Origin', origin(failure)],
 				['Group', failure.groupId],
 				['Record’s time', time(letter.recordTime)],
 				['First failed', time(letter.firstFailedAt)],

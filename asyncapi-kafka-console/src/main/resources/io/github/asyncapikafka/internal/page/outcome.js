@@ -67,7 +67,8 @@ function summary(action, counted) {
 function unconfirmedMembers(members) {
 	const name = ({ clientId, host }) => `${clientId} at ${host.replace(/^\//, '')}`;
 	return members?.length > 0 && h('p', {}, `${count(members.length, 'member')} of the group `
-		+ `${members.length === 1 ? 'has' : 'have'} not confirmed, and may go on as before: ${members.map(name).join(', ')}.`);
+		+ `${members.length === 1 ? 'has' : 'have'} not confirmed, and may go on as before: `
+		+ `${members.map(name).join(', ')}.`);
 }
 
 /**

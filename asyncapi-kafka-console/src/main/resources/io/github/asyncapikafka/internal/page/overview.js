@@ -41,7 +41,8 @@ function headline({ operations }, troubled, problems, warnings) {
 		retrying > 0 && `${count(retrying, 'operation')} retrying`,
 		warnings > 0 && count(warnings, 'warning'),
 	].filter(Boolean);
-	return parts.join(' · ') || (operations.every(({ backlog }) => backlog.exact) ? 'Nothing needs attention' : 'Operations');
+	const isCounted = operations.every(({ backlog }) => backlog.exact);
+	return parts.join(' · ') || (isCounted ? 'Nothing needs attention' : 'Operations');
 }
 
 export const overviewView = (main) => ({

@@ -58,5 +58,7 @@ export function steeringButtons({ readOnly }, { id, backlog: { counting, steerin
 }
 
 /** Completes a sentence that begins with what was done. */
-export const byWhom = ({ principal, startedAt, reason }) =>
-	[' by ', h('strong', {}, marked(principal)), ' at ', time(startedAt), reason ? [': ', h('q', {}, marked(reason))] : '.'];
+export const byWhom = ({ principal, startedAt, reason }) => [
+	' by ', h('strong', {}, marked(principal)), ' at ', time(startedAt),
+	reason ? [': ', h('q', {}, marked(reason))] : '.',
+];

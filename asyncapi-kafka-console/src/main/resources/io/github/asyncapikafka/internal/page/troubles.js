@@ -77,13 +77,15 @@ export const arrivalOf = ({ arriving, last }) =>
 export const shortMessage = (message) =>
 	h('span', { class: 'message' }, marked(clip(message, MOST_MESSAGE_CHARACTERS)));
 
+const variety = ({ distinctMessages }) =>
+	distinctMessages > 1 && [', ', h('span', { class: 'whole' }, `${number(distinctMessages)} different messages`)];
+
 function largestCauses(operation, { causes, totalCauses }) {
 	const item = (cause) => h('li', { 'data-key': cause.selection.cause },
 		h('strong', { class: 'amount' }, number(cause.count)),
 		h('div', {},
 			listLink({ operation, ...cause.selection }, simpleName(cause.exception)), ' ',
-			h('span', { class: 'quiet' }, arrivalOf(cause),
-				cause.distinctMessages > 1 && [', ', h('span', { class: 'whole' }, `${number(cause.distinctMessages)} different messages`)]),
+			h('span', { class: 'quiet' }, arrivalOf(cause), variety(cause)),
 			shortMessage(cause.messages[0]?.message ?? cause.message)));
 	return [
 		h('ul', { class: 'largest', 'aria-label': 'Largest causes' }, causes.map(item)),

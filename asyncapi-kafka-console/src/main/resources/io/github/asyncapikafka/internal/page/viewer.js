@@ -52,7 +52,8 @@ export function bytesViewer(title, { value, encoding, decoded, decodingProblem }
 			bar(h('h2', {}, title, ' ', h('span', { class: 'quiet' }, length)),
 				choice(`Form of the ${title.toLowerCase()}`, Object.keys(forms), name, (next) => show(next))),
 			textBox(`${title} as ${name}`, form.show(clip(text, most)), form.style),
-			text.length > most && quiet('This is its beginning. ', button(`Show all ${length}`, () => show(name, Infinity))),
+			text.length > most
+				&& quiet('This is its beginning. ', button(`Show all ${length}`, () => show(name, Infinity))),
 			decodingProblem && quiet(decodingProblem));
 	}
 	show(Object.keys(forms)[0]);

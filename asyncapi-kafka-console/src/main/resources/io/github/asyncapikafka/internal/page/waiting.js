@@ -52,7 +52,8 @@ const columnsOf = (operation) => [
 		title: 'Failure and value',
 		cell: ({ failure, value, valueEncoding, decoded }) => [
 			failure && [simpleName(failure.exception), shortMessage(failure.message)],
-			h('span', { class: 'message' }, bytesInline(decoded ?? value, !decoded && valueEncoding, MOST_VALUE_CHARACTERS)),
+			h('span', { class: 'message' },
+				bytesInline(decoded ?? value, !decoded && valueEncoding, MOST_VALUE_CHARACTERS)),
 		],
 	},
 ];
@@ -101,14 +102,19 @@ export function waitingView(body, route, signal) {
 		nothing,
 		ticks: currentStatus().readOnly ? null : ticksOf(`${operation} waiting`, {
 			find,
-			buttons: (offsets, taken) => waitingButtons(currentStatus(), operation, { offsets }, 'the ticked records', { taken }),
+			buttons: (offsets, taken) =>
+				waitingButtons(currentStatus(), operation, { offsets }, 'the ticked records', { taken }),
 		}, signal),
 	}, signal);
 	// The links above the list show the usual states, but not that of one retry topic
 	const chips = filters(route, WAITING_FIELDS.filter((name) => name !== 'state' || !(route.state in STATES)));
 
 	body.append(h('div', { class: 'card' }, searchForm(route), chips), list.element);
-	return { load: list.load, turn: list.load, versionOf: (status) => !(readsAll(selection) && isExact) && status.refreshes };
+	return {
+		load: list.load,
+		turn: list.load,
+		versionOf: (status) => !(readsAll(selection) && isExact) && status.refreshes,
+	};
 }
 
 function details(status, operation, record) {
