@@ -141,8 +141,8 @@ final class Browser implements AutoCloseable {
 	}
 
 	void screen(Screen screen) {
-		devTools("Emulation.setDeviceMetricsOverride",
-				Map.of("width", screen.width(), "height", screen.height(), "deviceScaleFactor", 1, "mobile", screen != Screen.DESKTOP));
+		devTools("Emulation.setDeviceMetricsOverride", Map.of("width", screen.width(), "height", screen.height(),
+				"deviceScaleFactor", 1, "mobile", screen != Screen.DESKTOP));
 	}
 
 	/**

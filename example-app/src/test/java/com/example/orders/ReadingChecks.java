@@ -96,9 +96,9 @@ abstract class ReadingChecks extends PageChecks {
 		awaitPending(this.application, 1);
 		openLetter("k".repeat(200));
 		this.browser.awaitIn("#value", "This is its beginning.", "Show all 500 KB");
-		this.browser.onEachScreen((screen) -> assertThat(this.browser
-			.script("return document.querySelector(arguments[0]).offsetTop - document.getElementById('value').offsetTop",
-					labelled("Stack trace"))
+		this.browser.onEachScreen((screen) -> assertThat(this.browser.script(
+				"return document.querySelector(arguments[0]).offsetTop - document.getElementById('value').offsetTop",
+				labelled("Stack trace"))
 			.asInt()).isLessThan(2 * screen.height()));
 		this.browser.look("large");
 	}

@@ -23,8 +23,8 @@ abstract class SteeringChecks extends PageChecks {
 			this.browser.open(page(this.application));
 			Browser.eventually().until(card::isHanging);
 			act("Pause billOrder", "Prices are wrong");
-			this.browser.awaitIn(DOCK + " .warn", "The operation was paused.", "1 member of the group has not confirmed",
-					"at 127.0.0.1");
+			this.browser.awaitIn(DOCK + " .warn", "The operation was paused.",
+					"1 member of the group has not confirmed", "at 127.0.0.1");
 		}
 		finally {
 			card.answer();
