@@ -79,9 +79,13 @@ abstract class ActingChecks extends PageChecks {
 
 		openTab("history");
 		String row = ".history tbody tr:nth-child(2) ";
-		this.browser.awaitIn(row, "<i>Test</i> orders", String.join(", ", positions));
-		this.browser.script("document.getElementById('list').scrollIntoView()");
-		this.browser.look("history");
+		this.browser.awaitIn(row, "<i>Test</i> orders", positions.get(0) + " and 30 more");
+		this.browser.click(row + "summary");
+		this.browser.awaitIn(row, String.join(", ", positions));
+		this.browser.onEachScreen((screen) -> {
+			this.browser.script("document.querySelector(arguments[0]).scrollIntoView()", row);
+			this.browser.lookHere("history-" + screen.width(), screen, row + ".reason", row + ".positions");
+		});
 		this.browser.click(row + "button");
 		this.browser.awaitIn("dialog", "Restore 31 letters");
 		this.browser.click(CONFIRM);
@@ -101,6 +105,7 @@ abstract class ActingChecks extends PageChecks {
 		this.browser.awaitIn(".range", "51 to 100 of ");
 		this.browser.click("[data-key=Next]");
 		this.browser.awaitIn("#list", "101 to ", "The first of many");
+		this.browser.look("history-end");
 	}
 
 	@Test
@@ -125,11 +130,13 @@ abstract class ActingChecks extends PageChecks {
 		letters("MXN", 4);
 		confirmAfterAColleague("&key=MXN-0", "Export", "MXN-0");
 		this.browser.awaitIn("dialog", "Nothing was exported, since another action has taken these letters");
+		this.browser.look("nothing-exported", "dialog .problem");
 		confirmAfterAColleague("&key=MXN-1", "Replay", "MXN-1");
 		this.browser.awaitIn(DOCK + " .warn", "Nothing was replayed. The 1 letter had been taken by another action");
 		rate("MXN");
 		confirmAfterAColleague("", "Replay", "MXN-2");
 		this.browser.awaitIn(DOCK + " .warn", "1 letter was replayed", "Another 1 had been taken");
+		this.browser.look("taken", DOCK + " .words");
 		assertThat(this.browser.texts(DOCK + " .good")).isEmpty();
 	}
 
@@ -145,8 +152,10 @@ abstract class ActingChecks extends PageChecks {
 	void replayThatKeepsFailingSaysWhyItHasStopped() {
 		letters("ARS", 40);
 		this.browser.open(this.billing);
-		act("Replay all pending", "");
-		this.browser.awaitIn(DOCK, "stopped", "0 succeeded", "20 failures in a row");
+		this.browser.click(labelled("Replay all pending"));
+		this.browser.type("dialog [name=stopAfterFailures]", "25");
+		this.browser.click(CONFIRM);
+		this.browser.awaitIn(DOCK, "stopped", "0 succeeded", "25 failures in a row");
 		assertThat(this.browser.texts("body").get(0)).doesNotContain("stopAfterFailures");
 		this.browser.look("stopped", DOCK + " .words");
 		awaitPending(this.application, 40);
@@ -181,6 +190,7 @@ abstract class ActingChecks extends PageChecks {
 			DeadLetterAction later = slowReplay();
 			this.browser.click(STOP);
 			this.browser.awaitIn(DOCK + " [data-key=refusal]", "nothing was stopped");
+			this.browser.look("stale-stop", DOCK + " [data-key=refusal] .words");
 			assertThat(later.progress().state()).isEqualTo(Progress.State.RUNNING);
 			stop(later);
 		}
@@ -217,6 +227,7 @@ abstract class ActingChecks extends PageChecks {
 			proxy.hold("/history?limit=20");
 			this.browser.click(CONFIRM);
 			this.browser.awaitIn(DOCK, "no answer", "It may have begun all the same.");
+			this.browser.look("no-answer", DOCK + " .warn .words");
 			assertThat(this.browser.texts(DOCK + " .bad")).isEmpty();
 			proxy.release();
 			this.browser.awaitIn(DOCK, "Discard on billOrder by anonymous: done.");

@@ -186,7 +186,12 @@ final class Browser implements AutoCloseable {
 
 	/** Tries again if a refresh has replaced the element. */
 	void click(String selector) {
-		eventually().untilAsserted(() -> post(element(selector) + "/click", Map.of()));
+		eventually().untilAsserted(() -> {
+			String element = element(selector);
+			// The driver would take what is behind the dock to be in view
+			script("document.querySelector(arguments[0])?.scrollIntoView({ block: 'nearest' })", selector);
+			post(element + "/click", Map.of());
+		});
 	}
 
 	void type(String selector, String text) {

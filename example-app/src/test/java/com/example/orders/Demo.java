@@ -146,6 +146,7 @@ final class Demo {
 				The broker is at %1$s. Ctrl-C ends the demo. On the page, try to:
 				  Pause or throttle billOrder, watch its main topic fall behind, and resume it
 				  Replay the orders in kronor, after curl -X PUT '%2$s/rates/SEK?euros=0.09'
+				    Give that replay a rate of 5 a second, and stop it
 				  Find the key till-1, and edit its amount from "12,50" to 12.50
 				  Find the key till-4, whose UTF-16 is shown decoded
 				  Discard the expired cards, and undo that in the history

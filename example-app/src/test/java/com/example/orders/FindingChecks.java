@@ -76,6 +76,7 @@ abstract class FindingChecks extends PageChecks {
 		this.browser.awaitIn("#causes", "This key is found under Discarded.");
 		this.browser.click(".elsewhere a");
 		this.browser.awaitIn(".letters", "Discarded by anonymous", "Sent twice");
+		this.browser.look("discarded");
 	}
 
 	@Test
@@ -98,7 +99,7 @@ abstract class FindingChecks extends PageChecks {
 		List<String> secondPage = this.browser.texts(KEYS);
 		keys.addAll(secondPage);
 		assertThat(keys).doesNotHaveDuplicates();
-		this.browser.click(".letters tbody input");
+		this.browser.click(".letters tbody tr:last-child input");
 		String address = this.browser.address();
 		this.browser.back();
 		this.browser.awaitIn(".range", "1 to 50");

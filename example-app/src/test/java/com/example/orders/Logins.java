@@ -2,6 +2,7 @@ package com.example.orders;
 
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.context.annotation.Bean;
+import org.springframework.http.HttpMethod;
 import org.springframework.security.config.Customizer;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.config.annotation.web.configuration.EnableWebSecurity;
@@ -25,7 +26,7 @@ final class Logins {
 	}
 
 	private static UserDetails ada() {
-		return User.withUsername("ada").password("{noop}lovelace").build();
+		return User.withUsername("ada").password("{noop}lovelace").roles("OPERATOR").build();
 	}
 
 	@EnableWebSecurity
@@ -36,7 +37,11 @@ final class Logins {
 			if (spa) {
 				http.csrf((csrf) -> csrf.spa());
 			}
-			return http.authorizeHttpRequests((requests) -> requests.anyRequest().authenticated())
+			return http
+				.authorizeHttpRequests((requests) -> requests.requestMatchers(HttpMethod.POST, "/actuator/deadletters/**")
+					.hasRole("OPERATOR")
+					.anyRequest()
+					.authenticated())
 				.formLogin(Customizer.withDefaults())
 				.httpBasic(Customizer.withDefaults())
 				.build();
@@ -44,7 +49,7 @@ final class Logins {
 
 		@Bean
 		UserDetailsService users() {
-			return new InMemoryUserDetailsManager(ada());
+			return new InMemoryUserDetailsManager(ada(), User.withUsername("rita").password("{noop}reads").build());
 		}
 
 	}

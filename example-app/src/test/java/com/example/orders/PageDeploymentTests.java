@@ -91,11 +91,16 @@ class PageDeploymentTests extends PageFixture {
 	}
 
 	@Test
-	void worksWithTheCsrfSettingsOfASinglePageApplicationBelowAContextPath() throws IOException {
+	void worksWithTheCsrfSettingsOfASinglePageApplicationBelowAContextPathAndTellsOfAMissingRole() throws IOException {
 		try (ConfigurableApplicationContext application = start("servlet", logins("servlet"), "spa=true",
 				"server.servlet.context-path=/shop")) {
 			twoLetters(application, "NOK");
-			signIn(Http.to(application).base() + "/shop" + PAGE + "?operation=billOrder&key=NOK-0");
+			String address = Http.to(application).base() + "/shop" + PAGE + "?operation=billOrder&key=NOK-0";
+			signIn(address, "rita", "reads");
+			this.browser.click(labelled("Discard all that match"));
+			this.browser.awaitIn("dialog", "You are not allowed to do this.");
+			this.browser.signOut();
+			signIn(address);
 			exportAndDiscard("ada");
 		}
 	}
@@ -180,9 +185,13 @@ class PageDeploymentTests extends PageFixture {
 	}
 
 	private void signIn(String address) {
+		signIn(address, "ada", "lovelace");
+	}
+
+	private void signIn(String address, String user, String password) {
 		this.browser.open(address);
-		this.browser.type("#username", "ada");
-		this.browser.type("#password", "lovelace" + Browser.ENTER);
+		this.browser.type("#username", user);
+		this.browser.type("#password", password + Browser.ENTER);
 	}
 
 	private void exportAndDiscard(String principal) throws IOException {

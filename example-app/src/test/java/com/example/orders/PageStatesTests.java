@@ -7,6 +7,8 @@ import java.util.stream.Stream;
 
 import io.github.asyncapikafka.testing.NeedsBroker;
 import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -73,7 +75,7 @@ class PageStatesTests extends PageFixture {
 		try {
 			orders("EUR", 5);
 			this.browser.open(page(this.application));
-			this.browser.awaitIn(BILLING, "In an outage", "Connection refused");
+			this.browser.awaitIn(BILLING, "In an outage", "ConnectException Connection refused", "spend no attempt");
 			assertThat(gauge("outage?tag=operation:billOrder")).isOne();
 			this.browser.look("outage", BILLING + " .note");
 			this.browser.awaitIn(BILLING + " .chain", "for a dependency");
@@ -102,7 +104,7 @@ class PageStatesTests extends PageFixture {
 
 	@Test
 	// The others expect that no letter was ever lost
-	@Order(Integer.MAX_VALUE - 2)
+	@Order(Integer.MAX_VALUE - 3)
 	void missingTopicAndDriftComeWithTheirCommandsAndLostLettersAreTold() throws Exception {
 		this.shop.order("organ", "organ", "EUR", "visa");
 		this.browser.open(page(this.application));
@@ -138,7 +140,7 @@ class PageStatesTests extends PageFixture {
 
 	@Test
 	// The others expect an empty history
-	@Order(Integer.MAX_VALUE - 1)
+	@Order(Integer.MAX_VALUE - 2)
 	void deletedJournalIsAFindingUntilItsLettersAreDecided() {
 		orders("XXX", 2);
 		awaitPending(this.application, 2);
@@ -155,6 +157,29 @@ class PageStatesTests extends PageFixture {
 		act("Discard all uncertain", "Test orders");
 		this.browser.awaitIn("#causes", "There are no uncertain letters.");
 		this.browser.awaitCount(BILLING + " .note", 0);
+	}
+
+	@Test
+	// The others expect that billOrder has lost no letter
+	@Order(Integer.MAX_VALUE)
+	void lettersThatRetentionDeletesAreToldAndARefusalHasItsCommand() throws Exception {
+		orders("XTS", 2);
+		awaitPending(this.application, 2);
+		this.broker.admin()
+			.deleteRecords(Map.of(new TopicPartition("billing.__.shop.orders.dlq", 0), RecordsToDelete.beforeOffset(-1)))
+			.all()
+			.get();
+		this.browser.open(page(this.application));
+		this.browser.awaitIn(BILLING, "Letters lost", "has deleted 2 pending dead letters", "0 pending");
+		this.browser.look("expired", ".operation .note");
+
+		this.broker.configure("billing.__.shop.orders.journal", "cleanup.policy", "delete");
+		this.browser.click(labelled("Pause billOrder"));
+		this.browser.type("dialog [name=reason]", "To find out why");
+		this.browser.click(CONFIRM);
+		this.browser.awaitIn(":is(dialog, #dock) .command pre", "kafka-configs.sh", "cleanup.policy=compact");
+		assertThat(this.browser.texts("p")).noneMatch((text) -> text.contains(".sh "));
+		this.browser.look("command");
 	}
 
 	@Test
@@ -183,12 +208,12 @@ class PageStatesTests extends PageFixture {
 
 	@Test
 	// The others would wait for the clients to connect again
-	@Order(Integer.MAX_VALUE)
+	@Order(Integer.MAX_VALUE - 1)
 	void operationIsNotCalledFlowingWhileKafkaIsAway() {
 		this.browser.open(page(this.application));
 		this.broker.stop(0);
 		try {
-			this.browser.awaitIn(BILLING, "Cut off", "is unreachable", "The DLQ cannot be counted");
+			this.browser.awaitIn(BILLING, "Cut off", "is unreachable", "DLQ unknown");
 			assertThat(this.browser.texts("main p")).noneMatch((text) -> text.contains("Exception"));
 			this.browser.look("away", ".findings p");
 		}
@@ -207,8 +232,9 @@ class PageStatesTests extends PageFixture {
 			.forEach((query, explanation) -> {
 				this.browser.open(page(this.application) + "?operation=" + query);
 				this.browser.awaitIn(".problem", explanation);
-				assertThat(this.browser.texts("#connection .problem, .actions")).isEmpty();
+				assertThat(this.browser.texts("#connection .problem, .actions:not(.steering), td")).isEmpty();
 			});
+		this.browser.look("address", ".problem");
 	}
 
 	private double gauge(String name) {

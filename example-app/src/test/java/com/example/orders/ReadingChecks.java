@@ -59,6 +59,7 @@ abstract class ReadingChecks extends PageChecks {
 		this.browser.click("td.position a");
 		this.browser.awaitIn("#value", "abc");
 		assertThat(signs("#value")).containsExactly("U+200B", "U+202E");
+		assertThat(signs("#key")).containsExactly("·", "·");
 		assertThat(this.browser.script("""
 				const text = document.querySelector('#value pre').lastChild;
 				const left = (i) => {
@@ -110,6 +111,7 @@ abstract class ReadingChecks extends PageChecks {
 		String first = this.browser.address();
 		act("Replay this letter", "Worth a try");
 		this.browser.awaitIn(DOCK + " .bad", "all failed", "0 succeeded, 1 failed");
+		this.browser.look("all-failed", DOCK + " .words");
 		awaitPending(this.application, 1);
 		openLetter("ISK-0");
 		this.browser.awaitIn("#letter", "Attempts\n6", "Replays\n1", "Record’s time", "Worth a try");
@@ -125,6 +127,7 @@ abstract class ReadingChecks extends PageChecks {
 			.findFirst()
 			.orElseThrow()
 			.timestamp()));
+		this.browser.look("past");
 		this.browser.click("dd a");
 		assertThat(this.browser.address()).isEqualTo(first);
 	}

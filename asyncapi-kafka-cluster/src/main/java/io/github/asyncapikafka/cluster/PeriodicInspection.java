@@ -119,9 +119,10 @@ final class PeriodicInspection implements Runnable, Trigger {
 			// The messages of timeouts differ from one to the next, and each would be
 			// logged.
 			String reason = (ex instanceof RetriableException)
-					? "no broker answered within " + TIMEOUT.toSeconds() + " s" : BrokerUnreachableException.reason(ex);
+					? ": no broker answered within " + TIMEOUT.toSeconds() + " s"
+					: " (" + BrokerUnreachableException.reason(ex) + ")";
 			String servers = this.cluster.admin().bootstrapServers();
-			publish(this.status.withProblems(List.of("Kafka at " + servers + " is unreachable: " + reason)));
+			publish(this.status.withProblems(List.of("Kafka at " + servers + " is unreachable" + reason)));
 		}
 		this.round++;
 	}

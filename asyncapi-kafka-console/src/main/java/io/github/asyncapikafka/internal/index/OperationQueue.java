@@ -142,8 +142,8 @@ public record OperationQueue(Operation operation, Scope scope, @Nullable Binding
 		if (cause instanceof RetriableException) {
 			return "The cluster does not answer in time. Try again once it does.";
 		}
-		return "Kafka's client says: %s (%s). Try again once that is mended.".formatted(cause.getMessage(),
-				cause.getClass().getSimpleName());
+		return "Kafka has refused the request (%s: %s). Try again once that is mended."
+			.formatted(cause.getClass().getSimpleName(), cause.getMessage());
 	}
 
 }

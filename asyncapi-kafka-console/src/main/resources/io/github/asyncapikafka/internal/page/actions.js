@@ -78,8 +78,11 @@ async function preview(operation, action, selection) {
 	};
 }
 
-const rateField = (value) => field('Records a second',
-	h('input', { name: 'rate', value, type: 'number', min: 0.1, step: 'any', placeholder: 'No limit' }));
+const replayFields = ({ rate, stopAfterFailures }) => h('div', { class: 'side-by-side' },
+	field('Records a second',
+		h('input', { name: 'rate', value: rate, type: 'number', min: 0.1, step: 'any', placeholder: 'No limit' })),
+	field('Limit of failures', h('input',
+		{ name: 'stopAfterFailures', value: stopAfterFailures, type: 'number', min: 1, placeholder: '20 in a row' })));
 
 const titleOf = (action, what) => (action === 'retry-now' ? `Retry ${what} now` : `${KINDS[action].name} ${what}`);
 
@@ -94,9 +97,9 @@ function confirmAction(operation, action, selection, what, taken) {
 		title: titleOf(action, what),
 		scope: scopeOf(operation, selection),
 		tone: DRASTIC.includes(action) ? 'danger' : 'primary',
-		fields: ({ reason, rate }) => [
-			action !== 'export' && reasonField(DRASTIC.includes(action), reason),
-			action === 'replay' && rateField(rate),
+		fields: (values) => [
+			action !== 'export' && reasonField(DRASTIC.includes(action), values.reason),
+			action === 'replay' && replayFields(values),
 		],
 		preview: () => preview(operation, action, selection),
 		confirm: action === 'export' ? (values, previewed) => download(operation, previewed) : confirm,

@@ -21,12 +21,16 @@ const GONE = { letter: 'had been taken by another action meanwhile', record: 'ha
 
 const was = (amount) => (amount === 1 ? 'was' : 'were');
 
+/** `unconfirmed` is null if the members of the group are not known. */
 function steered({ action, rate, unconfirmed = [] }) {
 	const text = {
 		pause: 'The operation was paused.',
 		resume: 'The operation was resumed.',
 		throttle: rate ? `The operation was throttled to ${perSecond(rate)}.` : 'The throttle was ended.',
 	}[action];
+	if (unconfirmed === null) {
+		return ['unconfirmed', 'warn', `${text} It is not known whether every member of the group has followed.`];
+	}
 	return unconfirmed.length > 0 ? ['unconfirmed', 'warn', text] : ['done', 'good', text];
 }
 
@@ -58,8 +62,8 @@ function summary(action, counted) {
 	const progress = `${number(action.records)} of ${count(action.total, kind.noun)} ${kind.done}${tally(action)}.`;
 	switch (action.state) {
 		case 'running': return ['running', 'busy', action.total > 0 ? progress : `It is choosing its ${kind.noun}s.`];
-		case 'stopped': return ['stopped', 'warn', `It stopped with ${progress}`];
-		case 'failed': return ['failed', 'bad', `It failed with ${progress}`];
+		case 'stopped': return ['stopped', 'warn', progress];
+		case 'failed': return ['failed', 'bad', progress];
 		default: return finished(action, kind, counted);
 	}
 }

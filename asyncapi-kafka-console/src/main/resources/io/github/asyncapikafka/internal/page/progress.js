@@ -50,7 +50,7 @@ function runningControls(action, context) {
 }
 
 function show(action, context) {
-	const { label, tone, text } = outcomeOf(action, context.counted);
+	const { label, tone, text } = outcomeOf({ unconfirmed: null, ...action }, context.counted);
 	const row = { tone, text: () => [heading(context.operation, action, label), text()] };
 	// Only the answer names the members that have not confirmed a pause, so the history must not replace it
 	if (action.state !== 'running' || !KINDS[action.action].noun) {

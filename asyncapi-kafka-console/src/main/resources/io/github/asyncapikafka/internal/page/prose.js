@@ -7,11 +7,12 @@ import { command } from './widgets.js';
 
 const INSTANT = /(\d{4}-\d\d-\d\dT\d\d:\d\d(?::\d\d(?:\.\d+)?)?Z)/;
 
-const COMMAND = /^(.*?)[\s:]*(?:To mend it:\s*)?(kafka-[\w-]+\.sh --.*)$/s;
+const COMMAND = /^(.*?)\s*(kafka-[\w-]+\.sh --.*)$/s;
 
-const CLIENT_TEXT = /^(.*?) \((\w+(?:Exception|Error): .*)\)(\..*)?$/s;
+/** The application puts an exception and its message in brackets. */
+const CLIENT_TEXT = /^(.*?) \(([\w.$]+(?:Exception|Error)(?:: .*)?)\)([.,].*)?$/s;
 
-const sentence = (text) => text.replace(/(?<![.!?])$/, '.');
+const sentence = (text) => text.replace(/(?<![.!?:])$/, '.');
 
 const withTimes = (text) => text.split(INSTANT).map((part, i) => (i % 2 === 0 ? marked(part) : time(part)));
 

@@ -28,7 +28,8 @@ export const contentCards = ({ key, keyEncoding, value, valueEncoding, decoded, 
 			bytesViewer('Value', { value, encoding: valueEncoding, decoded, decodingProblem })),
 		h('div', {},
 			key != null && !isPlain(key, keyEncoding)
-				&& h('section', { class: 'card', id: 'key' }, bytesViewer('Key', { value: key, encoding: keyEncoding })),
+				&& h('section', { class: 'card', id: 'key' },
+					bytesViewer('Key', { value: key, encoding: keyEncoding }, exact)),
 			card('Headers', headers.length === 0 ? empty('It has none of its own.') : h('div', { class: 'headers' },
 				facts(headers.map((header) => [exact(header.name), bytesInline(header.value, header.valueEncoding)]))))));
 

@@ -1,7 +1,7 @@
 // The fields that choose letters or waiting records, and how they read.
 
 import { h } from './dom.js';
-import { clip, time } from './format.js';
+import { clip, number, time } from './format.js';
 import { exact } from './text.js';
 
 const LABELS = {
@@ -26,6 +26,9 @@ export const LETTER_FIELDS = Object.keys(LABELS);
 
 const MOST_CHARACTERS = 200;
 
+/** More are folded away. */
+const MOST_POSITIONS = 10;
+
 /** A cause's id says nothing to a reader, so the place of each one that has been seen stands for it. */
 const places = new Map();
 
@@ -41,11 +44,15 @@ export const isSearch = (selection) => Object.keys(selection).some((name) => nam
 /** These fields make the application read every record, which is too much work to repeat at each refresh. */
 export const readsAll = (selection) => 'message' in selection || 'contains' in selection;
 
+const positions = (all) => (all.length <= MOST_POSITIONS ? h('code', {}, all.join(', '))
+	: h('details', { class: 'positions' }, h('summary', {}, `${all[0]} and ${number(all.length - 1)} more`),
+		h('code', {}, all.join(', '))));
+
 function valueOf(name, value) {
 	switch (name) {
 		case 'from': case 'to': return time(value);
 		case 'cause': return exact(places.get(value) ?? value);
-		case 'offsets': return h('code', { class: 'positions' }, value.replaceAll(',', ', '));
+		case 'offsets': return positions(value.split(','));
 		default: return exact(clip(value, MOST_CHARACTERS));
 	}
 }

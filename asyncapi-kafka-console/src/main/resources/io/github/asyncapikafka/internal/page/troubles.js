@@ -7,6 +7,7 @@ import { listLink } from './route.js';
 import { now } from './status.js';
 import { byWhom } from './steering.js';
 import { marked } from './text.js';
+import { quiet } from './widgets.js';
 
 /** Each trouble's tone, the worst first. */
 const TONES = {
@@ -33,8 +34,8 @@ const STATES = {
 	stopped: ['Stopped', 'Its listener is not running on this instance.'],
 	stalled: ['Stalled'],
 	'failing to forward': ['Failing to forward'],
-	outage: ['In an outage'],
-	waiting: ['Waiting for a dependency'],
+	outage: ['In an outage', 'A dependency cannot serve. Records wait for it, and spend no attempt.'],
+	waiting: ['Waiting for a dependency', 'The records that need it wait, and spend no attempt. The others run.'],
 	paused: ['Paused', 'The application itself has paused the listener on this instance.'],
 };
 
@@ -42,30 +43,48 @@ const MOST_MESSAGE_CHARACTERS = 300;
 
 const trouble = (label, ...why) => ({ label, tone: TONES[label], rank: LABELS.indexOf(label), why });
 
+const isAboutKafka = (problem) => problem.startsWith('Kafka at ');
+
 /** A listener that cannot reach its topic knows of no trouble: it only gets no records. */
 function cutOff({ problems }, { state, lag, topic }) {
 	const cause = state === 'flowing' && lag == null
-		&& problems.find((text) => text.startsWith('Kafka at ') || text.startsWith(`Topic '${topic}'`));
+		&& problems.find((text) => isAboutKafka(text) || text.startsWith(`Topic '${topic}'`));
 	return cause && trouble('Cut off', prose(cause));
+}
+
+/** The cause is an exception's class, and its message if it has one. */
+function unavailable(label, cause, effect) {
+	const [, type, message] = cause.match(/^([^:]*):? ?(.*)$/s);
+	return trouble(label, h('p', {}, h('strong', {}, simpleName(type)), ' ', marked(message)), quiet(effect));
 }
 
 function listenerState({ state, cause, backlog }) {
 	const [label, usualCause = ''] = STATES[state] ?? [];
+	if (['outage', 'waiting'].includes(state)) {
+		return unavailable(label, cause, usualCause);
+	}
 	// The backlog tells more of an operator's pause, and is ahead of the listener when that is resumed
 	const isSteered = state === 'paused' && (backlog.steering?.paused || (cause && !backlog.counting && !backlog.problem));
 	return label && !isSteered && trouble(label, prose(cause ?? usualCause));
 }
 
-const steered = ({ pause, throttle, problem } = {}) => [
+const steered = ({ pause, throttle } = {}) => [
 	pause && trouble('Paused', h('p', {}, 'Paused', byWhom(pause))),
 	throttle && trouble('Throttled', h('p', {}, `Throttled to ${perSecond(throttle.rate)}`, byWhom(throttle))),
-	problem && trouble('Steering unknown', prose(problem)),
 ];
 
-const doubts = (operation, { problem, losses = [], uncertain }) => [
-	problem && trouble('DLQ unknown', prose(`The DLQ cannot be counted. ${problem}`)),
+/** While Kafka is away, their sentences would only say so again. */
+function unknowns({ problems }, { problem, steering }) {
+	const why = (text) => !problems.some(isAboutKafka) && prose(text);
+	return [
+		problem && trouble('DLQ unknown', why(`The DLQ cannot be counted. ${problem}`)),
+		steering?.problem && trouble('Steering unknown', why(steering.problem)),
+	];
+}
+
+const doubts = (operation, { losses = [], uncertain }) => [
 	...losses.map(({ finding, noticedAt }) =>
-		trouble('Letters lost', prose(finding), h('p', { class: 'quiet' }, 'Noticed at ', time(noticedAt)))),
+		trouble('Letters lost', prose(finding), quiet('Noticed at ', time(noticedAt)))),
 	uncertain > 0 && trouble('Uncertain letters', h('p', {},
 		listLink({ operation, state: 'uncertain' }, count(uncertain, 'uncertain letter')),
 		' may have been replayed or discarded already. The record of that is lost, as after a failover.')),
@@ -89,8 +108,7 @@ function largestCauses(operation, { causes, totalCauses }) {
 			shortMessage(cause.messages[0]?.message ?? cause.message)));
 	return [
 		h('ul', { class: 'largest', 'aria-label': 'Largest causes' }, causes.map(item)),
-		totalCauses > causes.length
-			&& h('p', { class: 'quiet' }, listLink({ operation }, count(totalCauses - causes.length, 'smaller cause'))),
+		totalCauses > causes.length && quiet(listLink({ operation }, count(totalCauses - causes.length, 'smaller cause'))),
 	];
 }
 
@@ -116,6 +134,7 @@ export const troublesOf = (status, operation, withCauses) => [
 	cutOff(status, operation),
 	listenerState(operation),
 	...steered(operation.backlog.steering),
+	...unknowns(status, operation.backlog),
 	...doubts(operation.id, operation.backlog),
 	deadLetters(operation, withCauses),
 	retrying(operation, withCauses),

@@ -22,13 +22,13 @@ function coloured(json) {
 }
 
 /** Returns each way to show a value, the most readable first. */
-function formsOf(value, encoding, decoded) {
+function formsOf(value, encoding, decoded, mark) {
 	const readable = (text) => ({ text: () => indented(text), show: isJson(text) ? coloured : marked });
 	const isText = encoding !== 'base64';
 	return {
 		...(decoded != null && { Decoded: readable(decoded) }),
 		...(isText && isJson(value) && { JSON: readable(value) }),
-		...(isText && { Text: { text: () => value, show: marked } }),
+		...(isText && { Text: { text: () => value, show: mark } }),
 		Hex: { text: () => hexDump(bytesOf(value, encoding)), show: (text) => text, style: 'wide' },
 	};
 }
@@ -37,12 +37,12 @@ function formsOf(value, encoding, decoded) {
 export const textBox = (label, text, style = '') =>
 	h('pre', { class: `box ${style}`, tabindex: 0, role: 'group', 'aria-label': label, 'data-key': label }, text);
 
-/** A heading and bytes, as the endpoint gives them, with a choice of how they are shown. */
-export function bytesViewer(title, { value, encoding, decoded, decodingProblem }) {
+/** A heading and bytes, as the endpoint gives them, with a choice of how they are shown. `mark` shows their text. */
+export function bytesViewer(title, { value, encoding, decoded, decodingProblem }, mark = marked) {
 	if (!value) {
 		return h('div', {}, bar(h('h2', {}, title)), empty(value === '' ? 'It is empty.' : 'It is null.'));
 	}
-	const forms = formsOf(value, encoding, decoded);
+	const forms = formsOf(value, encoding, decoded, mark);
 	const length = size(bytesOf(value, encoding).length);
 	const element = h('div', { class: 'viewer' });
 	function show(name, most = FIRST_CHARACTERS) {
