@@ -38,10 +38,11 @@ final class Logins {
 				http.csrf((csrf) -> csrf.spa());
 			}
 			return http
-				.authorizeHttpRequests((requests) -> requests.requestMatchers(HttpMethod.POST, "/actuator/deadletters/**")
-					.hasRole("OPERATOR")
-					.anyRequest()
-					.authenticated())
+				.authorizeHttpRequests(
+						(requests) -> requests.requestMatchers(HttpMethod.POST, "/actuator/deadletters/**")
+							.hasRole("OPERATOR")
+							.anyRequest()
+							.authenticated())
 				.formLogin(Customizer.withDefaults())
 				.httpBasic(Customizer.withDefaults())
 				.build();

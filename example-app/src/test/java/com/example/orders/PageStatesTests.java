@@ -166,7 +166,8 @@ class PageStatesTests extends PageFixture {
 		orders("XTS", 2);
 		awaitPending(this.application, 2);
 		this.broker.admin()
-			.deleteRecords(Map.of(new TopicPartition("billing.__.shop.orders.dlq", 0), RecordsToDelete.beforeOffset(-1)))
+			.deleteRecords(
+					Map.of(new TopicPartition("billing.__.shop.orders.dlq", 0), RecordsToDelete.beforeOffset(-1)))
 			.all()
 			.get();
 		this.browser.open(page(this.application));

@@ -69,6 +69,7 @@ abstract class SteeringChecks extends PageChecks {
 		this.browser.onEachScreen((screen) -> {
 			this.browser.click(".chain li:nth-child(2) a");
 			this.browser.awaitIn("#list", "3 waiting records", "A retry, as attempt 2", "due in 59", "Sold out: vase");
+			this.browser.awaitIn(".filters", "Retry topic: stock.__.shop.orders.retry-10s");
 			this.browser.lookHere("waiting-" + screen.width(), screen, ".states");
 		});
 		this.browser.click(".states a");

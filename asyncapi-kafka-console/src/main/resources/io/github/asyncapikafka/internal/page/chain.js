@@ -3,6 +3,7 @@
 import { h } from './dom.js';
 import { duration, number } from './format.js';
 import { listLink } from './route.js';
+import { IN_RETRY_TOPIC } from './selection.js';
 
 /** Below this a retry is merely about to run. */
 const OVERDUE_MILLIS = 1000;
@@ -41,7 +42,7 @@ function retryTopic(operation, { topic, delayMillis, records, overdueMillis }, i
 		figure: records == null ? 'Not counted' : `${number(records)} waiting`,
 		detail: overdue && `${duration(overdueMillis)} overdue`,
 		tone: overdue ? 'warn' : records > 0 && 'busy',
-		route: { operation, view: 'waiting', state: `retry:${topic}` },
+		route: { operation, view: 'waiting', state: IN_RETRY_TOPIC + topic },
 	};
 }
 

@@ -15,12 +15,13 @@ const rows = new Map();
 const notices = new Set();
 
 function row(name, tone, text, controls) {
-	return h('div', { class: `row ${tone}`, 'data-key': name },
+	return h('div', { class: `row ${tone}${notices.has(name) ? ' notice' : ''}`, 'data-key': name },
 		h('div', { class: 'words' }, text), h('div', { class: 'actions' }, controls));
 }
 
+/** The newest row is on top, where it moves no other row's buttons and is never the one that does not fit. */
 function draw() {
-	fill(dock, [...rows.values()].map(({ name, tone, text, controls }) => row(name, tone, text(), controls())));
+	fill(dock, [...rows.values()].reverse().map(({ name, tone, text, controls }) => row(name, tone, text(), controls())));
 }
 
 export function removeRow(name) {
@@ -32,11 +33,13 @@ export function removeRow(name) {
 
 /** Shows a row until it is removed. `text` and `controls` make its elements. It is read out when it first appears. */
 export function showRow(name, { tone = '', text, controls = () => [] }) {
-	if (!rows.has(name)) {
-		announce(spoken(h('div', {}, text())));
-	}
+	const isNew = !rows.has(name);
 	rows.set(name, { name, tone, text, controls });
 	draw();
+	if (isNew) {
+		dock.scrollTo(0, 0);
+		announce(spoken(h('div', {}, text())));
+	}
 }
 
 /** Says what has happened. It stays until the reader dismisses it, goes to another view or acts again. */

@@ -57,7 +57,11 @@ function valueOf(name, value) {
 	}
 }
 
-export const fieldText = (name, value) => [`${labelOf(name)}: `, valueOf(name, value)];
+/** The state of the records that wait in one retry topic is this and the topic. */
+export const IN_RETRY_TOPIC = 'retry:';
+
+export const fieldText = (name, value) => (name === 'state' && value.startsWith(IN_RETRY_TOPIC)
+	? ['Retry topic: ', exact(value.slice(IN_RETRY_TOPIC.length))] : [`${labelOf(name)}: `, valueOf(name, value)]);
 
 export function selectionText(selection = {}) {
 	const fields = Object.entries(pick(selection, LETTER_FIELDS));

@@ -1,6 +1,5 @@
 // Pauses, resumes and throttles an operation, and says who has.
 
-import { scopeOf } from './actions.js';
 import { confirmation, reasonField } from './dialog.js';
 import { h } from './dom.js';
 import { time } from './format.js';
@@ -32,16 +31,16 @@ const CONTROLS = {
 	},
 	'End throttle': {
 		action: 'throttle',
+		verb: 'End the throttle of',
 		effect: 'The configured rate limit applies again, if there is one.',
 		fields: ({ reason }) => reasonField(false, reason),
 	},
 };
 
 function confirmSteering(operation, label) {
-	const { action, tone, effect, fields } = CONTROLS[label];
+	const { action, verb = label, tone, effect, fields } = CONTROLS[label];
 	confirmation({
-		title: label,
-		scope: scopeOf(operation),
+		title: `${verb} ${operation}`,
 		tone,
 		fields,
 		preview: async () => ({ summary: effect, label }),
