@@ -104,7 +104,7 @@ abstract class ActingChecks extends PageChecks {
 		this.browser.click("[data-key=Next]");
 		this.browser.awaitIn(".range", "51 to 100 of ");
 		this.browser.click("[data-key=Next]");
-		this.browser.awaitIn("#list", "101 to ", "The first of many");
+		this.browser.awaitIn("#list", "101 to ", "The first of many", "This is the last page.");
 		this.browser.look("history-end");
 	}
 

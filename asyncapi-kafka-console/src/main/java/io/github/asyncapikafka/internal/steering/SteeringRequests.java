@@ -234,7 +234,7 @@ public final class SteeringRequests {
 
 	static DeadLetterException unavailable(String problem, KafkaException cause) {
 		DeadLetterException exception = new DeadLetterException(DeadLetterException.Reason.UNAVAILABLE,
-				"%s: %s. %s".formatted(problem, String.valueOf(cause.getMessage()).replaceFirst("\\.$", ""),
+				"%s (%s: %s). %s".formatted(problem, cause.getClass().getSimpleName(), cause.getMessage(),
 						(cause instanceof AuthorizationException) ? "Grant the rights that the current plan has."
 								: "Try again once the cause is mended."));
 		exception.initCause(cause);

@@ -12,7 +12,9 @@ import { listLink } from './route.js';
 import { selectionText } from './selection.js';
 import { currentStatus } from './status.js';
 import { marked } from './text.js';
-import { badge, empty, table } from './widgets.js';
+import { badge, empty, quiet, table } from './widgets.js';
+
+const SURE_TO_STAY = 100;
 
 const STATES_AFTER = { replay: 'replayed', discard: 'discarded', restore: 'pending' };
 
@@ -56,6 +58,8 @@ export function historyView(body, { operation }, signal) {
 		totalOf: (page) => page.total,
 		columns: [...COLUMNS, { name: 'controls', title: '', cell: (action) => controls(operation, action) }],
 		keyOf: idOf,
+		head: ({ next, total }) => !next && total >= SURE_TO_STAY
+			&& quiet(`This is the last page. Actions before the latest ${SURE_TO_STAY} may have been dropped.`),
 		nothing: () => empty('Nobody has acted on this operation yet.'),
 	}, signal);
 	body.append(list.element);
