@@ -47,6 +47,14 @@ groups:
         for: 15m
         labels: { severity: ticket }
         annotations: { summary: Many keys or records wait behind a retry }
+      - alert: PauseForgotten
+        expr: max by (job, operation) (asyncapi_kafka_pause_age_seconds) > 3600
+        labels: { severity: page }
+        annotations: { summary: An operator paused the operation an hour ago }
+      - alert: ThrottleForgotten
+        expr: max by (job, operation) (asyncapi_kafka_throttle_age_seconds) > 86400
+        labels: { severity: ticket }
+        annotations: { summary: An operator throttled the operation a day ago }
       - alert: DeadLettersArriving
         expr: sum by (job, operation) (increase(asyncapi_kafka_dead_lettered_total[10m])) > 100
         labels: { severity: page }

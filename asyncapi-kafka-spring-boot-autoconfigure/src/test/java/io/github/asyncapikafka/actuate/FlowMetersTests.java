@@ -63,6 +63,8 @@ class FlowMetersTests {
 			DeadLettersUnknown  dead_letters_pending            NaN+0x30
 			ReplayFailed        replay_outcomes_total           0+1x30
 			ManyDiscarded       discarded_total                 0+100x30
+			PauseForgotten      pause_age_seconds               0+240x30
+			ThrottleForgotten   throttle_age_seconds            0+3600x30
 			TopicsDrifted       drift                           1+0x30
 			""";
 

@@ -7,6 +7,9 @@ import java.util.List;
 import java.util.Locale;
 
 import io.github.asyncapikafka.cluster.ClusterMonitor;
+import io.github.asyncapikafka.deadletter.Selection;
+import io.github.asyncapikafka.deadletter.Steering;
+import io.github.asyncapikafka.deadletter.SteeringRequest;
 import io.github.asyncapikafka.internal.binding.ListenerBindings;
 import io.github.asyncapikafka.internal.plan.Acl;
 import io.github.asyncapikafka.internal.plan.Plan;
@@ -39,7 +42,7 @@ class PlannedAclsTests {
 
 	@ParameterizedTest
 	@ValueSource(booleans = { false, true })
-	void withExactlyThePlannedAclsAnApplicationStartsRetriesAndDeadLetters(boolean transactional) {
+	void withExactlyThePlannedAclsAnApplicationStartsRetriesDeadLettersAndIsSteered(boolean transactional) {
 		List<String> properties = new ArrayList<>(List.of("asyncapi.kafka.locations=" + LOCATION,
 				"asyncapi.kafka.operations.billOrder.retry-delays=10ms,10ms", "spring.kafka.admin.auto-create=false",
 				"spring.kafka.consumer.auto-offset-reset=earliest"));
@@ -63,25 +66,51 @@ class PlannedAclsTests {
 			}
 			broker.send("shop.orders", null, "bad".getBytes(StandardCharsets.UTF_8));
 			broker.send("shop.orders", null, "good".getBytes(StandardCharsets.UTF_8));
-			new ApplicationContextRunner().withUserConfiguration(Billing.class)
+			ApplicationContextRunner runner = new ApplicationContextRunner().withUserConfiguration(Billing.class)
 				.withInitializer((context) -> RandomValuePropertySource.addToEnvironment(context.getEnvironment()))
 				.withPropertyValues(broker.springProperties("billing"))
-				.withPropertyValues(properties.toArray(String[]::new))
-				.run((context) -> {
-					assertThat(context).hasNotFailed();
-					assertThat(context.getBean(ClusterMonitor.class).status().topics().values()).hasSize(5)
-						.allSatisfy((topic) -> assertThat(topic.config()).as("what the checks read").isNotEmpty());
-					await().atMost(Duration.ofSeconds(60)).untilAsserted(() -> {
-						assertThat(broker.records("platform.dlq")).hasSize(1);
-						assertThat(broker.committed("billing")).containsEntry(new TopicPartition("shop.orders", 0), 2L);
-						assertThat(broker.committed("billing.retry"))
-							.containsKey(new TopicPartition("billing.shop.orders.retry-1m", 0));
-					});
-					assertThat(broker.records("billing.invoices")).as("one for each attempt that was not aborted")
-						.hasSize(transactional ? 1 : 4);
-					assertThat(context.getBean(ListenerBindings.class).problems()).isEmpty();
+				.withPropertyValues(properties.toArray(String[]::new));
+			runner.run((context) -> {
+				assertThat(context).hasNotFailed();
+				assertThat(context.getBean(ClusterMonitor.class).status().topics().values()).hasSize(5)
+					.allSatisfy((topic) -> assertThat(topic.config()).as("what the checks read").isNotEmpty());
+				await().atMost(Duration.ofSeconds(60)).untilAsserted(() -> {
+					assertThat(broker.records("platform.dlq")).hasSize(1);
+					assertThat(broker.committed("billing")).containsEntry(new TopicPartition("shop.orders", 0), 2L);
+					assertThat(broker.committed("billing.retry"))
+						.containsKey(new TopicPartition("billing.shop.orders.retry-1m", 0));
 				});
+				assertThat(broker.records("billing.invoices")).as("one for each attempt that was not aborted")
+					.hasSize(transactional ? 1 : 4);
+				assertThat(context.getBean(ListenerBindings.class).problems()).isEmpty();
+				Steering steering = context.getBean(Steering.class);
+				assertThat(steering.perform("billOrder", SteeringRequest.pause()).unconfirmed()).isEmpty();
+				assertThat(steering.waiting("billOrder", Selection.ALL, 1, null).exact()).isTrue();
+			});
+			if (!transactional) {
+				runsThoughItIsDeniedItsJournal(broker, runner);
+			}
 		}
+	}
+
+	private static void runsThoughItIsDeniedItsJournal(TestBroker broker, ApplicationContextRunner runner) {
+		String journal = broker.topics()
+			.stream()
+			.filter((topic) -> topic.endsWith(".journal"))
+			.findFirst()
+			.orElseThrow();
+		broker.revoke("billing", ResourceType.TOPIC, journal, AclOperation.READ);
+		broker.send("shop.orders", null, "good".getBytes(StandardCharsets.UTF_8));
+		runner.run((context) -> {
+			await().atMost(Duration.ofSeconds(60))
+				.untilAsserted(() -> assertThat(broker.committed("billing"))
+					.containsEntry(new TopicPartition("shop.orders", 0), 3L));
+			ListenerBindings bindings = context.getBean(ListenerBindings.class);
+			assertThat(bindings.findings()).singleElement()
+				.asString()
+				.contains("is denied the journal '" + journal + "'", "Allow Read and Write");
+			assertThat(bindings.problems()).isEmpty();
+		});
 	}
 
 	@EnableAutoConfiguration

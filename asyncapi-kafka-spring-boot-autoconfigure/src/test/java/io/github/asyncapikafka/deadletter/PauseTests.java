@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -18,9 +19,13 @@ import io.github.asyncapikafka.support.Billing;
 import io.github.asyncapikafka.support.Calls;
 import io.github.asyncapikafka.support.Scenario;
 import io.github.asyncapikafka.testing.NeedsBroker;
+import io.github.asyncapikafka.testing.RequestRule;
+import io.github.asyncapikafka.testing.TestBroker;
 import io.github.asyncapikafka.topology.Topology;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.ListOffsetsRequest;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -33,11 +38,14 @@ import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.Status;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.event.EventListener;
 import org.springframework.core.env.Environment;
 import org.springframework.kafka.annotation.KafkaListener;
+import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.tuple;
 
 /** Pauses and throttles. {@code ControlsTests} has what they do to single records. */
@@ -129,6 +137,64 @@ class PauseTests {
 				"flaky letter", "order");
 		assertThat(meters.get("asyncapi.kafka.pause.age").timeGauge().value()).isZero();
 		assertThat(this.app.bean(ListenerBindings.class).findings()).isEmpty();
+	}
+
+	@Test
+	void instanceThatCannotReachTheJournalKeepsItsStateAndOneThatStartsSoWaits() {
+		AtomicBoolean away = new AtomicBoolean();
+		RequestRule rule = (request) -> (away.get() && request instanceof ListOffsetsRequest offsets
+				&& offsets.topics().stream().anyMatch((topic) -> topic.name().endsWith(".journal")))
+						? Errors.UNKNOWN_SERVER_ERROR : Errors.NONE;
+		try (TestBroker broker = TestBroker.builder().enforcing(rule).start();
+				Scenario app = new Scenario(broker).billing()) {
+			ConfigurableApplicationContext first = app.start(Billing.class);
+			Steering steering = app.bean(Steering.class);
+			steering.perform("bill", SteeringRequest.throttle(100.0));
+			away.set(true);
+			assertThat(steering.state("bill").problem()).contains("keeps the state that it last knew");
+			app.send("orders", "runs on");
+			app.awaitCommitted("billing", 1);
+			assertThat(app.problems()).isEmpty();
+			assertThatExceptionOfType(DeadLetterException.class)
+				.isThrownBy(() -> steering.perform("bill", SteeringRequest.pause()))
+				.extracting(DeadLetterException::getReason)
+				.isEqualTo(DeadLetterException.Reason.UNAVAILABLE);
+
+			away.set(false);
+			steering.perform("bill", SteeringRequest.pause());
+			away.set(true);
+			assertThat(steering.state("bill").isPaused()).isTrue();
+			Scenario.eventually()
+				.untilAsserted(() -> assertThat(app.bean(ListenerBindings.class).findings()).singleElement()
+					.asString()
+					.contains("keeps the state that it last knew"));
+			app.send("orders", "waits");
+			away.set(false);
+			first.getBean(KafkaListenerEndpointRegistry.class).stop();
+			steering.perform("bill", SteeringRequest.resume());
+			first.close();
+
+			away.set(true);
+			app.start(Billing.class);
+			app.awaitProblem("cannot be read", "runs no record until it is known whether it is paused");
+			app.awaitMembers("billing", 1);
+			Scenario.eventually().until(() -> fetched(app) > 0);
+			assertThat(app.calls.of("billing")).containsExactly("runs on");
+			away.set(false);
+			assertThat(app.calls.await("billing", 2)).containsExactly("runs on", "waits");
+			assertThat(app.problems()).isEmpty();
+		}
+	}
+
+	private static double fetched(Scenario app) {
+		return app.container("billing")
+			.metrics()
+			.values()
+			.stream()
+			.flatMap((metrics) -> metrics.values().stream())
+			.filter((metric) -> metric.metricName().name().equals("records-consumed-total"))
+			.mapToDouble((metric) -> (Double) metric.metricValue())
+			.sum();
 	}
 
 	private Steering steering() {

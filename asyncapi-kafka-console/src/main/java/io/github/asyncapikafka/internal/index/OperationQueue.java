@@ -90,6 +90,15 @@ public record OperationQueue(Operation operation, Scope scope, @Nullable Binding
 		return chain(this.operation).journal();
 	}
 
+	/** Return the group that reads the main topic, and those that read its retries. */
+	public List<String> groups() {
+		String group = this.scope.groupId();
+		return Stream
+			.concat(Stream.of(group), chain(this.operation).retries().stream().map((retry) -> retry.readBy(group)))
+			.distinct()
+			.toList();
+	}
+
 	public String replayGroup() {
 		return Operation.dlqGroup(this.scope.groupId());
 	}

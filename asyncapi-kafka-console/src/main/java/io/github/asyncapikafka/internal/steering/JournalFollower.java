@@ -123,7 +123,16 @@ final class JournalFollower {
 	}
 
 	private void tick() {
-		long tick = this.ticks++;
+		try {
+			beginReadings(this.ticks++);
+		}
+		catch (RuntimeException ex) {
+			// Records wait for the first reading, so health must say why there is none
+			this.operations.values().forEach((operation) -> operation.failed(ex));
+		}
+	}
+
+	private void beginReadings(long tick) {
 		boolean usual = tick % USUAL_TICKS == 0;
 		List<OperationQueue> all = usual ? List.copyOf(this.queues.all()) : this.grouped;
 		if (tick % SLOW_TICKS == 0 || !all.equals(this.grouped)) {
@@ -150,7 +159,7 @@ final class JournalFollower {
 		}
 		catch (RuntimeException ex) {
 			if (!this.readers.isShutdown()) {
-				queues.forEach((queue) -> operation(queue).failed(queue.journal(), ex));
+				queues.forEach((queue) -> operation(queue).failed(ex));
 			}
 		}
 		finally {
@@ -200,7 +209,6 @@ final class JournalFollower {
 			}
 		}
 		queues.forEach((queue) -> Stream.ofNullable(failures.get(queue.journal())).forEach((ex) -> failed(queue, ex)));
-
 	}
 
 	private void failed(OperationQueue queue, KafkaException cause) {
@@ -208,7 +216,7 @@ final class JournalFollower {
 			this.denied.add(queue.journal());
 		}
 		if (!this.readers.isShutdown()) {
-			operation(queue).failed(queue.journal(), cause);
+			operation(queue).failed(cause);
 		}
 	}
 

@@ -6,6 +6,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -82,7 +83,6 @@ public final class SteeredOperation {
 				.reduce((first, second) -> second)
 				.ifPresent(this::setThrottle);
 		}
-
 		publish(entries.stream().flatMap((entry) -> Stream.ofNullable(entry.standing())).toList());
 		boolean lost = Stream.of(this.pause, this.throttle).anyMatch((each) -> each != null && !entries.contains(each));
 		report(lost
@@ -143,13 +143,14 @@ public final class SteeredOperation {
 	}
 
 	/** Note that the journal could not be read. */
-	synchronized void failed(String journal, RuntimeException cause) {
+	synchronized void failed(RuntimeException cause) {
+		String journal = Objects.requireNonNull(this.operation.chain()).journal();
 		if (cause instanceof AuthorizationException) {
 			if (this.controls.isUnknown()) {
 				publish(List.of());
 			}
-			report(("This application is denied the journal '%s', so operation '%s' follows no pause, throttle or other "
-					+ "steering here. Allow Read and Write on that topic, as the current plan does.")
+			report(("This application is denied the journal '%s', so no pause, throttle or other steering of "
+					+ "operation '%s' reaches it. Allow Read and Write on that topic, as the current plan does.")
 				.formatted(journal, this.operation.id()), true);
 			return;
 		}
@@ -157,13 +158,12 @@ public final class SteeredOperation {
 		report("The journal '%s' cannot be read (%s), so operation '%s' %s.".formatted(journal,
 				Failure.of(cause).summary(), this.operation.id(),
 				waits ? "runs no record until it is known whether it is paused" : "keeps the state that it last knew"),
-				waits);
+				waits || this.pause != null || this.throttle != null);
 	}
 
 	/**
 	 * Note what is wrong, if anything.
-	 * @param inHealth whether health is to show it. It shows an unreachable cluster
-	 * anyway
+	 * @param inHealth whether health is to show it, since records may be held back for it
 	 */
 	private void report(@Nullable String problem, boolean inHealth) {
 		if (problem != null && inHealth && this.controls.problem() == null

@@ -123,7 +123,6 @@ final class SteeringEntry {
 			this.directive = null;
 		}
 		else if (part.equals(RECORDS) && value != null && this.directive == null) {
-
 			this.directive = new Directive(
 					is(SteeringAction.Kind.GIVE_UP) ? Text.quote(this.request.principal()) : null,
 					TargetsCodec.read(text(value, RECORDS)));

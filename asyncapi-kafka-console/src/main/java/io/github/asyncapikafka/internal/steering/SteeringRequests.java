@@ -27,7 +27,6 @@ import io.github.asyncapikafka.internal.index.OperationQueue;
 import io.github.asyncapikafka.internal.inspection.AdminQueries;
 import io.github.asyncapikafka.internal.inspection.Deadline;
 import io.github.asyncapikafka.internal.wire.RecordPlace;
-import io.github.asyncapikafka.topology.Operation;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.clients.admin.MemberDescription;
@@ -103,6 +102,12 @@ public final class SteeringRequests {
 	}
 
 	private List<Waiter> choose(SteeringRequest request, WaitingSearch search) {
+		if (Objects.requireNonNull(this.queue.operation().chain()).hasRetryGroups()) {
+			throw new DeadLetterException(DeadLetterException.Reason.CONFLICT,
+					("Operation '%s' has x-retryGroups, so its records keep their offset order, and none can be taken out of it. "
+							+ "Remove that key once no instance has @RetryableTopic.")
+						.formatted(this.queue.id()));
+		}
 		boolean runs = request.kind() == SteeringAction.Kind.RETRY_NOW;
 		if (runs && refreshed().state().isPaused()) {
 			throw new DeadLetterException(DeadLetterException.Reason.CONFLICT,
@@ -166,9 +171,7 @@ public final class SteeringRequests {
 	}
 
 	private @Nullable List<SteeringAction.Member> unconfirmed(SteeringEntry entry) {
-		String group = this.queue.scope().groupId();
-		List<String> groups = Objects.requireNonNull(this.queue.operation().chain()).retries().isEmpty()
-				? List.of(group) : List.of(group, Operation.retryGroup(group));
+		List<String> groups = this.queue.groups();
 		try {
 			Map<String, Collection<MemberDescription>> members = new AdminQueries(this.clients.admin()).members(groups);
 			return !members.keySet().containsAll(groups) ? null

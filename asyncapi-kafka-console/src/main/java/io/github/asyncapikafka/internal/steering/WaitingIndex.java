@@ -30,7 +30,6 @@ import io.github.asyncapikafka.internal.position.UnreadablePositionException;
 import io.github.asyncapikafka.internal.settle.Directive;
 import io.github.asyncapikafka.internal.wire.RecordPlace;
 import io.github.asyncapikafka.topology.Chain;
-import io.github.asyncapikafka.topology.Operation;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -143,9 +142,8 @@ final class WaitingIndex {
 			this.chain = Objects.requireNonNull(queue.operation().chain());
 			this.clients = clients;
 			this.reader = new OffsetReader(clients, Reading.INDEX, () -> giveUp.getAsBoolean() || isFull());
-			String group = queue.scope().groupId();
 			// Commits are read first, so that they name nothing beyond the topics' ends
-			this.commits = new AdminQueries(clients.admin()).committed(List.of(group, Operation.retryGroup(group)));
+			this.commits = new AdminQueries(clients.admin()).committed(queue.groups());
 			this.topics = TopicOffsets.read(clients.admin(),
 					Stream
 						.concat(Stream.of(queue.scope().topic(), queue.journal()),
@@ -243,7 +241,7 @@ final class WaitingIndex {
 			String name = this.chain.retries().get(retry).topic();
 			TopicOffsets topic = this.topics.get(name);
 			Map<TopicPartition, PartitionFacts> own = positions(name,
-					Operation.retryGroup(this.queue.scope().groupId()));
+					this.chain.retries().get(retry).readBy(this.queue.scope().groupId()));
 			Map<TopicPartition, Long> firstTraces = (firstFailure == null) ? Map.of()
 					: new AdminQueries(this.clients.admin())
 						.offsets(own.keySet(), OffsetSpec.forTimestamp(firstFailure))

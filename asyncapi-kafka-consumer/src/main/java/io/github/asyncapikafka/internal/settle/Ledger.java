@@ -57,6 +57,8 @@ final class Ledger {
 
 	final RateLimit rateLimit;
 
+	final RunQueue.Promised promised;
+
 	/**
 	 * The records that are not done, and some that are.
 	 */
@@ -115,6 +117,7 @@ final class Ledger {
 		this.outage = attempt.outage();
 		this.prober = all.prober(this.outage);
 		this.rateLimit = attempt.rateLimit();
+		this.promised = all.runQueue.promised(this.rateLimit);
 		this.account = account;
 		this.counts = new StateCounts(all.totals);
 		this.all = all;

@@ -56,8 +56,7 @@ final class RunQueue {
 	/** The failed records whose copy has yet to be sent. Any thread takes from it. */
 	private final Queue<Delivery> unsent = new ConcurrentLinkedQueue<>();
 
-	/** How many offered records each rate limit has yet to let begin. */
-	private final Map<RateLimit, Integer> promised = new HashMap<>();
+	private final Map<RateLimit, Promised> promised = new HashMap<>();
 
 	/** The latest due time for which timed records have been asked for again. */
 	private long reloadedTo;
@@ -74,7 +73,7 @@ final class RunQueue {
 		Ledger ledger = delivery.ledger;
 		DeliveryList waiting = (delivery.hold != null) ? ledger.woken : ledger.waiting;
 		if (former.isOffered() != delivery.state.isOffered()) {
-			this.promised.merge(ledger.rateLimit, former.isOffered() ? -1 : 1, Integer::sum);
+			ledger.promised.records += former.isOffered() ? -1 : 1;
 		}
 		switch (former) {
 			case WAITING -> waiting.remove(delivery);
@@ -130,14 +129,14 @@ final class RunQueue {
 		for (Ledger ledger : ledgers) {
 			Delivery first = queue.apply(ledger).first();
 			if (first != null && ledger.offers(first)) {
-				next = Math.min(next, ledger.rateLimit.dueAt(promised(ledger), now));
+				next = Math.min(next, ledger.rateLimit.dueAt(ledger.promised.records, now));
 			}
 		}
 		return next;
 	}
 
-	private int promised(Ledger ledger) {
-		return this.promised.getOrDefault(ledger.rateLimit, 0);
+	Promised promised(RateLimit rateLimit) {
+		return this.promised.computeIfAbsent(rateLimit, (same) -> new Promised());
 	}
 
 	List<Delivery> offer(int most, long now) {
@@ -159,7 +158,7 @@ final class RunQueue {
 			Ledger ledger = ledgers.next();
 			DeliveryList waiting = queue.apply(ledger);
 			int before = offered.size();
-			int room = Math.min(most - before, ledger.rateLimit.available(now) - promised(ledger));
+			int room = Math.min(most - before, ledger.rateLimit.available(now) - ledger.promised.records);
 			Delivery next = waiting.first();
 			for (; next != null && ledger.offers(next) && offered.size() - before < room; next = waiting.first()) {
 				next.become(State.DECODING);
@@ -293,6 +292,16 @@ final class RunQueue {
 	private void oldestFirst(Ledger ledger) {
 		rewind(ledger);
 		ledger.waiting.reversed().stream().sorted(Delivery.BY_OFFSET.reversed()).forEach(ledger.waiting::moveToFront);
+	}
+
+	/**
+	 * How many offered records one rate limit has yet to let begin. They are counted
+	 * while no limit is set too, since a throttle may set one at any time.
+	 */
+	static final class Promised {
+
+		private int records;
+
 	}
 
 }

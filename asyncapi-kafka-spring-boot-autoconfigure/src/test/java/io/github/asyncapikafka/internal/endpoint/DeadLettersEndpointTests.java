@@ -1,9 +1,11 @@
 package io.github.asyncapikafka.internal.endpoint;
 
 import java.time.Duration;
+import java.util.List;
 
 import io.github.asyncapikafka.deadletter.DeadLetters;
 import io.github.asyncapikafka.deadletter.Progress;
+import io.github.asyncapikafka.deadletter.Steering;
 import io.github.asyncapikafka.support.Calls;
 import io.github.asyncapikafka.support.Scenario;
 import io.github.asyncapikafka.testing.NeedsBroker;
@@ -15,10 +17,12 @@ import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.kafka.annotation.KafkaListener;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.mockito.BDDMockito.given;
+import static org.mockito.Mockito.mock;
 
 /**
- * The answers for an action that outlasts its request. The example has the others, over
- * HTTP.
+ * The answers for an action that outlasts its request, and for steering. The example has
+ * the others, over HTTP.
  */
 @NeedsBroker
 class DeadLettersEndpointTests {
@@ -51,6 +55,39 @@ class DeadLettersEndpointTests {
 		assertThat(this.scenario.calls.of("billing")).containsExactly("a", "stall");
 		assertThat(stopped.problem()).contains("'ada'");
 		assertThat(endpoint.backlogs().getBody()).extracting("operations.bill.pending").isEqualTo(1L);
+	}
+
+	@Test
+	void steeringRefusesWhatMakesNoSenseAndNeedsNoJournalUntilItActs() {
+		DeadLettersEndpoint endpoint = new DeadLettersEndpoint(
+				this.scenario.billing().start(Stalling.class).getBean(DeadLetters.class), Duration.ofMillis(50));
+		this.scenario.send("orders", "a");
+		this.scenario.awaitCommitted("billing", 1);
+		assertThat(List.of(steer(endpoint, "pause", "true", null, null), steer(endpoint, "pause", null, null, "a"),
+				steer(endpoint, "resume", null, "5/s", null), steer(endpoint, "throttle", null, "0/s", null),
+				steer(endpoint, "throttle", null, "fast", null), steer(endpoint, "throttle", null, "", null),
+				steer(endpoint, "give-up", "yes", null, null), steer(endpoint, "retry_now", null, null, null)))
+			.extracting(WebEndpointResponse::getStatus)
+			.containsOnly(400);
+		assertThat(steer(endpoint, "give-up", "true", null, "a").getBody()).extracting("dryRun", "records")
+			.containsExactly(true, 0L);
+		assertThat(this.scenario.broker.topics()).doesNotContain(this.scenario.name("bill.journal"));
+
+		assertThat(steer(endpoint, "throttle", null, "600/m", null).getBody())
+			.extracting("action", "principal", "rate", "unconfirmed")
+			.containsExactly("throttle", "ada", 10.0, List.of());
+		assertThat(this.scenario.broker.topics()).contains(this.scenario.name("bill.journal"));
+		assertThat(endpoint.backlogs().getBody()).extracting("operations.bill.steering.throttle.rate").isEqualTo(10.0);
+		assertThat(steer(endpoint, "throttle", null, null, null).getStatus()).isEqualTo(200);
+		assertThat(this.scenario.bean(Steering.class).states().get("bill").throttle()).isNull();
+	}
+
+	private static WebEndpointResponse<Object> steer(DeadLettersEndpoint endpoint, String action, String dryRun,
+			String rate, String key) {
+		SecurityContext caller = mock();
+		given(caller.getPrincipal()).willReturn(() -> "ada");
+		return endpoint.act(BILL, caller, action, null, dryRun, null, rate, null, null, null, key, null, null, null,
+				null, null, null, null, null, null, null);
 	}
 
 	private static WebEndpointResponse<Object> act(DeadLettersEndpoint endpoint, String action) {

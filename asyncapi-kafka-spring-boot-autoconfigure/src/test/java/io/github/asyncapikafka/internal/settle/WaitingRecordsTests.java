@@ -65,7 +65,7 @@ class WaitingRecordsTests {
 	};
 
 	@ParameterizedTest
-	@EnumSource(names = { "RECORDS", "BATCHES", "PARALLEL", "TRANSACTIONS" })
+	@EnumSource(names = { "RECORDS", "BATCHES", "PARALLEL", "TRANSACTIONS", "SHARED_TRANSACTIONS" })
 	void takesWhatItsDryRunCounted(ListenerMode mode) {
 		mode.start(this.app.with("asyncapi.kafka.defaults.outage.after=100"), this.script, Classifier.class);
 		// A batch that is told when to come back waits as a whole
@@ -104,14 +104,15 @@ class WaitingRecordsTests {
 
 		this.mended.addAll(List.of("bad 2", "down 3", "bad 4", "bad 5"));
 		assertThat(perform(SteeringRequest.retryNow(Selection.ALL.offsets("0:2-4")))).isEqualTo(3);
-		this.app.awaitCommitted("billing", 6);
+		// In key order the last record waits in the main topic
+		this.app.awaitCommitted("billing", (mode == ListenerMode.SHARED_TRANSACTIONS) ? 5 : 6);
 		assertThat(awaitWaiting(1)).extracting(WaitingRecord::offset).containsExactly(5L);
 		assertThat(this.app.calls.of("done")).containsExactlyInAnyOrder("bad 2", "down 3", "bad 4");
 		assertThat(this.app.values("bill.dlq")).hasSize(2);
 	}
 
 	@ParameterizedTest
-	@EnumSource(names = { "RECORDS", "BATCHES", "PARALLEL", "TRANSACTIONS" })
+	@EnumSource(names = { "RECORDS", "BATCHES", "PARALLEL", "TRANSACTIONS", "SHARED_TRANSACTIONS" })
 	void keepsEachKeysOrder(ListenerMode mode) {
 		this.app.with("asyncapi.kafka.defaults.ordering=key");
 		ConfigurableApplicationContext first = mode.start(this.app, this.script);
