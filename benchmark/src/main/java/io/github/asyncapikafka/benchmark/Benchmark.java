@@ -42,6 +42,7 @@ public final class Benchmark {
 		sections.put("operating", Operating::run);
 		sections.put("incident", Incident::run);
 		sections.put("settled", SettledLetters::run);
+		sections.put("waiting", WaitingRecords::run);
 		List<String> names = (args.length == 0 || args[0].equals("all")) ? List.copyOf(sections.keySet())
 				: List.of(args[0].split(","));
 		if (!sections.keySet().containsAll(names)) {
