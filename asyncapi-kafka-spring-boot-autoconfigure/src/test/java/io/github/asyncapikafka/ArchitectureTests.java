@@ -37,7 +37,7 @@ class ArchitectureTests {
 			cluster: internal.timing internal.connection Finding inspection internal.inspection StartupCheckException RetryHandoverException internal.migration cluster internal.guard
 			consumer: internal.wire retry internal.position internal.settle internal.forward internal.consumer internal.call internal.container internal.binding
 			console: deadletter internal.client internal.journal internal.decoding internal.index internal.action internal.steering internal.flow Steering DeadLetterRuntime DeadLetters internal.endpoint internal.page
-			spring-boot-autoconfigure: actuate internal.monitoring autoconfigure
+			spring-boot-autoconfigure: actuate internal.monitoring internal.firstdocument autoconfigure
 			""";
 
 	/** The layers in their order, each as {@code <module> <package or class>}. */
@@ -115,8 +115,8 @@ class ArchitectureTests {
 	@Test
 	void springKafkasRetryTopicsStayInOnePlace() {
 		noClasses().that()
-			.resideOutsideOfPackages(
-					packages("retry internal.forward internal.consumer internal.call internal.binding autoconfigure"))
+			.resideOutsideOfPackages(packages(
+					"retry internal.forward internal.consumer internal.call internal.binding internal.firstdocument autoconfigure"))
 			.should()
 			.dependOnClassesThat()
 			.resideInAPackage("org.springframework.kafka.retrytopic..")

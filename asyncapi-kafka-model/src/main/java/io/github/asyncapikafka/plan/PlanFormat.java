@@ -25,6 +25,13 @@ public enum PlanFormat {
 	TERRAFORM_CONFLUENT,
 
 	/** Strimzi's KafkaTopic and KafkaUser resources. */
-	STRIMZI
+	STRIMZI,
+
+	/**
+	 * A first AsyncAPI document, written from the application's listeners.
+	 *
+	 * @since 0.3.0
+	 */
+	ASYNCAPI
 
 }

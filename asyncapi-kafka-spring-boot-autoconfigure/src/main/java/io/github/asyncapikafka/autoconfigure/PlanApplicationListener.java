@@ -42,7 +42,10 @@ class PlanApplicationListener implements ApplicationListener<ApplicationEnvironm
 
 	@Override
 	public void onApplicationEvent(ApplicationEnvironmentPreparedEvent event) {
-		if (event.getEnvironment().containsProperty(FORMAT)) {
+		if (FirstDocumentListener.isAskedFor(event.getEnvironment())) {
+			FirstDocumentListener.addTo(event.getSpringApplication());
+		}
+		else if (event.getEnvironment().containsProperty(FORMAT)) {
 			run(event.getEnvironment(), BindHandler.DEFAULT, System.out, System.err).ifPresent(System::exit);
 		}
 	}
@@ -63,6 +66,12 @@ class PlanApplicationListener implements ApplicationListener<ApplicationEnvironm
 			if (format == null) {
 				return OptionalInt.empty();
 			}
+			if (format == PlanFormat.ASYNCAPI) {
+				err.println(
+						"A first document is written from the application's listeners. Run the application itself with --"
+								+ FORMAT + "=asyncapi.");
+				return OptionalInt.of(1);
+			}
 			if (loader.properties().isEnabled()) {
 				WrittenPlan plan = WrittenPlan.of(format, loader.plan(),
 						new StrimziOptions(settings.getStrimziCluster(), settings.getStrimziAuthentication()));
@@ -80,10 +89,14 @@ class PlanApplicationListener implements ApplicationListener<ApplicationEnvironm
 			err.println("The property " + ex.getName() + " has an invalid value. " + advice(ex));
 		}
 		catch (IOException | InvalidPathException ex) {
-			err.println("The plan cannot be written (" + Text.printable(ex.toString())
-					+ "). Set asyncapi.kafka.plan.output to a writable file.");
+			err.println(unwritable(ex));
 		}
 		return OptionalInt.of(1);
+	}
+
+	static String unwritable(Exception ex) {
+		return "The plan cannot be written (" + Text.printable(ex.toString())
+				+ "). Set asyncapi.kafka.plan.output to a writable file.";
 	}
 
 	private static String advice(BindException ex) {
@@ -93,7 +106,7 @@ class PlanApplicationListener implements ApplicationListener<ApplicationEnvironm
 				: Text.printable(NestedExceptionUtils.getMostSpecificCause(ex).toString());
 	}
 
-	private void write(String plan, @Nullable String output, PrintStream out) throws IOException {
+	static void write(String plan, @Nullable String output, PrintStream out) throws IOException {
 		byte[] bytes = plan.getBytes(StandardCharsets.UTF_8);
 		if (StringUtils.hasText(output)) {
 			Path file = Path.of(output).toAbsolutePath();

@@ -67,7 +67,8 @@ class AsyncApiKafkaAutoConfigurationTests {
 		this.runner.withPropertyValues("asyncapi.kafka.locations=")
 			.run((context) -> assertThat(
 					new InvalidDocumentFailureAnalyzer().analyze(context.getStartupFailure()).getDescription())
-				.contains("No document was found at classpath:asyncapi.yml", "asyncapi.kafka.enabled=false"));
+				.contains("No document was found at classpath:asyncapi.yml", "--asyncapi.kafka.plan.format=asyncapi",
+						"asyncapi.kafka.enabled=false"));
 	}
 
 	@Test

@@ -58,7 +58,8 @@ class PlanApplicationListenerTests {
 	@CsvSource(delimiter = '|',
 			textBlock = """
 					asyncapi.kafka.server      | prod  | is not among the documents' servers
-					asyncapi.kafka.plan.format | yaml  | Use one of [text, json, mermaid, terraform, terraform-confluent, strimzi]
+					asyncapi.kafka.plan.format | yaml  | Use one of [text, json, mermaid, terraform, terraform-confluent, strimzi, asyncapi]
+					asyncapi.kafka.plan.format | asyncapi | Run the application itself
 					asyncapi.kafka.plan.strimzi-authentication | scram | Use one of [scram-sha-512, tls, tls-external, none]
 					asyncapi.kafka.replicas    | many  | asyncapi.kafka.replicas has an invalid value
 					asyncapi.kafka.plan.output | .     | The plan cannot be written

@@ -174,7 +174,7 @@ public final class RetryConfigurations {
 	 * Return whether a bean is one that the application has written for its own retry
 	 * topics. Spring Boot's matches every topic, and has no way to leave one out.
 	 */
-	static boolean isTheApplications(String beanName) {
+	public static boolean isTheApplications(String beanName) {
 		return !isOurs(beanName) && !beanName.equals("kafkaRetryTopicConfiguration");
 	}
 

@@ -67,7 +67,9 @@ public final class Documents {
 			.toList();
 		if (found.isEmpty()) {
 			this.problems.add(LOCATIONS, "No document was found at " + String.join(", ", DEFAULT_LOCATIONS)
-					+ ". Add src/main/resources/asyncapi.yml, set this property, or set asyncapi.kafka.enabled=false.");
+					+ ". To write one from the application's listeners, run it with --asyncapi.kafka.plan.format=asyncapi"
+					+ " --asyncapi.kafka.plan.output=src/main/resources/asyncapi.yml. Otherwise add that file,"
+					+ " set this property, or set asyncapi.kafka.enabled=false.");
 		}
 		return found;
 	}

@@ -33,6 +33,8 @@ public record WrittenPlan(String text, String notes) {
 			case TERRAFORM -> TerraformPlan.write(plan, notes);
 			case TERRAFORM_CONFLUENT -> ConfluentPlan.write(plan, notes);
 			case STRIMZI -> new StrimziPlan(strimzi, notes).write(plan);
+			case ASYNCAPI ->
+				throw new IllegalArgumentException("A first document comes from listeners, not from a plan");
 		};
 		return new WrittenPlan(text, notes.lines(""));
 	}

@@ -26,7 +26,7 @@ final class ApacheAvro {
 	 * @param main the schema
 	 * @param others the types that it does not define itself
 	 * @param place where the schema is written
-	 * @return one schema, or nothing when a problem has been reported
+	 * @return one schema in Avro's own form, or nothing when a problem has been reported
 	 */
 	static Optional<String> link(JsonNode main, List<JsonNode> others, Node place) {
 		// Within one text, the parser resolves a name before or after its definition.
@@ -43,9 +43,7 @@ final class ApacheAvro {
 				.getFields()
 				.get(0)
 				.schema();
-			// A schema that stands alone stays as written, so that its plan is the same
-			// without Avro.
-			return Optional.of(others.isEmpty() ? main.toString() : linked.toString());
+			return Optional.of(linked.toString());
 		}
 		catch (RuntimeException ex) {
 			// Avro reports some faults of a schema as a NullPointerException or an

@@ -18,10 +18,9 @@ import tools.jackson.databind.node.StringNode;
  */
 final class AvroNames {
 
-	private static final Set<String> PRIMITIVE = Set.of("null", "boolean", "int", "long", "float", "double", "bytes",
-			"string");
+	static final Set<String> PRIMITIVE = Set.of("null", "boolean", "int", "long", "float", "double", "bytes", "string");
 
-	private static final Set<String> NAMED = Set.of("record", "error", "enum", "fixed");
+	static final Set<String> NAMED = Set.of("record", "error", "enum", "fixed");
 
 	final Map<String, Definition> defined = new LinkedHashMap<>();
 
@@ -93,11 +92,11 @@ final class AvroNames {
 		}
 	}
 
-	private static String definedName(JsonNode type, String enclosing) {
+	static String definedName(JsonNode type, String enclosing) {
 		return qualified(type.path("name").asString(""), type.path("namespace").stringValueOpt().orElse(enclosing));
 	}
 
-	private static String qualified(String name, String namespace) {
+	static String qualified(String name, String namespace) {
 		return (name.contains(".") || namespace.isEmpty()) ? name : namespace + "." + name;
 	}
 

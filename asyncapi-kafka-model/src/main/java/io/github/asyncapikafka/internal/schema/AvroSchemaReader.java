@@ -50,17 +50,17 @@ final class AvroSchemaReader {
 			}
 			others.add(names.add(definition.get()));
 		}
-		return link(main, others).map((text) -> new Schema(text, AvroNames.recordName(main)));
+		return link(main, others, names).map((text) -> new Schema(text, AvroNames.recordName(main)));
 	}
 
-	private Optional<String> link(JsonNode main, List<JsonNode> others) {
+	private Optional<String> link(JsonNode main, List<JsonNode> others, AvroNames names) {
 		// That class came with 1.12, the first version to resolve a name before its
 		// definition.
 		if (ClassUtils.isPresent("org.apache.avro.SchemaParser", null)) {
 			return ApacheAvro.link(main, others, this.node);
 		}
 		if (others.isEmpty()) {
-			return Optional.of(main.toString());
+			return Optional.of(new AvroForm(names).of(main, "").toString());
 		}
 		this.node.problem(
 				"The schema uses types from other files. Add org.apache.avro:avro 1.12 or later to the classpath.");

@@ -33,8 +33,6 @@ import org.springframework.util.StringUtils;
  */
 record ChainReader(Overrides overrides, Servers servers, TopicTable topics, Problems problems) {
 
-	private static final int MAX_RETRY_TOPICS = 100;
-
 	private static final long KAFKA_RETENTION_MS = Duration.ofDays(7).toMillis();
 
 	private static final List<String> KEYS = List.of("addressTemplate", "retryTopics", "retrySuffixes", "retry", "dlq",
@@ -157,7 +155,7 @@ record ChainReader(Overrides overrides, Servers servers, TopicTable topics, Prob
 			}
 			return List.of();
 		}
-		Long count = node.get("retryTopics").number(0, MAX_RETRY_TOPICS);
+		Long count = node.get("retryTopics").number(0, RetryLimits.MAX_RETRY_TOPICS);
 		if (count == null || !declared.isPresent()) {
 			return (count != null) ? IntStream.range(0, count.intValue()).mapToObj((index) -> "retry-" + index).toList()
 					: null;

@@ -17,6 +17,10 @@ import org.jspecify.annotations.Nullable;
 public record RetryLimits(@Nullable Integer maxAttempts, @Nullable Double jitter, @Nullable Duration timeout,
 		@Nullable Boolean waits, @Nullable Duration maxHold) {
 
+	public static final int MAX_RETRY_TOPICS = 100;
+
+	public static final int MAX_ATTEMPTS = 10_000;
+
 	public static final Duration DEFAULT_MAX_HOLD = Duration.ofHours(1);
 
 	static final RetryLimits NONE = new RetryLimits(null, null, null, null, null);

@@ -23,23 +23,21 @@ import org.springframework.format.datetime.standard.DurationFormatterUtils;
  */
 record RetryLimitsReader(String id, Node errorTopics, Overrides overrides, Problems problems) {
 
-	private static final int MOST_ATTEMPTS = 10_000;
-
 	private static final String JITTER_RULE = "Jitter is a share from 0 to 1, such as 0.2.";
 
 	private static final String TIMEOUT_RULE = "A time-out is a whole number of milliseconds from 0 to 365 days, such as 30s, 5m or 1h.";
 
 	int maxAttempts(int retryTopics) {
 		Node node = this.errorTopics.get("x-maxAttempts");
-		Long declared = node.number(1, MOST_ATTEMPTS);
+		Long declared = node.number(1, RetryLimits.MAX_ATTEMPTS);
 		return resolve(node, (declared != null) ? declared.intValue() : null, "max-attempts", RetryLimits::maxAttempts,
 				(attempts) -> attemptsFault(attempts, retryTopics))
 			.orElse(retryTopics + 1);
 	}
 
 	private @Nullable String attemptsFault(int attempts, int retryTopics) {
-		if (attempts < 1 || attempts > MOST_ATTEMPTS) {
-			return "Must be a whole number from 1 to " + MOST_ATTEMPTS + ", but is " + attempts + ".";
+		if (attempts < 1 || attempts > RetryLimits.MAX_ATTEMPTS) {
+			return "Must be a whole number from 1 to " + RetryLimits.MAX_ATTEMPTS + ", but is " + attempts + ".";
 		}
 		if (attempts <= retryTopics) {
 			return "Is %d, but retryTopics of %s is %d, which takes %d attempts. Give that operation at least so many, or fewer retry topics."

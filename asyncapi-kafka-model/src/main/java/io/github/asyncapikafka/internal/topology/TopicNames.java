@@ -30,7 +30,7 @@ public final class TopicNames {
 	 * @param name the name
 	 * @return a sentence, or {@code null} when the name is legal
 	 */
-	static @Nullable String fault(String name) {
+	public static @Nullable String fault(String name) {
 		String start = Text.quote(name) + " is not a legal topic name";
 		Matcher illegal = ILLEGAL.matcher(name);
 		if (illegal.find()) {

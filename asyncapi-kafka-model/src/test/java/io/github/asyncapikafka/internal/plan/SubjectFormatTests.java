@@ -82,7 +82,7 @@ class SubjectFormatTests {
 	}
 
 	@ParameterizedTest
-	@EnumSource
+	@EnumSource(names = "ASYNCAPI", mode = EnumSource.Mode.EXCLUDE)
 	void aDanglingPayloadStopsOnlyAFormatThatProvisionsSubjects(PlanFormat format) {
 		String document = owning("a: " + MESSAGE + ", b: { payload: { $ref: gone.avsc } }");
 		assertThat(this.documents.read(document).warnings()).isEmpty();

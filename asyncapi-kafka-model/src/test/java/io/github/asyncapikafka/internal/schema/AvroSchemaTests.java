@@ -19,6 +19,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.json.JsonMapper;
 
 import org.springframework.boot.test.context.FilteredClassLoader;
 
@@ -49,9 +51,28 @@ class AvroSchemaTests {
 				      - { name: c, type: long, default: 9007199254740993 }
 				      - { name: d, type: boolean, default: true }
 				""")).isEqualTo("""
-				{"type":"record","name":"Order","fields":[{"default":null,"name":"a","type":["null","string"]},\
-				{"default":"1","name":"b","type":"string"},{"default":9007199254740993,"name":"c","type":"long"},\
-				{"default":true,"name":"d","type":"boolean"}]}""");
+				{"type":"record","name":"Order","fields":[{"name":"a","type":["null","string"],"default":null},\
+				{"name":"b","type":"string","default":"1"},{"name":"c","type":"long","default":9007199254740993},\
+				{"name":"d","type":"boolean","default":true}]}""");
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "{'type':'string'}", "{'type':'string','doc':'dropped','name':'too'}",
+			"['null',{'type':'long','logicalType':'timestamp-millis'},{'type':'array','items':{'type':'int'}}]",
+			"{'values':{'type':'Order'},'type':'map','avro.java.string':'String'}", "['null','shop.Order']",
+			"{'type':'enum','namespace':'shop','name':'State','symbols':['A'],'default':'A','doc':'','aliases':['shop.S','old.S']}",
+			"{'type':'fixed','name':'other.Hash','namespace':'ignored','size':4,'aliases':[],'x':{'a':[1.5]}}",
+			"{'type':'error','name':'Bare','namespace':'','fields':[{'name':'in','type':{'type':'fixed','name':'F','size':1}},{'name':'again','type':'F'}]}",
+			"{'type':'record','name':'shop.Early','fields':[{'name':'use','type':'Late'},{'name':'definition','type':{'type':'enum','name':'Late','symbols':['A']}}]}",
+			"'int','order':'ascending','aliases':[],'doc':null",
+			"'double','x':1,'default':'1.5','order':'IGNORE','aliases':['a','a'],'doc':'d'" })
+	void aSchemaIsInAvrosOwnFormWithOrWithoutThatLibrary(String type) throws Exception {
+		record("avro/Order.avsc", "Order", type);
+		String own = parse(json("Order", type)).toString();
+		assertThat(JsonMapper.shared().readTree(schema(DOCUMENT))).isEqualTo(JsonMapper.shared().readTree(own));
+		assertThat(
+				JsonMapper.shared().readTree(with(new FilteredClassLoader("org.apache.avro"), () -> schema(DOCUMENT))))
+			.isEqualTo(JsonMapper.shared().readTree(own));
 	}
 
 	@Test

@@ -64,6 +64,7 @@ class DocumentInvariantsTests {
 			Throwable thrown = catchThrowableOfType(Throwable.class, () -> {
 				Plan plan = this.documents.plan(text);
 				Stream.of(PlanFormat.values())
+					.filter((format) -> format != PlanFormat.ASYNCAPI)
 					.forEach((format) -> WrittenPlan.of(format, plan,
 							new StrimziOptions("kafka", StrimziAuthentication.TLS)));
 			});

@@ -93,8 +93,7 @@ class SubjectsTests {
 				  messages:
 				    Placed: { traits: [{ schemaFormat: application/vnd.apache.avro }], payload: { type: string } }
 				""")).extracting(Subject::name, Subject::schema)
-			.containsExactly(tuple("orders-Paid-value", "\"long\""),
-					tuple("orders-Placed-value", "{\"type\":\"string\"}"));
+			.containsExactly(tuple("orders-Paid-value", "\"long\""), tuple("orders-Placed-value", "\"string\""));
 	}
 
 	@ParameterizedTest
