@@ -34,6 +34,9 @@ import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.kafka.annotation.DltHandler;
 import org.springframework.kafka.annotation.KafkaListener;
+import org.springframework.kafka.config.ConcurrentKafkaListenerContainerFactory;
+import org.springframework.kafka.listener.MessageListener;
+import org.springframework.kafka.listener.MessageListenerContainer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -115,6 +118,15 @@ class DocumentRulesTests {
 		this.app.send("orders", GOOD);
 		assertThat(this.app.calls.await("billing", 1)).containsExactly(GOOD);
 		assertThat(this.app.calls.await("booking", 1)).containsExactly(GOOD);
+
+		MessageListenerContainer late = this.app.bean(ConcurrentKafkaListenerContainerFactory.class)
+			.createContainer(this.app.name("orders"));
+		late.getContainerProperties().setGroupId(this.app.name("booking"));
+		late.setupMessageListener((MessageListener<String, String>) (record) -> this.app.calls.note("late", ""));
+		late.start();
+		this.app.awaitProblem("'book', which has isolationLevel: read_committed", "Set isolation.level");
+		late.stop();
+		assertThat(this.app.calls.of("late")).isEmpty();
 	}
 
 	@Test
