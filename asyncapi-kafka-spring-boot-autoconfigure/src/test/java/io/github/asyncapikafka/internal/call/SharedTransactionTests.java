@@ -17,6 +17,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.context.annotation.Bean;
+import org.springframework.kafka.config.ContainerCustomizer;
+import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
@@ -66,6 +71,24 @@ class SharedTransactionTests {
 		assertThat(this.app.values("bill.dlq")).containsExactly("huge", "bad");
 	}
 
+	@ParameterizedTest(name = "stopContainerWhenFenced: {0}")
+	@ValueSource(booleans = { false, true })
+	void fenceRepeatsNoCallAndStopsTheListenerOnlyIfAskedTo(boolean stops) throws Exception {
+		this.app.billing().with("stops=" + stops).start(Sending.class, StoppingWhenFenced.class);
+		this.app.send("orders", "a");
+		this.app.awaitCommitted("billing", 1);
+		this.app.broker.admin().fenceProducers(List.of(this.app.name("tx-shared-0"))).all().get();
+		this.app.send("orders", "b");
+		if (stops) {
+			this.app.awaitProblem("has stopped abnormally");
+		}
+		else {
+			this.app.awaitCommitted("billing", 2);
+		}
+		assertThat(this.app.awaitValues("out", stops ? 1 : 2)).isEqualTo(stops ? List.of("a") : List.of("a", "b"));
+		assertThat(this.app.calls.of("billing")).containsExactly("a", "b");
+	}
+
 	@ParameterizedTest(name = "it took effect: {0}")
 	@ValueSource(booleans = { true, false })
 	void commitWhoseAnswerIsLostRepeatsNoCallInAReplayEither(boolean tookEffect) {
@@ -84,6 +107,16 @@ class SharedTransactionTests {
 		assertThat(answers.next).hasNullValue();
 		assertThat(this.app.awaitValues("out", 4)).containsExactly("a", "b", "c", "d");
 		assertThat(this.app.calls.of("billing")).containsExactly("a", "b", "c", "d");
+	}
+
+	static class StoppingWhenFenced {
+
+		@Bean
+		ContainerCustomizer<Object, Object, ConcurrentMessageListenerContainer<Object, Object>> stopping(
+				@Value("${stops}") boolean stops) {
+			return (container) -> container.getContainerProperties().setStopContainerWhenFenced(stops);
+		}
+
 	}
 
 }
