@@ -81,6 +81,13 @@ class GuideTests extends ShopTests {
 	}
 
 	@Test
+	void orderThatBreaksItsSchemaIsNotBilled() {
+		send("negative", "negative", -500);
+		await().untilAsserted(() -> assertThat(letters("billOrder", "negative")).singleElement()
+			.satisfies((letter) -> assertThat(letter.failure().message()).contains("/cents breaks minimum: 0")));
+	}
+
+	@Test
 	void orderWaitsBehindAnEarlierOneOfItsCustomer() {
 		this.jdbc.update("insert into wallets values ('poor', 1000), ('rich', 1000)");
 		send("too-much", "poor", 1500);
