@@ -125,7 +125,7 @@ class DocumentRulesTests {
 		late.setupMessageListener((MessageListener<String, String>) (record) -> this.app.calls.note("late", ""));
 		late.start();
 		this.app.awaitProblem("'book', which has isolationLevel: read_committed", "Set isolation.level");
-		late.stop();
+		Scenario.eventually().until(() -> !late.isChildRunning());
 		assertThat(this.app.calls.of("late")).isEmpty();
 	}
 
