@@ -2,7 +2,6 @@ package io.github.asyncapikafka.internal.steering;
 
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -12,6 +11,7 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -123,6 +123,9 @@ final class WaitingIndex {
 		/** The latest copy of each record that waits for a retry in the main topic. */
 		private final Map<RecordPlace, RecordFacts> traces = new HashMap<>();
 
+		/** The partitions of the main topic, by their number. */
+		private final Map<Integer, PartitionFacts> main = new HashMap<>();
+
 		private final OperationQueue queue;
 
 		private final Chain chain;
@@ -152,14 +155,14 @@ final class WaitingIndex {
 		}
 
 		Result run() {
-			String main = this.queue.scope().topic();
-			Map<TopicPartition, PartitionFacts> mainPartitions = positions(main, this.queue.scope().groupId());
+			positions(this.queue.scope().topic(), this.queue.scope().groupId())
+				.forEach((partition, facts) -> this.main.put(partition.partition(), facts));
 			Map<String, Long> firstFailures = new HashMap<>();
-			mainPartitions.forEach((partition, facts) -> readMain(partition, facts, firstFailures));
+			this.main.forEach((partition, facts) -> noteFailures(partition, facts, firstFailures));
 			for (int retry = 0; retry < this.chain.retries().size(); retry++) {
 				readRetries(retry, firstFailures.get(this.chain.retries().get(retry).topic()));
 			}
-			mainPartitions.values().forEach(this::addMain);
+			this.main.forEach(this::addMain);
 			return new Result(this.waiters, this.exact);
 		}
 
@@ -208,29 +211,47 @@ final class WaitingIndex {
 		}
 
 		/**
-		 * Read the records that a position names, as far as they are new.
+		 * Find out where the copies are of the records that wait for a retry in one
+		 * partition of the main topic.
 		 * @param firstFailures is given, for each retry topic, a time before which it has
 		 * no copy of them
 		 */
-		private void readMain(TopicPartition partition, PartitionFacts facts, Map<String, Long> firstFailures) {
-			TopicOffsets topic = this.topics.get(partition.topic());
-			List<Position.Entry> named = facts.position.entries().stream().filter((entry) -> !entry.isRun()).toList();
-			long[] offsets = named.stream().mapToLong(Position.Entry::offset).toArray();
-			facts.records.keySet().removeIf((offset) -> Arrays.binarySearch(offsets, offset) < 0);
-			long[] missing = Arrays.stream(offsets)
-				.filter((offset) -> offset >= topic.start(partition.partition()) && !facts.records.containsKey(offset))
-				.toArray();
-			long end = topic.end(partition.partition());
-			this.exact &= this.reader.read(partition, OffsetReader.among(missing), end,
-					(record) -> facts.records.put(record.offset(), RecordFacts.ofMain(record))) == end;
-			for (Position.Entry entry : named) {
-				RecordFacts record = (entry.attempt() > 1) ? facts.records.get(entry.offset()) : null;
-				Chain.Retry retry = (record != null) ? retry(entry.attempt()) : null;
-				if (record != null && retry != null) {
-					long failedAt = entry.ownDelay() ? record.time() : entry.due() - retry.delay().toMillis();
+		private void noteFailures(int partition, PartitionFacts facts, Map<String, Long> firstFailures) {
+			List<Position.Entry> entries = facts.position.entries();
+			facts.records.keySet().removeIf((offset) -> facts.entry(offset) == null);
+			// A delay of a record's own is not stored, but none has failed before the
+			// first of them was written
+			readMain(partition, facts, entries.stream().filter(Position.Entry::ownDelay).limit(1));
+			long written = facts.records.isEmpty() ? 0 : facts.records.firstEntry().getValue().time();
+			for (Position.Entry entry : entries) {
+				Chain.Retry retry = retry(entry.attempt());
+				if (retry != null) {
+					long failedAt = entry.ownDelay() ? written : entry.due() - retry.delay().toMillis();
 					firstFailures.merge(retry.topic(), Math.max(0, failedAt - CLOCK_SKEW_MILLIS), Math::min);
 				}
 			}
+		}
+
+		/** Read some records of the main topic, as far as they are new. */
+		private void readMain(int partition, PartitionFacts facts, Stream<Position.Entry> entries) {
+			String name = this.queue.scope().topic();
+			TopicOffsets topic = this.topics.get(name);
+			long[] missing = entries.mapToLong(Position.Entry::offset)
+				.filter((offset) -> offset >= topic.start(partition) && !facts.records.containsKey(offset))
+				.toArray();
+			long end = topic.end(partition);
+			this.exact &= this.reader.read(new TopicPartition(name, partition), OffsetReader.among(missing), end,
+					(record) -> facts.records.put(record.offset(), RecordFacts.ofMain(record))) == end;
+		}
+
+		/**
+		 * Return whether a copy may show the last failure of a record that still waits.
+		 */
+		private boolean isCurrent(RecordFacts trace) {
+			PartitionFacts facts = this.main.get(trace.origin().partition());
+			Position.Entry entry = (facts != null) ? facts.entry(trace.origin().offset()) : null;
+			return (entry != null) ? trace.attempt() >= entry.attempt()
+					: facts == null || trace.origin().offset() >= facts.position.end();
 		}
 
 		private Chain.@Nullable Retry retry(int attempt) {
@@ -253,7 +274,7 @@ final class WaitingIndex {
 				facts.to = (from < facts.from) ? from : Math.max(from, facts.to);
 				facts.from = from;
 				Predicate<RecordFacts> needed = (record) -> record.place().offset() >= from
-						&& (record.isTrace() || facts.isUnfinished(record.place().offset()));
+						&& (record.isTrace() ? isCurrent(record) : facts.isUnfinished(record.place().offset()));
 				facts.records.values().removeIf(needed.negate());
 				long end = topic.end(partition.partition());
 				long next = facts.to;
@@ -281,11 +302,17 @@ final class WaitingIndex {
 							record.due(), null, null, 0));
 		}
 
-		private void addMain(PartitionFacts facts) {
+		/** Add what a position names. A record is read only if it has no copy. */
+		private void addMain(int partition, PartitionFacts facts) {
+			Function<Position.Entry, RecordPlace> place = (entry) -> new RecordPlace(this.queue.scope().topic(),
+					partition, entry.offset());
+			List<Position.Entry> named = facts.position.entries().stream().filter((entry) -> !entry.isRun()).toList();
+			readMain(partition, facts, named.stream().filter((entry) -> !this.traces.containsKey(place.apply(entry))));
 			Map<Integer, Long> firstOfKey = new HashMap<>();
-			for (Position.Entry entry : facts.position.entries()) {
+			for (Position.Entry entry : named) {
 				Long first = (entry.keyHash() != 0) ? firstOfKey.putIfAbsent(entry.keyHash(), entry.offset()) : null;
-				RecordFacts record = entry.isRun() ? null : facts.records.get(entry.offset());
+				RecordFacts record = this.traces.get(place.apply(entry));
+				record = (record != null) ? record : facts.records.get(entry.offset());
 				if (record != null) {
 					addMain(entry, record, first);
 				}
@@ -298,17 +325,16 @@ final class WaitingIndex {
 			Chain.Retry retry = retry(entry.attempt());
 			int stage = Directive.stage(entry.attempt(), (hold != null) ? hold.failures() : 0);
 			if (first != null) {
-				this.waiters.add(new Waiter(record.place(), record, WaitingRecord.State.KEY, null, entry.attempt(), 0,
+				this.waiters.add(new Waiter(record.origin(), record, WaitingRecord.State.KEY, null, entry.attempt(), 0,
 						null, first, stage));
 			}
 			// One that has waited out keeps its wait, with the time of its retry
 			else if (entry.attempt() > 1 && (hold == null || hold.due() == entry.due())) {
-				this.waiters.add(new Waiter(record.place(), this.traces.getOrDefault(record.place(), record),
-						WaitingRecord.State.RETRY, (retry != null) ? retry.topic() : null, entry.attempt(), entry.due(),
-						null, null, stage));
+				this.waiters.add(new Waiter(record.origin(), record, WaitingRecord.State.RETRY,
+						(retry != null) ? retry.topic() : null, entry.attempt(), entry.due(), null, null, stage));
 			}
 			else if (hold != null) {
-				this.waiters.add(new Waiter(record.place(), record, WaitingRecord.State.DEPENDENCY, null,
+				this.waiters.add(new Waiter(record.origin(), record, WaitingRecord.State.DEPENDENCY, null,
 						entry.attempt(), hold.due(), hold, null, stage));
 			}
 		}

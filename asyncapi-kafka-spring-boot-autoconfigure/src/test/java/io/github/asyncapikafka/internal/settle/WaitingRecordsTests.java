@@ -154,7 +154,7 @@ class WaitingRecordsTests {
 
 	@Test
 	void pagesAndSearchesMoreThanACommitCanName() {
-		ListenerMode.KEY_ORDER.start(this.app, this.script);
+		ListenerMode.KEY_ORDER.start(this.app.with("asyncapi.kafka.defaults.retry-jitter=0.5"), this.script);
 		IntStream.range(0, 3000).forEach((i) -> this.app.sendTo("orders", 0, "key " + i % 1000, "bad " + i));
 		Scenario.eventually()
 			.until(() -> steering().waiting("bill", Selection.ALL, 1, null)
@@ -168,6 +168,8 @@ class WaitingRecordsTests {
 			.containsExactly(1000L, 2000L, null);
 		assertThat(list(Selection.ALL.key("key 7"))).extracting(WaitingRecord::offset)
 			.containsExactly(7L, 1007L, 2007L);
+		assertThat(list(Selection.ALL.message("Declined bad 999"))).extracting(WaitingRecord::offset)
+			.containsExactly(999L);
 		assertThat(list(Selection.ALL.contains("bad 2999"))).extracting(WaitingRecord::behind).containsExactly(999L);
 		assertThat(this.app.bean(DeadLetters.class)
 			.masked((name, text) -> name.equals("value") ? "hidden" : text)
