@@ -2,6 +2,7 @@ package io.github.asyncapikafka.internal.consumer;
 
 import java.nio.ByteBuffer;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -9,6 +10,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 import io.github.asyncapikafka.internal.forward.OperationAttempt;
 import io.github.asyncapikafka.internal.settle.Delivery;
@@ -44,6 +46,9 @@ final class Rereader {
 	private final AtomicBoolean running = new AtomicBoolean();
 
 	private final Semaphore wakeUps = new Semaphore(0);
+
+	/** The offset of the first copy that the last search has found. */
+	private final Map<Route, Long> firstFound = new HashMap<>();
 
 	private final Retention retention;
 
@@ -179,19 +184,41 @@ final class Rereader {
 				Map<TopicPartition, Long> times = reader.kafka.partitionsFor(topic, SideReader.TIMEOUT)
 					.stream()
 					.collect(Collectors.toMap((info) -> new TopicPartition(topic, info.partition()), (info) -> since));
-				Map<TopicPartition, Long> ends = reader.kafka.endOffsets(times.keySet(), SideReader.TIMEOUT);
-				reader.kafka.offsetsForTimes(times, SideReader.TIMEOUT).forEach((partition, first) -> {
-					if (first != null) {
-						reader.read(partition, first.offset(), ends.getOrDefault(partition, 0L),
-								(copy) -> salvage(copy, missing), missing::isEmpty);
-					}
-				});
+				Map<TopicPartition, Long> starts = new HashMap<>();
+				reader.kafka.offsetsForTimes(times, SideReader.TIMEOUT)
+					.forEach((partition, first) -> starts.compute(partition,
+							(same, none) -> (first != null) ? first.offset() : null));
+				search(reader, starts, missing);
 				missing.values().forEach((delivery) -> this.retention.salvage(delivery, null, this.ticker.now()));
 				this.onProgress.run();
 			});
 	}
 
-	private void salvage(ConsumerRecord<ByteBuffer, ByteBuffer> copy, Map<RecordPlace, Delivery> missing) {
+	/**
+	 * Look for copies from where the last search has found its first. Records that are
+	 * given up are looked for a few at a time and in their order, and each search would
+	 * otherwise read the whole retry topic.
+	 * @param starts the offsets of the retry topic before which there is none
+	 */
+	private void search(SideReader reader, Map<TopicPartition, Long> starts, Map<RecordPlace, Delivery> missing) {
+		Map<TopicPartition, Long> ends = reader.kafka.endOffsets(starts.keySet(), SideReader.TIMEOUT);
+		List<TopicPartition> origins = missing.values().stream().map(Delivery::partition).distinct().toList();
+		Map<TopicPartition, Long> likely = new HashMap<>(starts);
+		likely.replaceAll((retries, start) -> origins.stream()
+			.flatMap((origin) -> Stream.ofNullable(this.firstFound.get(new Route(origin, retries))))
+			.min(Long::compare)
+			.filter((offset) -> offset > start && offset < ends.getOrDefault(retries, 0L))
+			.orElse(start));
+		Map<Route, Long> found = new HashMap<>();
+		reader.read(likely, ends, (copy) -> salvage(copy, missing, found), missing::isEmpty);
+		if (!missing.isEmpty()) {
+			reader.read(starts, likely, (copy) -> salvage(copy, missing, found), missing::isEmpty);
+		}
+		this.firstFound.putAll(found);
+	}
+
+	private void salvage(ConsumerRecord<ByteBuffer, ByteBuffer> copy, Map<RecordPlace, Delivery> missing,
+			Map<Route, Long> found) {
 		FailureHeaders origin = FailureHeaders.read(copy.headers());
 		RecordPlace place = new RecordPlace(String.valueOf(origin.topic()),
 				Objects.requireNonNullElse(origin.partition(), -1), Objects.requireNonNullElse(origin.offset(), -1L));
@@ -199,8 +226,14 @@ final class Rereader {
 		if (delivery != null && delivery.attempt().isTrace(copy)
 				&& OperationAttempt.of(delivery).groupId().equals(origin.groupId())) {
 			missing.remove(place);
+			found.merge(new Route(delivery.partition(), new TopicPartition(copy.topic(), copy.partition())),
+					copy.offset(), Math::min);
 			this.retention.salvage(delivery, copy, this.ticker.now());
 		}
+	}
+
+	/** A partition of the main topic, and one that has copies of its records. */
+	private record Route(TopicPartition origin, TopicPartition retries) {
 	}
 
 }

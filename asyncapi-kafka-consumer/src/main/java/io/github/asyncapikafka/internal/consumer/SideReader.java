@@ -3,9 +3,10 @@ package io.github.asyncapikafka.internal.consumer;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 
 import io.github.asyncapikafka.internal.inspection.Deadline;
 import org.apache.kafka.clients.consumer.CloseOptions;
@@ -60,25 +61,34 @@ final class SideReader implements AutoCloseable {
 	 */
 	void read(TopicPartition partition, long from, long to,
 			java.util.function.Consumer<ConsumerRecord<ByteBuffer, ByteBuffer>> receiver) {
-		read(partition, from, to, receiver, () -> false);
+		read(Map.of(partition, from), Map.of(partition, to), receiver, () -> false);
 	}
 
-	/** Read a stretch of one partition, but only until what is needed has been found. */
-	void read(TopicPartition partition, long from, long to,
+	/**
+	 * Read a stretch of each of some partitions, side by side, but only until what is
+	 * needed has been found.
+	 */
+	void read(Map<TopicPartition, Long> from, Map<TopicPartition, Long> to,
 			java.util.function.Consumer<ConsumerRecord<ByteBuffer, ByteBuffer>> receiver, BooleanSupplier found) {
-		this.kafka.assign(List.of(partition));
-		this.kafka.seek(partition, from);
+		Map<TopicPartition, Long> next = new HashMap<>(from);
+		Predicate<Map.Entry<TopicPartition, Long>> ended = (
+				each) -> each.getValue() >= to.getOrDefault(each.getKey(), 0L);
+		next.entrySet().removeIf(ended);
+		this.kafka.assign(Set.copyOf(next.keySet()));
+		next.forEach(this.kafka::seek);
 		Deadline silence = Deadline.in(TIMEOUT);
-		for (long next = from; next < to && !found.getAsBoolean();) {
+		while (!next.isEmpty() && !found.getAsBoolean()) {
 			poll().forEach(receiver);
-			long position = this.kafka.position(partition, TIMEOUT);
-			if (position > next) {
-				silence = Deadline.in(TIMEOUT);
+			for (Map.Entry<TopicPartition, Long> each : next.entrySet()) {
+				long position = this.kafka.position(each.getKey(), TIMEOUT);
+				silence = (position > each.setValue(position)) ? Deadline.in(TIMEOUT) : silence;
 			}
-			else if (silence.hasPassed()) {
-				throw new TimeoutException("No broker has sent the records of " + partition);
+			if (silence.hasPassed()) {
+				throw new TimeoutException("No broker has sent the records of " + next.keySet());
 			}
-			next = position;
+			if (next.entrySet().removeIf(ended) && !next.isEmpty()) {
+				this.kafka.assign(Set.copyOf(next.keySet()));
+			}
 		}
 	}
 

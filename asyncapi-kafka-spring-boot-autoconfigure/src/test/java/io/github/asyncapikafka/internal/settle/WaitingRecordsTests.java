@@ -21,6 +21,7 @@ import io.github.asyncapikafka.deadletter.SteeringRequest;
 import io.github.asyncapikafka.deadletter.WaitingPage;
 import io.github.asyncapikafka.deadletter.WaitingRecord;
 import io.github.asyncapikafka.retry.FailureClassifier;
+import io.github.asyncapikafka.retry.FailureHeaders;
 import io.github.asyncapikafka.retry.GivenUpException;
 import io.github.asyncapikafka.retry.Verdict;
 import io.github.asyncapikafka.support.Scenario;
@@ -178,9 +179,17 @@ class WaitingRecordsTests {
 			.records()).isEmpty();
 		assertThatThrownBy(() -> list(Selection.ALL.snapshot("e30.AAAA"))).hasMessageContaining("token of a dry run");
 
-		assertThat(perform(SteeringRequest.giveUp(Selection.ALL))).isEqualTo(3000);
+		// The copies of the others lie before the one that was found last
+		assertThat(perform(SteeringRequest.giveUp(Selection.ALL.key("key 999")))).isEqualTo(3);
+		assertThat(perform(SteeringRequest.giveUp(Selection.ALL))).isEqualTo(2997);
 		assertThat(this.app.awaitValues("bill.dlq", 3000))
-			.containsExactlyElementsOf(IntStream.range(0, 3000).mapToObj((i) -> "bad " + i).toList());
+			.containsExactlyElementsOf(IntStream.concat(IntStream.of(999, 1999, 2999), IntStream.range(0, 3000))
+				.distinct()
+				.mapToObj((i) -> "bad " + i)
+				.toList());
+		assertThat(this.app.awaitRecords("bill.dlq", 3000).subList(3, 1002))
+			.extracting((letter) -> FailureHeaders.read(letter.headers()).exception())
+			.containsOnly(IllegalStateException.class.getName());
 		assertThat(this.app.calls.of("tried")).hasSize(1000);
 	}
 
