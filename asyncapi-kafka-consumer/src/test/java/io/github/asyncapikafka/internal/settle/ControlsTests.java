@@ -64,6 +64,16 @@ class ControlsTests {
 	}
 
 	@Test
+	void recordThatIsGivenUpDoesNotBeginBeforeItsConsumerHasNoticed() {
+		Delivery delivery = this.consumer.fetch(1).get(0);
+		this.controls.set(null, List.of(), List.of(new Directive("alice",
+				Map.of(SimulatedConsumer.PARTITION, new Directive.Targets(new long[] { 0 }, new int[] { 0 })))));
+		assertThat(this.consumer.settlement.offer(this.consumer.ticker.now)).isEmpty();
+		this.consumer.settlement.advance(this.consumer.ticker.now);
+		assertThat(this.consumer.settlement.takeFailed()).isSameAs(delivery);
+	}
+
+	@Test
 	void throttleReplacesTheLimitUntilItEnds() {
 		RateLimit limit = new RateLimit(0);
 		limit.throttle(1.0);

@@ -281,7 +281,10 @@ final class SimulatedCommits {
 				order.notBefore = 0;
 			}
 		});
-		refused.forEach((delivery) -> this.topic.order(delivery).succeeded = false);
+		// A record that was released may have succeeded for its next owner since
+		refused.stream()
+			.filter((delivery) -> delivery.state() != State.RELEASED)
+			.forEach((delivery) -> this.topic.order(delivery).succeeded = false);
 	}
 
 	/**

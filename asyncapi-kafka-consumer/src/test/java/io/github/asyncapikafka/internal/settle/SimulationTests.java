@@ -78,6 +78,8 @@ class SimulationTests {
 						"spent an attempt in an outage"),
 				Arguments.of(FailedCall.class, "namedDelay", FixedValue.value(0L), "ran early"),
 				Arguments.of(KeyOrder.class, "followsUncommitted", FixedValue.value(false), "was committed before"),
+				Arguments.of(Controls.class, "holdsRecords", FixedValue.value(false), "ran in an operator's pause"),
+				Arguments.of(Surrender.class, "advance", StubMethod.INSTANCE, "does not end"),
 				Arguments.of(ReturnedCall.class, "isWhole", FixedValue.value(true), "ran again without a fault"));
 	}
 

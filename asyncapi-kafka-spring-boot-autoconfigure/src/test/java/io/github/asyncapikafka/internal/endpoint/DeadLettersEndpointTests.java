@@ -5,7 +5,9 @@ import java.util.List;
 
 import io.github.asyncapikafka.deadletter.DeadLetters;
 import io.github.asyncapikafka.deadletter.Progress;
+import io.github.asyncapikafka.deadletter.Selection;
 import io.github.asyncapikafka.deadletter.Steering;
+import io.github.asyncapikafka.deadletter.SteeringRequest;
 import io.github.asyncapikafka.support.Calls;
 import io.github.asyncapikafka.support.Scenario;
 import io.github.asyncapikafka.testing.NeedsBroker;
@@ -17,6 +19,7 @@ import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.kafka.annotation.KafkaListener;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.mockito.BDDMockito.given;
 import static org.mockito.Mockito.mock;
 
@@ -59,6 +62,11 @@ class DeadLettersEndpointTests {
 
 	@Test
 	void steeringRefusesWhatMakesNoSenseAndNeedsNoJournalUntilItActs() {
+		// One of the two members has no partition, and must confirm all the same
+		this.scenario.groupProtocol("consumer").with("spring.kafka.listener.concurrency=2");
+		this.scenario.receive("rolling", "orders", "audit", "x-error-topics: { addressTemplate: '"
+				+ this.scenario.name("rolling.${suffix}") + "', retry: { partitions: 1 }, dlq: { partitions: 1 }, "
+				+ "retryTopics: 1, x-retryDelays: [1s], x-retryGroups: [" + this.scenario.name("audit-retry") + "] }");
 		DeadLettersEndpoint endpoint = new DeadLettersEndpoint(
 				this.scenario.billing().start(Stalling.class).getBean(DeadLetters.class), Duration.ofMillis(50));
 		this.scenario.send("orders", "a");
@@ -71,6 +79,9 @@ class DeadLettersEndpointTests {
 			.containsOnly(400);
 		assertThat(steer(endpoint, "give-up", "true", null, "a").getBody()).extracting("dryRun", "records")
 			.containsExactly(true, 0L);
+		assertThatThrownBy(
+				() -> this.scenario.bean(Steering.class).perform("rolling", SteeringRequest.giveUp(Selection.ALL)))
+			.hasMessageContaining("has x-retryGroups");
 		assertThat(this.scenario.broker.topics()).doesNotContain(this.scenario.name("bill.journal"));
 
 		assertThat(steer(endpoint, "throttle", null, "600/m", null).getBody())
