@@ -51,6 +51,10 @@
 			<artifactId>micrometer-core</artifactId>
 		</dependency>
 		<dependency>
+			<groupId>org.apache.kafka</groupId>
+			<artifactId>kafka-streams</artifactId>
+		</dependency>
+		<dependency>
 			<groupId>io.confluent.parallelconsumer</groupId>
 			<artifactId>parallel-consumer-core</artifactId>
 			<version>0.5.3.3</version>

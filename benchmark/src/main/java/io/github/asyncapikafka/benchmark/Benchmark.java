@@ -26,6 +26,11 @@ public final class Benchmark {
 		sections.put("validation", Validation::run);
 		sections.put("batches", Throughput::batches);
 		sections.put("transactions", Throughput::transactions);
+		sections.put("exactly-once", ExactlyOnce::healthy);
+		sections.put("exactly-once-keys", ExactlyOnce::slowOrFailing);
+		sections.put("exactly-once-untuned", ExactlyOnce::untuned);
+		sections.put("exactly-once-replicated", ExactlyOnce::replicated);
+		sections.put("ordered-batches", Keyed::batches);
 		sections.put("parallel", Keyed::parallel);
 		sections.put("ordered", Keyed::ordered);
 		sections.put("keys", Keyed::untuned);
@@ -51,7 +56,7 @@ public final class Benchmark {
 		System.out.printf("%d cores, %s, Java %s; median of %d rounds%n", Runtime.getRuntime().availableProcessors(),
 				System.getProperty("os.arch"), Runtime.version(), ROUNDS);
 		for (String name : names) {
-			try (Brokers brokers = new Brokers(name.equals("replicated") ? 3 : 1)) {
+			try (Brokers brokers = new Brokers(name.endsWith("replicated") ? 3 : 1)) {
 				System.out.printf("%n## %s%n%n", name);
 				sections.get(name).run(brokers);
 			}

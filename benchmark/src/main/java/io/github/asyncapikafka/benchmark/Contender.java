@@ -26,11 +26,21 @@ enum Contender {
 	/** Confluent's parallel consumer, in key order. */
 	PARALLEL_CONSUMER,
 
+	/** Kafka Streams with {@code exactly_once_v2}. */
+	STREAMS,
+
+	/** This starter with a transaction for each call. */
+	EACH_CALL,
+
 	/** A listener with no error topics. */
 	PLAIN,
 
 	/** A consumer that copies every record to a producer and calls no listener. */
 	COPY;
+
+	boolean usesTheStarter() {
+		return this == STARTER || this == EACH_CALL;
+	}
 
 	boolean isStock() {
 		return this == DEFAULTS || this == TUNED;

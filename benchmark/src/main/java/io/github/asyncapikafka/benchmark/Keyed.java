@@ -51,6 +51,14 @@ record Keyed(Brokers brokers, Keys backlog, String topic) {
 				Benchmark.ROUNDS, false, (contender) -> keyed.measure(contender, 64, 10, 100));
 	}
 
+	static void batches(Brokers brokers) throws Exception {
+		for (Keys backlog : List.of(Keys.USUAL, new Keys(600_000, Brokers.PARTITIONS, 30))) {
+			Keyed keyed = of(brokers, backlog);
+			Table.compare("Batches in key order, " + backlog, WITH_PLAIN, 2 * Benchmark.ROUNDS - 1,
+					backlog == Keys.USUAL, (contender) -> keyed.measure(contender, Listeners.Style.BATCH, 1, 0, 0));
+		}
+	}
+
 	static void untuned(Brokers brokers) throws Exception {
 		for (Keys backlog : List.of(new Keys(300_000, 3, 0), new Keys(300_000, 1, 1), new Keys(300_000, 100, 10_000))) {
 			Keyed keyed = of(brokers, backlog);
@@ -63,13 +71,18 @@ record Keyed(Brokers brokers, Keys backlog, String topic) {
 
 	private Map<String, Double> measure(Contender contender, int threads, int millis, int failOnceEvery)
 			throws Exception {
+		return measure(contender, Listeners.Style.TEXT, threads, millis, failOnceEvery);
+	}
+
+	private Map<String, Double> measure(Contender contender, Listeners.Style style, int threads, int millis,
+			int failOnceEvery) throws Exception {
 		Service service = Service.of(contender, this.topic, 1, 1000, 1);
 		this.brokers.create(service.errorTopics(), Brokers.PARTITIONS);
 		SlowWorkload workload = new SlowWorkload(this.backlog, millis, failOnceEvery);
 		System.gc();
-		try (ConfigurableApplicationContext context = service.start(this.brokers.servers, workload,
-				Listeners.Style.TEXT, "asyncapi.kafka.defaults.ordering=key",
-				"asyncapi.kafka.defaults.parallelism=" + threads, "spring.kafka.listener.immediate-stop=true",
+		try (ConfigurableApplicationContext context = service.start(this.brokers.servers, workload, style,
+				"asyncapi.kafka.defaults.ordering=key", "asyncapi.kafka.defaults.parallelism=" + threads,
+				"spring.kafka.listener.immediate-stop=true",
 				"spring.kafka.listener.auto-startup=" + (contender != Contender.BLOCKING))) {
 			if (contender == Contender.BLOCKING) {
 				startOneForEachPartition(context);

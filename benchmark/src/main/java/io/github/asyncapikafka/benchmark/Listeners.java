@@ -1,6 +1,9 @@
 package io.github.asyncapikafka.benchmark;
 
 import java.util.List;
+import java.util.function.Supplier;
+
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 import org.springframework.context.ApplicationContext;
 import org.springframework.kafka.annotation.BackOff;
@@ -10,6 +13,7 @@ import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.kafka.listener.BatchListenerFailedException;
 import org.springframework.kafka.retrytopic.TopicSuffixingStrategy;
 import org.springframework.kafka.support.Acknowledgment;
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * The contenders' listeners, which differ in nothing but {@code @RetryableTopic}.
@@ -27,19 +31,21 @@ final class Listeners {
 			case BATCH, NAMING_BATCH -> new Batch(base, style == Style.NAMING_BATCH);
 			case SENDING -> new Sending(base);
 			case SENDING_BATCH -> new SendingBatch(base);
+			case COPYING -> Copying.of(base);
+			case COPYING_BATCH -> new CopyingBatch(base, Copying.of(base));
 		};
 	}
 
 	enum Style {
 
-		TEXT, JSON, MANUAL, BATCH, NAMING_BATCH, SENDING, SENDING_BATCH;
+		TEXT, JSON, MANUAL, BATCH, NAMING_BATCH, SENDING, SENDING_BATCH, COPYING, COPYING_BATCH;
 
 		boolean isBatch() {
-			return this == BATCH || this == NAMING_BATCH || this == SENDING_BATCH;
+			return this == BATCH || this == NAMING_BATCH || this == SENDING_BATCH || this == COPYING_BATCH;
 		}
 
 		boolean isTransactional() {
-			return this == SENDING || this == SENDING_BATCH;
+			return this == SENDING || this == SENDING_BATCH || this == COPYING || this == COPYING_BATCH;
 		}
 
 	}
@@ -75,6 +81,37 @@ final class Listeners {
 		public void handle(String order) {
 			this.base.send(order);
 			this.base.workload().handle(Payloads.id(order));
+		}
+
+	}
+
+	/**
+	 * Sends each record on with its key, as Kafka Streams does.
+	 */
+	public record Copying(Base base, String output, int outputs, Supplier<KafkaTemplate<String, String>> template) {
+
+		@SuppressWarnings("unchecked")
+		static Copying of(Base base) {
+			return new Copying(base, base.group() + ".out",
+					base.context().getEnvironment().getRequiredProperty("outputs", Integer.class), SingletonSupplier
+						.of(() -> (KafkaTemplate<String, String>) base.context().getBean("kafkaTemplate")));
+		}
+
+		@Listens
+		public void handle(ConsumerRecord<String, String> record) {
+			for (int i = 0; i < this.outputs; i++) {
+				this.template.get().send(this.output, record.key(), record.value());
+			}
+			this.base.workload().handle(Payloads.id(record.value()));
+		}
+
+	}
+
+	public record CopyingBatch(Base base, Copying each) {
+
+		@Listens
+		public void handle(List<ConsumerRecord<String, String>> records) {
+			records.forEach(this.each::handle);
 		}
 
 	}

@@ -72,7 +72,7 @@ record Service(Contender contender, String run, List<String> topics, int retries
 			.registerShutdownHook(false)
 			.properties("spring.main.banner-mode=off", "logging.config=classpath:benchmark/logback.xml",
 					"spring.kafka.bootstrap-servers=" + servers, "spring.kafka.consumer.auto-offset-reset=earliest",
-					"asyncapi.kafka.enabled=" + (this.contender == Contender.STARTER),
+					"asyncapi.kafka.enabled=" + this.contender.usesTheStarter(),
 					"asyncapi.kafka.locations=" + document().toUri(), "run=" + this.run,
 					"attempts=" + (this.retries + 1), "delay=" + this.delay, "multiplier=" + this.multiplier);
 	}

@@ -1,6 +1,5 @@
 package io.github.asyncapikafka.benchmark;
 
-import static org.awaitility.Awaitility.await;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -8,6 +7,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.locks.LockSupport;
+
+import static org.awaitility.Awaitility.await;
 
 /**
  * Calls that wait, as for I/O. The run fails if a record comes out of its key's order.
@@ -61,10 +62,15 @@ final class SlowWorkload extends Workload {
 		await().atMost(Duration.ofMinutes(1))
 			.pollInterval(Duration.ofMillis(50))
 			.until(() -> healthyDone() || seconds() > seconds);
+		checkOrder();
+		return rate(0);
+	}
+
+	@Override
+	void checkOrder() {
 		if (this.overtakes.get() > 0) {
 			throw new IllegalStateException(this.overtakes + " records ran out of order");
 		}
-		return rate(0);
 	}
 
 }

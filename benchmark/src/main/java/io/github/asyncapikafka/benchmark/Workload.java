@@ -63,6 +63,16 @@ class Workload {
 		}
 	}
 
+	final boolean isDone(int id) {
+		return this.handled[id];
+	}
+
+	/**
+	 * Fail if records had to keep an order, and did not.
+	 */
+	void checkOrder() {
+	}
+
 	void started() {
 		if (this.firstCall == 0) {
 			this.firstCall = System.nanoTime();
