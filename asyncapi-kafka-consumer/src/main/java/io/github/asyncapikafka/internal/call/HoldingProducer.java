@@ -83,6 +83,10 @@ final class HoldingProducer implements InvocationHandler {
 
 	private final Producer<Object, Object> processed;
 
+	private final Map<String, List<PartitionInfo>> known = new HashMap<>();
+
+	private long askedAt;
+
 	private @Nullable HeldOutputs outputs;
 
 	/**
@@ -222,7 +226,8 @@ final class HoldingProducer implements InvocationHandler {
 
 	private RecordMetadata hold(ProducerRecord<Object, Object> record, HeldOutputs outputs) {
 		String topic = record.topic();
-		List<PartitionInfo> partitions = this.shared.partitionsFor(topic);
+		long now = Instant.now().toEpochMilli();
+		List<PartitionInfo> partitions = partitionsFor(topic, now);
 		byte[] key = serialize(this.keys, record, record.key());
 		byte[] value = serialize(this.values, record, record.value());
 		Integer partition = record.partition();
@@ -234,7 +239,7 @@ final class HoldingProducer implements InvocationHandler {
 			throw new TimeoutException(
 					"Topic %s has %d partitions, and not partition %d".formatted(topic, partitions.size(), partition));
 		}
-		long timestamp = (record.timestamp() != null) ? record.timestamp() : Instant.now().toEpochMilli();
+		long timestamp = (record.timestamp() != null) ? record.timestamp() : now;
 		ProducerRecord<byte[], byte[]> held = new ProducerRecord<>(topic, partition, timestamp, key, value);
 		int size = ((key != null) ? key.length : 0) + ((value != null) ? value.length : 0);
 		for (Header header : record.headers()) {
@@ -250,6 +255,19 @@ final class HoldingProducer implements InvocationHandler {
 		return new RecordMetadata(
 				new TopicPartition(topic, (partition != null) ? partition : RecordMetadata.UNKNOWN_PARTITION), -1, 0,
 				timestamp, (key != null) ? key.length : -1, (value != null) ? value.length : -1);
+	}
+
+	/**
+	 * Ask for a topic's partitions at most once a millisecond, since that takes a lock
+	 * that the transactions' thread needs for each record.
+	 */
+	private List<PartitionInfo> partitionsFor(String topic, long now) {
+		if (now != this.askedAt) {
+			this.askedAt = now;
+			this.known.clear();
+		}
+		List<PartitionInfo> partitions = this.known.get(topic);
+		return (partitions != null) ? partitions : this.known.computeIfAbsent(topic, this.shared::partitionsFor);
 	}
 
 	private static byte @Nullable [] serialize(Serializer<Object> serializer, ProducerRecord<?, ?> record,

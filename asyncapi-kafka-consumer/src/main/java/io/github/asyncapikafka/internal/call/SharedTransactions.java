@@ -115,8 +115,9 @@ public final class SharedTransactions extends Transactions {
 	}
 
 	@Override
-	long timeoutMillis() {
-		return Long.MAX_VALUE;
+	long callTime() {
+		// No transaction is open during a call, and the clock is not free
+		return 0;
 	}
 
 }

@@ -172,9 +172,16 @@ public class Transactions extends CommitBoundary {
 	}
 
 	/**
+	 * Return the time by which a call is held against its transaction's time-out.
+	 */
+	long callTime() {
+		return this.loop.now();
+	}
+
+	/**
 	 * Return after how long the broker may end a call's transaction.
 	 */
-	long timeoutMillis() {
+	private long timeoutMillis() {
 		String name = ProducerConfig.TRANSACTION_TIMEOUT_CONFIG;
 		Map<String, Object> settings = (this.producers instanceof DefaultKafkaProducerFactory<?, ?> factory)
 				? factory.getConfigurationProperties() : Map.of();
@@ -243,9 +250,9 @@ public class Transactions extends CommitBoundary {
 		@Override
 		public Boolean doInTransaction(TransactionStatus status) {
 			this.begun = true;
-			long start = Transactions.this.loop.now();
+			long start = callTime();
 			this.failure = this.work.get();
-			this.millis = Transactions.this.loop.now() - start;
+			this.millis = callTime() - start;
 			// A listener may restore the flag, and the producer would throw
 			Thread.interrupted();
 			if (this.failure == null && isTooLate(this.call)) {
