@@ -14,7 +14,6 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.PartitionInfo;
-import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
@@ -28,8 +27,6 @@ import org.springframework.util.Assert;
  * The calls borrow a {@link HoldingProducer} each.
  */
 final class SharedProducer {
-
-	private static final long MOST_LINGER_MILLIS = 5;
 
 	private final Deque<HoldingProducer> idle = new ConcurrentLinkedDeque<>();
 
@@ -75,12 +72,8 @@ final class SharedProducer {
 		settings.put(ProducerConfig.CLIENT_ID_CONFIG,
 				settings.getOrDefault(ProducerConfig.CLIENT_ID_CONFIG, "producer") + "-" + this.id);
 		settings.putIfAbsent(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, TransactionalSender.TRANSACTION_TIMEOUT_MILLIS);
-		// A transaction's outputs are sent at once, so no further one is worth waiting
-		// for
-		settings.merge(ProducerConfig.LINGER_MS_CONFIG, MOST_LINGER_MILLIS,
-				(own, most) -> Math.min(
-						(Long) ConfigDef.parseType(ProducerConfig.LINGER_MS_CONFIG, own, ConfigDef.Type.LONG),
-						MOST_LINGER_MILLIS));
+		// All outputs are at hand when a transaction begins, so none is worth a wait
+		settings.put(ProducerConfig.LINGER_MS_CONFIG, 0);
 		return settings;
 	}
 
