@@ -13,12 +13,13 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
+import org.awaitility.core.ConditionFactory;
 
 import static org.awaitility.Awaitility.await;
 
 /**
- * Shared transactions beside Kafka Streams and a bare transactional loop. A run lasts
- * from its first call until the last offset is committed.
+ * Shared transactions beside Kafka Streams and a bare transactional loop. A run is timed
+ * from the end of its first third, or of 2 s, until the last offset is committed or 4 s have passed.
  */
 record ExactlyOnce(Brokers brokers) {
 
@@ -79,16 +80,17 @@ record ExactlyOnce(Brokers brokers) {
 		double rate;
 		System.gc();
 		try (AutoCloseable running = pipeline.start(this.brokers, service, workload)) {
-			await().atMost(Duration.ofMinutes(1))
-				.pollInterval(Duration.ofMillis(10))
-				.until(() -> workload.healthyDone()
-						? Brokers.committed(this.brokers.admin, service.group(topic)) == workload.count()
-						: workload.seconds() > SECONDS);
-			workload.checkOrder();
-			rate = (workload.count() - workload.failures() - workload.healthyLeft()) / workload.seconds();
+			ConditionFactory waiting = await().atMost(Duration.ofMinutes(1)).pollInterval(Duration.ofMillis(10));
+waiting.until(() -> workload.healthyLeft() < workload.count() * 2L / 3 || workload.seconds() > SECONDS / 2);
+int left = workload.healthyLeft();
+double start = workload.seconds();
+waiting.until(() -> workload.healthyDone()
+? Brokers.committed(this.brokers.admin, service.group(topic)) == workload.count()
+: workload.seconds() > start + SECONDS);
+workload.checkOrder();
+rate = (left - workload.healthyLeft()) / (workload.seconds() - start);
 		}
-		if (contender == Contender.STARTER) {
-			audit(Pipeline.output(service), workload, pipeline.outputs());
+		if (contender == Contender.STARTER ) { audit(Pipeline.output(service), workload, pipeline.outputs());
 		}
 		this.brokers.admin.deleteTopics(List.of(Pipeline.output(service), service.dlq())).all().get();
 		return Map.of(Keyed.RATE, rate);
