@@ -19,8 +19,10 @@ import static org.awaitility.Awaitility.await;
 
 /**
  * Shared transactions beside Kafka Streams and a bare transactional loop. A run is timed
- * from the end of its first third, or of 2 s, until the last offset is committed or 4 s have passed.
+ * from the end of its first third, or of 2 s, until the last offset is committed or 4 s
+ * have passed.
  */
+@SuppressWarnings("try") // A contender is only started and closed
 record ExactlyOnce(Brokers brokers) {
 
 	private static final int KB = 1024;
@@ -28,6 +30,8 @@ record ExactlyOnce(Brokers brokers) {
 	private static final int USUAL = 16 * KB;
 
 	private static final int LARGE = 256 * KB;
+
+	private static final int COUNT = 600_000;
 
 	private static final double SECONDS = 4;
 
@@ -37,10 +41,15 @@ record ExactlyOnce(Brokers brokers) {
 
 	static void healthy(Brokers brokers) throws Exception {
 		ExactlyOnce section = new ExactlyOnce(brokers);
-		section.compare("Records, 256 KB producer batches", 300_000, KB, new Pipeline(RECORD, 1, LARGE, 1), true);
-		section.compare("Records, 16 KB producer batches", 300_000, KB, new Pipeline(RECORD, 1, USUAL, 1), false);
-		section.compare("A batch listener, 256 KB", 300_000, KB,
-				new Pipeline(Listeners.Style.COPYING_BATCH, 1, LARGE, 1), false);
+		Pipeline large = new Pipeline(RECORD, 1, LARGE, 1);
+		// A listener's path through Spring takes millions of records to be compiled
+		for (int i = 0; i < 3; i++) {
+			section.run(Contender.STARTER, brokers.backlog(COUNT, KB), large, new Workload(COUNT, 0));
+		}
+		section.compare("Records, 256 KB producer batches", COUNT, KB, large, true);
+		section.compare("Records, 16 KB producer batches", COUNT, KB, new Pipeline(RECORD, 1, USUAL, 1), false);
+		section.compare("A batch listener, 256 KB", COUNT, KB, new Pipeline(Listeners.Style.COPYING_BATCH, 1, LARGE, 1),
+				true);
 	}
 
 	static void untuned(Brokers brokers) throws Exception {
@@ -81,16 +90,17 @@ record ExactlyOnce(Brokers brokers) {
 		System.gc();
 		try (AutoCloseable running = pipeline.start(this.brokers, service, workload)) {
 			ConditionFactory waiting = await().atMost(Duration.ofMinutes(1)).pollInterval(Duration.ofMillis(10));
-waiting.until(() -> workload.healthyLeft() < workload.count() * 2L / 3 || workload.seconds() > SECONDS / 2);
-int left = workload.healthyLeft();
-double start = workload.seconds();
-waiting.until(() -> workload.healthyDone()
-? Brokers.committed(this.brokers.admin, service.group(topic)) == workload.count()
-: workload.seconds() > start + SECONDS);
-workload.checkOrder();
-rate = (left - workload.healthyLeft()) / (workload.seconds() - start);
+			waiting.until(() -> workload.healthyLeft() < workload.count() * 2L / 3 || workload.seconds() > SECONDS / 2);
+			int left = workload.healthyLeft();
+			double start = workload.seconds();
+			waiting.until(() -> workload.healthyDone()
+					? Brokers.committed(this.brokers.admin, service.group(topic)) == workload.count()
+					: workload.seconds() > start + SECONDS);
+			workload.checkOrder();
+			rate = (left - workload.healthyLeft()) / (workload.seconds() - start);
 		}
-		if (contender == Contender.STARTER ) { audit(Pipeline.output(service), workload, pipeline.outputs());
+		if (contender == Contender.STARTER) {
+			audit(Pipeline.output(service), workload, pipeline.outputs());
 		}
 		this.brokers.admin.deleteTopics(List.of(Pipeline.output(service), service.dlq())).all().get();
 		return Map.of(Keyed.RATE, rate);

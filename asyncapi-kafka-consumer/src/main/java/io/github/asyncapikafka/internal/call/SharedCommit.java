@@ -56,6 +56,10 @@ final class SharedCommit {
 		return (this.sends != null) ? this.sends.refusal() : null;
 	}
 
+	boolean hadTooLargeBatch() {
+		return this.sends != null && this.sends.wereSplit();
+	}
+
 	/**
 	 * Write the transaction.
 	 * @return why it is not committed, or {@code null}

@@ -28,6 +28,11 @@ import org.springframework.util.Assert;
  */
 final class SharedProducer {
 
+	private static final long LARGE_BATCH_BYTES = 128 * 1024;
+
+	/** The producer's buffer keeps room for at least this many large batches. */
+	private static final int BUFFERED_BATCHES = 256;
+
 	private final Deque<HoldingProducer> idle = new ConcurrentLinkedDeque<>();
 
 	private final DefaultKafkaProducerFactory<Object, Object> factory;
@@ -43,6 +48,8 @@ final class SharedProducer {
 	 * uses this.
 	 */
 	private @Nullable Producer<byte[], byte[]> initialized;
+
+	private volatile boolean largeBatches = true;
 
 	private boolean closed;
 
@@ -72,9 +79,39 @@ final class SharedProducer {
 		settings.put(ProducerConfig.CLIENT_ID_CONFIG,
 				settings.getOrDefault(ProducerConfig.CLIENT_ID_CONFIG, "producer") + "-" + this.id);
 		settings.putIfAbsent(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, TransactionalSender.TRANSACTION_TIMEOUT_MILLIS);
-		// All outputs are at hand when a transaction begins, so none is worth a wait
+		// All outputs are at hand when a transaction begins, so large batches need no
+		// wait
 		settings.put(ProducerConfig.LINGER_MS_CONFIG, 0);
+		if (this.largeBatches) {
+			long large = Math.min(LARGE_BATCH_BYTES, Math.min(number(settings, ProducerConfig.MAX_REQUEST_SIZE_CONFIG),
+					number(settings, ProducerConfig.BUFFER_MEMORY_CONFIG) / BUFFERED_BATCHES));
+			settings.put(ProducerConfig.BATCH_SIZE_CONFIG,
+					(int) Math.max(large, number(settings, ProducerConfig.BATCH_SIZE_CONFIG)));
+		}
 		return settings;
+	}
+
+	/**
+	 * Return a numeric setting of a producer, or Kafka's default for it.
+	 */
+	static long number(Map<String, Object> settings, String name) {
+		return Long
+			.parseLong(String.valueOf(settings.getOrDefault(name, ProducerConfig.configDef().defaultValues().get(name)))
+				.trim());
+	}
+
+	/**
+	 * Go back to the application's {@code batch.size} for good, since a topic has refused
+	 * a larger batch.
+	 * @return {@code false} if that was done before
+	 */
+	boolean giveUpLargeBatches() {
+		if (!this.largeBatches) {
+			return false;
+		}
+		this.largeBatches = false;
+		discard();
+		return true;
 	}
 
 	/**

@@ -37,6 +37,8 @@ final class SharedSends {
 
 	private boolean answered = true;
 
+	private boolean split;
+
 	SharedSends(Producer<byte[], byte[]> kafka) {
 		this.kafka = kafka;
 	}
@@ -55,11 +57,18 @@ final class SharedSends {
 			}
 		}
 		finally {
-			for (Sent each : this.sent) {
-				// A call that is alone is failed for it, so there must be no doubt
-				await(each, FUTILE_SPLITS + ((calls.size() == 1) ? 2 * this.sent.size() : 0));
-			}
+			awaitAll(calls.size() == 1);
+		}
+	}
+
+	private void awaitAll(boolean alone) {
+		try {
+			// A call that is alone is failed for it, so there must be no doubt
+			this.sent.forEach((each) -> await(each, FUTILE_SPLITS + (alone ? 2 * this.sent.size() : 0)));
 			this.answered = true;
+		}
+		finally {
+			this.split = splits() > 0;
 		}
 	}
 
@@ -104,6 +113,13 @@ final class SharedSends {
 			.filter((metric) -> metric.getKey().name().equals("batch-split-total"))
 			.mapToDouble((metric) -> (Double) metric.getValue().metricValue())
 			.sum();
+	}
+
+	/**
+	 * Return whether the broker has found one of the producer's batches too large.
+	 */
+	boolean wereSplit() {
+		return this.split;
 	}
 
 	/**

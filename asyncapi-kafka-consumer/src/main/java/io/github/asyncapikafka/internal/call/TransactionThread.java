@@ -168,6 +168,7 @@ final class TransactionThread extends TransactionalOutbox {
 	private void commit(List<ReturnedCall> next) {
 		SharedCommit commit = new SharedCommit(next, this.producer, this.loop, this::awaitRetry);
 		RuntimeException failure = commit.run();
+		boolean hadLargeBatches = commit.hadTooLargeBatch() && this.producer.giveUpLargeBatches();
 		if (failure == null) {
 			this.mostRecords = (int) Math.min(Integer.MAX_VALUE, 2L * this.mostRecords);
 			this.error.succeeded();
@@ -180,7 +181,7 @@ final class TransactionThread extends TransactionalOutbox {
 		if (refusal == null) {
 			failed(failure);
 		}
-		else if (next.size() > 1) {
+		else if (next.size() > 1 || hadLargeBatches) {
 			this.suspect = refusal.call();
 		}
 		else {

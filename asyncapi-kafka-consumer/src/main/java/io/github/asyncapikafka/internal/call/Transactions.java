@@ -16,7 +16,6 @@ import io.github.asyncapikafka.internal.settle.Delivery;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.errors.RecordBatchTooLargeException;
 import org.jspecify.annotations.Nullable;
 
@@ -182,11 +181,9 @@ public class Transactions extends CommitBoundary {
 	 * Return after how long the broker may end a call's transaction.
 	 */
 	private long timeoutMillis() {
-		String name = ProducerConfig.TRANSACTION_TIMEOUT_CONFIG;
 		Map<String, Object> settings = (this.producers instanceof DefaultKafkaProducerFactory<?, ?> factory)
 				? factory.getConfigurationProperties() : Map.of();
-		return (Integer) ConfigDef.parseType(name,
-				settings.getOrDefault(name, ProducerConfig.configDef().defaultValues().get(name)), ConfigDef.Type.INT);
+		return SharedProducer.number(settings, ProducerConfig.TRANSACTION_TIMEOUT_CONFIG);
 	}
 
 	/**

@@ -3,9 +3,7 @@ package io.github.asyncapikafka.internal.settle;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.internal.migration.UncertainRetries;
 import io.github.asyncapikafka.internal.position.Position;
@@ -121,10 +119,8 @@ final class Checkpoint {
 	private void measure() {
 		// It is the transaction's position that must fit, since nothing goes on without
 		// it
-		Position position = position((this.ledger.count(State.UNCOMMITTED) == 0) ? Set.of()
-				: this.ledger.deliveries()
-					.filter((each) -> each.state == State.UNCOMMITTED)
-					.collect(Collectors.toSet()));
+		Position position = position((this.ledger.count(State.UNCOMMITTED) == 0) ? List.of()
+				: this.ledger.deliveries().filter((each) -> each.state == State.UNCOMMITTED).toList());
 		long free = (long) this.ledger.all.positionRoom - (long) this.ledger.count(State.PARKING) * PARKED_BYTES
 				- ((position != null) ? PositionCodec.changes(Position.NONE, position).length : 0);
 		this.crowded = free < 0;
@@ -147,13 +143,28 @@ final class Checkpoint {
 
 	/**
 	 * Return the position, or {@code null} if there is none to store.
-	 * @param finishing records that count as done, since a transaction is about to finish
-	 * them
+	 * @param finishing the ledger's records that count as done, since a transaction is
+	 * about to finish them
 	 */
-	@Nullable Position position(Set<Delivery> finishing) {
+	@Nullable Position position(List<Delivery> finishing) {
+		long reached = this.ledger.reached;
+		// A mark is far cheaper than a set of thousands of records
+		for (Delivery delivery : finishing) {
+			delivery.finishing = true;
+			reached = Math.max(reached, delivery.offset + 1);
+		}
+		try {
+			return positionUpTo(reached);
+		}
+		finally {
+			finishing.forEach((delivery) -> delivery.finishing = false);
+		}
+	}
+
+	private @Nullable Position positionUpTo(long reached) {
 		Ledger ledger = this.ledger;
 		Inheritance inheritance = ledger.registrar.inheritance;
-		Predicate<Delivery> done = (delivery) -> delivery.state.isDone() || finishing.contains(delivery);
+		Predicate<Delivery> done = (delivery) -> delivery.state.isDone() || delivery.finishing;
 		long offset = ledger.firstUnfinished(done);
 		if (offset < 0 || (inheritance != null && !inheritance.isExpressible())) {
 			return null;
@@ -161,10 +172,7 @@ final class Checkpoint {
 		if (ledger.hasStragglers() || ledger.next == null) {
 			return Position.at(offset);
 		}
-		long end = Math.max(offset, ledger.reached);
-		for (Delivery delivery : finishing) {
-			end = (delivery.ledger == ledger) ? Math.max(end, delivery.offset + 1) : end;
-		}
+		long end = Math.max(offset, reached);
 		Optional<Integer> epoch = ledger.next.leaderEpoch();
 		long wallOffset = ledger.wallOffset();
 		List<Position.Entry> unfinished = new ArrayList<>();

@@ -1,11 +1,9 @@
 package io.github.asyncapikafka.internal.settle;
 
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
@@ -118,7 +116,7 @@ public final class Checkpoints {
 				return null;
 			}
 			ledger.checkpoint.changed = false;
-			return ledger.checkpoint.position(Set.of());
+			return ledger.checkpoint.position(List.of());
 		}
 	}
 
@@ -137,7 +135,7 @@ public final class Checkpoints {
 	 * @return each commit, once it may be made
 	 */
 	public Map<TopicPartition, CompletableFuture<OffsetAndMetadata>> storeAll(long now) {
-		return store(all(), Set.of(), now);
+		return store(all().stream().collect(Collectors.toMap((ledger) -> ledger, (ledger) -> List.of())), now);
 	}
 
 	/**
@@ -148,25 +146,23 @@ public final class Checkpoints {
 	 */
 	public Map<TopicPartition, CompletableFuture<OffsetAndMetadata>> storeIncluding(List<Delivery> finishing,
 			long now) {
-		return store(finishing.stream().map((delivery) -> delivery.ledger).distinct().toList(),
-				new HashSet<>(finishing), now);
+		return store(finishing.stream().collect(Collectors.groupingBy((delivery) -> delivery.ledger)), now);
 	}
 
-	private Map<TopicPartition, CompletableFuture<OffsetAndMetadata>> store(List<Ledger> ledgers,
-			Set<Delivery> finishing, long now) {
+	private Map<TopicPartition, CompletableFuture<OffsetAndMetadata>> store(Map<Ledger, List<Delivery>> finishing,
+			long now) {
 		Map<TopicPartition, CompletableFuture<OffsetAndMetadata>> commits = new HashMap<>();
-		for (Ledger ledger : ledgers) {
+		finishing.forEach((ledger, records) -> {
 			Position position;
 			synchronized (this.lock) {
-				position = (this.ledgers.find(ledger.partition) == ledger) ? ledger.checkpoint.position(finishing)
-						: null;
+				position = (this.ledgers.find(ledger.partition) == ledger) ? ledger.checkpoint.position(records) : null;
 				ledger.checkpoint.changed = true;
 			}
 			if (position != null) {
 				commits.put(ledger.partition, ledger.checkpoint.writer.store(position, metadata(ledger), now)
 					.thenApply(ledger.checkpoint::withUncertainty));
 			}
-		}
+		});
 		return commits;
 	}
 

@@ -100,6 +100,9 @@ public final class Delivery {
 	/** Whether its {@link Checkpoint} has counted it against the position's room. */
 	boolean tookRoom;
 
+	/** Whether it counts as done in the position that is being taken. */
+	boolean finishing;
+
 	/**
 	 * The most records that its batch may have, since the broker has refused the outputs
 	 * of a larger one.

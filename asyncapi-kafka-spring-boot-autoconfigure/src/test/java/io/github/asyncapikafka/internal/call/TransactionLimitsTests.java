@@ -123,6 +123,24 @@ class TransactionLimitsTests {
 	}
 
 	@Test
+	@SuppressWarnings("unchecked")
+	void outputsThatFitTheirTopicOnlyInTheApplicationsBatchesAreNotRefused() {
+		this.app.broker.configure(this.app.name("out"), "max.message.bytes", "20000");
+		this.app.billing()
+			.with(DEFAULTS + "transaction.commit-interval=100ms")
+			.start((record) -> IntStream.range(0, 300)
+				.forEach((i) -> this.app.bean(KafkaTemplate.class)
+					.send(this.app.name("out"), 0, null, record.value() + i + " ".repeat(1000))));
+		this.app.send("orders", "a");
+		this.app.awaitCommitted("billing", 1);
+		this.app.send("orders", "b");
+		this.app.awaitCommitted("billing", 2);
+		assertThat(this.app.awaitValues("out", 600)).hasSize(600).doesNotHaveDuplicates();
+		assertThat(this.app.calls.of("billing")).containsExactly("a", "b");
+		assertThat(this.app.values("bill.dlq")).isEmpty();
+	}
+
+	@Test
 	void batchThatOutlastsItsTransactionIsSplit() {
 		this.app.broker.createTopics(this.app.name("orders"));
 		this.app.sendAll("orders", 20, (i) -> "order " + i);
