@@ -54,6 +54,9 @@ public class Transactions extends CommitBoundary {
 	 */
 	private volatile int mostRecords = Integer.MAX_VALUE;
 
+	/** How many recreated topics the factory's producers are known to be newer than. */
+	private volatile int recreations;
+
 	Transactions(CallContext context, PlatformTransactionManager manager) {
 		this.template = new TransactionTemplate(manager, Objects.requireNonNullElse(
 				context.settings().properties().getTransactionDefinition(), TransactionDefinition.withDefaults()));
@@ -191,6 +194,11 @@ public class Transactions extends CommitBoundary {
 	 * @param work returns whether it is to be
 	 */
 	void execute(Call call, TransactionCallback<Boolean> work) {
+		int recreations = this.loop.transactionOffsets().recreations();
+		if (this.producers != null && recreations != this.recreations) {
+			this.recreations = recreations;
+			this.producers.reset();
+		}
 		this.template.execute(work);
 	}
 

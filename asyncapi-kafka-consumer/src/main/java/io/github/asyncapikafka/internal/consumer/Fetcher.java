@@ -107,6 +107,10 @@ final class Fetcher {
 		this.resetsToStart = "earliest".equals(properties.get(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG));
 	}
 
+	int recreations() {
+		return this.topicIds.recreations.get();
+	}
+
 	@Nullable String problem() {
 		return this.commitReader.problem();
 	}

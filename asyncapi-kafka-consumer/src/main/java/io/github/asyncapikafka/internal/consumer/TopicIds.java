@@ -9,6 +9,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 
 import io.github.asyncapikafka.internal.forward.TopicLookup;
 import io.github.asyncapikafka.internal.timing.BackOffs;
@@ -58,6 +59,9 @@ final class TopicIds {
 	private long notBefore;
 
 	private volatile boolean stale = true;
+
+	/** How often one of the topics has got another id. */
+	final AtomicInteger recreations = new AtomicInteger();
 
 	TopicIds(ConsumerSetup setup, PollLimits limits) {
 		this.topics = setup.attempts().keySet();
@@ -121,6 +125,7 @@ final class TopicIds {
 			this.notBefore = this.ticker.now() + this.backOff.nextBackOff();
 		}
 		this.everRecreated.addAll(recreated);
+		this.recreations.addAndGet(recreated.size());
 		return recreated;
 	}
 

@@ -94,6 +94,15 @@ public final class TransactionOffsets {
 	}
 
 	/**
+	 * Return how often one of the consumer's topics was deleted and created again. A
+	 * producer from before that would send the offsets with the old topic's id.
+	 * @return the count
+	 */
+	public int recreations() {
+		return this.loop.fetcher.recreations();
+	}
+
+	/**
 	 * Return how many records a transaction may finish at the moment.
 	 * @return the count
 	 */
