@@ -1,9 +1,11 @@
 package io.github.asyncapikafka.retry;
 
 import java.nio.charset.StandardCharsets;
+import java.util.Optional;
 import java.util.Set;
 
 import io.github.asyncapikafka.internal.wire.HeaderValues;
+import io.github.asyncapikafka.internal.wire.RecovererHeaders;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +17,8 @@ import org.springframework.kafka.support.KafkaHeaders;
 /**
  * The headers that a forwarded record gains, with the names and encodings of Spring
  * Kafka's retry topics. They are stored data, so every release must read them. A header
- * that is missing or malformed reads as {@code null}.
+ * that is missing or malformed reads as {@code null}. The {@code kafka_dlt-*} headers of
+ * {@code DeadLetterPublishingRecoverer} are read too.
  *
  * @param topic the main topic that the record first failed on
  * @param partition its partition there
@@ -74,10 +77,11 @@ public record FailureHeaders(@Nullable String topic, @Nullable Integer partition
 
 	/**
 	 * Decode the failure of a record in a retry topic or DLQ.
-	 * @param headers the record's headers
+	 * @param stored the record's headers
 	 * @return the failure
 	 */
-	public static FailureHeaders read(Headers headers) {
+	public static FailureHeaders read(Headers stored) {
+		Headers headers = RecovererHeaders.translate(stored);
 		Long partition = HeaderValues.number(headers, KafkaHeaders.ORIGINAL_PARTITION);
 		Long nextAttempt = HeaderValues.number(headers, RetryTopicHeaders.DEFAULT_HEADER_ATTEMPTS);
 		return new FailureHeaders(readTopic(headers), (partition != null) ? partition.intValue() : null,
@@ -94,7 +98,7 @@ public record FailureHeaders(@Nullable String topic, @Nullable Integer partition
 	 * @return the topic
 	 */
 	public static @Nullable String readTopic(Headers headers) {
-		return HeaderValues.text(headers, KafkaHeaders.ORIGINAL_TOPIC);
+		return HeaderValues.text(RecovererHeaders.translate(headers), KafkaHeaders.ORIGINAL_TOPIC);
 	}
 
 	/**
@@ -108,23 +112,23 @@ public record FailureHeaders(@Nullable String topic, @Nullable Integer partition
 
 	/**
 	 * Decode the class of the exception that the listener itself threw.
-	 * @param headers the record's headers
+	 * @param stored the record's headers
 	 * @return the class name
 	 */
-	public static @Nullable String readListenerException(Headers headers) {
-		String name = HeaderValues.text(headers, LISTENER_EXCEPTION);
-		Header header = (name == null) ? headers.lastHeader(KafkaHeaders.EXCEPTION_STACKTRACE) : null;
+	public static @Nullable String readListenerException(Headers stored) {
+		Headers headers = RecovererHeaders.translate(stored);
+		Header header = headers.lastHeader(KafkaHeaders.EXCEPTION_STACKTRACE);
 		byte[] trace = (header != null) ? header.value() : null;
-		if (trace != null) {
-			// Format 1 has it only there. Spring Kafka's traces begin with its wrapper.
-			int end = 0;
-			while (end < trace.length && trace[end] != ':' && trace[end] != '\n') {
-				end++;
-			}
-			name = new String(trace, 0, end, StandardCharsets.UTF_8);
+		int end = 0;
+		while (trace != null && end < trace.length && trace[end] != ':' && trace[end] != '\n') {
+			end++;
 		}
-		return (name == null || name.equals(ListenerExecutionFailedException.class.getName()))
-				? HeaderValues.text(headers, KafkaHeaders.EXCEPTION_CAUSE_FQCN) : name;
+		String first = (trace != null) ? new String(trace, 0, end, StandardCharsets.UTF_8) : null;
+		// Spring Kafka's traces begin with its wrapper, and it leaves the header of an
+		// earlier attempt in place. Format 1 has the name only in the trace.
+		String name = ListenerExecutionFailedException.class.getName().equals(first) ? null
+				: Optional.ofNullable(HeaderValues.text(headers, LISTENER_EXCEPTION)).orElse(first);
+		return (name != null) ? name : HeaderValues.text(headers, KafkaHeaders.EXCEPTION_CAUSE_FQCN);
 	}
 
 	/**

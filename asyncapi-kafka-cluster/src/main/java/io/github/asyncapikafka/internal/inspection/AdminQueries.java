@@ -120,6 +120,12 @@ public record AdminQueries(Admin admin, Deadline deadline) {
 			.anyMatch((partition) -> partition.topic().equals(topic));
 	}
 
+	/** Return whether a group has members, and shows no assignment for any of them. */
+	public static boolean isRebalancing(Collection<MemberDescription> members) {
+		return !members.isEmpty()
+				&& members.stream().allMatch((member) -> member.assignment().topicPartitions().isEmpty());
+	}
+
 	private <K, V> Answers<K, V> await(Map<K, KafkaFuture<V>> futures) {
 		return Answers.collect(futures.keySet(),
 				(key) -> this.deadline.await(Objects.requireNonNull(futures.get(key))));

@@ -62,7 +62,7 @@ public final class LostOffsets {
 		for (Binding binding : listeners) {
 
 			for (Chain.Retry retry : TopicNames.retries(binding.operation())) {
-				partitions.computeIfAbsent(Operation.retryGroup(binding.groupId()), (group) -> new HashSet<>())
+				partitions.computeIfAbsent(retry.readBy(binding.groupId()), (group) -> new HashSet<>())
 					.addAll(inspection.partitions(retry.topic()));
 			}
 		}

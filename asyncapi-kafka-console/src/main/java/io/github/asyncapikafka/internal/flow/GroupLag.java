@@ -12,6 +12,7 @@ import io.github.asyncapikafka.internal.binding.ListenerBindings;
 import io.github.asyncapikafka.internal.inspection.AdminQueries;
 import io.github.asyncapikafka.internal.inspection.TopicOffsets;
 import io.github.asyncapikafka.internal.position.StoredPosition;
+import io.github.asyncapikafka.internal.topology.TopicNames;
 import io.github.asyncapikafka.topology.Binding;
 import io.github.asyncapikafka.topology.Operation;
 import org.apache.kafka.clients.admin.Admin;
@@ -45,8 +46,9 @@ record GroupLag(ListenerBindings bindings, ClusterAdmin admin) {
 		for (Binding binding : served) {
 			Operation operation = binding.operation();
 			groups.put(new Stage(operation.id(), operation.topic()), binding.groupId());
-			String retryGroup = Operation.retryGroup(binding.groupId());
-			Flows.retryTopics(operation).forEach((topic) -> groups.put(new Stage(operation.id(), topic), retryGroup));
+			TopicNames.retries(operation)
+				.forEach((retry) -> groups.put(new Stage(operation.id(), retry.topic()),
+						retry.readBy(binding.groupId())));
 		}
 		return groups;
 	}

@@ -31,6 +31,7 @@ import io.github.asyncapikafka.internal.document.Text;
 import io.github.asyncapikafka.internal.journal.Contents;
 import io.github.asyncapikafka.internal.journal.LetterStates;
 import io.github.asyncapikafka.internal.wire.HeaderValues;
+import io.github.asyncapikafka.internal.wire.RecovererHeaders;
 import io.github.asyncapikafka.internal.wire.WireRecords;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
@@ -118,8 +119,8 @@ public final class Filter {
 	}
 
 	private void addMessage(TextSearch search) {
-		this.stored.add(
-				(record, decoding) -> search.isIn(HeaderValues.text(record.headers(), KafkaHeaders.EXCEPTION_MESSAGE)));
+		this.stored.add((record, decoding) -> search
+			.isIn(HeaderValues.text(RecovererHeaders.translate(record.headers()), KafkaHeaders.EXCEPTION_MESSAGE)));
 		this.contents.add((letter) -> search.isIn(letter.failure().message()));
 	}
 

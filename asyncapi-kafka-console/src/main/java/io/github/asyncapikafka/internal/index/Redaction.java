@@ -17,11 +17,13 @@ import io.github.asyncapikafka.internal.journal.Entry;
 import io.github.asyncapikafka.internal.journal.Intent;
 import io.github.asyncapikafka.internal.journal.LetterStates;
 import io.github.asyncapikafka.internal.wire.HeaderValues;
+import io.github.asyncapikafka.internal.wire.RecovererHeaders;
 import io.github.asyncapikafka.internal.wire.WireRecords;
 import io.github.asyncapikafka.retry.FailureHeaders;
 import io.github.asyncapikafka.retry.ReplayHeaders;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 
@@ -73,12 +75,13 @@ public final class Redaction {
 			text = null;
 		}
 		byte[] key = bytes("key", WireRecords.copy(record.key()));
-		List<Header> headers = Stream.of(record.headers().toArray())
+		Headers stored = RecovererHeaders.translate(record.headers());
+		List<Header> headers = Stream.of(stored.toArray())
 			.filter((header) -> !FailureHeaders.isFailureHeader(header.key()))
 			.<Header>map((header) -> new RecordHeader(header.key(), bytes(header.key(), header.value())))
 			.toList();
 		FailureHeaders failure = failure(FailureHeaders.read(record.headers()));
-		Long recordTime = HeaderValues.number(record.headers(), KafkaHeaders.ORIGINAL_TIMESTAMP);
+		Long recordTime = HeaderValues.number(stored, KafkaHeaders.ORIGINAL_TIMESTAMP);
 		return new DeadLetter(record.partition(), record.offset(), Instant.ofEpochMilli(record.timestamp()), key, value,
 				headers, failure, FailureHeaders.readListenerException(record.headers()), state, past(record, actions),
 				!this.hidden.isEmpty(), !Arrays.equals(value, original), text, decoded.problem(),

@@ -6,6 +6,7 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 
+import io.github.asyncapikafka.internal.wire.RecovererHeaders;
 import io.github.asyncapikafka.internal.wire.WireRecords;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
@@ -98,7 +99,7 @@ public final class Rows {
 	}
 
 	private static int messageHash(Headers headers) {
-		Header header = headers.lastHeader(KafkaHeaders.EXCEPTION_MESSAGE);
+		Header header = RecovererHeaders.translate(headers).lastHeader(KafkaHeaders.EXCEPTION_MESSAGE);
 		CRC32C checksum = new CRC32C();
 		if (header != null && header.value() != null) {
 			checksum.update(header.value());

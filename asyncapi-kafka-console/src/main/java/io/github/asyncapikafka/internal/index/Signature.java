@@ -7,6 +7,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.internal.wire.HeaderValues;
+import io.github.asyncapikafka.internal.wire.RecovererHeaders;
 import io.github.asyncapikafka.retry.FailureHeaders;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +38,8 @@ record Signature(@Nullable String topic, @Nullable String groupId, @Nullable Str
 	private static final List<String> LIBRARIES = List.of("java.", "javax.", "jakarta.", "jdk.", "sun.", "kotlin.",
 			"org.springframework.", "org.apache.", "org.hibernate.", "tools.jackson.", "com.fasterxml.", "reactor.");
 
-	static Signature read(@Nullable String topic, Headers headers) {
+	static Signature read(@Nullable String topic, Headers stored) {
+		Headers headers = RecovererHeaders.translate(stored);
 		return new Signature(topic, FailureHeaders.readGroupId(headers),
 				HeaderValues.text(headers, KafkaHeaders.EXCEPTION_CAUSE_FQCN),
 				FailureHeaders.readListenerException(headers),

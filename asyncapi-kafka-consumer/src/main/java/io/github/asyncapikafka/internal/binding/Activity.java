@@ -42,7 +42,9 @@ public record Activity(Operation operation, List<BoundContainer> containers, For
 	}
 
 	public Optional<String> stall() {
-		return consumers().flatMap(ConsumerStatus::stalls)
+		return Stream
+			.concat(consumers().flatMap(ConsumerStatus::stalls),
+					this.containers.stream().flatMap(BoundContainer::rivals))
 			.findFirst()
 			.or(() -> Optional.ofNullable(this.controls.isUnknown() ? this.controls.problem() : null));
 	}

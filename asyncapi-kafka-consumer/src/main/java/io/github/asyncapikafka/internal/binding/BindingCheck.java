@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.internal.container.BoundContainer;
+import io.github.asyncapikafka.internal.migration.FormerGroups;
 import io.github.asyncapikafka.internal.topology.Overrides;
 import io.github.asyncapikafka.internal.topology.TopicNames;
 import io.github.asyncapikafka.topology.Binding;
@@ -79,7 +80,8 @@ record BindingCheck(ReceiveOperations operations, Map<String, List<Subscription>
 		for (Chain.Retry retry : TopicNames.retries(operation)) {
 			this.readers.getOrDefault(retry.topic(), List.of())
 				.stream()
-				.filter((reader) -> Operation.retryGroup(group).equals(reader.groupId()))
+				.filter((reader) -> reader.groupId() != null && (retry.readBy(group).equals(reader.groupId())
+						|| FormerGroups.besides(operation, group, retry).contains(reader.groupId())))
 				.forEach((reader) -> this.refusals.add(
 						"Listener %s reads %s in group '%s', and so would take the retries of operation '%s' away. Give it a group of its own."
 							.formatted(reader.name(), retry.topic(), reader.groupId(), operation.id())));

@@ -142,6 +142,7 @@ public final class ListenerBindings
 					.flatMap((each) -> Stream.concat(each.stalls(), each.forwardingProblems()))
 					.distinct()
 					.forEach(problems::add);
+				bound.rivals().forEach(problems::add);
 			}
 			if (!reader.container().isInExpectedState()) {
 				problems.add(

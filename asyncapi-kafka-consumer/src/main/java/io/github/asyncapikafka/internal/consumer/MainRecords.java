@@ -5,6 +5,7 @@ import java.util.Optional;
 
 import io.github.asyncapikafka.internal.forward.OperationAttempt;
 import io.github.asyncapikafka.internal.wire.HeaderValues;
+import io.github.asyncapikafka.internal.wire.RecovererHeaders;
 import io.github.asyncapikafka.internal.wire.WireRecords;
 import io.github.asyncapikafka.retry.FailureHeaders;
 import io.github.asyncapikafka.retry.UnknownOutcomeException;
@@ -50,7 +51,7 @@ final class MainRecords {
 		if (isOriginal(wire, attempt)) {
 			return WireRecords.with(wire, key, value, headers);
 		}
-		Headers stored = wire.headers();
+		Headers stored = RecovererHeaders.translate(wire.headers());
 		String type = HeaderValues.text(stored, KafkaHeaders.ORIGINAL_TIMESTAMP_TYPE);
 		return new ConsumerRecord<>(attempt.operation().topic(),
 				(int) number(stored, KafkaHeaders.ORIGINAL_PARTITION, wire.partition()),

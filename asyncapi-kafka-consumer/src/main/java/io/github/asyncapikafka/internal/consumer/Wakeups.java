@@ -9,12 +9,12 @@ import org.jspecify.annotations.Nullable;
  * A wake-up is meant for a poll, but strikes whichever call of Kafka's consumer comes
  * next.
  */
-final class Wakeups {
+public final class Wakeups {
 
 	private Wakeups() {
 	}
 
-	static <T extends @Nullable Object> T ignoring(Supplier<T> call) {
+	public static <T extends @Nullable Object> T ignoring(Supplier<T> call) {
 		while (true) {
 			try {
 				return call.get();

@@ -60,6 +60,8 @@ public final class BoundContainer extends ConcurrentMessageListenerContainer<Obj
 
 	private volatile List<ChildContainer> children = List.of();
 
+	private volatile @Nullable FormerGroupWatch formerGroups;
+
 	private boolean alwaysClientIdSuffix = true;
 
 	private volatile boolean consuming;
@@ -142,11 +144,13 @@ public final class BoundContainer extends ConcurrentMessageListenerContainer<Obj
 		Integer own = this.setup.retryConcurrency();
 		int count = this.setup.retries().isEmpty() ? 0 : (own != null) ? own : this.children.size();
 		this.retryPermits.setLimit(count * this.setup.parallelism().limit());
+		FormerGroupWatch watch = new FormerGroupWatch(this);
+		this.formerGroups = watch;
 		for (int index = 0; index < count; index++) {
 			ChildContainer child = this.children.get(index % this.children.size());
-			new ConsumerLoop(child, ConsumerRole.retry(child, (own != null) ? this.retryPermits : this.permits),
-					clientIdSuffix(index, count))
-				.start();
+			for (ConsumerRole role : ConsumerRole.retries(child, (own != null) ? this.retryPermits : this.permits)) {
+				new RetryLoop(child, role, clientIdSuffix(index, count), watch).start();
+			}
 		}
 	}
 
@@ -196,6 +200,7 @@ public final class BoundContainer extends ConcurrentMessageListenerContainer<Obj
 			if (this.consuming) {
 				this.consuming = false;
 				this.children.forEach(ChildContainer::markStopped);
+				Optional.ofNullable(this.formerGroups).ifPresent(FormerGroupWatch::stop);
 				this.ended = CompletableFuture.allOf(
 						Stream.concat(this.loops.stream().map(ConsumerLoop::stop), Stream.of(this.otherTopics.stop()))
 							.toArray(CompletableFuture<?>[]::new));
@@ -282,6 +287,14 @@ public final class BoundContainer extends ConcurrentMessageListenerContainer<Obj
 		return this.partitionsToPause.contains(partition);
 	}
 
+	/**
+	 * Return whether the application or a former group may ask for a partition's pause.
+	 */
+	boolean mayPausePartitions() {
+		FormerGroupWatch watch = this.formerGroups;
+		return !this.partitionsToPause.isEmpty() || (watch != null && watch.holdsAny());
+	}
+
 	@Override
 	public boolean isPartitionPaused(TopicPartition partition) {
 		return visible().anyMatch((container) -> container.isPartitionPaused(partition));
@@ -366,6 +379,15 @@ public final class BoundContainer extends ConcurrentMessageListenerContainer<Obj
 	 */
 	public Stream<ConsumerStatus> consumers() {
 		return this.loops.stream().map((loop) -> loop.status);
+	}
+
+	/**
+	 * Say which retry topics another version of the application reads in another group.
+	 * @return a sentence for each
+	 */
+	public Stream<String> rivals() {
+		FormerGroupWatch watch = this.formerGroups;
+		return (this.consuming && watch != null) ? watch.problems() : Stream.empty();
 	}
 
 	public Map<String, Object> consumerProperties() {

@@ -2,12 +2,17 @@ package io.github.asyncapikafka.internal.container;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.internal.call.CallContext;
 import io.github.asyncapikafka.internal.call.CallHost;
@@ -17,6 +22,7 @@ import io.github.asyncapikafka.internal.consumer.PollLoop;
 import io.github.asyncapikafka.internal.consumer.RepeatingError;
 import io.github.asyncapikafka.internal.consumer.ReplayControl;
 import io.github.asyncapikafka.internal.consumer.SettlingConsumer;
+import io.github.asyncapikafka.internal.consumer.Wakeups;
 import io.github.asyncapikafka.internal.consumer.WireConsumer;
 import io.github.asyncapikafka.internal.forward.Forwarder;
 import io.github.asyncapikafka.internal.forward.TransactionFailures;
@@ -27,6 +33,8 @@ import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.NoOffsetForPartitionException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.UnreleasedInstanceIdException;
@@ -49,6 +57,7 @@ import org.springframework.scheduling.TaskScheduler;
  * application sees only the calls.
  *
  * @see MainLoop
+ * @see RetryLoop
  */
 public class ConsumerLoop implements CallHost {
 
@@ -128,7 +137,7 @@ public class ConsumerLoop implements CallHost {
 			throw ex;
 		}
 		this.loop.setCallbacks(this.dispatcher);
-		this.pauses = new Pauses(child, this.consumer, this::publish);
+		this.pauses = new Pauses(child, this.consumer, this::isPauseRequested, this::publish);
 		this.status = new ConsumerStatus(setup.name(), this.loop, this.dispatcher,
 				new RepeatingError(Ticker.SYSTEM, "The consumer of " + setup.name() + " fails"));
 	}
@@ -157,7 +166,7 @@ public class ConsumerLoop implements CallHost {
 	 * for no longer than a poll could take.
 	 */
 	void launch(Runnable thread) {
-		this.threads.start(this.role.groupId().substring(this.child.groupId().length()) + "-C-", false, () -> {
+		this.threads.start(this.role.name() + "-C-", false, () -> {
 			this.mayBegin.completeOnTimeout(true, this.properties.getPollTimeout(), TimeUnit.MILLISECONDS).join();
 			thread.run();
 		});
@@ -165,6 +174,20 @@ public class ConsumerLoop implements CallHost {
 
 	ConsumerRebalanceListener rebalanceListener() {
 		return this.pauses;
+	}
+
+	boolean isPauseRequested(TopicPartition partition) {
+		return this.child.isPartitionPauseRequested(partition);
+	}
+
+	/** Commit where reading begins in those partitions that have no offset. */
+	final void commitFirstPositions(Collection<TopicPartition> partitions) {
+		Map<TopicPartition, OffsetAndMetadata> committed = Wakeups
+			.ignoring(() -> this.consumer.committed(Set.copyOf(partitions)));
+		this.loop.commitAt(partitions.stream()
+			.filter((partition) -> committed.get(partition) == null)
+			.collect(Collectors.toMap(Function.identity(),
+					(partition) -> new OffsetAndMetadata(Wakeups.ignoring(() -> this.consumer.position(partition))))));
 	}
 
 	private void run() {

@@ -1,5 +1,7 @@
 package io.github.asyncapikafka.internal.container;
 
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -13,6 +15,7 @@ import io.github.asyncapikafka.internal.consumer.WireConsumer;
 import io.github.asyncapikafka.internal.forward.OperationAttempt;
 import io.github.asyncapikafka.topology.Operation;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.kafka.listener.ContainerProperties;
@@ -22,6 +25,7 @@ import org.springframework.kafka.support.TopicPartitionOffset;
  * What one of a listener's consumers reads: main topics, retry topics, or a DLQ for a
  * replay.
  *
+ * @param name what tells its thread from those of the listener's other roles
  * @param groupId its group
  * @param clientIdPrefix what its client id begins with, if that is not the consumer
  * factory's
@@ -32,23 +36,36 @@ import org.springframework.kafka.support.TopicPartitionOffset;
  * @param permits limits its calls
  * @param replay steers a replay
  */
-record ConsumerRole(String groupId, @Nullable String clientIdPrefix, Map<String, OperationAttempt> attempts,
-		List<TopicPartitionOffset> partitions, Map<String, String> overrides, CommitPolicy commits, CallPermits permits,
-		ReplayControl replay) {
+record ConsumerRole(String name, String groupId, @Nullable String clientIdPrefix,
+		Map<String, OperationAttempt> attempts, List<TopicPartitionOffset> partitions, Map<String, String> overrides,
+		CommitPolicy commits, CallPermits permits, ReplayControl replay) {
 
 	static ConsumerRole main(ChildContainer child, List<TopicPartitionOffset> partitions) {
-		return new ConsumerRole(child.groupId(), child.getContainerProperties().getClientId(),
+		return new ConsumerRole("", child.groupId(), child.getContainerProperties().getClientId(),
 				child.parent.setup.attempts(), partitions, Map.of(),
 				CommitPolicy.forMainTopics(child.getContainerProperties(), child.settings()), child.parent.permits,
 				ReplayControl.NONE);
 	}
 
-	static ConsumerRole retry(ChildContainer child, CallPermits permits) {
+	/**
+	 * Return a role for each group in which the listener's retry topics are read.
+	 */
+	static List<ConsumerRole> retries(ChildContainer child, CallPermits permits) {
+		Map<String, Map<String, OperationAttempt>> byGroup = new LinkedHashMap<>();
+		child.parent.setup.retries()
+			.forEach((topic, attempt) -> byGroup
+				.computeIfAbsent(attempt.retry().readBy(child.groupId()), (group) -> new LinkedHashMap<>())
+				.put(topic, attempt));
 		ContainerProperties properties = child.getContainerProperties();
-		return new ConsumerRole(Operation.retryGroup(child.groupId()),
-				ConsumerSettings.clientId(properties, child.parent.setup.consumers(), ".retry"),
-				child.parent.setup.retries(), List.of(), forCopies(500),
-				CommitPolicy.forErrorTopics(properties, properties.getAckMode()), permits, ReplayControl.NONE);
+		List<ConsumerRole> roles = new ArrayList<>();
+		byGroup.forEach((groupId, attempts) -> {
+			String name = roles.isEmpty() ? ".retry" : ".retry" + (roles.size() + 1);
+			roles.add(new ConsumerRole(name, groupId,
+					ConsumerSettings.clientId(properties, child.parent.setup.consumers(), name), attempts, List.of(),
+					forCopies(500), CommitPolicy.forErrorTopics(properties, properties.getAckMode()), permits,
+					ReplayControl.NONE));
+		});
+		return roles;
 	}
 
 	static ConsumerRole replay(ChildContainer child, Operation operation, List<TopicPartitionOffset> partitions,
@@ -56,7 +73,7 @@ record ConsumerRole(String groupId, @Nullable String clientIdPrefix, Map<String,
 		String groupId = Operation.dlqGroup(child.groupId());
 		OperationAttempt first = Objects.requireNonNull(child.parent.setup.attempts().get(operation.topic()));
 		// A replay sends no commits, so one for each record costs no request
-		return new ConsumerRole(groupId, groupId + "-" + UUID.randomUUID(),
+		return new ConsumerRole(".dlq", groupId, groupId + "-" + UUID.randomUUID(),
 				Map.of(Objects.requireNonNull(operation.chain()).dlq(), first), partitions, forCopies(50),
 				CommitPolicy.forErrorTopics(child.getContainerProperties(), ContainerProperties.AckMode.RECORD),
 				child.parent.permits, control);
@@ -72,13 +89,19 @@ record ConsumerRole(String groupId, @Nullable String clientIdPrefix, Map<String,
 				"read_committed");
 	}
 
+	OperationAttempt attempt(TopicPartition partition) {
+		return Objects.requireNonNull(this.attempts.get(partition.topic()));
+	}
+
 	/**
 	 * Create Kafka's consumer.
 	 * @param suffix tells it from the listener's other consumers in the same role
 	 */
 	WireConsumer connect(ChildContainer child, String suffix) {
 		ListenerSetup setup = child.parent.setup;
-		Properties properties = ConsumerSettings.own(child.getContainerProperties(), setup.consumers(), suffix);
+		// In the main group, a static member's id is taken by the main topic's consumer
+		Properties properties = ConsumerSettings.own(child.getContainerProperties(), setup.consumers(),
+				this.groupId.equals(child.groupId()) ? this.name + suffix : suffix);
 		properties.putAll(this.overrides);
 		properties.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, "false");
 		return WireConsumer.create(setup.consumers(), setup.consumersName(),

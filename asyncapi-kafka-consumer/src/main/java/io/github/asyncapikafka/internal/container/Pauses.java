@@ -4,6 +4,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.common.TopicPartition;
@@ -27,6 +28,8 @@ final class Pauses implements ConsumerAwareRebalanceListener {
 
 	private final Consumer<?, ?> consumer;
 
+	private final Predicate<TopicPartition> requests;
+
 	private final java.util.function.Consumer<ApplicationEvent> events;
 
 	private volatile boolean paused;
@@ -36,9 +39,11 @@ final class Pauses implements ConsumerAwareRebalanceListener {
 
 	private Set<TopicPartition> nacked = Set.of();
 
-	Pauses(ChildContainer child, Consumer<?, ?> consumer, java.util.function.Consumer<ApplicationEvent> events) {
+	Pauses(ChildContainer child, Consumer<?, ?> consumer, Predicate<TopicPartition> requests,
+			java.util.function.Consumer<ApplicationEvent> events) {
 		this.child = child;
 		this.consumer = consumer;
+		this.requests = requests;
 		this.events = events;
 	}
 
@@ -64,7 +69,7 @@ final class Pauses implements ConsumerAwareRebalanceListener {
 				this.events.accept(new ConsumerResumedEvent(this.child, this.child.parent, resumed));
 			}
 		}
-		if (!this.paused && !this.partitions.equals(this.child.parent.partitionsToPause)) {
+		if (!this.paused && (!this.partitions.isEmpty() || this.child.parent.mayPausePartitions())) {
 			applyToPartitions();
 		}
 	}
@@ -73,7 +78,7 @@ final class Pauses implements ConsumerAwareRebalanceListener {
 		Set<TopicPartition> assigned = this.consumer.assignment();
 		this.partitions.retainAll(assigned);
 		for (TopicPartition partition : assigned) {
-			boolean requested = this.child.isPartitionPauseRequested(partition);
+			boolean requested = this.requests.test(partition);
 			if (requested && !isPaused(partition)) {
 				this.consumer.pause(List.of(partition));
 				this.partitions.add(partition);
@@ -91,7 +96,7 @@ final class Pauses implements ConsumerAwareRebalanceListener {
 	 */
 	@Override
 	public void onPartitionsAssigned(Collection<TopicPartition> assigned) {
-		List<TopicPartition> requested = assigned.stream().filter(this.child::isPartitionPauseRequested).toList();
+		List<TopicPartition> requested = assigned.stream().filter(this.requests).toList();
 		this.partitions.removeAll(assigned);
 		this.partitions.addAll(requested);
 		pause(this.paused ? assigned : requested, "Re-paused after rebalance");

@@ -4,16 +4,11 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Function;
-import java.util.stream.Collectors;
 
-import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
 import org.springframework.kafka.listener.ConsumerAwareRebalanceListener;
@@ -85,12 +80,7 @@ final class Rebalances implements ConsumerRebalanceListener {
 			.equals(this.main.wire.properties().getOrDefault(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "latest"));
 		if (option == ContainerProperties.AssignmentCommitOption.ALWAYS
 				|| (latest && option != ContainerProperties.AssignmentCommitOption.NEVER)) {
-			Consumer<?, ?> consumer = this.main.consumer;
-			Map<TopicPartition, OffsetAndMetadata> committed = consumer.committed(Set.copyOf(partitions));
-			this.main.loop.commitAt(partitions.stream()
-				.filter((partition) -> committed.get(partition) == null)
-				.collect(Collectors.toMap(Function.identity(),
-						(partition) -> new OffsetAndMetadata(consumer.position(partition)))));
+			this.main.commitFirstPositions(partitions);
 		}
 	}
 

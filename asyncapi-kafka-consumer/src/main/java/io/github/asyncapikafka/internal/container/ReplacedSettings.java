@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.internal.container;
 
+import io.github.asyncapikafka.internal.forward.OperationAttempt;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
@@ -32,6 +33,11 @@ public final class ReplacedSettings {
 			logger.warn(
 					"After a rollback, the failed records of %s go to the document's error topics, so its afterRollbackProcessor %s is never called."
 						.formatted(name, container.getAfterRollbackProcessor().getClass().getName()));
+		}
+		if (container.setup.parallelism().limit() > 1
+				&& container.setup.attempts().values().stream().anyMatch(OperationAttempt::sharesGroups)) {
+			logger.warn("With x-retryGroups each partition runs in offset order, so the parallelism of " + name
+					+ " only lets different partitions run at once. Remove that key once no instance uses @RetryableTopic.");
 		}
 		if (properties.isBatchRecoverAfterRollback()) {
 			logger.info("A failed batch of " + name

@@ -10,12 +10,14 @@ import io.github.asyncapikafka.internal.settle.Delivery;
 import io.github.asyncapikafka.internal.settle.State;
 import io.github.asyncapikafka.internal.timing.Ticker;
 import io.github.asyncapikafka.internal.wire.HeaderValues;
+import io.github.asyncapikafka.internal.wire.RecovererHeaders;
 import io.github.asyncapikafka.internal.wire.WireRecords;
 import io.github.asyncapikafka.retry.FailureHeaders;
 import io.github.asyncapikafka.retry.ReplayHeaders;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 
 import org.springframework.kafka.retrytopic.RetryTopicHeaders;
@@ -34,10 +36,11 @@ final class Copies {
 		ConsumerRecord<ByteBuffer, ByteBuffer> record = delivery.wire();
 		OperationAttempt attempt = OperationAttempt.of(delivery);
 		// On a main topic these headers describe some other failure
-		boolean keepOrigin = !record.topic().equals(attempt.operation().topic())
-				&& record.headers().lastHeader(KafkaHeaders.ORIGINAL_TOPIC) != null;
+		boolean main = attempt.isMain(record.topic());
+		Headers own = main ? record.headers() : RecovererHeaders.translate(record.headers());
+		boolean keepOrigin = !main && own.lastHeader(KafkaHeaders.ORIGINAL_TOPIC) != null;
 		List<Header> headers = new ArrayList<>(16);
-		for (Header header : record.headers()) {
+		for (Header header : own) {
 			if (!FailureHeaders.isFailureHeader(header.key())
 					|| (keepOrigin && FailureHeaders.isOriginHeader(header.key()))) {
 				headers.add(header);

@@ -82,6 +82,19 @@ public record OperationAttempt(Operation operation, String groupId, int number, 
 	}
 
 	@Override
+	public boolean sharesGroups() {
+		return this.chain.hasRetryGroups();
+	}
+
+	/**
+	 * Return the retry topic that an attempt after the first is read from.
+	 * @return the topic, with its delay and group
+	 */
+	public Chain.Retry retry() {
+		return this.chain.retry(this.number);
+	}
+
+	@Override
 	public boolean isTrace(ConsumerRecord<?, ?> record) {
 		return has(record, FailureHeaders.TRACE);
 	}
@@ -142,7 +155,10 @@ public record OperationAttempt(Operation operation, String groupId, int number, 
 		long byDelay = record.timestamp()
 				+ Objects.requireNonNullElse(HeaderValues.number(record.headers(), FailureHeaders.DELAY), delay);
 		Long byHeader = HeaderValues.number(record.headers(), RetryTopicHeaders.DEFAULT_HEADER_BACKOFF_TIMESTAMP);
-		return (byHeader != null && byHeader <= byDelay + CLOCK_SKEW_MILLIS) ? byHeader : byDelay;
+		// Spring Kafka passes on the own delay of an earlier attempt, which may be
+		// shorter
+		long latest = Math.max(byDelay, record.timestamp() + this.chain.longestDelay(retry()).toMillis());
+		return (byHeader != null && byHeader <= latest + CLOCK_SKEW_MILLIS) ? byHeader : byDelay;
 	}
 
 	/**

@@ -116,6 +116,18 @@ public final class Assignment {
 	}
 
 	/**
+	 * Let some records count as finished, since another group has run them.
+	 * @param partition their partition
+	 * @param from the first one's offset
+	 * @param to the offset after the last
+	 */
+	public void finishedElsewhere(TopicPartition partition, long from, long to) {
+		synchronized (this.lock) {
+			this.ledgers.get(partition).registrar.pass(from, to);
+		}
+	}
+
+	/**
 	 * Note where a partition's log now begins, and pass what it no longer has.
 	 * @param partition the partition
 	 * @param start its log's first offset

@@ -42,6 +42,15 @@ public interface Attempt {
 	boolean isOrdered();
 
 	/**
+	 * Return whether instances with {@code @RetryableTopic} may be members of the groups
+	 * that read the main topic and the retry topics.
+	 * @return whether they may
+	 */
+	default boolean sharesGroups() {
+		return false;
+	}
+
+	/**
 	 * Return whether a record only shows a failure, since it is tried again from the main
 	 * topic.
 	 * @param record a record of this topic

@@ -140,7 +140,8 @@ public final class Delivery {
 	 */
 	Delivery(Ledger ledger, Position.Entry entry) {
 		this(ledger, entry.offset(), Optional.empty(), entry.bytes());
-		this.keyHash = (entry.keyHash() != 0) ? entry.keyHash() : -1;
+		this.keyHash = (ledger.order instanceof StrictOffsets strict) ? strict.keyHash(null)
+				: (entry.keyHash() != 0) ? entry.keyHash() : -1;
 	}
 
 	private Delivery(Ledger ledger, long offset, Optional<Integer> epoch, int bytes) {
@@ -380,7 +381,7 @@ public final class Delivery {
 	 */
 	public int keyHash() {
 		if (this.keyHash < 0 && this.wire != null) {
-			this.keyHash = hash(this.wire.key());
+			this.keyHash = this.ledger.order.keyHash(this.wire.key());
 		}
 		return Math.max(0, this.keyHash);
 	}

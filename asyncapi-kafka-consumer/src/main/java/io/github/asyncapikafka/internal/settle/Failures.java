@@ -98,10 +98,7 @@ final class Failures {
 			hold(delivery, failure, 1, now);
 			return;
 		}
-		if (delivery.troubledSince == 0) {
-			delivery.troubledSince = (delivery.firstFailure > 0) ? delivery.firstFailure
-					: ((delivery.hold != null) ? delivery.hold.since() : now) + ledger.wallOffset();
-		}
+		noteTrouble(delivery, now);
 		if (failure.isUnavailable() && ledger.order.letsRecordsWait()) {
 			delivery.hold = (delivery.hold != null) ? delivery.hold
 					: Hold.after(delivery, failure, 1, now).without(-ledger.outage.maxHoldMillis);
@@ -110,6 +107,18 @@ final class Failures {
 		else {
 			delivery.hold = null;
 		}
+		spendAttempt(delivery, failure, now);
+	}
+
+	private static void noteTrouble(Delivery delivery, long now) {
+		if (delivery.troubledSince == 0) {
+			delivery.troubledSince = (delivery.firstFailure > 0) ? delivery.firstFailure
+					: ((delivery.hold != null) ? delivery.hold.since() : now) + delivery.ledger.wallOffset();
+		}
+	}
+
+	private static void spendAttempt(Delivery delivery, FailedCall failure, long now) {
+		Ledger ledger = delivery.ledger;
 		long failedAt = now + ledger.wallOffset();
 		delivery.failedCall = failure;
 		delivery.failedAt = now;
@@ -125,12 +134,20 @@ final class Failures {
 	private static boolean waits(Delivery delivery, FailedCall failure, long now) {
 		return failure.isUnavailable() && delivery.ledger.order.letsRecordsWait()
 				&& !delivery.ledger.attempt.hasWaitedOut(delivery.wire())
+				&& !delivery.ledger.order.hasWaitedOut(delivery)
 				&& now < delivery.ledger.outage.endOfHold((delivery.hold != null) ? delivery.hold.since() : now, now);
 	}
 
 	private void hold(Delivery delivery, FailedCall failure, int records, long now) {
-		this.setAside++;
-		delivery.ledger.prober.waitlist.hold(delivery, failure, records, now);
+		if (delivery.ledger.order.waitsInPlace()) {
+			this.setAside++;
+			delivery.ledger.prober.waitlist.hold(delivery, failure, records, now);
+		}
+		else {
+			noteTrouble(delivery, now);
+			delivery.hold = null;
+			spendAttempt(delivery, failure, now);
+		}
 	}
 
 	void overdue(List<Delivery> call, FailedCall failure, long now) {

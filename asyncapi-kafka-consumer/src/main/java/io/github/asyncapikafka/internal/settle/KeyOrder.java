@@ -7,7 +7,7 @@ import java.util.Map;
  * Key order: a record that fails keeps its key through its retries, and runs again from
  * its own partition.
  */
-final class KeyOrder extends KeyQueues {
+class KeyOrder extends KeyQueues {
 
 	/** After this many dead letters in a row, a key is taken for hopeless. */
 	private static final int HOPELESS = 3;

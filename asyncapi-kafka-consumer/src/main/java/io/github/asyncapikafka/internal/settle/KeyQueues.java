@@ -31,7 +31,7 @@ class KeyQueues implements RecordOrder {
 	private final Ledger ledger;
 
 	/** Whether a record holds its key from its call's start, since calls overlap. */
-	private final boolean claimsKeys;
+	final boolean claimsKeys;
 
 	private final long window;
 
@@ -145,7 +145,7 @@ class KeyQueues implements RecordOrder {
 	/**
 	 * Give a record the last place of its key, unless it has a place or no key.
 	 */
-	private void join(Delivery delivery) {
+	final void join(Delivery delivery) {
 		if (delivery.queue == null && delivery.keyHash() != 0) {
 			KeyQueue queue = this.queues.computeIfAbsent(delivery.keyHash(), (hash) -> new KeyQueue());
 			queue.members.add(delivery);
@@ -156,7 +156,7 @@ class KeyQueues implements RecordOrder {
 	/**
 	 * Take a record out of its queue, and let the next one run.
 	 */
-	private void leave(Delivery delivery) {
+	final void leave(Delivery delivery) {
 		KeyQueue queue = delivery.queue;
 		if (queue == null) {
 			return;
@@ -208,7 +208,7 @@ class KeyQueues implements RecordOrder {
 			for (Iterator<Delivery> each = members.iterator(); each.hasNext() && bytes < this.window;) {
 				Delivery member = each.next();
 				bytes += member.bytes;
-				if (member.wire == null && member.state.mayBecome(State.REFETCHING)
+				if (member.wire == null && member.state.mayBecome(State.REFETCHING) && member.state != State.DELAYED
 						&& (member == first || !member.hasTrace())) {
 					member.become(State.REFETCHING);
 				}

@@ -122,8 +122,10 @@ final class Ledger {
 		this.counts = new StateCounts(all.totals);
 		this.all = all;
 		this.checkpoint = new Checkpoint(this, (key, value) -> all.journals.apply(attempt).append(key, value));
-		this.order = (attempt.isOrdered() && attempt.isMain(partition.topic())) ? new KeyOrder(this, all)
-				: all.mode.isParallel() ? new KeyQueues(this, all, true) : RecordOrder.OFFSETS;
+		this.order = (attempt.sharesGroups() && (attempt.number() > 1 || attempt.isMain(partition.topic())))
+				? new StrictOffsets(this, all)
+				: (attempt.isOrdered() && attempt.isMain(partition.topic())) ? new KeyOrder(this, all)
+						: all.mode.isParallel() ? new KeyQueues(this, all, true) : RecordOrder.OFFSETS;
 	}
 
 	long wallOffset() {

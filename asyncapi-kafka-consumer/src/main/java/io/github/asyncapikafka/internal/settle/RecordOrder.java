@@ -1,6 +1,9 @@
 package io.github.asyncapikafka.internal.settle;
 
+import java.nio.ByteBuffer;
 import java.util.function.Predicate;
+
+import org.jspecify.annotations.Nullable;
 
 /**
  * The strategy for the order of one partition's records. The default methods are plain
@@ -9,6 +12,7 @@ import java.util.function.Predicate;
  *
  * @see KeyQueues
  * @see KeyOrder
+ * @see StrictOffsets
  */
 interface RecordOrder {
 
@@ -82,6 +86,28 @@ interface RecordOrder {
 
 	default boolean letsRecordsWait() {
 		return true;
+	}
+
+	/**
+	 * Return whether a record waits for a dependency in this partition, or else in its
+	 * next topic.
+	 */
+	default boolean waitsInPlace() {
+		return true;
+	}
+
+	/**
+	 * Return whether a record has used up its wait for a dependency behind others.
+	 */
+	default boolean hasWaitedOut(Delivery delivery) {
+		return false;
+	}
+
+	/**
+	 * Return the hash that is equal for records which count as one key, or 0 for none.
+	 */
+	default int keyHash(@Nullable ByteBuffer key) {
+		return Delivery.hash(key);
 	}
 
 	/**

@@ -33,6 +33,12 @@ final class Registrar {
 
 	long wakeAt;
 
+	/** The first of the offsets that a former group has finished. */
+	private long passFrom;
+
+	/** The offset after the last of them. */
+	private long passTo;
+
 	Registrar(Ledger ledger) {
 		this.ledger = ledger;
 	}
@@ -143,7 +149,7 @@ final class Registrar {
 		if (entry != null) {
 			delivery.restore(entry, now);
 		}
-		if (delivery.wire != null && this.ledger.attempt.isTrace(delivery.wire)) {
+		if ((delivery.wire != null && this.ledger.attempt.isTrace(delivery.wire)) || isPassed(delivery)) {
 			this.ledger.move(delivery, State.HANDLED);
 		}
 		else if (entry != null && delivery.hold != null) {
@@ -161,6 +167,29 @@ final class Registrar {
 					? this.ledger.order.restore(delivery, !entry.isRun(), now) : State.WAITING);
 		}
 		this.ledger.interventions.registered(delivery, now);
+	}
+
+	/**
+	 * Pass some offsets, now or when they are read, unless their calls have begun.
+	 */
+	void pass(long from, long to) {
+		this.passFrom = from;
+		this.passTo = to;
+		List<Delivery> passed = this.ledger.entries.stream()
+			.takeWhile((delivery) -> delivery.offset < to)
+			.filter((delivery) -> isPassed(delivery) && !delivery.state.isInFlight() && !delivery.state.isDone())
+			.toList();
+		if (!passed.isEmpty()) {
+			this.ledger.all.runQueue.rewind(this.ledger);
+		}
+		// The last goes first, so that none is resumed on its way out
+		for (int index = passed.size() - 1; index >= 0; index--) {
+			passed.get(index).become(State.HANDLED);
+		}
+	}
+
+	private boolean isPassed(Delivery delivery) {
+		return delivery.offset < this.passTo && delivery.offset >= this.passFrom;
 	}
 
 	/**

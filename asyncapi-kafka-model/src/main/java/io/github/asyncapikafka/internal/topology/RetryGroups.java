@@ -4,13 +4,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-import org.jspecify.annotations.Nullable;
-
-import org.springframework.util.StringUtils;
-
 import io.github.asyncapikafka.internal.document.Node;
 import io.github.asyncapikafka.internal.document.Text;
 import io.github.asyncapikafka.topology.Chain;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.util.StringUtils;
 
 /**
  * Reads the group of each retry topic: from a list in the topics' order, a mapping by

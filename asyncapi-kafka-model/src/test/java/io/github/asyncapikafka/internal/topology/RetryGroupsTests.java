@@ -2,15 +2,14 @@ package io.github.asyncapikafka.internal.topology;
 
 import java.nio.file.Path;
 
+import io.github.asyncapikafka.internal.plan.Acl;
+import io.github.asyncapikafka.internal.plan.Plan;
+import io.github.asyncapikafka.topology.Chain;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-
-import io.github.asyncapikafka.internal.plan.Acl;
-import io.github.asyncapikafka.internal.plan.Plan;
-import io.github.asyncapikafka.topology.Chain;
 
 import static io.github.asyncapikafka.internal.topology.TestTopologies.receiving;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -2,7 +2,9 @@ package io.github.asyncapikafka.internal.migration;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 import io.github.asyncapikafka.deadletter.DeadLetters;
 import io.github.asyncapikafka.deadletter.Selection;
@@ -12,6 +14,7 @@ import io.github.asyncapikafka.support.Former;
 import io.github.asyncapikafka.support.Scenario;
 import io.github.asyncapikafka.testing.NeedsBroker;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Headers;
@@ -126,20 +129,40 @@ class LostOffsetsTests {
 	}
 
 	@Test
-	void errorTopicsThatARenameLeftBehindAreReported(CapturedOutput output) {
+	void errorTopicsAreReportedAsLeftBehindOnlyIfTheirGroupHasRunThem(CapturedOutput output) throws Exception {
 		String orders = this.app.name("orders");
-		List<String> left = List.of(this.app.name("former") + ".__." + orders + ".dlq",
-				this.app.name("former") + ".__." + orders + ".retry-0",
-				this.app.name("billing") + ".__.old-orders.dlq");
-		left.forEach((topic) -> {
+		String old = this.app.name("old");
+		String former = this.app.name("former") + ".__." + orders;
+		String ours = this.app.name("billing") + ".__.";
+		List<String> left = List.of(former + ".dlq", former + ".retry-0", ours + old + ".dlq");
+		List<String> foreign = List.of(this.app.name("stock") + ".__." + orders + ".dlq", ours + "payments.dlq",
+				ours + "payments.journal", ours + this.app.name("refunds") + ".dlq");
+		Stream.concat(left.stream(), foreign.stream()).forEach((topic) -> {
 			this.app.broker.createTopics(topic);
 			this.app.broker.send(topic, null, new byte[1]);
 		});
+		this.app.broker.createTopics(orders, old, ours + old + ".journal", this.app.name("refunds"));
+		commitStart("former.retry", former + ".retry-0");
+		commitStart("billing", old);
+		// Without a journal or a retry group, these are not the starter's
+		commitStart("billing", this.app.name("refunds"));
+		commitStart("stock", orders);
 		this.app.receive("bill", "orders", "billing",
 				"x-error-topics: { addressTemplate: '${groupId}.__.${channel.address}.${suffix}', retryTopics: 1, retry: {}, dlq: {} }")
 			.start(Billing.class);
 		eventually().untilAsserted(() -> assertThat(output).contains(left.get(0) + "' holds 1 dead letter",
 				left.get(1) + "' holds 1 waiting retries", left.get(2) + "' holds 1 dead letter"));
+		this.app.close();
+		assertThat(output).doesNotContain(foreign.stream().map((topic) -> topic + "' holds").toList())
+			.doesNotContain("delete the topic");
+	}
+
+	private void commitStart(String group, String topic) throws Exception {
+		this.app.broker.admin()
+			.alterConsumerGroupOffsets(this.app.name(group),
+					Map.of(new TopicPartition(topic, 0), new OffsetAndMetadata(0)))
+			.all()
+			.get();
 	}
 
 	@Test

@@ -6,12 +6,16 @@ import java.util.Map;
 import io.github.asyncapikafka.cluster.RetryHandoverException;
 import io.github.asyncapikafka.deadletter.DeadLetter;
 import io.github.asyncapikafka.deadletter.DeadLetters;
+import io.github.asyncapikafka.deadletter.Selection;
+import io.github.asyncapikafka.internal.binding.ListenerBindings;
+import io.github.asyncapikafka.retry.FailureHeaders;
 import io.github.asyncapikafka.support.Billing;
 import io.github.asyncapikafka.support.Calls;
 import io.github.asyncapikafka.support.Scenario;
 import io.github.asyncapikafka.testing.NeedsBroker;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -21,12 +25,18 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
 import org.springframework.kafka.annotation.BackOff;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.annotation.RetryableTopic;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
+import org.springframework.kafka.core.KafkaTemplate;
+import org.springframework.kafka.listener.DeadLetterPublishingRecoverer;
+import org.springframework.kafka.listener.DefaultErrorHandler;
 import org.springframework.kafka.listener.MessageListenerContainer;
+import org.springframework.kafka.support.KafkaHeaders;
 import org.springframework.scheduling.annotation.EnableScheduling;
+import org.springframework.util.backoff.FixedBackOff;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -60,7 +70,7 @@ class MigrationTests {
 		this.scenario.awaitRecords("orders-dlt", 1);
 		assertThatThrownBy(this::startNewVersion).rootCause()
 			.isInstanceOf(RetryHandoverException.class)
-			.hasMessageContainingAll(this.scenario.name("orders-retry-100"), "Stop every instance");
+			.hasMessageContainingAll(this.scenario.name("orders-retry-100"), "x-retryGroups", "Stop every instance");
 		stopWithWaitingRecords(old, "flaky-waiting", "bad-waiting");
 
 		DeadLetters deadLetters = startNewVersion().getBean(DeadLetters.class);
@@ -77,6 +87,74 @@ class MigrationTests {
 			});
 		assertThat(deadLetters.replay("bill", 1).await(Duration.ofSeconds(60)).records()).isEqualTo(1);
 		assertThat(this.scenario.awaitValues("orders-dlt", 3)).endsWith("bad-dead");
+	}
+
+	@Test
+	void formerGroupThatRunsAgainIsAProblemAndWhatItHasFinishedStaysFinished() throws Exception {
+		String chain = OLD_NAMES.formatted(this.scenario.name("orders-dlt"));
+		this.scenario.receive("bill", "orders", "billing", chain);
+		start(NamedGroup.class).close();
+		commit("billing-retry-100", "orders-retry-100", 0);
+		ConfigurableApplicationContext adopted = startNewVersion();
+		ListenerBindings bindings = adopted.getBean(ListenerBindings.class);
+		ConfigurableApplicationContext old = start(NamedGroup.class);
+		Scenario.eventually()
+			.untilAsserted(() -> assertThat(bindings.problems()).anySatisfy((problem) -> assertThat(problem)
+				.contains("also read in group '" + this.scenario.name("billing-retry-100") + "'", "x-retryGroups")));
+		this.scenario.send("orders", "flaky-beside");
+		this.scenario.awaitCommitted("billing-retry-100", 1);
+		old.close();
+		Scenario.eventually().until(() -> bindings.problems().isEmpty());
+		this.scenario.awaitCommitted("billing.retry", 1);
+
+		// A rollback, and then forward again
+		adopted.close();
+		old = start(NamedGroup.class);
+		this.scenario.send("orders", "flaky-back");
+		this.scenario.awaitCommitted("billing-retry-100", 2);
+		stopWithWaitingRecords(old, "flaky-waiting");
+		adopted = startNewVersion();
+		this.scenario.awaitCommitted("billing.retry", 3);
+
+		// With the key, the old groups learn what the starter's has finished
+		adopted.close();
+		this.scenario.receive("bill", "orders", "billing",
+				chain.replace("retry: {}", "x-retryGroups: '${groupId}-${suffix}'"));
+		startNewVersion();
+		this.scenario.awaitCommitted("billing-retry-100", 3);
+		assertThat(this.scenario.calls.of("billing")).containsExactly("flaky-beside", "flaky-beside", "flaky-back",
+				"flaky-back", "flaky-waiting", "flaky-waiting");
+	}
+
+	@Test
+	void lettersOfTheRecovererKeepTheirFailureAndOriginThroughAReplay() {
+		this.scenario.receive("bill", "orders", "billing",
+				"x-error-topics: { addressTemplate: '${channel.topic}-${suffix}', dlq: { x-address: %s } }"
+					.formatted(this.scenario.name("orders-dlt")));
+		this.scenario.broker.createTopics(this.scenario.name("orders"), this.scenario.name("orders-dlt"));
+		ConfigurableApplicationContext old = this.scenario.with("asyncapi.kafka.enabled=false")
+			.start(Billing.class, Recovering.class);
+		this.scenario.send("orders", "good", "bad");
+		this.scenario.awaitCommitted("billing", 2);
+		old.close();
+		DeadLetters deadLetters = startNewVersion().getBean(DeadLetters.class);
+		assertDeclinedAtOffset1(deadLetters);
+		assertThat(deadLetters.replay("bill", 1).await(Duration.ofSeconds(60)).records()).isEqualTo(1);
+		assertThat(this.scenario.awaitRecords("orders-dlt", 2).get(1).headers()).extracting(Header::key)
+			.doesNotContain(KafkaHeaders.DLT_EXCEPTION_MESSAGE);
+		assertDeclinedAtOffset1(deadLetters);
+	}
+
+	private void assertDeclinedAtOffset1(DeadLetters deadLetters) {
+		Selection declined = Selection.ALL.exception("IllegalStateException").message("Cannot handle");
+		assertThat(deadLetters.list("bill", declined, 10, null).records()).singleElement().satisfies((letter) -> {
+			assertThat(letter.failure())
+				.extracting(FailureHeaders::topic, FailureHeaders::partition, FailureHeaders::offset,
+						FailureHeaders::groupId)
+				.containsExactly(this.scenario.name("orders"), 0, 1L, this.scenario.name("billing"));
+			assertThat(letter.failure().stackTrace()).contains("Calls.handle");
+			assertThat(letter.headers()).isEmpty();
+		});
 	}
 
 	@Test
@@ -145,6 +223,15 @@ class MigrationTests {
 
 	@EnableScheduling
 	static class Scheduling {
+
+	}
+
+	static class Recovering {
+
+		@Bean
+		DefaultErrorHandler errorHandler(KafkaTemplate<?, ?> template) {
+			return new DefaultErrorHandler(new DeadLetterPublishingRecoverer(template), new FixedBackOff(0, 1));
+		}
 
 	}
 
