@@ -134,6 +134,10 @@ public final class ClusterAdmin implements AutoCloseable {
 		return Connection.of(this.properties.get()).servers();
 	}
 
+	Map<String, Object> settings() {
+		return this.properties.get();
+	}
+
 	KafkaCommands commands() {
 		return new KafkaCommands(bootstrapServers());
 	}

@@ -131,7 +131,8 @@ final class PeriodicInspection implements Runnable, Trigger {
 	private void reportAbandonedRetryTopics() {
 		try {
 			AdminQueries queries = new AdminQueries(this.cluster.admin().get(), Deadline.in(TIMEOUT));
-			new AbandonedRetryTopics(this.topology, this.cluster.listeners(), queries).report();
+			new AbandonedRetryTopics(this.topology, this.cluster.listeners(), queries, this.cluster.admin().settings())
+				.report();
 			this.searchesLeft = 0;
 		}
 		catch (RuntimeException ex) {

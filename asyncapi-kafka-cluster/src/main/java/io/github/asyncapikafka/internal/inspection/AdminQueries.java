@@ -28,6 +28,7 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +52,17 @@ public record AdminQueries(Admin admin, Deadline deadline) {
 		DescribeTopicsOptions options = new DescribeTopicsOptions().includeAuthorizedOperations(withRights);
 		return await(this.admin.describeTopics(topics, options.timeoutMs(this.deadline.remainingMillis()))
 			.topicNameValues());
+	}
+
+	/** Return those topics that exist, less those on which the client lacks Read. */
+	public List<String> readable(Collection<String> topics) {
+		return describe(topics, true).values()
+			.values()
+			.stream()
+			.filter((topic) -> topic.authorizedOperations() == null || topic.authorizedOperations().isEmpty()
+					|| topic.authorizedOperations().contains(AclOperation.READ))
+			.map(TopicDescription::name)
+			.toList();
 	}
 
 	/** Return each topic's settings, which not every cluster or principal may read. */

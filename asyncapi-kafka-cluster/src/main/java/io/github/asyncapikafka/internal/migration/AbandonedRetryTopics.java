@@ -26,8 +26,10 @@ import org.apache.kafka.common.TopicPartition;
  * @param topology the topics that the documents name
  * @param listeners the listeners that read the cluster
  * @param queries asks the cluster
+ * @param connection the settings of its admin client
  */
-public record AbandonedRetryTopics(Topology topology, List<Binding> listeners, AdminQueries queries) {
+public record AbandonedRetryTopics(Topology topology, List<Binding> listeners, AdminQueries queries,
+		Map<String, Object> connection) {
 
 	private static final Log logger = LogFactory.getLog(AbandonedRetryTopics.class);
 
@@ -68,7 +70,7 @@ public record AbandonedRetryTopics(Topology topology, List<Binding> listeners, A
 		});
 		RenamedChains renamed = new RenamedChains();
 		this.listeners.forEach((binding) -> renamed.find(binding, unknown));
-		renamed.report(suspects.keySet(), this.queries);
+		renamed.report(suspects.keySet(), this.queries, this.connection);
 	}
 
 	private void reportLeftBySpringKafka(String topic, FormerGroups former, Operation operation) {

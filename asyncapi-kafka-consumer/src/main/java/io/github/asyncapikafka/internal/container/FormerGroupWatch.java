@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.internal.document.Text;
@@ -34,6 +35,9 @@ final class FormerGroupWatch {
 	/** The pause between looks at groups that have neither members nor offsets. */
 	private static final long QUIET_MILLIS = 10_000;
 
+	/** After this many failures without a first answer, health says why retries wait. */
+	private static final int PATIENCE = 3;
+
 	/** The former groups of each retry topic that has some. */
 	private final Map<String, List<String>> groups = new HashMap<>();
 
@@ -42,6 +46,8 @@ final class FormerGroupWatch {
 	private final @Nullable ScheduledFuture<?> schedule;
 
 	private volatile @Nullable FormerReaders latest;
+
+	private final AtomicInteger failures = new AtomicInteger();
 
 	private volatile long nextLook = Long.MIN_VALUE;
 
@@ -77,6 +83,7 @@ final class FormerGroupWatch {
 		}
 		catch (RuntimeException ex) {
 			logger.debug("The former groups of " + this.container.setup.name() + " cannot be described: " + ex);
+			this.failures.incrementAndGet();
 			boolean passes = ex instanceof RetriableException;
 			if (before == null && !passes) {
 				// Retries must also run on a cluster that never answers this
@@ -111,6 +118,11 @@ final class FormerGroupWatch {
 	}
 
 	Stream<String> problems() {
+		if (this.latest == null && this.failures.get() >= PATIENCE) {
+			return Stream.of(Text.printable(
+					"The retries of %s wait until the cluster says what the groups %s have finished, and it does not answer. Check their coordinator with kafka-consumer-groups.sh --describe."
+						.formatted(this.container.setup.name(), this.groups.values())));
+		}
 		return Objects.requireNonNullElse(this.latest, NONE)
 			.live()
 			.entrySet()

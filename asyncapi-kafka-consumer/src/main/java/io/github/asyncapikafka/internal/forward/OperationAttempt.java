@@ -157,8 +157,8 @@ public record OperationAttempt(Operation operation, String groupId, int number, 
 		Long byHeader = HeaderValues.number(record.headers(), RetryTopicHeaders.DEFAULT_HEADER_BACKOFF_TIMESTAMP);
 		// Spring Kafka passes on the own delay of an earlier attempt, which may be
 		// shorter
-		long latest = Math.max(byDelay, record.timestamp() + this.chain.longestDelay(retry()).toMillis());
-		return (byHeader != null && byHeader <= latest + CLOCK_SKEW_MILLIS) ? byHeader : byDelay;
+		long latest = Math.max(byDelay, record.timestamp() + delay);
+		return (byHeader == null) ? byDelay : (byHeader <= latest + CLOCK_SKEW_MILLIS) ? byHeader : latest;
 	}
 
 	/**

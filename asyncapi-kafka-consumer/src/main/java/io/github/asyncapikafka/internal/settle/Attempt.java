@@ -46,9 +46,7 @@ public interface Attempt {
 	 * that read the main topic and the retry topics.
 	 * @return whether they may
 	 */
-	default boolean sharesGroups() {
-		return false;
-	}
+	boolean sharesGroups();
 
 	/**
 	 * Return whether a record only shows a failure, since it is tried again from the main

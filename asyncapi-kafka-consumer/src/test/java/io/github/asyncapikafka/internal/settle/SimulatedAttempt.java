@@ -10,19 +10,24 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
  * @param attempts how many the chain has
  * @param topicDelay the delay of the topic that is read, which is 0 for the main topic
  * @param isOrdered whether keys keep their order
+ * @param sharesGroups whether a partition's next owner may know only its offset
  * @param outage the operation's outage
  * @param rateLimit its rate limit
  */
-record SimulatedAttempt(int number, int attempts, long topicDelay, boolean isOrdered, Outage outage,
-		RateLimit rateLimit) implements Attempt {
+record SimulatedAttempt(int number, int attempts, long topicDelay, boolean isOrdered, boolean sharesGroups,
+		Outage outage, RateLimit rateLimit) implements Attempt {
 
 	/** How far stored times are ahead of the simulation's. */
 	static final long WALL_OFFSET = 7_000_000;
 
+	SimulatedAttempt(int number, int attempts, long topicDelay, boolean isOrdered, Outage outage, RateLimit rateLimit) {
+		this(number, attempts, topicDelay, isOrdered, false, outage, rateLimit);
+	}
+
 	@Override
 	public Attempt forAttempt(int number) {
-		return new SimulatedAttempt(number, this.attempts, this.topicDelay, this.isOrdered, this.outage,
-				this.rateLimit);
+		return new SimulatedAttempt(number, this.attempts, this.topicDelay, this.isOrdered, this.sharesGroups,
+				this.outage, this.rateLimit);
 	}
 
 	@Override

@@ -127,6 +127,7 @@ final class SimulatedCommits {
 		Delivery delivery = copy.delivery();
 		Order order = this.topic.order(delivery);
 		check(order.isFaulty() || order.removed || order.givenUp || !delivery.ledger.order.letsRecordsWait()
+				|| !delivery.ledger.order.waitsInPlace() || delivery.ledger.order.hasWaitedOut(delivery)
 				|| delivery.failedAt() - order.waitsSince >= SimulatedSettings.MAX_HOLD,
 				() -> order + " has spent an attempt in an outage");
 		boolean acknowledged;
@@ -215,7 +216,8 @@ final class SimulatedCommits {
 		boolean excused = this.undone.remove(delivery);
 		// In key order, undoing one batch spreads to the later ones through their keys
 		check(call == null || excused || call.stream().anyMatch((each) -> each.state() == State.RELEASED)
-				|| (this.lostPartition && this.settings.ordered() && this.settings.mode().isBatch()),
+				|| (this.lostPartition && (this.settings.ordered() || this.settings.strict())
+						&& this.settings.mode().isBatch()),
 				() -> delivery + " ran again for another call's failure");
 	}
 
@@ -273,8 +275,8 @@ final class SimulatedCommits {
 	private void excuse(List<Delivery> refused) {
 		Order first = this.topic.order(refused.get(0));
 		this.topic.orders.forEach((delivery, order) -> {
-			boolean follows = this.settings.ordered() && delivery.state().isInFlight()
-					&& (this.settings.mode().isBatch()
+			boolean follows = (this.settings.ordered() || this.settings.strict()) && delivery.state().isInFlight()
+					&& (this.settings.mode().isBatch() || this.settings.strict()
 							|| (order.key != 0 && order.key == first.key && order.partition.equals(first.partition)));
 			if (follows || refused.contains(delivery)) {
 				this.undone.add(delivery);

@@ -13,14 +13,15 @@ import io.github.asyncapikafka.internal.settle.CallMode.Batching;
  * @param mode how records are given to the listener
  * @param transactional whether calls run in Kafka transactions
  * @param ordered whether keys keep their order
+ * @param strict whether its groups are shared with {@code @RetryableTopic}
  * @param manual whether the listener acknowledges its records
  * @param delay the delay of the topic that is read, which is 0 for the main topic
  * @param attempts how many the chain has
  * @param journal whether the journal can be written
  * @param metadataLimit the characters that a commit has for its position
  */
-record SimulatedSettings(CallMode mode, boolean transactional, boolean ordered, boolean manual, long delay,
-		int attempts, Journal journal, int metadataLimit) {
+record SimulatedSettings(CallMode mode, boolean transactional, boolean ordered, boolean strict, boolean manual,
+		long delay, int attempts, Journal journal, int metadataLimit) {
 
 	static final int MAX_HOLD = 60_000;
 
@@ -39,8 +40,9 @@ record SimulatedSettings(CallMode mode, boolean transactional, boolean ordered, 
 		// Without a journal, the metadata must have room for the calls in flight
 		int metadataLimit = (journal == Journal.DENIED) ? 500
 				: random.nextBoolean() ? CommitMetadata.LEAST_LIMIT : 4000;
+		boolean ordered = delay == 0 && random.nextInt(3) > 0;
 		return new SimulatedSettings(new CallMode(SimulatedReader.POLL, parallelism, batching, sharing), transactional,
-				delay == 0 && random.nextInt(3) > 0, !transactional && random.nextInt(4) == 0, delay,
+				ordered, !ordered && random.nextInt(3) == 0, !transactional && random.nextInt(4) == 0, delay,
 				random.nextBoolean() ? 1 : 3, journal, metadataLimit);
 	}
 

@@ -127,6 +127,18 @@ final class SimulatedTopic {
 	}
 
 	/**
+	 * Check that an owner which reads no metadata would repeat no call and no copy.
+	 */
+	void checkNothingIsFinishedBeyondTheCommit(TopicPartition partition) {
+		for (Order order : log(partition)) {
+			Simulation.check(
+					order.offset < committed(partition) || !order.finished || order.removed || order.givenUp
+							|| order.kind == Kind.MARKER || order.kind == Kind.FILTERED,
+					() -> order + " is finished beyond the commit");
+		}
+	}
+
+	/**
 	 * Return a record's truth. It is first asked for while its topic exists.
 	 */
 	Order order(Delivery delivery) {

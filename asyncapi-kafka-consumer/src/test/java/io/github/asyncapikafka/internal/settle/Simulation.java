@@ -68,7 +68,8 @@ public final class Simulation {
 		this.operator = new SimulatedOperator(this.topic, seed);
 		this.listener = new SimulatedListener(this.settings, this.topic, this.commits, this.operator, this.ticker,
 				this.random);
-		this.spared = (this.settings.ordered() || this.settings.transactional()) && this.random.nextInt(4) > 0;
+		this.spared = (this.settings.ordered() || this.settings.strict() || this.settings.transactional())
+				&& this.random.nextInt(4) > 0;
 		this.topic.journal.denied = this.settings.journal() == Journal.DENIED;
 		startInstance();
 	}
@@ -261,6 +262,9 @@ public final class Simulation {
 		}
 		while (hasWorkInFlight());
 		this.commits.commitLast(this.owners.get(partition));
+		if (this.settings.strict() && !this.topic.moved) {
+			this.topic.checkNothingIsFinishedBeyondTheCommit(partition);
+		}
 		reassign(partition);
 	}
 
@@ -297,7 +301,7 @@ public final class Simulation {
 
 	private void startInstance() {
 		this.attempt = new SimulatedAttempt((this.settings.delay() > 0) ? 2 : 1, this.settings.attempts(),
-				this.settings.delay(), this.settings.ordered(),
+				this.settings.delay(), this.settings.ordered(), this.settings.strict(),
 				new Outage(3, SimulatedSettings.MAX_HOLD, this.operator.start()),
 				(this.random.nextInt(6) == 0) ? new RateLimit(4000) : RateLimit.NONE);
 		this.ticker.wallOffset = SimulatedAttempt.WALL_OFFSET;

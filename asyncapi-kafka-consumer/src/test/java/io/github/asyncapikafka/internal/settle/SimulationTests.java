@@ -72,6 +72,7 @@ class SimulationTests {
 				Arguments.of(RunQueue.class, "putBack", StubMethod.INSTANCE, "does not end"),
 				Arguments.of(KeyQueues.class, "isBlocked", FixedValue.value(false), "overtook"),
 				Arguments.of(KeyQueues.class, "admit", FixedValue.value(true), "beside another of its key"),
+				Arguments.of(StrictOffsets.class, "keyHash", FixedValue.value(0), "finished beyond the commit"),
 				Arguments.of(Retention.class, "refill", StubMethod.INSTANCE, "does not end"),
 				Arguments.of(Removals.class, "isEmpty", FixedValue.value(true), "vanished unseen"),
 				Arguments.of(FailedCall.class, "isUnavailable", FixedValue.value(false),

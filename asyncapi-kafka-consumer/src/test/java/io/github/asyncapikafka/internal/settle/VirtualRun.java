@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.stream.LongStream;
 
@@ -69,13 +70,17 @@ final class VirtualRun {
 	}
 
 	VirtualRun(int records, boolean ordered, CallMode.Batching batching) {
+		this(records, batching, (outage) -> new SimulatedAttempt(1, 1, 0, ordered, outage, RateLimit.NONE));
+	}
+
+	VirtualRun(int records, CallMode.Batching batching, Function<Outage, Attempt> topic) {
 		SimulatedJournal journal = new SimulatedJournal();
 		this.records = records;
+		this.ticker.wallOffset = SimulatedAttempt.WALL_OFFSET;
 		this.settlement = new Settlement(new MemoryBudget(), this.ticker, new CallMode(POLL, 1, batching),
 				(attempt) -> journal, (delivery) -> {
 				});
-		this.settlement.assignment()
-			.assign(PARTITION, new SimulatedAttempt(1, 1, 0, ordered, this.outage, RateLimit.NONE));
+		this.settlement.assignment().assign(PARTITION, topic.apply(this.outage));
 		this.settlement.assignment().restore(PARTITION, null, StoredPosition.at(0), null, this.ticker.now);
 	}
 

@@ -2,19 +2,17 @@ package io.github.asyncapikafka.internal.migration;
 
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 
 import io.github.asyncapikafka.deadletter.DeadLetters;
 import io.github.asyncapikafka.deadletter.Selection;
+import io.github.asyncapikafka.internal.wire.HeaderValues;
 import io.github.asyncapikafka.support.Billing;
 import io.github.asyncapikafka.support.Calls;
 import io.github.asyncapikafka.support.Former;
 import io.github.asyncapikafka.support.Scenario;
 import io.github.asyncapikafka.testing.NeedsBroker;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Headers;
@@ -29,7 +27,9 @@ import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.kafka.annotation.KafkaListener;
+import org.springframework.kafka.listener.ListenerExecutionFailedException;
 import org.springframework.kafka.retrytopic.RetryTopicHeaders;
+import org.springframework.kafka.support.KafkaHeaders;
 
 import static io.github.asyncapikafka.support.Scenario.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -129,40 +129,37 @@ class LostOffsetsTests {
 	}
 
 	@Test
-	void errorTopicsAreReportedAsLeftBehindOnlyIfTheirGroupHasRunThem(CapturedOutput output) throws Exception {
+	void errorTopicsAreReportedAsLeftBehindOnlyIfTheirRecordsSaySo(CapturedOutput output) {
 		String orders = this.app.name("orders");
-		String old = this.app.name("old");
-		String former = this.app.name("former") + ".__." + orders;
-		String ours = this.app.name("billing") + ".__.";
-		List<String> left = List.of(former + ".dlq", former + ".retry-0", ours + old + ".dlq");
-		List<String> foreign = List.of(this.app.name("stock") + ".__." + orders + ".dlq", ours + "payments.dlq",
-				ours + "payments.journal", ours + this.app.name("refunds") + ".dlq");
-		Stream.concat(left.stream(), foreign.stream()).forEach((topic) -> {
-			this.app.broker.createTopics(topic);
-			this.app.broker.send(topic, null, new byte[1]);
-		});
-		this.app.broker.createTopics(orders, old, ours + old + ".journal", this.app.name("refunds"));
-		commitStart("former.retry", former + ".retry-0");
-		commitStart("billing", old);
-		// Without a journal or a retry group, these are not the starter's
-		commitStart("billing", this.app.name("refunds"));
-		commitStart("stock", orders);
+		String billing = this.app.name("billing");
+		String former = this.app.name("former");
+		List<String> foreign = List.of(fill(billing + ".__.a-neighbour.dlq", "theirs", "a-neighbour", ""),
+				fill(billing + ".__.a-spring.dlq", billing, "a-spring",
+						ListenerExecutionFailedException.class.getName()),
+				fill(billing + ".__.a-stranger.dlq", "", "", ""));
+		List<String> left = List.of(fill(former + ".__." + orders + ".dlq", former, orders, ""),
+				fill(former + ".__." + orders + ".retry-0", former, orders, ""),
+				fill(billing + ".__.old-orders.dlq", billing, "old-orders", ""));
 		this.app.receive("bill", "orders", "billing",
 				"x-error-topics: { addressTemplate: '${groupId}.__.${channel.address}.${suffix}', retryTopics: 1, retry: {}, dlq: {} }")
 			.start(Billing.class);
 		eventually().untilAsserted(() -> assertThat(output).contains(left.get(0) + "' holds 1 dead letter",
 				left.get(1) + "' holds 1 waiting retries", left.get(2) + "' holds 1 dead letter"));
-		this.app.close();
+		// The warnings come in the order of the topics' names
 		assertThat(output).doesNotContain(foreign.stream().map((topic) -> topic + "' holds").toList())
 			.doesNotContain("delete the topic");
 	}
 
-	private void commitStart(String group, String topic) throws Exception {
-		this.app.broker.admin()
-			.alterConsumerGroupOffsets(this.app.name(group),
-					Map.of(new TopicPartition(topic, 0), new OffsetAndMetadata(0)))
-			.all()
-			.get();
+	/** Create a topic with one failed record. */
+	private String fill(String topic, String group, String origin, String trace) {
+		this.app.broker.createTopics(topic);
+		this.app.broker.producer()
+			.send(new ProducerRecord<>(topic, 0, new byte[1], new byte[1],
+					List.of(HeaderValues.of(KafkaHeaders.ORIGINAL_CONSUMER_GROUP, group),
+							HeaderValues.of(KafkaHeaders.ORIGINAL_TOPIC, origin),
+							HeaderValues.of(KafkaHeaders.EXCEPTION_STACKTRACE, trace))));
+		this.app.broker.producer().flush();
+		return topic;
 	}
 
 	@Test
