@@ -23,12 +23,6 @@ final class SharedSends {
 
 	private static final long LOOK_MILLIS = 20;
 
-	/**
-	 * After this many splits of a batch with no record stored, splitting is taken not to
-	 * help.
-	 */
-	private static final int FUTILE_SPLITS = 20;
-
 	private final AtomicReference<@Nullable Refusal> refusal = new AtomicReference<>();
 
 	private final List<Sent> sent = new ArrayList<>();
@@ -64,7 +58,7 @@ final class SharedSends {
 	private void awaitAll(boolean alone) {
 		try {
 			// A call that is alone is failed for it, so there must be no doubt
-			this.sent.forEach((each) -> await(each, FUTILE_SPLITS + (alone ? 2 * this.sent.size() : 0)));
+			this.sent.forEach((each) -> await(each, BatchSplits.FUTILE + (alone ? 2 * this.sent.size() : 0)));
 			this.answered = true;
 		}
 		finally {
@@ -79,8 +73,7 @@ final class SharedSends {
 	}
 
 	/**
-	 * Wait for a send. Kafka's producer splits a batch that is too large, but may put the
-	 * same records together again until the transaction times out, and reports nothing.
+	 * Wait for a send, unless its batch is {@link BatchSplits split for ever}.
 	 */
 	private void await(Sent send, int futileSplits) {
 		double first = -1;
@@ -97,8 +90,7 @@ final class SharedSends {
 			catch (java.util.concurrent.TimeoutException ex) {
 				first = (first < 0) ? splits() : first;
 				if (splits() - first > futileSplits) {
-					RecordBatchTooLargeException failure = new RecordBatchTooLargeException(
-							"An output is larger than its topic's max.message.bytes");
+					RecordBatchTooLargeException failure = BatchSplits.refusal();
 					answered(send.call(), failure);
 					throw failure;
 				}
@@ -107,12 +99,7 @@ final class SharedSends {
 	}
 
 	private double splits() {
-		return this.kafka.metrics()
-			.entrySet()
-			.stream()
-			.filter((metric) -> metric.getKey().name().equals("batch-split-total"))
-			.mapToDouble((metric) -> (Double) metric.getValue().metricValue())
-			.sum();
+		return BatchSplits.count(this.kafka);
 	}
 
 	/**
