@@ -92,9 +92,15 @@ final class RetentionWatch {
 			.queries()
 			.offsets(atStake.keySet(), OffsetSpec.earliest())
 			.values();
+		// A paused partition may have been read to its end, so that nothing waits in it
+		Map<TopicPartition, Long> ends = this.setup.topics()
+			.queries()
+			.offsets(atStake.keySet(), OffsetSpec.latest())
+			.values();
 		Map<String, List<TopicPartition>> waiting = starts.keySet()
 			.stream()
-			.filter((partition) -> Objects.requireNonNull(atStake.get(partition)).offset() < Long.MAX_VALUE)
+			.filter((partition) -> Objects.requireNonNull(atStake.get(partition)).offset() < ends
+				.getOrDefault(partition, Long.MAX_VALUE))
 			.collect(Collectors.groupingBy(TopicPartition::topic));
 		Map<String, String> warnings = new TreeMap<>();
 		if (!waiting.isEmpty()) {

@@ -93,7 +93,7 @@ class MigrationTests {
 	void formerGroupThatRunsAgainIsAProblemAndWhatItHasFinishedStaysFinished() throws Exception {
 		String chain = OLD_NAMES.formatted(this.scenario.name("orders-dlt"));
 		this.scenario.receive("bill", "orders", "billing", chain);
-		start(NamedGroup.class).close();
+		this.scenario.broker.createTopics(this.scenario.name("orders"), this.scenario.name("orders-retry-100"));
 		commit("billing-retry-100", "orders-retry-100", 0);
 		ConfigurableApplicationContext adopted = startNewVersion();
 		ListenerBindings bindings = adopted.getBean(ListenerBindings.class);
