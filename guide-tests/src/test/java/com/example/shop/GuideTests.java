@@ -3,6 +3,7 @@ package com.example.shop;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,6 +13,9 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.IntStream;
 
 import com.sun.net.httpserver.HttpServer;
+import io.github.asyncapikafka.deadletter.DeadLetters;
+import io.github.asyncapikafka.deadletter.Selection;
+import io.github.asyncapikafka.guide.Block;
 import io.github.asyncapikafka.testing.NeedsBroker;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -20,7 +24,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
-import org.junit.jupiter.api.MethodOrderer.OrderAnnotation;
+import org.junit.jupiter.api.MethodOrderer.MethodName;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 
@@ -36,15 +40,20 @@ import org.springframework.web.client.HttpClientErrorException;
 import org.springframework.web.client.HttpServerErrorException;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assumptions.assumeThat;
 import static org.mockito.BDDMockito.willThrow;
 
 /**
  * Checks what the guide says of each of its listeners. It inherits the guide's own tests,
  * and with them the application and its broker.
+ * <p>
+ * The tests run in the order of their names. Those that stub the carrier come first,
+ * since Mockito cannot stub a mock while a listener is calling it. The one that stops the
+ * listeners comes last.
  */
 @NeedsBroker
 @DirtiesContext
-@TestMethodOrder(OrderAnnotation.class)
+@TestMethodOrder(MethodName.class)
 class GuideTests extends ShopTests {
 
 	@Autowired
@@ -81,14 +90,14 @@ class GuideTests extends ShopTests {
 	}
 
 	@Test
-	void orderThatBreaksItsSchemaIsNotBilled() {
+	void payloadThatBreaksItsSchemaIsNotBilled() {
 		send("negative", "negative", -500);
 		await().untilAsserted(() -> assertThat(letters("billOrder", "negative")).singleElement()
 			.satisfies((letter) -> assertThat(letter.failure().message()).contains("/cents breaks minimum: 0")));
 	}
 
 	@Test
-	void orderWaitsBehindAnEarlierOneOfItsCustomer() {
+	void paymentWaitsBehindAnEarlierOneOfItsCustomer() {
 		this.jdbc.update("insert into wallets values ('poor', 1000), ('rich', 1000)");
 		send("too-much", "poor", 1500);
 		send("affordable", "poor", 100);
@@ -99,7 +108,7 @@ class GuideTests extends ShopTests {
 	}
 
 	@Test
-	void onlyTheBadOrderOfABatchIsDeadLettered() {
+	void salesLoseOnlyTheBadOrderOfABatch() {
 		IntStream.range(0, 20).forEach((index) -> send("sale-" + index, "sales", (index != 13) ? 100 : -100));
 		await().untilAsserted(() -> {
 			assertThat(this.jdbc.queryForList("select id from sales where id like 'sale-%'")).hasSize(19);
@@ -109,8 +118,9 @@ class GuideTests extends ShopTests {
 	}
 
 	@Test
-	@org.junit.jupiter.api.Order(Integer.MAX_VALUE)
-	void launcherRunsEveryPageTogetherInTransactions() throws Exception {
+	void wholeGuideRunsInTransactionsUpToTheIncident() throws Exception {
+		this.kafka.send("shop.orders", "kronor", new Order("kronor", "kronor", 100, "SEK"));
+		await().until(() -> !letters("billOrder", "kronor").isEmpty());
 		this.listeners.stop();
 		send("last-1", "last", 100);
 		send("last-2", "last", -100);
@@ -127,6 +137,12 @@ class GuideTests extends ShopTests {
 				.asString()
 				.contains("last-2");
 			await().until(() -> parcels.stream().anyMatch((parcel) -> parcel.contains("last-3")));
+			assertThat(runIncidentScript(shop)).contains("No exchange rate for SEK",
+					"\"reason\":\"The SEK rate is back\"");
+			await().until(() -> shop.getBean(DeadLetters.class)
+				.list("billOrder", Selection.ALL.message("SEK"), 1, null)
+				.records()
+				.isEmpty());
 		}
 		finally {
 			carrier.stop(0);
@@ -149,6 +165,22 @@ class GuideTests extends ShopTests {
 				"--spring.kafka.bootstrap-servers=" + this.broker.getBrokersAsString(),
 				"--carrier.url=http://127.0.0.1:" + carrier.getAddress().getPort() });
 		return ShopApplication.started;
+	}
+
+	/**
+	 * Run the commands that open the page about an incident, and return what they print.
+	 */
+	private static String runIncidentScript(ConfigurableApplicationContext shop) throws Exception {
+		assumeThat(new ProcessBuilder("sh", "-c", "command -v curl && command -v jq").start().waitFor())
+			.as("curl and jq are on the PATH")
+			.isZero();
+		String script = Block.in(Path.of("../docs/guide/incident.md"))
+			.get(0)
+			.code()
+			.replace("localhost:8080", "127.0.0.1:" + shop.getEnvironment().getProperty("local.server.port"));
+		ProcessBuilder shell = new ProcessBuilder("sh", "-ec", script).redirectErrorStream(true);
+		shell.environment().put("no_proxy", "127.0.0.1");
+		return new String(shell.start().getInputStream().readAllBytes(), StandardCharsets.UTF_8);
 	}
 
 	private void send(String id, String customer, long cents) {
