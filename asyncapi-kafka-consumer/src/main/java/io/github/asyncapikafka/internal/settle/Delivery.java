@@ -193,8 +193,8 @@ public final class Delivery {
 	 * @return whether it comes after that one in key order
 	 */
 	public boolean follows(Delivery other) {
-		return this.queue != null && this.queue == other.queue && this.offset > other.offset
-				&& this.ledger.order.keepsKeyOrder();
+		return this.ledger == other.ledger && this.offset > other.offset && this.ledger.order.keepsKeyOrder()
+				&& keyHash() != 0 && keyHash() == other.keyHash();
 	}
 
 	public long due() {

@@ -47,6 +47,7 @@ class KeyOrder extends KeyQueues {
 		if (delivery.keyHash() == 0) {
 			return;
 		}
+		joinBatch();
 		KeyQueue queue = this.queues.computeIfAbsent(delivery.keyHash(), (hash) -> new KeyQueue());
 		queue.members.stream().takeWhile((member) -> member.state.isInCall()).forEach((member) -> {
 			member.outOfTurn = true;

@@ -28,6 +28,12 @@ class KeyQueues implements RecordOrder {
 
 	final Map<Integer, KeyQueue> queues = new HashMap<>();
 
+	/**
+	 * The records of a batch that began while no key was taken. They join their queues
+	 * only if something else happens than that they succeed in their order.
+	 */
+	private final Deque<Delivery> unjoined = new ArrayDeque<>();
+
 	private final Ledger ledger;
 
 	/** Whether a record holds its key from its call's start, since calls overlap. */
@@ -53,6 +59,11 @@ class KeyQueues implements RecordOrder {
 
 	@Override
 	public boolean admit(Delivery delivery, long now) {
+		if (this.batches && this.claimsKeys && this.queues.isEmpty()) {
+			this.unjoined.add(delivery);
+			delivery.joined = now;
+			return true;
+		}
 		boolean joins = delivery.queue == null && (this.claimsKeys || isBlocked(delivery));
 		if (joins) {
 			join(delivery);
@@ -78,12 +89,20 @@ class KeyQueues implements RecordOrder {
 
 	@Override
 	public boolean isBlocked(Delivery delivery) {
+		joinBatch();
 		KeyQueue queue = this.queues.isEmpty() ? null : this.queues.get(delivery.keyHash());
 		return queue != null && queue.first() != delivery;
 	}
 
 	@Override
 	public void moved(Delivery delivery) {
+		if (delivery == this.unjoined.peekFirst()
+				&& (delivery.state == State.HANDLED || delivery.state == State.UNCOMMITTED)) {
+			this.unjoined.removeFirst();
+		}
+		else if (delivery.state != State.RUNNING) {
+			joinBatch();
+		}
 		switch (delivery.state) {
 			case PENDING, OVERDUE, PARKING, GIVEN_UP -> join(delivery);
 			case PARKED -> block(delivery);
@@ -132,6 +151,7 @@ class KeyQueues implements RecordOrder {
 
 	@Override
 	public State restore(Delivery delivery, boolean blocked, long now) {
+		joinBatch();
 		join(delivery);
 		delivery.joined = now;
 		KeyQueue queue = delivery.queue;
@@ -140,6 +160,15 @@ class KeyQueues implements RecordOrder {
 		}
 		queue.blocked |= blocked;
 		return (queue.first() != delivery) ? State.BEHIND : blocked ? State.PARKED : State.WAITING;
+	}
+
+	/**
+	 * Give the records of the running batch their places, before any other takes one.
+	 */
+	final void joinBatch() {
+		while (!this.unjoined.isEmpty()) {
+			join(this.unjoined.removeFirst());
+		}
 	}
 
 	/**
@@ -257,6 +286,7 @@ class KeyQueues implements RecordOrder {
 
 	@Override
 	public void retain(Predicate<Delivery> kept) {
+		joinBatch();
 		this.queues.values().removeIf((queue) -> {
 			queue.members.stream().filter(kept.negate()).forEach((member) -> member.queue = null);
 			queue.members.removeIf(kept.negate());

@@ -44,6 +44,7 @@ final class StrictOffsets extends KeyOrder {
 		}
 		if (!this.main && (delivery.state == State.DELAYED || delivery.state == State.WAITING)) {
 			// Retries fall due in any order, so each takes its place as it is read
+			joinBatch();
 			join(delivery);
 		}
 		if (delivery.state == State.HELD) {
@@ -57,6 +58,7 @@ final class StrictOffsets extends KeyOrder {
 
 	@Override
 	public boolean isBlocked(Delivery delivery) {
+		joinBatch();
 		return (delivery.queue != null || !delivery.state.isInCall()) && super.isBlocked(delivery);
 	}
 
