@@ -83,7 +83,7 @@ public final class SteeredOperation {
 				.reduce((first, second) -> second)
 				.ifPresent(this::setThrottle);
 		}
-		publish(entries.stream().flatMap((entry) -> Stream.ofNullable(entry.standing())).toList());
+		publish();
 		boolean lost = Stream.of(this.pause, this.throttle).anyMatch((each) -> each != null && !entries.contains(each));
 		report(lost
 				? ("The journal of operation '%s' was deleted. This instance stays paused or throttled as it was, "
@@ -137,7 +137,10 @@ public final class SteeredOperation {
 		return "by " + Text.quote(entry.request.principal()) + ((reason != null) ? ": " + Text.quote(reason) : "");
 	}
 
-	private void publish(List<Directive> directives) {
+	private void publish() {
+		List<Directive> directives = this.entries.stream()
+			.flatMap((entry) -> Stream.ofNullable(entry.standing()))
+			.toList();
 		SteeringEntry pause = this.pause;
 		this.controls.set((pause != null) ? "Paused " + origin(pause) : null, this.pauses, directives);
 	}
@@ -145,10 +148,11 @@ public final class SteeredOperation {
 	/** Note that the journal could not be read. */
 	synchronized void failed(RuntimeException cause) {
 		String journal = Objects.requireNonNull(this.operation.chain()).journal();
+		if (cause instanceof AuthorizationException || !this.controls.isUnknown()) {
+			// Actions lapse even while the journal is away
+			publish();
+		}
 		if (cause instanceof AuthorizationException) {
-			if (this.controls.isUnknown()) {
-				publish(List.of());
-			}
 			report(("This application is denied the journal '%s', so no pause, throttle or other steering of "
 					+ "operation '%s' reaches it. Allow Read and Write on that topic, as the current plan does.")
 				.formatted(journal, this.operation.id()), true);
@@ -182,7 +186,9 @@ public final class SteeredOperation {
 			Activity activity = this.bindings.activity(this.operation);
 			List<String> members = activity.members(false);
 			for (SteeringEntry entry : open) {
-				SteeringEntry.Answer answer = entry.answer((entry == this.pause) ? activity.members(true) : members);
+				// Whoever asked for an earlier pause may still wait for its confirmation
+				boolean atRest = this.pause != null && entry.is(SteeringAction.Kind.PAUSE);
+				SteeringEntry.Answer answer = entry.answer(atRest ? activity.members(true) : members);
 				if (!answer.isEmpty() && !answer.equals(entry.answerOf(this.instance))) {
 					answers.put(entry.answerKey(this.instance), answer.write());
 				}

@@ -26,6 +26,7 @@ import io.github.asyncapikafka.internal.document.Text;
 import io.github.asyncapikafka.internal.index.OperationQueue;
 import io.github.asyncapikafka.internal.inspection.AdminQueries;
 import io.github.asyncapikafka.internal.inspection.Deadline;
+import io.github.asyncapikafka.internal.settle.Directive;
 import io.github.asyncapikafka.internal.wire.RecordPlace;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -91,17 +92,19 @@ public final class SteeringRequests {
 			throw DeadLetterException.invalid("A " + request.kind() + " takes no records, so it has no dry run.");
 		}
 		WaitingSearch search = new WaitingSearch(this.queue, this.follower.queues, request.selection(), masking);
-		List<Waiter> chosen = choose(request, search);
+		WaitingIndex.Result chosen = choose(request, search);
+		int count = chosen.waiters().size();
 		List<Progress.Offsets> spans = new ArrayList<>();
-		chosen.stream()
+		chosen.waiters()
+			.stream()
 			.collect(Collectors.groupingBy((each) -> each.origin().partition(), TreeMap::new,
 					Collectors.summarizingLong((each) -> each.origin().offset())))
 			.forEach((partition, span) -> spans.add(new Progress.Offsets(partition, span.getMin(), span.getMax())));
-		return new Preview(new Progress(Progress.State.DONE, chosen.size(), chosen.size(), spans, null, 0, 0),
+		return new Preview(new Progress(Progress.State.DONE, count, count, spans, null, 0, 0),
 				search.snapshotOf(chosen));
 	}
 
-	private List<Waiter> choose(SteeringRequest request, WaitingSearch search) {
+	private WaitingIndex.Result choose(SteeringRequest request, WaitingSearch search) {
 		if (Objects.requireNonNull(this.queue.operation().chain()).hasRetryGroups()) {
 			throw new DeadLetterException(DeadLetterException.Reason.CONFLICT,
 					("Operation '%s' has x-retryGroups, so its records keep their offset order, and none can be taken out of it. "
@@ -114,26 +117,30 @@ public final class SteeringRequests {
 					"Operation '%s' is paused, so none of its records can run now. Resume it first."
 						.formatted(this.queue.id()));
 		}
-		return search.matches(this.index.read(this.queue, this.clients, () -> false).waiters())
+		WaitingIndex.Result all = this.index.read(this.queue, this.clients, () -> false);
+		List<Waiter> chosen = search.matches(all)
 			.stream()
 			.filter((waiter) -> !runs || waiter.state() != WaitingRecord.State.KEY)
 			.limit(Math.min(request.limit(), search.mostRecords()))
 			.toList();
+		return new WaitingIndex.Result(chosen, all.exact(), all.topics());
 	}
 
 	public SteeringAction perform(SteeringRequest request, Masking masking) {
-		Map<RecordPlace, Integer> stages = new HashMap<>();
+		Map<TopicPartition, Directive.Targets> targets = Map.of();
 		SteeringRequest stored = request;
 		if (request.kind().takesRecords()) {
 			WaitingSearch search = new WaitingSearch(this.queue, this.follower.queues, request.selection(), masking);
-			choose(request, search).forEach((waiter) -> stages.put(waiter.place(), waiter.stage()));
+			WaitingIndex.Result chosen = choose(request, search);
+			Map<RecordPlace, Integer> stages = new HashMap<>();
+			chosen.waiters().forEach((waiter) -> stages.put(waiter.place(), waiter.stage()));
+			targets = TargetsCodec.group(stages, chosen::topicId);
 			stored = new SteeringRequest(request.kind(), search.described(), request.limit(), null, request.principal(),
 					request.reason());
 		}
 		this.follower.queues.ensureJournal(this.queue);
 		String id = Uuid.randomUuid().toString();
-		Map<String, @Nullable JsonNode> values = SteeringEntry.write(id, this.queue.scope(), stored,
-				TargetsCodec.group(stages));
+		Map<String, @Nullable JsonNode> values = SteeringEntry.write(id, this.queue.scope(), stored, targets);
 		try {
 			this.follower.journal(this.queue).append(this.clients, values);
 		}

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.zip.DeflaterOutputStream;
 import java.util.zip.InflaterInputStream;
 
@@ -24,8 +25,9 @@ import org.springframework.util.Assert;
 
 /**
  * Writes a set of records as text, for the journal and for the token of a dry run. For
- * each partition it has the topic, the partition and the count, then each offset as its
- * distance from the one before, and then each stage. That is deflated, and in base64.
+ * each partition it has the topic, the partition, the topic's id and the count, then each
+ * offset as its distance from the one before, and then each stage. That is deflated, and
+ * in base64.
  */
 final class TargetsCodec {
 
@@ -35,15 +37,21 @@ final class TargetsCodec {
 	private TargetsCodec() {
 	}
 
-	/** Group records by their partition, given the stage of each by its place. */
-	static Map<TopicPartition, Directive.Targets> group(Map<RecordPlace, Integer> stages) {
+	/**
+	 * Group records by their partition.
+	 * @param stages the stage of each record, by its place
+	 * @param topicIds gives a topic's id, or nothing if it has none
+	 */
+	static Map<TopicPartition, Directive.Targets> group(Map<RecordPlace, Integer> stages,
+			UnaryOperator<String> topicIds) {
 		Map<TopicPartition, SortedMap<Long, Integer>> sorted = new HashMap<>();
 		stages.forEach((place, stage) -> sorted
 			.computeIfAbsent(new TopicPartition(place.topic(), place.partition()), (key) -> new TreeMap<>())
 			.put(place.offset(), stage));
 		Map<TopicPartition, Directive.Targets> targets = new HashMap<>();
 		sorted.forEach((partition, own) -> targets.put(partition,
-				new Directive.Targets(own.keySet().stream().mapToLong(Long::longValue).toArray(),
+				new Directive.Targets(topicIds.apply(partition.topic()),
+						own.keySet().stream().mapToLong(Long::longValue).toArray(),
 						own.values().stream().mapToInt(Integer::intValue).toArray())));
 		return targets;
 	}
@@ -55,6 +63,7 @@ final class TargetsCodec {
 			for (Map.Entry<TopicPartition, Directive.Targets> each : targets.entrySet()) {
 				out.writeUTF(each.getKey().topic());
 				out.writeInt(each.getKey().partition());
+				out.writeUTF(each.getValue().topicId());
 				out.writeInt(each.getValue().offsets().length);
 				long previous = 0;
 				for (long offset : each.getValue().offsets()) {
@@ -83,6 +92,7 @@ final class TargetsCodec {
 			int room = MOST_RECORDS;
 			for (int partitions = in.readInt(); partitions > 0; partitions--) {
 				TopicPartition partition = new TopicPartition(in.readUTF(), in.readInt());
+				String topicId = in.readUTF();
 				int count = in.readInt();
 				Assert.isTrue(count > 0 && count <= room, "It has too many records");
 				room -= count;
@@ -94,7 +104,7 @@ final class TargetsCodec {
 				for (int i = 0; i < count; i++) {
 					stages[i] = in.readInt();
 				}
-				targets.put(partition, new Directive.Targets(offsets, stages));
+				targets.put(partition, new Directive.Targets(topicId, offsets, stages));
 			}
 			// Only the stream's end has the checksum
 			Assert.isTrue(in.read() < 0, "It goes on after its last record");

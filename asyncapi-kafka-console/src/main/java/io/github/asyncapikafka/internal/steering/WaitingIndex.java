@@ -11,7 +11,6 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -76,8 +75,16 @@ final class WaitingIndex {
 	 *
 	 * @param waiters the records, in no order
 	 * @param exact whether they are all
+	 * @param topics the topics that they were read from, by their names
 	 */
-	record Result(List<Waiter> waiters, boolean exact) {
+	record Result(List<Waiter> waiters, boolean exact, Map<String, TopicOffsets> topics) {
+
+		/** Return a topic's id, or nothing if it has none. */
+		String topicId(String name) {
+			TopicOffsets topic = this.topics.get(name);
+			return (topic == null || topic.topicId().equals(Uuid.ZERO_UUID)) ? "" : topic.topicId().toString();
+		}
+
 	}
 
 	/** What is remembered of one partition. */
@@ -163,7 +170,7 @@ final class WaitingIndex {
 				readRetries(retry, firstFailures.get(this.chain.retries().get(retry).topic()));
 			}
 			this.main.forEach(this::addMain);
-			return new Result(this.waiters, this.exact);
+			return new Result(this.waiters, this.exact, this.topics.values());
 		}
 
 		/**
@@ -304,19 +311,26 @@ final class WaitingIndex {
 
 		/** Add what a position names. A record is read only if it has no copy. */
 		private void addMain(int partition, PartitionFacts facts) {
-			Function<Position.Entry, RecordPlace> place = (entry) -> new RecordPlace(this.queue.scope().topic(),
-					partition, entry.offset());
 			List<Position.Entry> named = facts.position.entries().stream().filter((entry) -> !entry.isRun()).toList();
-			readMain(partition, facts, named.stream().filter((entry) -> !this.traces.containsKey(place.apply(entry))));
+			readMain(partition, facts, named.stream().filter((entry) -> trace(partition, entry) == null));
 			Map<Integer, Long> firstOfKey = new HashMap<>();
 			for (Position.Entry entry : named) {
 				Long first = (entry.keyHash() != 0) ? firstOfKey.putIfAbsent(entry.keyHash(), entry.offset()) : null;
-				RecordFacts record = this.traces.get(place.apply(entry));
+				RecordFacts record = trace(partition, entry);
 				record = (record != null) ? record : facts.records.get(entry.offset());
 				if (record != null) {
 					addMain(entry, record, first);
 				}
 			}
+		}
+
+		/**
+		 * Return the copy that shows a record's last failure. One with the offset of a
+		 * record that has not failed is left from an earlier topic of that name.
+		 */
+		private @Nullable RecordFacts trace(int partition, Position.Entry entry) {
+			return (entry.attempt() > 1)
+					? this.traces.get(new RecordPlace(this.queue.scope().topic(), partition, entry.offset())) : null;
 		}
 
 		/** Add a record, unless it is the first of its key and about to run. */

@@ -78,6 +78,9 @@ final class WaitingSearch {
 
 	private final RecordSearch contents;
 
+	/** The records of a snapshot, by their partition of the main topic. */
+	private final Map<TopicPartition, Directive.Targets> counted = new HashMap<>();
+
 	private long mostRecords = TargetsCodec.MOST_RECORDS;
 
 	WaitingSearch(OperationQueue queue, Queues queues, Selection selection, Masking masking) {
@@ -139,7 +142,8 @@ final class WaitingSearch {
 	 * Return the token that selects exactly some records. What a record waits for
 	 * changes, so the token names each by its place in the main topic.
 	 */
-	String snapshotOf(List<Waiter> waiters) {
+	String snapshotOf(WaitingIndex.Result chosen) {
+		List<Waiter> waiters = chosen.waiters();
 		Map<RecordPlace, Integer> origins = new HashMap<>();
 		waiters.forEach((waiter) -> origins.put(waiter.origin(), 0));
 		ObjectNode head = SteeringEntry.JSON.createObjectNode()
@@ -147,7 +151,7 @@ final class WaitingSearch {
 			.put("count", waiters.size());
 		this.described.forEach(head.putObject("selection")::put);
 		return Base64.getUrlEncoder().withoutPadding().encodeToString(SteeringEntry.JSON.writeValueAsBytes(head)) + "."
-				+ TargetsCodec.write(TargetsCodec.group(origins));
+				+ TargetsCodec.write(TargetsCodec.group(origins, chosen::topicId));
 	}
 
 	private void addSnapshot(String token) {
@@ -158,10 +162,10 @@ final class WaitingSearch {
 			Assert.isTrue(head.required("operation").asString().equals(this.queue.id()), "It is this operation's");
 			head.required("selection").forEachEntry((name, value) -> this.described.put(name, value.asString()));
 			this.mostRecords = Math.max(0, Math.min(this.mostRecords, head.required("count").asLong()));
-			Map<TopicPartition, Directive.Targets> counted = TargetsCodec.read(parts[1]);
+			this.counted.putAll(TargetsCodec.read(parts[1]));
 			this.tests.add((waiter) -> {
 				RecordPlace origin = waiter.origin();
-				Directive.Targets own = counted.get(new TopicPartition(origin.topic(), origin.partition()));
+				Directive.Targets own = this.counted.get(new TopicPartition(origin.topic(), origin.partition()));
 				return own != null && own.indexOf(origin.offset()) >= 0;
 			});
 		}
@@ -181,12 +185,20 @@ final class WaitingSearch {
 	}
 
 	/** Return the selected records, oldest first. */
-	List<Waiter> matches(List<Waiter> all) {
+	List<Waiter> matches(WaitingIndex.Result all) {
 		return matches(all, () -> false).waiters();
 	}
 
-	private WaitingIndex.Result matches(List<Waiter> all, BooleanSupplier giveUp) {
-		List<Waiter> matches = all.stream()
+	private WaitingIndex.Result matches(WaitingIndex.Result all, BooleanSupplier giveUp) {
+		this.counted.forEach((partition, own) -> {
+			if (!own.areIn(all.topicId(partition.topic()))) {
+				throw new DeadLetterException(DeadLetterException.Reason.CONFLICT,
+						"'snapshot' is from before topic %s was created again, or from another cluster. Repeat the dry run."
+							.formatted(Text.quote(partition.topic())));
+			}
+		});
+		List<Waiter> matches = all.waiters()
+			.stream()
 			.filter(this.tests.stream().reduce(Predicate::and).orElseThrow())
 			.collect(Collectors.toCollection(ArrayList::new));
 		boolean exact = true;
@@ -200,7 +212,7 @@ final class WaitingSearch {
 			matches.removeIf((waiter) -> !accepted.contains(waiter.shown().place()));
 		}
 		matches.sort(OLDEST_FIRST);
-		return new WaitingIndex.Result(matches, exact);
+		return new WaitingIndex.Result(matches, exact, all.topics());
 	}
 
 	/** Read some records, and return whether there was time for all. */
@@ -209,7 +221,7 @@ final class WaitingSearch {
 		Map<RecordPlace, Integer> places = new HashMap<>();
 		waiters.forEach((waiter) -> places.put(waiter.shown().place(), 0));
 		OffsetReader reader = new OffsetReader(this.clients, Reading.LETTERS, giveUp);
-		return TargetsCodec.group(places).entrySet().stream().allMatch((each) -> {
+		return TargetsCodec.group(places, (topic) -> "").entrySet().stream().allMatch((each) -> {
 			long[] offsets = each.getValue().offsets();
 			long end = offsets[offsets.length - 1] + 1;
 			return reader.read(each.getKey(), OffsetReader.among(offsets), end, receiver) == end;
@@ -228,7 +240,7 @@ final class WaitingSearch {
 		Stream.of(WaitingRecord.State.values())
 			.forEach((state) -> counts.put(state,
 					all.waiters().stream().filter((each) -> each.state() == state).count()));
-		WaitingIndex.Result found = matches(all.waiters(), giveUp);
+		WaitingIndex.Result found = matches(all, giveUp);
 		List<Waiter> matches = found.waiters();
 		int from = (int) matches.stream().takeWhile(precedes).count();
 		int to = from;

@@ -17,6 +17,7 @@ import io.github.asyncapikafka.internal.settle.Delivery;
 import io.github.asyncapikafka.internal.settle.Retention;
 import io.github.asyncapikafka.internal.settle.Settlement;
 import io.github.asyncapikafka.internal.timing.Ticker;
+import io.github.asyncapikafka.internal.wire.HeaderValues;
 import io.github.asyncapikafka.internal.wire.RecordPlace;
 import io.github.asyncapikafka.retry.FailureHeaders;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -26,6 +27,8 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
+
+import org.springframework.kafka.support.KafkaHeaders;
 
 /**
  * Reads the records again whose bytes were let go of, and the copies of those that
@@ -224,7 +227,8 @@ final class Rereader {
 				Objects.requireNonNullElse(origin.partition(), -1), Objects.requireNonNullElse(origin.offset(), -1L));
 		Delivery delivery = missing.get(place);
 		if (delivery != null && delivery.attempt().isTrace(copy)
-				&& OperationAttempt.of(delivery).groupId().equals(origin.groupId())) {
+				&& OperationAttempt.of(delivery).groupId().equals(origin.groupId()) && this.retention.matches(delivery,
+						copy.key(), HeaderValues.number(copy.headers(), KafkaHeaders.ORIGINAL_TIMESTAMP))) {
 			missing.remove(place);
 			found.merge(new Route(delivery.partition(), new TopicPartition(copy.topic(), copy.partition())),
 					copy.offset(), Math::min);

@@ -34,8 +34,6 @@ public final class Checkpoints {
 
 	private final Ledgers ledgers;
 
-	private final UnaryOperator<String> topicIds;
-
 	private int metadataLimit;
 
 	private long nextLook = Long.MAX_VALUE;
@@ -43,13 +41,16 @@ public final class Checkpoints {
 	/**
 	 * Create an instance.
 	 * @param settlement the consumer's records
-	 * @param topicIds gives a topic's id, or nothing if it has none
+	 * @param topicIds gives a topic's id, or nothing if it has none. It is stored with
+	 * each position, and operators' directives are compared with it.
 	 * @param metadataLimit the characters that a commit has for its position
 	 */
 	public Checkpoints(Settlement settlement, UnaryOperator<String> topicIds, int metadataLimit) {
 		this.lock = settlement;
 		this.ledgers = settlement.ledgers;
-		this.topicIds = topicIds;
+		synchronized (this.lock) {
+			this.ledgers.topicIds = topicIds;
+		}
 		setMetadataLimit(metadataLimit);
 	}
 
@@ -276,7 +277,7 @@ public final class Checkpoints {
 	}
 
 	private CommitMetadata metadata(Ledger ledger) {
-		return new CommitMetadata(this.topicIds.apply(ledger.partition.topic()), this.metadataLimit);
+		return new CommitMetadata(this.ledgers.topicIds.apply(ledger.partition.topic()), this.metadataLimit);
 	}
 
 	private List<Ledger> all() {

@@ -53,10 +53,19 @@ public final class Directive {
 	/**
 	 * Some records of one partition.
 	 *
+	 * @param topicId the id of their topic, or nothing if the cluster has none
 	 * @param offsets their offsets, at least one and in their order
 	 * @param stages the {@link Directive#stage} at which each was seen to wait
 	 */
-	public record Targets(long[] offsets, int[] stages) {
+	public record Targets(String topicId, long[] offsets, int[] stages) {
+
+		/**
+		 * Return whether the offsets are those of the topic with an id. In one that was
+		 * created again or mirrored, they would name other records.
+		 */
+		public boolean areIn(String topicId) {
+			return this.topicId.isEmpty() || this.topicId.equals(topicId);
+		}
 
 		/** Return a record's index, or a negative number if it is not among them. */
 		public int indexOf(long offset) {

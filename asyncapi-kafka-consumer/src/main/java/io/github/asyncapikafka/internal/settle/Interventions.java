@@ -23,6 +23,9 @@ final class Interventions {
 	/** The directives that the ledger's records have been compared with. */
 	private volatile List<Directive> seen = List.of();
 
+	/** The id of the ledger's topic, or nothing while none is known. */
+	private String topicId = "";
+
 	Interventions(Ledger ledger) {
 		this.ledger = ledger;
 	}
@@ -36,7 +39,8 @@ final class Interventions {
 	/** Take on new directives, and go on with the others. */
 	void advance(long now) {
 		List<Directive> standing = this.ledger.outage.controls.directives();
-		if (standing != this.seen) {
+		boolean identified = !standing.isEmpty() && learnTopicId();
+		if (standing != this.seen || identified) {
 			this.work.keySet().retainAll(standing);
 			standing.forEach((directive) -> begin(directive, now));
 			this.seen = standing;
@@ -47,9 +51,24 @@ final class Interventions {
 		this.ledger.surrender.advance(now);
 	}
 
+	/** Return whether the topic's id has only now become known. */
+	private boolean learnTopicId() {
+		if (!this.topicId.isEmpty()) {
+			return false;
+		}
+		this.topicId = this.ledger.all.topicIds.apply(this.ledger.partition.topic());
+		return !this.topicId.isEmpty();
+	}
+
+	/**
+	 * Take on a directive, unless it names another topic's offsets. A partition that
+	 * keeps its offset order takes none, though an instance with a newer document may
+	 * write one.
+	 */
 	private void begin(Directive directive, long now) {
 		Directive.Targets targets = directive.in(this.ledger.partition);
-		if (targets != null && !this.work.containsKey(directive)) {
+		if (targets != null && targets.areIn(this.topicId) && !this.ledger.attempt.sharesGroups()
+				&& !this.work.containsKey(directive)) {
 			Work work = new Work(directive, targets);
 			this.work.put(directive, work);
 			this.ledger.registrar.wakeAt = 0;

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 import io.github.asyncapikafka.internal.position.PositionJournal;
 import io.github.asyncapikafka.internal.timing.Ticker;
@@ -46,6 +47,9 @@ final class Ledgers {
 
 	/** The most bytes of a position that is not in the journal. */
 	int positionRoom = Integer.MAX_VALUE;
+
+	/** Gives a topic's id, or nothing if it has none or that is not known. */
+	UnaryOperator<String> topicIds = (topic) -> "";
 
 	private long serial;
 

@@ -136,6 +136,24 @@ public final class Retention {
 	}
 
 	/**
+	 * Return whether a copy that names a record's offset agrees with what is known of the
+	 * record. A retry topic may still have copies from before the main topic was created
+	 * again or mirrored.
+	 * @param delivery the record
+	 * @param key the copy's key
+	 * @param timestamp the timestamp that the copy gives for its original, if any
+	 * @return whether it may be that record's
+	 */
+	public boolean matches(Delivery delivery, @Nullable ByteBuffer key, @Nullable Long timestamp) {
+		synchronized (this.lock) {
+			ConsumerRecord<ByteBuffer, ByteBuffer> wire = delivery.wire;
+			// In offset order all keys have the hash 1
+			return (delivery.keyHash() <= 1 || delivery.keyHash() == Delivery.hash(key))
+					&& (wire == null || timestamp == null || timestamp == wire.timestamp());
+		}
+	}
+
+	/**
 	 * Send a record to the DLQ that was removed or given up, if anything is left of it.
 	 * @param delivery the record
 	 * @param copy the copy that showed its last failure, or {@code null} if that is gone

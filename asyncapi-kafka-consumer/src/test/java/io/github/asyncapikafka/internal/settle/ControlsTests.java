@@ -1,5 +1,6 @@
 package io.github.asyncapikafka.internal.settle;
 
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -66,11 +67,59 @@ class ControlsTests {
 	@Test
 	void recordThatIsGivenUpDoesNotBeginBeforeItsConsumerHasNoticed() {
 		Delivery delivery = this.consumer.fetch(1).get(0);
-		this.controls.set(null, List.of(), List.of(new Directive("alice",
-				Map.of(SimulatedConsumer.PARTITION, new Directive.Targets(new long[] { 0 }, new int[] { 0 })))));
+		this.controls.set(null, List.of(), List.of(giveUp("")));
 		assertThat(this.consumer.settlement.offer(this.consumer.ticker.now)).isEmpty();
 		this.consumer.settlement.advance(this.consumer.ticker.now);
 		assertThat(this.consumer.settlement.takeFailed()).isSameAs(delivery);
+	}
+
+	@Test
+	void requestTakesNothingFromATopicThatWasCreatedAgain() {
+		setTopicId("old");
+		this.controls.set(null, List.of(), List.of(giveUp("old")));
+		assertThat(this.consumer.start()).isNull();
+		setTopicId("new");
+		this.consumer.settlement.assignment().recreated(SimulatedConsumer.PARTITION);
+		Delivery other = this.consumer.fetch(1).get(0);
+		assertThat(this.consumer.start()).isSameAs(other);
+		assertThat(this.consumer.settlement.takeFailed()).isNull();
+	}
+
+	@Test
+	void requestFromAnotherClusterEndsNoWait() {
+		setTopicId("mirror");
+		this.consumer.fetch(1);
+		Delivery held = fail(Verdict.unavailableFor(Duration.ofSeconds(30)));
+		Directive foreign = new Directive(null, Map.of(SimulatedConsumer.PARTITION,
+				new Directive.Targets("original", new long[] { 0 }, new int[] { Integer.MAX_VALUE })));
+		this.controls.set(null, List.of(), List.of(foreign));
+		assertThat(this.consumer.start()).isNull();
+		assertThat(held.state()).isEqualTo(State.HELD);
+		assertThat(foreign.taken).hasValue(0);
+	}
+
+	@Test
+	void requestWaitsUntilTheOwnerKnowsTheIdOfItsTopic() {
+		Delivery delivery = this.consumer.fetch(1).get(0);
+		this.controls.set("Paused", List.of(), List.of(giveUp("same")));
+		this.consumer.settlement.advance(this.consumer.ticker.now);
+		assertThat(this.consumer.settlement.takeFailed()).isNull();
+		setTopicId("same");
+		this.consumer.settlement.advance(this.consumer.ticker.now);
+		assertThat(this.consumer.settlement.takeFailed()).isSameAs(delivery);
+	}
+
+	@Test
+	void copyOfAnotherRecordWithTheSameOffsetDoesNotStandInForOne() {
+		Delivery delivery = this.consumer.fetch("a").get(0);
+		Retention retention = this.consumer.settlement.retention();
+		long timestamp = delivery.wire().timestamp();
+		ByteBuffer key = ByteBuffer.wrap(new byte[] { 'a' });
+		assertThat(retention.matches(delivery, key, timestamp)).isTrue();
+		assertThat(retention.matches(delivery, key, timestamp - 1)).isFalse();
+		delivery.ledger.reloads.evict(delivery);
+		assertThat(retention.matches(delivery, key, timestamp)).isTrue();
+		assertThat(retention.matches(delivery, ByteBuffer.wrap(new byte[] { 'b' }), timestamp)).isFalse();
 	}
 
 	@Test
@@ -82,9 +131,18 @@ class ControlsTests {
 		assertThat(limit.available(1000)).isEqualTo(Integer.MAX_VALUE);
 	}
 
+	private void setTopicId(String id) {
+		this.consumer.settlement.ledgers.topicIds = (topic) -> id;
+	}
+
+	private static Directive giveUp(String topicId) {
+		return new Directive("alice",
+				Map.of(SimulatedConsumer.PARTITION, new Directive.Targets(topicId, new long[] { 0 }, new int[] { 0 })));
+	}
+
 	private static Directive retryNow() {
 		return new Directive(null, Map.of(SimulatedConsumer.PARTITION,
-				new Directive.Targets(new long[] { 0 }, new int[] { Directive.stage(1, 1) })));
+				new Directive.Targets("", new long[] { 0 }, new int[] { Directive.stage(1, 1) })));
 	}
 
 	private Delivery fail(Verdict verdict) {

@@ -10,7 +10,8 @@ import io.github.asyncapikafka.internal.settle.SimulatedTopic.Order;
 
 /**
  * Plays an operator and the journal: it pauses the simulated operation, and picks waiting
- * records to run now or to give up. Its requests outlast crashes.
+ * records to run now or to give up. Its requests outlast crashes, and their topic. In
+ * offset order they must take nothing.
  */
 final class SimulatedOperator {
 
@@ -59,23 +60,17 @@ final class SimulatedOperator {
 		if (!chosen.isEmpty()) {
 			Directive directive = new Directive(givesUp ? "alice" : null,
 					Map.of(ledger.partition,
-							new Directive.Targets(chosen.stream().mapToLong(Delivery::offset).toArray(),
+							new Directive.Targets(this.topic.id(),
+									chosen.stream().mapToLong(Delivery::offset).toArray(),
 									chosen.stream().mapToInt((each) -> Integer.MAX_VALUE).toArray())));
 			this.directives.add(directive);
-			for (Delivery each : chosen) {
+			for (Delivery each : ledger.attempt.sharesGroups() ? List.<Delivery>of() : chosen) {
 				Order order = this.topic.order(each);
 				order.givenUp |= givesUp;
 				order.hurried |= !givesUp;
 				this.named.compute(each, (same, earlier) -> givesUp ? directive : earlier);
 			}
 		}
-	}
-
-	/** Forget the requests, whose offsets mean nothing in a topic that is new. */
-	void forget() {
-		this.directives.clear();
-		this.named.clear();
-		publish();
 	}
 
 	void resume() {

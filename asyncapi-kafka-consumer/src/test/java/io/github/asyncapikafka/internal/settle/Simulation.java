@@ -204,7 +204,6 @@ public final class Simulation {
 				if (this.random.nextInt(3) == 0) {
 					this.commits.lostPartition = true;
 					this.topic.moved = true;
-					this.operator.forget();
 					this.topic.recreate();
 					this.reader.positions.clear();
 					this.topic.partitions.forEach((each) -> owner(each).recreated(each));

@@ -20,6 +20,7 @@ import io.github.asyncapikafka.deadletter.SteeringAction;
 import io.github.asyncapikafka.deadletter.SteeringRequest;
 import io.github.asyncapikafka.deadletter.WaitingPage;
 import io.github.asyncapikafka.deadletter.WaitingRecord;
+import io.github.asyncapikafka.internal.binding.ListenerBindings;
 import io.github.asyncapikafka.retry.FailureClassifier;
 import io.github.asyncapikafka.retry.FailureHeaders;
 import io.github.asyncapikafka.retry.GivenUpException;
@@ -147,6 +148,48 @@ class WaitingRecordsTests {
 		this.app.awaitCommitted("billing", 7);
 		assertThat(this.app.calls.of("done")).containsExactly("b2", "bad a0", "a1", "a3");
 		assertThat(awaitWaiting(0)).isEmpty();
+	}
+
+	@Test
+	void countAndCopiesOfADeletedTopicDoNotStandForTheNewOnesRecords() {
+		ConfigurableApplicationContext first = ListenerMode.KEY_ORDER.start(this.app, this.script);
+		this.app.send("orders", "bad old 0", "bad old 1");
+		awaitWaiting(2);
+		String token = steering().dryRun("bill", SteeringRequest.giveUp(Selection.ALL)).snapshot();
+		first.close();
+		this.app.broker.deleteTopic(this.app.name("orders"));
+		this.app.broker.createTopic(this.app.name("orders"), 1);
+		ListenerMode.KEY_ORDER.start(this.app, this.script);
+		Stream.of("bad new 0", "new 1").forEach((value) -> this.app.sendTo("orders", 0, "new", value));
+		Scenario.eventually().until(() -> list(Selection.ALL.key("new")).size() == 2);
+		assertThatThrownBy(() -> perform(SteeringRequest.giveUp(Selection.ALL.snapshot(token))))
+			.hasMessageContaining("Repeat the dry run");
+		assertThat(perform(SteeringRequest.giveUp(Selection.ALL))).isEqualTo(2);
+		assertThat(this.app.awaitValues("bill.dlq", 2)).containsExactly("bad new 0", "new 1");
+	}
+
+	@Test
+	void listsAndPausesInSharedRetryGroups() {
+		this.app.receive("bill", "orders", "billing",
+				("x-error-topics: { addressTemplate: '%s', retryTopics: 2, x-retryDelays: [100ms, 1h], "
+						+ "x-retryGroups: '${groupId}-${suffix}', retry: { partitions: 1 }, dlq: { partitions: 1 } }")
+					.formatted(this.app.name("bill.${suffix}")));
+		ListenerMode.RECORDS.start(this.app, this.script);
+		this.app.send("orders", "bad 0", "good 1");
+		Scenario.eventually()
+			.untilAsserted(() -> assertThat(list(Selection.ALL))
+				.extracting(WaitingRecord::offset, WaitingRecord::state, WaitingRecord::attempt)
+				.containsExactly(tuple(0L, RETRY, 3)));
+		Scenario.eventually()
+			.until(() -> steering().perform("bill", SteeringRequest.pause()).unconfirmed(), List.of()::equals);
+		this.app.send("orders", "good 2");
+		Scenario.eventually()
+			.until(() -> this.app.bean(ListenerBindings.class)
+				.activity(this.app.bean(Topology.class).operations().get(0))
+				.count(State.WAITING) == 1);
+		assertThat(this.app.calls.of("done")).containsExactly("good 1");
+		perform(SteeringRequest.resume());
+		assertThat(this.app.calls.await("done", 2)).endsWith("good 2");
 	}
 
 	private String firstRetryTopic() {
