@@ -54,8 +54,12 @@ record Keyed(Brokers brokers, Keys backlog, String topic) {
 	static void batches(Brokers brokers) throws Exception {
 		for (Keys backlog : List.of(Keys.USUAL, new Keys(600_000, Brokers.PARTITIONS, 30))) {
 			Keyed keyed = of(brokers, backlog);
-			Table.compare("Batches in key order, " + backlog, WITH_PLAIN, 2 * Benchmark.ROUNDS - 1,
-					backlog == Keys.USUAL, (contender) -> keyed.measure(contender, Listeners.Style.BATCH, 1, 0, 0));
+			Table.Trial trial = (contender) -> keyed.measure(contender, Listeners.Style.BATCH, 1, 0, 0);
+			// A run lasts about a second, which is little time for the compiler
+			for (int i = 0; backlog == Keys.USUAL && i < 6 * WITH_PLAIN.size(); i++) {
+				trial.run(WITH_PLAIN.get(i % WITH_PLAIN.size()));
+			}
+			Table.compare("Batches in key order, " + backlog, WITH_PLAIN, 2 * Benchmark.ROUNDS - 1, true, trial);
 		}
 	}
 

@@ -178,7 +178,8 @@ class TransactionLimitsTests {
 		this.app.send("orders", "huge", "a");
 		assertThat(Scenario
 			.text(this.app.awaitRecords("bill.dlq", 1).get(0).headers().lastHeader("kafka_exception-message").value()))
-			.contains("max.message.bytes");
+			// A shared transaction does not linger, so the large output may go alone
+			.containsAnyOf("max.message.bytes", "larger than the max message size");
 		assertThat(this.app.awaitValues("out", 2)).containsExactly("a", "r");
 		assertThat(this.app.calls.of("billing")).containsExactly("huge", "a");
 	}
