@@ -120,7 +120,7 @@
 					<version>3.5.4</version>
 					<configuration>
 						<!-- The tests mostly wait for their brokers. -->
-						<forkCount>2</forkCount>
+						<forkCount>3</forkCount>
 						<argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
 						<redirectTestOutputToFile>true</redirectTestOutputToFile>
 						<failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
