@@ -67,8 +67,10 @@ abstract class ActingChecks extends PageChecks {
 		this.browser.click(".letters tbody tr:last-child input");
 		this.browser.click(labelled("Discard the ticked letters"));
 		this.browser.type(REASON, " ");
-		this.browser.click(CONFIRM);
-		assertThat(this.browser.hasFocus(REASON + ":invalid")).isTrue();
+		this.browser.onEachScreen((screen) -> {
+			this.browser.click(CONFIRM);
+			assertThat(this.browser.hasFocus(REASON + ":invalid")).isTrue();
+		});
 		List<String> positions = this.browser.texts("td.position").subList(0, 31);
 		this.browser.paste(REASON, "<i>Test</i> orders from the load test of last night");
 		this.browser.click(CONFIRM);
@@ -206,10 +208,7 @@ abstract class ActingChecks extends PageChecks {
 			this.browser.awaitCount(CONFIRM, 1);
 			proxy.hold("/billOrder");
 			this.browser.type(REASON, "A long story");
-			assertThat(this.browser.script("""
-					document.querySelector(arguments[0]).click();
-					return document.querySelector('dialog footer').innerText;""", CONFIRM).asString()).contains("Sent")
-				.doesNotContain("Cancel");
+			confirmAndFindNoCancel(Browser.Screen.SMALL_PHONE);
 			this.browser.awaitCount("dialog", 0);
 			this.browser.awaitIn(DOCK, "Discard on billOrder: sent.");
 			DeadLetterAction other = slowReplay();
@@ -225,13 +224,21 @@ abstract class ActingChecks extends PageChecks {
 
 			proxy.loseAnswers();
 			proxy.hold("/history?limit=20");
-			this.browser.click(CONFIRM);
+			confirmAndFindNoCancel(Browser.Screen.DESKTOP);
 			this.browser.awaitIn(DOCK, "no answer", "It may have begun all the same.");
 			this.browser.look("no-answer", DOCK + " .warn .words");
 			assertThat(this.browser.texts(DOCK + " .bad")).isEmpty();
 			proxy.release();
 			this.browser.awaitIn(DOCK, "Discard on billOrder by anonymous: done.");
 		}
+	}
+
+	private void confirmAndFindNoCancel(Browser.Screen screen) {
+		this.browser.screen(screen);
+		assertThat(this.browser.script("""
+				document.querySelector(arguments[0]).click();
+				return document.querySelector('dialog footer').innerText;""", CONFIRM).asString()).contains("Sent")
+			.doesNotContain("Cancel");
 	}
 
 	@Test

@@ -145,15 +145,21 @@ abstract class FindingChecks extends PageChecks {
 		this.shop.order("lines", "lamp", "TWO\nLINES", "visa");
 		this.shop.order("other", "lamp", "TWO", "visa");
 		awaitPending(this.application, 2);
-		openLetter("lines");
-		String json = this.browser.texts("#value pre").get(0);
-		String message = this.browser.texts("dd").get(1);
-		assertThat(List.of(json, message)).allMatch((text) -> text.contains("\n"));
-		Map.of("contains", json.substring(2, json.indexOf("\"amount")), "message", message).forEach((field, text) -> {
-			this.browser.open(this.billing);
-			search(field, text);
-			this.browser.awaitIn("#causes", "1 pending letter, 1 cause");
-			this.browser.awaitIn(KEYS, "lines");
+		this.browser.onEachScreen((screen) -> {
+			openLetter("lines");
+			String json = this.browser.texts("#value pre").get(0);
+			String message = this.browser.texts("dd").get(1);
+			assertThat(List.of(json, message)).allMatch((text) -> text.contains("\n"));
+			Map.of("contains", json.substring(2, json.indexOf("\"amount")), "message", message)
+				.forEach((field, text) -> {
+					this.browser.open(this.billing);
+					if (screen != Browser.Screen.DESKTOP) {
+						this.browser.click(".search .more");
+					}
+					search(field, text);
+					this.browser.awaitIn("#causes", "1 pending letter, 1 cause");
+					this.browser.awaitIn(KEYS, "lines");
+				});
 		});
 	}
 
