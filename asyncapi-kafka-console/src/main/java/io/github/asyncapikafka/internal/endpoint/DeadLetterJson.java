@@ -11,6 +11,7 @@ import io.github.asyncapikafka.deadletter.Progress;
 import io.github.asyncapikafka.deadletter.ScanProgress;
 import io.github.asyncapikafka.internal.index.Counts;
 import io.github.asyncapikafka.retry.FailureHeaders;
+import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -135,8 +136,7 @@ public final class DeadLetterJson {
 			.putBytes("value", letter.value())
 			.put("decoded", letter.decoded())
 			.put("decodingProblem", letter.decodingProblem())
-			.putEach("headers", letter.headers(),
-					(header) -> new JsonObject().put("name", header.key()).putBytes("value", header.value()))
+			.putEach("headers", letter.headers(), DeadLetterJson::header)
 			.put("failure",
 					new JsonObject().put("originalTopic", failure.topic())
 						.put("originalPartition", failure.partition())
@@ -147,6 +147,10 @@ public final class DeadLetterJson {
 						.put("listenerException", letter.listenerException())
 						.put("message", failure.message())
 						.put("stackTrace", failure.stackTrace()));
+	}
+
+	static JsonObject header(Header header) {
+		return new JsonObject().put("name", header.key()).putBytes("value", header.value());
 	}
 
 	private static @Nullable JsonObject lastAction(DeadLetter.@Nullable LastAction action) {

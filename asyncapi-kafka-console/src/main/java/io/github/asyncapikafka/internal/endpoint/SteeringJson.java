@@ -88,8 +88,7 @@ public final class SteeringJson {
 			.putBytes("value", record.value())
 			.put("decoded", record.decoded())
 			.put("decodingProblem", record.decodingProblem())
-			.putEach("headers", record.headers(),
-					(header) -> new JsonObject().put("name", header.key()).putBytes("value", header.value()))
+			.putEach("headers", record.headers(), DeadLetterJson::header)
 			.put("failure",
 					(failure == null) ? null
 							: new JsonObject().put("exception", failure.exception())

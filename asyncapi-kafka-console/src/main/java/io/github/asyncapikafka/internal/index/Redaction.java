@@ -80,7 +80,7 @@ public final class Redaction {
 			.filter((header) -> !FailureHeaders.isFailureHeader(header.key()))
 			.<Header>map((header) -> new RecordHeader(header.key(), bytes(header.key(), header.value())))
 			.toList();
-		FailureHeaders failure = failure(FailureHeaders.read(record.headers()));
+		FailureHeaders failure = failure(FailureHeaders.read(stored));
 		Long recordTime = HeaderValues.number(stored, KafkaHeaders.ORIGINAL_TIMESTAMP);
 		return new DeadLetter(record.partition(), record.offset(), Instant.ofEpochMilli(record.timestamp()), key, value,
 				headers, failure, FailureHeaders.readListenerException(record.headers()), state, past(record, actions),

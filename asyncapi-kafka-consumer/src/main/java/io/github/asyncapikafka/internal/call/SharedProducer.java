@@ -73,8 +73,8 @@ final class SharedProducer {
 		Map<String, Object> settings = new HashMap<>(this.factory.getConfigurationProperties());
 		// Only a new producer gets past some waits, such as for the offsets of a topic
 		// that was created again
-		settings.merge(ProducerConfig.MAX_BLOCK_MS_CONFIG, TransactionalSender.TRANSACTION_TIMEOUT_MILLIS,
-				(own, most) -> Math.min(Long.parseLong(own.toString().trim()), (Integer) most));
+		settings.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, Math.min(number(settings, ProducerConfig.MAX_BLOCK_MS_CONFIG),
+				TransactionalSender.TRANSACTION_TIMEOUT_MILLIS));
 		settings.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, this.id);
 		settings.put(ProducerConfig.CLIENT_ID_CONFIG,
 				settings.getOrDefault(ProducerConfig.CLIENT_ID_CONFIG, "producer") + "-" + this.id);

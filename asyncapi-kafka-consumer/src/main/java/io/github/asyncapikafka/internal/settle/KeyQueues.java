@@ -151,7 +151,6 @@ class KeyQueues implements RecordOrder {
 
 	@Override
 	public State restore(Delivery delivery, boolean blocked, long now) {
-		joinBatch();
 		join(delivery);
 		delivery.joined = now;
 		KeyQueue queue = delivery.queue;
@@ -167,7 +166,7 @@ class KeyQueues implements RecordOrder {
 	 */
 	final void joinBatch() {
 		while (!this.unjoined.isEmpty()) {
-			join(this.unjoined.removeFirst());
+			append(this.unjoined.removeFirst());
 		}
 	}
 
@@ -175,6 +174,11 @@ class KeyQueues implements RecordOrder {
 	 * Give a record the last place of its key, unless it has a place or no key.
 	 */
 	final void join(Delivery delivery) {
+		joinBatch();
+		append(delivery);
+	}
+
+	private void append(Delivery delivery) {
 		if (delivery.queue == null && delivery.keyHash() != 0) {
 			KeyQueue queue = this.queues.computeIfAbsent(delivery.keyHash(), (hash) -> new KeyQueue());
 			queue.members.add(delivery);

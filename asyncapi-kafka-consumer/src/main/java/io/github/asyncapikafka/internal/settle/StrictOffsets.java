@@ -44,7 +44,6 @@ final class StrictOffsets extends KeyOrder {
 		}
 		if (!this.main && (delivery.state == State.DELAYED || delivery.state == State.WAITING)) {
 			// Retries fall due in any order, so each takes its place as it is read
-			joinBatch();
 			join(delivery);
 		}
 		if (delivery.state == State.HELD) {
