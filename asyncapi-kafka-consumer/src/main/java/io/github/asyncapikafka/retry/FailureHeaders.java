@@ -47,6 +47,13 @@ public record FailureHeaders(@Nullable String topic, @Nullable Integer partition
 	public static final String TRACE = "asyncapi_ordered";
 
 	/**
+	 * The id of the main topic in which the record of such a copy waits. It is empty on a
+	 * cluster without topic ids.
+	 * @since 0.3.0
+	 */
+	public static final String TOPIC_ID = "asyncapi_topic_id";
+
+	/**
 	 * The milliseconds until a copy is due, where they are not its retry topic's.
 	 * @since 0.3.0
 	 */
@@ -70,8 +77,8 @@ public record FailureHeaders(@Nullable String topic, @Nullable Integer partition
 			KafkaHeaders.ORIGINAL_OFFSET, KafkaHeaders.ORIGINAL_TIMESTAMP, KafkaHeaders.ORIGINAL_TIMESTAMP_TYPE,
 			KafkaHeaders.ORIGINAL_CONSUMER_GROUP, RetryTopicHeaders.DEFAULT_HEADER_ORIGINAL_TIMESTAMP);
 
-	private static final Set<String> ATTEMPT = Set.of(LISTENER_EXCEPTION, TRACE, DELAY, FIRST_FAILURE, WAITED_OUT,
-			KafkaHeaders.EXCEPTION_FQCN, KafkaHeaders.EXCEPTION_CAUSE_FQCN, KafkaHeaders.EXCEPTION_MESSAGE,
+	private static final Set<String> ATTEMPT = Set.of(LISTENER_EXCEPTION, TRACE, TOPIC_ID, DELAY, FIRST_FAILURE,
+			WAITED_OUT, KafkaHeaders.EXCEPTION_FQCN, KafkaHeaders.EXCEPTION_CAUSE_FQCN, KafkaHeaders.EXCEPTION_MESSAGE,
 			KafkaHeaders.EXCEPTION_STACKTRACE, RetryTopicHeaders.DEFAULT_HEADER_ATTEMPTS,
 			RetryTopicHeaders.DEFAULT_HEADER_BACKOFF_TIMESTAMP);
 

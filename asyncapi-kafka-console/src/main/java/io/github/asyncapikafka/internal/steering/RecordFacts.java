@@ -61,15 +61,14 @@ record RecordFacts(RecordPlace place, RecordPlace origin, long time, int keyHash
 		RecordPlace place = RecordPlace.of(record);
 		Long partition = first(headers, KafkaHeaders.ORIGINAL_PARTITION);
 		Long offset = first(headers, KafkaHeaders.ORIGINAL_OFFSET);
-		// Only the last retry topic holds several attempts
-		Integer spent = (retry == chain.retries().size() - 1) ? FailureHeaders.read(headers).attempts() : null;
+
 		return new RecordFacts(place,
 				(partition != null && offset != null) ? new RecordPlace(mainTopic, partition.intValue(), offset)
 						: place,
 				Objects.requireNonNullElse(first(headers, KafkaHeaders.ORIGINAL_TIMESTAMP), record.timestamp()),
 				RecordSearch.keyHash(record.key()), size(record), true,
 				headers.lastHeader(FailureHeaders.TRACE) != null, record.timestamp(),
-				Math.max(retry + 2, (spent != null) ? Math.min(spent + 1, chain.maxAttempts()) : 0),
+				OperationAttempt.number(record, chain, retry),
 				OperationAttempt.dueTime(record, chain.retries().get(retry).delay().toMillis()),
 				shared(HeaderValues.text(headers, KafkaHeaders.EXCEPTION_CAUSE_FQCN)),
 				shared(FailureHeaders.readListenerException(headers)));

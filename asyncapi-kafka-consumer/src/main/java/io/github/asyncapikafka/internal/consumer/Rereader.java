@@ -227,8 +227,10 @@ final class Rereader {
 				Objects.requireNonNullElse(origin.partition(), -1), Objects.requireNonNullElse(origin.offset(), -1L));
 		Delivery delivery = missing.get(place);
 		if (delivery != null && delivery.attempt().isTrace(copy)
-				&& OperationAttempt.of(delivery).groupId().equals(origin.groupId()) && this.retention.matches(delivery,
-						copy.key(), HeaderValues.number(copy.headers(), KafkaHeaders.ORIGINAL_TIMESTAMP))) {
+				&& OperationAttempt.of(delivery).groupId().equals(origin.groupId())
+				&& this.retention.matches(delivery, copy.key(),
+						HeaderValues.number(copy.headers(), KafkaHeaders.ORIGINAL_TIMESTAMP),
+						HeaderValues.text(copy.headers(), FailureHeaders.TOPIC_ID))) {
 			missing.remove(place);
 			found.merge(new Route(delivery.partition(), new TopicPartition(copy.topic(), copy.partition())),
 					copy.offset(), Math::min);

@@ -67,8 +67,7 @@ final class Copies {
 		}
 		headers.add(HeaderValues.of(KafkaHeaders.EXCEPTION_MESSAGE, failure.message()));
 		headers.add(HeaderValues.of(KafkaHeaders.EXCEPTION_STACKTRACE, failure.shortTrace()));
-		headers.add(HeaderValues.of(RetryTopicHeaders.DEFAULT_HEADER_ATTEMPTS,
-				attempt.number() + (delivery.isGivenUp() ? 0 : 1)));
+		headers.add(HeaderValues.of(RetryTopicHeaders.DEFAULT_HEADER_ATTEMPTS, delivery.nextAttempt()));
 		// It is rounded up, so that a retry is never early
 		headers.add(HeaderValues.ofTime(RetryTopicHeaders.DEFAULT_HEADER_BACKOFF_TIMESTAMP,
 				delivery.failedAt() + Ticker.SYSTEM.wallOffset() + 1 + Math.max(0, delivery.delay())));
@@ -83,6 +82,7 @@ final class Copies {
 		}
 		if (delivery.state() == State.PARKING) {
 			headers.add(HeaderValues.of(FailureHeaders.TRACE, "key"));
+			headers.add(HeaderValues.of(FailureHeaders.TOPIC_ID, delivery.topicId()));
 		}
 		return new ProducerRecord<>(topic, null, WireRecords.copy(record.key()), WireRecords.copy(record.value()),
 				headers);
@@ -93,7 +93,8 @@ final class Copies {
 	 */
 	static ProducerRecord<byte[], byte[]> ofTrace(ConsumerRecord<ByteBuffer, ByteBuffer> trace, String dlq) {
 		return new ProducerRecord<>(dlq, null, WireRecords.copy(trace.key()), WireRecords.copy(trace.value()),
-				new RecordHeaders(trace.headers().toArray()).remove(FailureHeaders.TRACE));
+				new RecordHeaders(trace.headers().toArray()).remove(FailureHeaders.TRACE)
+					.remove(FailureHeaders.TOPIC_ID));
 	}
 
 	/**

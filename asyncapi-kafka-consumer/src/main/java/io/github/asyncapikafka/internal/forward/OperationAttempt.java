@@ -55,15 +55,27 @@ public record OperationAttempt(Operation operation, String groupId, int number, 
 				this.chain, this.policy, this.outage, this.rateLimit);
 	}
 
-	/**
-	 * Only in the last retry topic does a record's header count, since anybody may have
-	 * copied one onto a main record.
-	 */
 	@Override
 	public Attempt of(ConsumerRecord<?, ?> record) {
-		boolean reused = this.number > this.chain.retries().size() && this.number < this.chain.maxAttempts();
-		Long number = reused ? HeaderValues.number(record.headers(), RetryTopicHeaders.DEFAULT_HEADER_ATTEMPTS) : null;
-		return (number != null && number > this.number) ? forAttempt((int) Math.min(number, Integer.MAX_VALUE)) : this;
+		int number = (this.number == 1) ? 1 : number(record, this.chain, this.number - 2);
+		return (number != this.number) ? forAttempt(number) : this;
+	}
+
+	/**
+	 * Return which attempt a record of a retry topic is. Its header counts in two cases:
+	 * the last topic may hold further attempts, and the first may hold first attempts
+	 * that wait for a dependency.
+	 * @param record the record
+	 * @param chain its operation's chain
+	 * @param retry which of the chain's retry topics it is in, from 0
+	 * @return the attempt's number
+	 */
+	public static int number(ConsumerRecord<?, ?> record, Chain chain, int retry) {
+		int usual = retry + 2;
+		int lowest = (retry == 0) ? 1 : usual;
+		int highest = (retry == chain.retries().size() - 1) ? chain.maxAttempts() : usual;
+		Long stated = HeaderValues.number(record.headers(), RetryTopicHeaders.DEFAULT_HEADER_ATTEMPTS);
+		return (stated != null && stated >= lowest) ? (int) Math.min(stated, highest) : usual;
 	}
 
 	@Override

@@ -64,8 +64,8 @@ public interface Attempt {
 	long dueTime(ConsumerRecord<?, ?> record);
 
 	/**
-	 * Return the attempt that a record of this topic is. The last retry topic may hold
-	 * several.
+	 * Return the attempt that a record of this topic is, which need not be the topic's
+	 * usual one.
 	 * @param record the record
 	 * @return the attempt
 	 */

@@ -140,8 +140,7 @@ public final class Delivery {
 	 */
 	Delivery(Ledger ledger, Position.Entry entry) {
 		this(ledger, entry.offset(), Optional.empty(), entry.bytes());
-		this.keyHash = (ledger.order instanceof StrictOffsets strict) ? strict.keyHash(null)
-				: (entry.keyHash() != 0) ? entry.keyHash() : -1;
+		this.keyHash = ledger.order.keyHash(entry);
 	}
 
 	private Delivery(Ledger ledger, long offset, Optional<Integer> epoch, int bytes) {
@@ -255,6 +254,24 @@ public final class Delivery {
 		return this.givenUp != null;
 	}
 
+	/**
+	 * Return the attempt that a failed record's copy stands for. It is the same one if
+	 * the record was given up, or moves only to wait for a dependency.
+	 * @return the attempt's number
+	 */
+	public int nextAttempt() {
+		boolean movesToWait = !this.ledger.order.waitsInPlace() && failedCall().isUnavailable() && !hasWaitedOut();
+		return this.attempt.number() + ((isGivenUp() || movesToWait) ? 0 : 1);
+	}
+
+	/**
+	 * Return the id of its topic.
+	 * @return the id, or nothing if there is none
+	 */
+	public String topicId() {
+		return this.ledger.all.topicIds.apply(partition().topic());
+	}
+
 	public long failedAt() {
 		return this.failedAt;
 	}
@@ -336,7 +353,7 @@ public final class Delivery {
 	 */
 	void restore(Position.Entry entry, long now) {
 		long wallOffset = this.ledger.wallOffset();
-		this.attempt = (entry.attempt() > 1) ? this.attempt.forAttempt(entry.attempt()) : this.attempt;
+		this.attempt = entry.isRun() ? this.attempt : this.attempt.forAttempt(entry.attempt());
 		if (hasTrace()) {
 			// The document's delay may have been shortened since
 			this.delay = entry.ownDelay() ? Long.MAX_VALUE : this.attempt.delay();

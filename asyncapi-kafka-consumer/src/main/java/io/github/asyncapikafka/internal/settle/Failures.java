@@ -120,12 +120,16 @@ final class Failures {
 	private static void spendAttempt(Delivery delivery, FailedCall failure, long now) {
 		Ledger ledger = delivery.ledger;
 		long failedAt = now + ledger.wallOffset();
-		delivery.failedCall = failure;
-		delivery.failedAt = now;
 		delivery.firstFailure = (delivery.firstFailure > 0) ? delivery.firstFailure
 				: delivery.attempt.firstFailure(delivery.wire(), failedAt);
 		delivery.delay = delivery.attempt.nextDelay(failure.verdict(), failedAt - delivery.firstFailure);
-		State next = ledger.order.afterFailure(delivery);
+		leave(delivery, failure, now);
+	}
+
+	private static void leave(Delivery delivery, FailedCall failure, long now) {
+		delivery.failedCall = failure;
+		delivery.failedAt = now;
+		State next = delivery.ledger.order.afterFailure(delivery);
 		delivery.credit = (failure.namedDelay() > 0) ? 0 : delivery.credit;
 		delivery.since = now;
 		delivery.become(next);
@@ -144,9 +148,11 @@ final class Failures {
 			delivery.ledger.prober.waitlist.hold(delivery, failure, records, now);
 		}
 		else {
+			// It waits in the next topic, as the same attempt
 			noteTrouble(delivery, now);
+			delivery.delay = Hold.after(delivery, failure, 1, now).due() - now;
 			delivery.hold = null;
-			spendAttempt(delivery, failure, now);
+			leave(delivery, failure, now);
 		}
 	}
 

@@ -3,6 +3,7 @@ package io.github.asyncapikafka.internal.settle;
 import java.nio.ByteBuffer;
 import java.util.function.Predicate;
 
+import io.github.asyncapikafka.internal.position.Position;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -108,6 +109,14 @@ interface RecordOrder {
 	 */
 	default int keyHash(@Nullable ByteBuffer key) {
 		return Delivery.hash(key);
+	}
+
+	/**
+	 * Return that hash for a record of a stored position, or -1 if it is known only once
+	 * the record is read.
+	 */
+	default int keyHash(Position.Entry entry) {
+		return (entry.keyHash() != 0) ? entry.keyHash() : -1;
 	}
 
 	/**

@@ -14,6 +14,8 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.util.StringUtils;
+
 /**
  * What becomes of the waiting records of one consumer that their topic no longer has, and
  * the reading of those whose bytes were let go of. Any thread may call it.
@@ -142,13 +144,16 @@ public final class Retention {
 	 * @param delivery the record
 	 * @param key the copy's key
 	 * @param timestamp the timestamp that the copy gives for its original, if any
+	 * @param topicId the id that it gives for the main topic, if any
 	 * @return whether it may be that record's
 	 */
-	public boolean matches(Delivery delivery, @Nullable ByteBuffer key, @Nullable Long timestamp) {
+	public boolean matches(Delivery delivery, @Nullable ByteBuffer key, @Nullable Long timestamp,
+			@Nullable String topicId) {
 		synchronized (this.lock) {
 			ConsumerRecord<ByteBuffer, ByteBuffer> wire = delivery.wire;
-			// In offset order all keys have the hash 1
-			return (delivery.keyHash() <= 1 || delivery.keyHash() == Delivery.hash(key))
+			return (!StringUtils.hasLength(topicId) || delivery.topicId().isEmpty()
+					|| topicId.equals(delivery.topicId()))
+					&& (delivery.keyHash() == 0 || delivery.keyHash() == delivery.ledger.order.keyHash(key))
 					&& (wire == null || timestamp == null || timestamp == wire.timestamp());
 		}
 	}

@@ -2,6 +2,7 @@ package io.github.asyncapikafka.internal.settle;
 
 import java.nio.ByteBuffer;
 
+import io.github.asyncapikafka.internal.position.Position;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,11 @@ final class StrictOffsets extends KeyOrder {
 
 	@Override
 	public int keyHash(@Nullable ByteBuffer key) {
+		return 1;
+	}
+
+	@Override
+	public int keyHash(Position.Entry entry) {
 		return 1;
 	}
 

@@ -115,11 +115,11 @@ class ControlsTests {
 		Retention retention = this.consumer.settlement.retention();
 		long timestamp = delivery.wire().timestamp();
 		ByteBuffer key = ByteBuffer.wrap(new byte[] { 'a' });
-		assertThat(retention.matches(delivery, key, timestamp)).isTrue();
-		assertThat(retention.matches(delivery, key, timestamp - 1)).isFalse();
+		assertThat(retention.matches(delivery, key, timestamp, null)).isTrue();
+		assertThat(retention.matches(delivery, key, timestamp - 1, null)).isFalse();
 		delivery.ledger.reloads.evict(delivery);
-		assertThat(retention.matches(delivery, key, timestamp)).isTrue();
-		assertThat(retention.matches(delivery, ByteBuffer.wrap(new byte[] { 'b' }), timestamp)).isFalse();
+		assertThat(retention.matches(delivery, key, timestamp, null)).isTrue();
+		assertThat(retention.matches(delivery, ByteBuffer.wrap(new byte[] { 'b' }), timestamp, null)).isFalse();
 	}
 
 	@Test

@@ -73,7 +73,7 @@ class RollingUpdateTests {
 			awaitRetries("new", "old");
 			old.stop();
 			LISTENERS.forEach((listener) -> this.shop.sendTo(listener.topic(), 0, null, UNREACHABLE));
-			awaitOfEachListener((call) -> call.value().equals(UNREACHABLE) && call.attempt() == 2);
+			awaitOfEachListener((call) -> call.value().equals(UNREACHABLE));
 			int waitingSince = this.sent.get();
 			awaitOfEachListener((call) -> call.number() > waitingSince + FATES && call.number() % 2 == 0);
 			old.start();
@@ -156,7 +156,7 @@ class RollingUpdateTests {
 	/** Return every call that has spent an attempt or has succeeded. */
 	private List<String> attempts() throws IOException {
 		return calls().stream()
-			.filter((call) -> !call.value().equals(UNREACHABLE) || call.attempt() == 1 || call.version().equals("old"))
+			.filter((call) -> !call.value().equals(UNREACHABLE) || call.version().equals("old"))
 			.map(Call::id)
 			.toList();
 	}
@@ -164,8 +164,7 @@ class RollingUpdateTests {
 	private List<String> expectedAttempts() {
 		List<String> expected = new ArrayList<>();
 		for (Listener listener : LISTENERS) {
-			expected
-				.addAll(List.of(Call.id(listener.topic(), UNREACHABLE, 1), Call.id(listener.topic(), UNREACHABLE, 2)));
+			expected.add(Call.id(listener.topic(), UNREACHABLE, 1));
 			for (int number = 0; number < this.sent.get(); number++) {
 				for (int attempt = 1; attempt <= Math.min(number % FATES + 1, listener.attempts()); attempt++) {
 					expected.add(Call.id(listener.topic(), value(number), attempt));

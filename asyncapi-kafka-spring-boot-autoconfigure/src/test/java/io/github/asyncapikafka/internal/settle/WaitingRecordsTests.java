@@ -1,5 +1,7 @@
 package io.github.asyncapikafka.internal.settle;
 
+import java.io.UncheckedIOException;
+import java.net.ConnectException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -21,6 +23,7 @@ import io.github.asyncapikafka.deadletter.SteeringRequest;
 import io.github.asyncapikafka.deadletter.WaitingPage;
 import io.github.asyncapikafka.deadletter.WaitingRecord;
 import io.github.asyncapikafka.internal.binding.ListenerBindings;
+import io.github.asyncapikafka.internal.wire.HeaderValues;
 import io.github.asyncapikafka.retry.FailureClassifier;
 import io.github.asyncapikafka.retry.FailureHeaders;
 import io.github.asyncapikafka.retry.GivenUpException;
@@ -38,6 +41,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.kafka.support.KafkaHeaders;
 import org.springframework.util.Assert;
 
 import static io.github.asyncapikafka.deadletter.WaitingRecord.State.DEPENDENCY;
@@ -159,9 +163,13 @@ class WaitingRecordsTests {
 		first.close();
 		this.app.broker.deleteTopic(this.app.name("orders"));
 		this.app.broker.createTopic(this.app.name("orders"), 1);
+		ConfigurableApplicationContext second = ListenerMode.KEY_ORDER.start(this.app, this.script);
+		Stream.of("bad new 0", "new 1").forEach((value) -> this.app.sendTo("orders", 0, "bad old 0", value));
+		Scenario.eventually().until(() -> list(Selection.ALL.waitingFor(KEY)).size() == 1);
+		// The next owner knows only their offsets and their key, which the old copy has
+		// too
+		second.close();
 		ListenerMode.KEY_ORDER.start(this.app, this.script);
-		Stream.of("bad new 0", "new 1").forEach((value) -> this.app.sendTo("orders", 0, "new", value));
-		Scenario.eventually().until(() -> list(Selection.ALL.key("new")).size() == 2);
 		assertThatThrownBy(() -> perform(SteeringRequest.giveUp(Selection.ALL.snapshot(token))))
 			.hasMessageContaining("Repeat the dry run");
 		assertThat(perform(SteeringRequest.giveUp(Selection.ALL))).isEqualTo(2);
@@ -190,6 +198,33 @@ class WaitingRecordsTests {
 		assertThat(this.app.calls.of("done")).containsExactly("good 1");
 		perform(SteeringRequest.resume());
 		assertThat(this.app.calls.await("done", 2)).endsWith("good 2");
+	}
+
+	@ParameterizedTest
+	@EnumSource(names = { "RECORDS", "BATCHES", "PARALLEL", "TRANSACTIONS" })
+	void recordThatWaitsInASharedRetryGroupKeepsAllOfItsAttempts(ListenerMode mode) {
+		this.app.receive("bill", "orders", "billing",
+				("x-error-topics: { addressTemplate: '%s', retryTopics: 2, x-retryDelays: [100ms, 100ms], "
+						+ "x-retryGroups: '${groupId}-${suffix}', retry: { partitions: 1 }, dlq: { partitions: 1 } }")
+					.formatted(this.app.name("bill.${suffix}")));
+		Scripted.Script script = (record) -> {
+			if (!this.mended.contains("dependency")) {
+				throw new UncheckedIOException(new ConnectException("Refused"));
+			}
+			this.app.calls.note("attempts",
+					String.valueOf(HeaderValues.number(record.headers(), KafkaHeaders.DELIVERY_ATTEMPT)));
+			throw new IllegalStateException("Declined");
+		};
+		ConfigurableApplicationContext first = mode.start(this.app, script);
+		this.app.send("orders", "bad 0");
+		this.app.awaitCommitted("billing", 1);
+		Scenario.eventually().until(() -> list(Selection.ALL.waitingFor(DEPENDENCY)).size() == 1);
+		assertThat(awaitWaiting(1)).extracting(WaitingRecord::attempt).containsExactly(1);
+		first.close();
+		this.mended.add("dependency");
+		mode.start(this.app, script);
+		assertThat(letters(1).get(0).failure().attempts()).isEqualTo(3);
+		assertThat(this.app.calls.of("attempts")).containsExactly("1", "2", "3");
 	}
 
 	private String firstRetryTopic() {
