@@ -2,6 +2,7 @@ package io.github.asyncapikafka.internal.validation;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -57,6 +58,8 @@ final class SchemaBundle {
 
 	private final Map<List<Object>, Definition> definitions = new LinkedHashMap<>();
 
+	private final Map<List<Object>, Subtypes> subtypes = new HashMap<>();
+
 	private final Queue<Runnable> uncopied = new ArrayDeque<>();
 
 	private final Set<String> names = new HashSet<>();
@@ -105,10 +108,22 @@ final class SchemaBundle {
 	}
 
 	/**
+	 * Return what is equal for all references to one schema.
+	 */
+	static List<Object> identity(Node schema) {
+		return schema.parts().stream().flatMap((part) -> part.definitions().stream()).toList();
+	}
+
+	private JsonNode subschema(Node node, @Nullable Definition owner) {
+		return subschema(node, owner, false);
+	}
+
+	/**
 	 * Return the place for a schema's copy, which is filled in its turn.
 	 * @param owner the definition that checks the same value by it, if any
+	 * @param inherited whether it is for one of its own subtypes, and so has no oneOf
 	 */
-	private JsonNode subschema(Node node, @Nullable Definition owner) {
+	private JsonNode subschema(Node node, @Nullable Definition owner, boolean inherited) {
 		this.schemas++;
 		if (!node.isMapping()) {
 			JsonNode value = node.isPresent() ? data(node) : JSON.nullNode();
@@ -119,23 +134,22 @@ final class SchemaBundle {
 		}
 		ObjectNode copy = JSON.objectNode();
 		if (!node.has("$ref")) {
-			this.uncopied.add(() -> fill(copy, node, owner));
+			this.uncopied.add(() -> fill(copy, node, owner, inherited));
 			return copy;
 		}
-		Definition target = this.definitions
-			.computeIfAbsent(node.parts().stream().flatMap((part) -> part.definitions().stream()).toList(), (key) -> {
-				Definition definition = new Definition("d" + this.defs.size(), node, new ArrayList<>());
-				ObjectNode body = this.defs.putObject(definition.name());
-				this.uncopied.add(() -> fill(body, node, definition));
-				return definition;
-			});
+		Definition target = this.definitions.computeIfAbsent(List.of(identity(node), inherited), (key) -> {
+			Definition definition = new Definition("d" + this.defs.size(), node, new ArrayList<>());
+			ObjectNode body = this.defs.putObject(definition.name());
+			this.uncopied.add(() -> fill(body, node, definition, inherited));
+			return definition;
+		});
 		if (owner != null) {
 			owner.inPlace().add(target);
 		}
 		return copy.put("$ref", "#/$defs/" + target.name());
 	}
 
-	private void fill(ObjectNode copy, Node node, @Nullable Definition owner) {
+	private void fill(ObjectNode copy, Node node, @Nullable Definition owner, boolean inherited) {
 		if (node.has("schemaFormat") && node.has("schema")) {
 			// AsyncAPI 3 may wrap a schema together with its format
 			if (isJson(node.get("schemaFormat").text(), node.get("schema"))) {
@@ -146,6 +160,7 @@ final class SchemaBundle {
 			}
 			return;
 		}
+		Subtypes hierarchy = hierarchy(node);
 		for (String key : node.keys()) {
 			if (!KEYWORDS.contains(key)) {
 				ignore(node, key);
@@ -155,6 +170,12 @@ final class SchemaBundle {
 			this.usable &= !value.isBroken();
 			if (key.equals("required")) {
 				require(copy, node);
+			}
+			else if (key.equals("oneOf") && hierarchy != null) {
+				// The keys are sorted, so the schema's own allOf has been copied
+				if (!inherited) {
+					choose(copy, hierarchy, owner);
+				}
 			}
 			else if (value.isPresent() || key.equals("const")) {
 				copy.set(key, RULES.contains(key) ? data(value)
@@ -174,6 +195,22 @@ final class SchemaBundle {
 		this.names.addAll(copy.path("properties").propertyNames());
 	}
 
+	private @Nullable Subtypes hierarchy(Node schema) {
+		if (!schema.has("oneOf")) {
+			return null;
+		}
+		Subtypes found = this.subtypes.computeIfAbsent(identity(schema), (key) -> new Subtypes(schema));
+		return found.isHierarchy() ? found : null;
+	}
+
+	private void choose(ObjectNode copy, Subtypes hierarchy, @Nullable Definition owner) {
+		this.names.addAll(hierarchy.propertyNames());
+		// An allOf that is not a list is reported with the other faults
+		if ((copy.has("allOf") ? copy.get("allOf") : copy.putArray("allOf")) instanceof ArrayNode all) {
+			all.add(hierarchy.choice((subtype) -> subschema(subtype, owner), (property) -> subschema(property, null)));
+		}
+	}
+
 	private JsonNode subschemas(String keyword, Node node, @Nullable Definition owner) {
 		if (BY_NAME.contains(keyword) && node.isMapping()) {
 			ObjectNode byName = JSON.objectNode();
@@ -186,7 +223,10 @@ final class SchemaBundle {
 		}
 		if (node.isList()) {
 			ArrayNode list = JSON.arrayNode();
-			node.items().forEach((item) -> list.add(subschema(item, owner)));
+			for (Node item : node.items()) {
+				Subtypes hierarchy = hierarchy(item);
+				list.add(subschema(item, owner, hierarchy != null && hierarchy.inheritBy(node)));
+			}
 			return list;
 		}
 		return subschema(node, owner);
@@ -261,7 +301,7 @@ final class SchemaBundle {
 				}
 				else {
 					refuse(next.node(), "Refers back to itself for the same value, so a check would never end. "
-							+ "Move what a oneOf's alternatives share into a schema of its own.");
+							+ "Move what the alternatives share into a schema of its own.");
 				}
 			}
 		}

@@ -23,7 +23,6 @@ import com.networknt.schema.keyword.AbstractKeyword;
 import com.networknt.schema.keyword.KeywordValidator;
 import com.networknt.schema.keyword.RefValidator;
 import com.networknt.schema.path.NodePath;
-import com.networknt.schema.regex.JDKRegularExpressionFactory;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -40,8 +39,11 @@ final class SchemaValidators {
 				.keyword(new ReferenceKeyword())
 				.format(new QuietDateTime())
 				.build(),
-			(registry) -> registry.schemaRegistryConfig(
-					SchemaRegistryConfig.builder().formatAssertionsEnabled(true).preloadSchema(false).build()));
+			(registry) -> registry.schemaRegistryConfig(SchemaRegistryConfig.builder()
+				.regularExpressionFactory(PatternBudget::compile)
+				.formatAssertionsEnabled(true)
+				.preloadSchema(false)
+				.build()));
 
 	/** It comes from the validator's jar. */
 	private static final Schema META_SCHEMA = SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_2019_09)
@@ -71,7 +73,7 @@ final class SchemaValidators {
 	 */
 	static Optional<String> patternFault(String pattern) {
 		try {
-			JDKRegularExpressionFactory.getInstance().getRegularExpression(pattern);
+			PatternBudget.compile(pattern);
 			return Optional.empty();
 		}
 		catch (IllegalArgumentException ex) {

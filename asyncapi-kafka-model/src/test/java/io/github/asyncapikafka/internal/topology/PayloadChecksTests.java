@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.slf4j.LoggerFactory;
 
 import static io.github.asyncapikafka.internal.topology.TestTopologies.failing;
@@ -106,13 +107,101 @@ class PayloadChecksTests {
 		logger.setLevel(Level.TRACE);
 		try {
 			assertThat(violation(check, "\"2027-secret\"")).contains("format").doesNotContain("secret");
-			assertThat(violation(check, "\"" + "ab".repeat(500_000) + "\"")).contains("cannot be checked");
+			assertThat(violation(check, "\"" + "ab".repeat(5_000_000) + "\"")).contains("cannot be checked",
+					"the pattern ^(a|b)*$ repeats a group too often");
 			assertThat(lines.list).isEmpty();
 		}
 		finally {
 			logger.setLevel(null);
 			logger.detachAppender(lines);
 		}
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "items: { pattern: '%s' }", "items: { not: { pattern: '%s' } }" })
+	void patternsShareALimitOfStepsForEachValue(String schema) {
+		PayloadCheck check = check(payload("{ " + schema.formatted("^(.*a){12}$") + " }"));
+		String slow = "\"" + "a".repeat(16) + "!\"";
+		assertThat(String.valueOf(violation(check, "[" + slow + "]"))).doesNotContain("cannot be checked");
+		for (String value : List.of("[\"" + "a".repeat(100) + "!\"]", "[" + (slow + ",").repeat(1000) + "1]")) {
+			assertThat(violation(check, value)).startsWith("The value cannot be checked against the message 'order', "
+					+ "since the pattern ^(.*a){12}$ takes too many steps");
+		}
+	}
+
+	@Test
+	void aMessageWhosePatternGivesUpLeavesTheOthersToMatch() {
+		PayloadCheck check = check(messages("a: { payload: { patternProperties: { '^(.*a){12}$': true } } }, "
+				+ "b: { payload: { additionalProperties: { const: 1 } } }"));
+		String value = "{\"" + "a".repeat(100) + "!\":%d}";
+		assertThat(violation(check, value.formatted(1))).isNull();
+		assertThat(violation(check, value.formatted(2))).contains("too many steps").doesNotContain("aaa");
+	}
+
+	@ParameterizedTest
+	@CsvSource(delimiter = ';', textBlock = """
+			^[a-z]+$;                                           1000000
+			^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==)?$;     1000000
+			^(\\w|-)+$;                                          100000
+			""")
+	void aLongTextMatchesAnOrdinaryPattern(String pattern, int length) {
+		PayloadCheck check = check(payload("{ pattern: '" + pattern + "' }"));
+		assertThat(violation(check, "\"" + "a".repeat(length) + "\"")).isNull();
+		assertThat(violation(check, "\"" + "a".repeat(length) + "\\n\"")).contains("breaks pattern");
+	}
+
+	@ParameterizedTest
+	@CsvSource(delimiter = '|',
+			textBlock = """
+					shop.Payment | {"kind":"Card","number":"1234"}            |
+					shop.Payment | {"kind":"Card","number":"12345"}           | /number breaks maxLength: 4
+					shop.Payment | {"kind":"shop.Card"}                       | /number breaks required
+					shop.Payment | {"kind":"Transfer","number":5}             |
+					shop.Payment | {"kind":"Transfer","amount":-1}            | /amount breaks minimum: 0
+					shop.Payment | {"kind":"Instant","seconds":11}            | /seconds breaks maximum: 10
+					shop.Payment | {"kind":"Instant","iban":1}                | /iban breaks type: string
+					shop.Payment | {"kind":"Transfer","fee":{"kind":"Card"}}  | /fee/number breaks required
+					shop.Payment | {"kind":"by-card","number":"1234"}         |
+					shop.Payment | {"kind":"by-card","number":"12345"}        | /number breaks maxLength: 4
+					shop.Payment | {"number":"1234"}                          | /kind breaks required
+					shop.Card    | {"kind":"Card","number":"1234"}            |
+					shop.Card    | {"kind":"Card","number":"1","amount":-1}   | /amount breaks minimum: 0
+					shop.Instant | {"kind":"Instant","amount":-1}             | /amount breaks minimum: 0
+					Optional     | null                                       |
+					Optional     | {"kind":"Card"}                            | /number breaks required; the root breaks type: null
+					Mapped       | {"kind":"by-card"}                         | /number breaks required
+					Mapped       | {"kind":"by-wire","number":5}              |
+					Constant     | {"kind":"a","n":"not its own"}             |
+					Constant     | {"kind":"b","n":"1"}                       | /kind breaks const: a; /n breaks type: number
+					""")
+	void aValueMustMatchTheSubtypeThatItNames(String schema, String value, String violation) {
+		this.files.write("types.yml",
+				"""
+						shop.Payment:
+						  discriminator: kind
+						  type: object
+						  required: [kind]
+						  properties: { kind: { type: string }, amount: { minimum: 0 } }
+						  oneOf: [{ $ref: '#/shop.Card' }, { $ref: '#/shop.Transfer' }]
+						shop.Card:
+						  allOf: [{ $ref: '#/shop.Payment' }, { required: [number], properties: { number: { maxLength: 4 } } }]
+						shop.Transfer:
+						  allOf:
+						    - $ref: '#/shop.Payment'
+						    - properties: { iban: { type: string }, fee: { $ref: '#/shop.Payment', description: Paid too } }
+						  oneOf: [{ $ref: '#/shop.Transfer' }, { $ref: '#/shop.Instant' }]
+						shop.Instant:
+						  allOf: [{ $ref: '#/shop.Transfer' }, { properties: { seconds: { maximum: 10 } } }]
+						Optional: { nullable: true, allOf: [{ $ref: '#/shop.Payment' }] }
+						Mapped:
+						  discriminator: { propertyName: kind, mapping: { by-card: '#/shop.Card', by-wire: shop.Transfer } }
+						  oneOf: [{ $ref: '#/shop.Card' }, { $ref: '#/shop.Transfer' }]
+						Constant:
+						  discriminator: kind
+						  oneOf: [{ properties: { kind: { const: a } } }, { properties: { kind: { const: b }, n: { type: number } } }]
+						""");
+		assertThat(violation(check(payload("{ $ref: 'types.yml#/" + schema + "' }")), value))
+			.isEqualTo((violation != null) ? "The value does not match the message 'order' (" + violation + ")" : null);
 	}
 
 	@Test
@@ -192,6 +281,8 @@ class PayloadChecksTests {
 			{ properties: { a: string } }                 | properties.a: Must be a schema
 			{ minimum: low }                              | minimum: Not valid in a schema
 			{ multipleOf: 0 }                             | multipleOf: Not valid in a schema
+			{ discriminator: a, oneOf: [{ properties: { b: { type: strng } } }] } | b.type: Not valid in a schema
+			{ discriminator: a, oneOf: [{}, { $ref: none.yml }] } | Cannot follow
 			{ pattern: '(' }                              | is not a regular expression
 			{ items: { $ref: 'http://127.0.0.1:1/a' } }   | Cannot follow
 			{ items: { $ref: '#/components/none' } }      | Cannot follow
