@@ -132,6 +132,7 @@ final class Adopters {
 				.exponentialBackoff(1000, 2, 2000)
 				.sameIntervalTopicReuseStrategy(SameIntervalTopicReuseStrategy.MULTIPLE_TOPICS)
 				.excludeTopic("excluded")
+				.retryOn(IOException.class)
 				.create(template);
 		}
 
@@ -200,6 +201,7 @@ final class Adopters {
 				.customBackoff(() -> () -> ThreadLocalRandom.current().nextLong(100_000_000) * 2 + 1)
 				.useSingleTopicForSameIntervals()
 				.includeTopic("draws")
+				.notRetryOn(List.of(IOException.class, ArithmeticException.class))
 				.create(template);
 		}
 
@@ -268,6 +270,54 @@ final class Adopters {
 
 		@KafkaListener(topicPartitions = @TopicPartition(topic = "both", partitions = "1"), groupId = "g")
 		void twiceMore(String value) {
+		}
+
+	}
+
+	static class Splitting {
+
+		@RetryableTopic
+		@KafkaListener(groupId = "g", topicPartitions = { @TopicPartition(topic = "split", partitions = "0"),
+				@TopicPartition(topic = "side", partitions = "0") })
+		void low(String value) {
+		}
+
+		@KafkaListener(topicPartitions = @TopicPartition(topic = "split", partitions = "1"), groupId = "g")
+		void high(String value) {
+		}
+
+		@RetryableTopic
+		@KafkaListener(topicPartitions = @TopicPartition(topic = "whole", partitions = "0-1"), groupId = "g")
+		void whole(String value) {
+		}
+
+	}
+
+	static class Ledgers {
+
+		@Bean
+		NewTopic refundsJournal() {
+			return TopicBuilder.name("refunds-journal").build();
+		}
+
+		@KafkaListener(topics = { "payments-journal", "drops-dlq" }, groupId = "g")
+		void audit(String value) {
+		}
+
+		@RetryableTopic
+		@KafkaListener(topics = "payments", groupId = "g")
+		void pay(String value) {
+		}
+
+		@RetryableTopic(attempts = "1")
+		@KafkaListener(topics = "refunds", groupId = "a")
+		@KafkaListener(topics = "refunds", groupId = "b")
+		void refund(String value) {
+		}
+
+		@RetryableTopic(attempts = "1", dltStrategy = DltStrategy.NO_DLT)
+		@KafkaListener(topics = "drops", groupId = "g")
+		void drop(String value) {
 		}
 
 	}

@@ -121,6 +121,7 @@ class FirstDocumentTests {
 				"routes-io-dlt no longer gets the records that fail with java.io.IOException",
 				"asyncapi.kafka.operations.routed.non-retryable=java.lang.IllegalStateException,java.lang.Error",
 				"asyncapi.kafka.operations.routed.retry-concurrency=2", "These replace the bean 'drawn'",
+				"asyncapi.kafka.operations.random.non-retryable=java.io.IOException,java.lang.ArithmeticException",
 				"these are one draw", "The bean 'errorHandler' handles only",
 				"Oddities.twice and Adopters.Oddities.twiceMore")
 			.containsOnlyOnce("These are the names without jitter");
@@ -140,7 +141,32 @@ class FirstDocumentTests {
 				"spring.kafka.retry.topic.backoff.delay=2s", "spring.kafka.retry.topic.backoff.multiplier=2");
 		assertThat(load(document, "group=g").operations()).map(FirstDocumentTests::describe)
 			.containsExactly("on 123 g: 123-retry-0 2000 g-retry-0, 123-retry-1 4000 g-retry-1, 123-dlt, 3 attempts");
-		assertThat(document).contains("These replace the spring.kafka.retry.topic properties");
+		assertThat(document).contains("These replace the spring.kafka.retry.topic properties")
+			.doesNotContain("retryable=");
+	}
+
+	@Test
+	void aBeansExceptionsBecomeAProperty() {
+		assertThat(write(Adopters.Configured.class)).contains("operations.repeatedFirst.retryable=java.io.IOException");
+	}
+
+	@Test
+	void aListenerThatSplitsATopicKeepsSpringKafkasRetriesForAllOfItsTopics() {
+		String document = write(Adopters.Splitting.class);
+		assertThat(load(document).operations()).map(FirstDocumentTests::describe)
+			.containsExactlyInAnyOrder("high split g",
+					"whole whole g: whole-retry 1000 g-retry, whole-dlt, 3 attempts");
+		assertThat(document.replaceAll("\n *# ", " ")).contains(
+				"Splitting.low on split is left out, and works as before: it splits the topic with Adopters.Splitting.high",
+				"Splitting.low on side is left out");
+	}
+
+	@Test
+	void noNewTopicHasTheNameOfOneThatTheApplicationKnows() {
+		assertThat(load(write(Adopters.Ledgers.class)).operations()).filteredOn((each) -> each.chain() != null)
+			.map((each) -> each.chain().topics() + " " + each.chain().journal())
+			.containsExactlyInAnyOrder("[payments-retry, payments-dlt] paymentsjournal", "[drops.dlq] drops.journal",
+					"[refunds-dlt] refunds.journal", "[refunds-dlt] refunds.journal");
 	}
 
 	@Test

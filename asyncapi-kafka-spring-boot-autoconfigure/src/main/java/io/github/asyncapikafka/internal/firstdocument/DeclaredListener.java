@@ -47,6 +47,10 @@ record DeclaredListener(String beanName, Class<?> type, AnnotatedElement element
 		return (this.element instanceof Method method) ? method.getName() : this.type.getSimpleName();
 	}
 
+	boolean assignsPartitions() {
+		return this.annotation.topicPartitions().length > 0;
+	}
+
 	/**
 	 * Return the classes that it reads values as. Text, bytes and the like say nothing
 	 * about a message, and are left out.

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.internal.firstdocument.SpringRetries.RetryTopic;
 import io.github.asyncapikafka.internal.topology.Overrides;
@@ -35,6 +36,8 @@ final class ErrorTopicsWriter {
 
 	private final Map<String, TopicSize> declared;
 
+	private final Set<String> taken;
+
 	/** The error topics of the operations that have been written. */
 	private final Set<String> written = new HashSet<>();
 
@@ -42,22 +45,24 @@ final class ErrorTopicsWriter {
 	 * Create a writer.
 	 * @param yaml the document
 	 * @param declared the topics of the application's {@code NewTopic} beans
+	 * @param taken the application's topics, whose names no new topic may have
 	 */
-	ErrorTopicsWriter(YamlText yaml, Map<String, TopicSize> declared) {
+	ErrorTopicsWriter(YamlText yaml, Map<String, TopicSize> declared, Set<String> taken) {
 		this.yaml = yaml;
 		this.declared = declared;
+		this.taken = taken;
 	}
 
 	/**
 	 * Return why a document cannot have a topic's retry topics.
 	 * @return a sentence, or {@code null} when it can
 	 */
-	static @Nullable String obstacle(String topic, SpringRetries retries) {
+	static @Nullable String obstacle(String topic, SpringRetries retries, Set<String> taken) {
 		if (retries.retries().size() > RetryLimits.MAX_RETRY_TOPICS || retries.attempts() > RetryLimits.MAX_ATTEMPTS) {
 			return "an operation has at most %d retry topics and %d attempts.".formatted(RetryLimits.MAX_RETRY_TOPICS,
 					RetryLimits.MAX_ATTEMPTS);
 		}
-		return (Template.of(topic, retries.topics()) == null)
+		return (Template.of(topic, retries, taken) == null)
 				? "no addressTemplate gives the names " + String.join(", ", retries.topics()) + "." : null;
 	}
 
@@ -68,7 +73,7 @@ final class ErrorTopicsWriter {
 			retries.properties()
 				.forEach((property) -> this.yaml.comment(DEPTH, Overrides.property("operations", id) + "." + property));
 		}
-		Template template = Objects.requireNonNull(Template.of(reading.topic().value(), retries.topics()));
+		Template template = Objects.requireNonNull(Template.of(reading.topic().value(), retries, this.taken));
 		boolean shared = retries.topics().stream().anyMatch(this.written::contains);
 		if (shared) {
 			this.yaml.comment(DEPTH, "Today this group shares " + String.join(", ", retries.topics())
@@ -184,29 +189,40 @@ final class ErrorTopicsWriter {
 	 */
 	private record Template(String text, List<String> suffixes) {
 
-		/** Return the template of names that differ only after or before the topic. */
-		static @Nullable Template of(String topic, List<String> names) {
-			if (names.isEmpty()) {
-				return new Template(TOPIC + "-" + SUFFIX, List.of());
-			}
-			String first = names.get(0);
+		/** Return the first template that gives no new topic the name of an old one. */
+		static @Nullable Template of(String topic, SpringRetries retries, Set<String> taken) {
+			List<String> added = (retries.dlt() != null) ? List.of("journal") : List.of("journal", "dlq");
+			// Kafka does not tell '.' from '_'
+			Set<String> old = taken.stream().map((name) -> name.replace('.', '_')).collect(Collectors.toSet());
+			return candidates(topic, retries.topics()).stream()
+				.filter((template) -> added.stream()
+					.map((suffix) -> template.text.replace(TOPIC, topic).replace(SUFFIX, suffix).replace('.', '_'))
+					.noneMatch(old::contains))
+				.findFirst()
+				.orElse(null);
+		}
+
+		/** Return the templates of names that differ only after or before the topic. */
+		private static List<Template> candidates(String topic, List<String> names) {
+			String first = names.isEmpty() ? topic : names.get(0);
 			int at = first.indexOf(topic);
 			if (at < 0) {
-				return null;
+				return List.of();
 			}
+			List<Template> templates = new ArrayList<>();
 			String before = first.substring(0, at);
 			String after = first.substring(at + topic.length());
 			for (String separator : List.of("-", ".", "_", "")) {
 				List<String> endings = between(before + topic + separator, "", names);
 				if (endings.size() == names.size()) {
-					return new Template(before + TOPIC + separator + SUFFIX, endings);
+					templates.add(new Template(before + TOPIC + separator + SUFFIX, endings));
 				}
 				List<String> beginnings = between("", separator + topic + after, names);
-				if (beginnings.size() == names.size()) {
-					return new Template(SUFFIX + separator + TOPIC + after, beginnings);
+				if (!names.isEmpty() && beginnings.size() == names.size()) {
+					templates.add(new Template(SUFFIX + separator + TOPIC + after, beginnings));
 				}
 			}
-			return null;
+			return templates;
 		}
 
 		private static List<String> between(String start, String end, List<String> names) {

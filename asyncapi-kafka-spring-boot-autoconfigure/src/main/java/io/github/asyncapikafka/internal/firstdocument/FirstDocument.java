@@ -36,6 +36,9 @@ public final class FirstDocument {
 	/** The topics of the application's {@link NewTopic} beans. */
 	private final Map<String, TopicSize> declared = new HashMap<>();
 
+	/** Every topic that the application is known to have. */
+	private final Set<String> topics = new HashSet<>();
+
 	private final DormantBeans beans;
 
 	private FirstDocument(DormantBeans beans) {
@@ -53,8 +56,14 @@ public final class FirstDocument {
 	}
 
 	private String write(String title) {
-		List<TopicReading> readings = describable(readings());
+		List<TopicReading> all = readings();
 		readDeclaredTopics();
+		this.topics.addAll(this.declared.keySet());
+		for (TopicReading reading : all) {
+			this.topics.add(reading.topic().value());
+			this.topics.addAll(reading.errorTopics());
+		}
+		List<TopicReading> readings = new Omissions(all, this.topics).describable(this.comments);
 		commentOnBeans();
 		this.yaml.comment(0, "Written from the application's listeners. Save it as src/main/resources/asyncapi.yml.");
 		if (readings.stream().anyMatch((reading) -> reading.retries() != null)) {
@@ -88,29 +97,6 @@ public final class FirstDocument {
 			}
 		}
 		return readings;
-	}
-
-	/** Leave out what would make the document invalid. */
-	private List<TopicReading> describable(List<TopicReading> readings) {
-		Set<String> errorTopics = new HashSet<>();
-		readings.stream().map(TopicReading::retries).filter(Objects::nonNull).forEach((retries) -> {
-			errorTopics.addAll(retries.topics());
-			errorTopics.add(retries.dlt());
-		});
-		List<TopicReading> kept = new ArrayList<>();
-		for (TopicReading reading : readings) {
-			String topic = reading.topic().value();
-			SpringRetries retries = reading.retries();
-			String reason = errorTopics.contains(topic) ? "an error topic cannot also be a channel."
-					: (retries != null) ? ErrorTopicsWriter.obstacle(topic, retries) : null;
-			if (reason != null) {
-				this.comments.add(ListenerReader.leftOut(reading.listener().name() + " on " + topic, reason));
-			}
-			else {
-				kept.add(reading);
-			}
-		}
-		return kept;
 	}
 
 	private void readDeclaredTopics() {
@@ -200,11 +186,10 @@ public final class FirstDocument {
 	/** Write an operation for each topic and group. */
 	private void writeOperations(List<TopicReading> readings, Map<String, String> channels) {
 		List<List<TopicReading>> operations = List.copyOf(readings.stream()
-			.collect(Collectors.groupingBy((reading) -> List.of(reading.topic().value(), group(reading)),
-					LinkedHashMap::new, Collectors.toList()))
+			.collect(Collectors.groupingBy(TopicReading::operation, LinkedHashMap::new, Collectors.toList()))
 			.values());
 		List<String> ids = Identifiers.of(operations, (operation) -> names(operation.get(0)));
-		ErrorTopicsWriter errorTopics = new ErrorTopicsWriter(this.yaml, this.declared);
+		ErrorTopicsWriter errorTopics = new ErrorTopicsWriter(this.yaml, this.declared, this.topics);
 		this.yaml.line(0, "");
 		if (readings.stream().anyMatch((reading) -> reading.retries() == null)) {
 			this.yaml.comment(0, "The failures of an operation without x-error-topics are handled as before.");
@@ -220,14 +205,10 @@ public final class FirstDocument {
 		}
 	}
 
-	private static String group(TopicReading reading) {
-		return (reading.group() != null) ? reading.group().value() : "";
-	}
-
 	private static Stream<String> names(TopicReading reading) {
 		String name = reading.listener().shortName();
 		return Stream.of(name, name + " " + reading.topic().value(), reading.listener().name(),
-				name + " " + reading.topic().value() + " " + group(reading));
+				name + " " + reading.topic().value() + " " + reading.groupName());
 	}
 
 	private void writeOperation(String id, List<TopicReading> readings, String channel, ErrorTopicsWriter errorTopics) {

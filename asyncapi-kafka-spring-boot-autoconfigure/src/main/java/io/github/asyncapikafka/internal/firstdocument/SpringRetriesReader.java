@@ -34,6 +34,7 @@ import org.springframework.kafka.retrytopic.RetryTopicNamesProviderFactory;
 import org.springframework.kafka.retrytopic.RetryTopicNamesProviderFactory.RetryTopicNamesProvider;
 import org.springframework.kafka.retrytopic.SameIntervalTopicReuseStrategy;
 import org.springframework.kafka.retrytopic.TopicSuffixingStrategy;
+import org.springframework.kafka.support.ExceptionMatcher;
 import org.springframework.util.ReflectionUtils;
 import org.springframework.util.StringUtils;
 
@@ -93,7 +94,7 @@ final class SpringRetriesReader {
 				.stream()
 				.filter((bean) -> bean.getValue().hasConfigurationForTopics(topics))
 				.findFirst()
-				.map((bean) -> read(bean.getValue(), endpoint, topic, 0, new ArrayList<>(),
+				.map((bean) -> read(bean.getValue(), endpoint, topic, 0, listExceptions(bean.getValue()),
 						commentsOnBean(bean.getKey(), bean.getValue())))
 				.orElse(null);
 		}
@@ -173,6 +174,25 @@ final class SpringRetriesReader {
 				jitter, new DestinationTopic(topic, main).getDestinationTimeout(), created, properties, comments);
 	}
 
+	/** Return the property for a bean's {@code retryOn} or {@code notRetryOn}. */
+	private static List<String> listExceptions(RetryTopicConfiguration configuration) {
+		// Spring Kafka keeps the list only in what a lambda has captured
+		Object rule = hidden(configuration.getDestinationTopicProperties().get(0), "shouldRetryOn");
+		List<String> properties = new ArrayList<>();
+		ReflectionUtils.doWithFields(rule.getClass(), (field) -> {
+			Object matcher = hidden(rule, field.getName());
+			Set<?> listed = ((Map<?, ?>) hidden(matcher, "entries")).keySet();
+			boolean excludes = (Boolean) hidden(matcher, "defaultMatch");
+			if (!listed.isEmpty() && (excludes || !listed.contains(Throwable.class))) {
+				properties.add(listed.stream()
+					.map((type) -> ((Class<?>) type).getName())
+					.sorted()
+					.collect(Collectors.joining(",", excludes ? "non-retryable=" : "retryable=", "")));
+			}
+		}, (field) -> field.getType() == ExceptionMatcher.class);
+		return properties;
+	}
+
 	private static void listExceptions(String property, Class<?>[] classes, String[] names, Expressions expressions,
 			List<String> properties) {
 		String list = Stream
@@ -212,10 +232,9 @@ final class SpringRetriesReader {
 
 	private List<String> commentsOnBean(String name, RetryTopicConfiguration configuration) {
 		List<String> comments = new ArrayList<>();
-		comments.add(!RetryConfigurations.isTheApplications(name)
-				? "These replace the spring.kafka.retry.topic properties."
-				: "These replace the bean " + Text.quote(name) + ". Remove it, or exclude this topic from it. Put the "
-						+ "exceptions of its retryOn or notRetryOn in this operation's property retryable or non-retryable.");
+		comments
+			.add(!RetryConfigurations.isTheApplications(name) ? "These replace the spring.kafka.retry.topic properties."
+					: "These replace the bean " + Text.quote(name) + ". Remove it, or exclude this topic from it.");
 		if (this.random.contains(name)) {
 			comments.add("Its delays are drawn at random at each start, and these are one draw. Round them, and set "
 					+ "x-retryJitter. Where names hold the delays, let the old topics drain before their last reader stops.");
