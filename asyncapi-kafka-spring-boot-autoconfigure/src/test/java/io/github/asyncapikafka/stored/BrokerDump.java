@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
+import java.util.zip.CRC32C;
 
 import io.github.asyncapikafka.testing.TestBroker;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -31,7 +32,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * What an earlier release left on a broker. Two things cannot be restored as they were: a
  * topic's id, which the broker chooses, and the time, which is moved so that every retry
- * has fallen due and no retention has run out, whatever today's date is.
+ * has fallen due and no retention has run out, whatever today's date is. Positions of
+ * format 3 have times within their bytes, so a dump with those keeps its time.
  */
 record BrokerDump(List<Offset> offsets, List<Topic> topics) {
 
@@ -43,9 +45,16 @@ record BrokerDump(List<Offset> offsets, List<Topic> topics) {
 		}
 	}
 
-	/** Start a broker that compacts at once, which restoring a gap relies on. */
+	/**
+	 * Start a broker that takes records of any date, and compacts at once, which
+	 * restoring a gap relies on.
+	 */
 	static TestBroker startBroker() {
-		return TestBroker.builder().property("log.cleaner.backoff.ms", "50").start();
+		return TestBroker.builder()
+			.property("log.cleaner.backoff.ms", "50")
+			.property("log.retention.ms", "-1")
+			.property("log.message.timestamp.after.max.ms", String.valueOf(Long.MAX_VALUE))
+			.start();
 	}
 
 	void restoreTo(TestBroker broker) throws Exception {
@@ -54,8 +63,9 @@ record BrokerDump(List<Offset> offsets, List<Topic> topics) {
 			.toArray(NewTopic[]::new));
 		Map<String, String> ids = new HashMap<>();
 		this.topics.forEach((topic) -> ids.put(topic.id(), broker.describe(topic.name()).topicId().toString()));
-		Move move = new Move(ids,
-				System.currentTimeMillis() - AGE.toMillis() - this.topics.get(0).records().get(0).timestamp());
+		boolean keepsTime = this.offsets.stream().anyMatch((offset) -> offset.metadata().contains(" v3="));
+		Move move = new Move(ids, keepsTime ? 0
+				: System.currentTimeMillis() - AGE.toMillis() - this.topics.get(0).records().get(0).timestamp());
 		for (Topic topic : this.topics) {
 			topic.restoreTo(broker, move);
 		}
@@ -79,17 +89,20 @@ record BrokerDump(List<Offset> offsets, List<Topic> topics) {
 		}
 
 		void restoreTo(TestBroker broker, Move move) throws Exception {
-			boolean compacted = this.config.containsKey("cleanup.policy");
-			if (compacted) {
+			boolean hasGaps = !this.records.isEmpty()
+					&& this.records.get(this.records.size() - 1).offset() >= this.records.size();
+			if (hasGaps) {
 				broker.configure(this.name, "segment.ms", "1000");
 			}
-			boolean hasGaps = false;
+
 			for (Entry entry : this.records) {
 				// A gap is filled with copies of the record after it, which compaction
 				// removes
-				while (broker.producer().send(entry.toRecord(this.name, move)).get().offset() < entry.offset()) {
-					hasGaps = true;
+				long offset;
+				do {
+					offset = broker.producer().send(entry.toRecord(this.name, move)).get().offset();
 				}
+				while (offset < entry.offset());
 			}
 			// Only now, since the broker's own time would have replaced the records'
 			this.config.forEach((key, value) -> broker.configure(this.name, key, value));
@@ -106,8 +119,9 @@ record BrokerDump(List<Offset> offsets, List<Topic> topics) {
 
 		ProducerRecord<byte[], byte[]> toRecord(String topic, Move move) {
 			List<Header> headers = new ArrayList<>();
-			this.headers.forEach((name, text) -> headers.add(new RecordHeader(name,
-					name.equals("retry_topic-backoff-timestamp") ? move.time(bytes(text)) : bytes(text))));
+			this.headers
+				.forEach((name, text) -> headers.add(new RecordHeader(name, name.equals("retry_topic-backoff-timestamp")
+						? move.time(bytes(text)) : bytes(move.topicIds(text)))));
 			return new ProducerRecord<>(topic, this.partition, this.timestamp + move.millis(),
 					(this.key != null) ? bytes(this.key) : null, bytes(move.topicIds(this.value)), headers);
 		}
@@ -129,6 +143,8 @@ record BrokerDump(List<Offset> offsets, List<Topic> topics) {
 
 		private static final Pattern TIME = Pattern.compile("(keys|doubt)=(\\w+)/(\\w+)");
 
+		private static final Pattern POSITION = Pattern.compile("v3=(\\S+)\\.\\w+");
+
 		private static final int RADIX = 36;
 
 		String topicIds(String text) {
@@ -144,10 +160,16 @@ record BrokerDump(List<Offset> offsets, List<Topic> topics) {
 		}
 
 		/**
-		 * The time of blocked keys is in seconds, and that of a doubt in milliseconds.
+		 * The time of blocked keys is in seconds, and that of a doubt in milliseconds. A
+		 * position's checksum covers its topic's id.
 		 */
 		String metadata(String text) {
-			return TIME.matcher(topicIds(text)).replaceAll((match) -> {
+			String moved = POSITION.matcher(topicIds(text)).replaceAll((match) -> {
+				CRC32C checksum = new CRC32C();
+				checksum.update(match.group(1).getBytes(StandardCharsets.UTF_8));
+				return "v3=$1." + Long.toString(checksum.getValue(), RADIX);
+			});
+			return TIME.matcher(moved).replaceAll((match) -> {
 				long shift = match.group(1).equals("keys") ? this.millis / 1000 : this.millis;
 				return "$1=$2/" + Long.toString(Long.parseLong(match.group(3), RADIX) + shift, RADIX);
 			});

@@ -1,8 +1,6 @@
 package io.github.asyncapikafka.stored;
 
-import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
 
 import io.github.asyncapikafka.deadletter.DeadLetter;
 import io.github.asyncapikafka.deadletter.DeadLetterAction;
@@ -18,7 +16,6 @@ import org.junit.jupiter.api.TestInstance;
 
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.kafka.annotation.KafkaListener;
-import org.springframework.kafka.support.KafkaHeaders;
 
 import static io.github.asyncapikafka.support.Scenario.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -127,9 +124,7 @@ class StoredFormat2Tests {
 	}
 
 	@EnableAutoConfiguration
-	static class Shop {
-
-		private final List<ConsumerRecord<String, String>> records = new CopyOnWriteArrayList<>();
+	static class Shop extends StoredListeners {
 
 		@KafkaListener(topics = "entries", groupId = "ledger")
 		@KafkaListener(topics = "mails", groupId = "mailing")
@@ -137,20 +132,8 @@ class StoredFormat2Tests {
 		@KafkaListener(topics = "refunds", groupId = "refunding")
 		@KafkaListener(topics = "parcels", groupId = "shipping")
 		@KafkaListener(topics = "payouts", groupId = "paying")
-		void handle(ConsumerRecord<String, String> record) {
-			this.records.add(record);
-			if (record.value().startsWith("doomed")) {
-				throw new IllegalStateException("Declined");
-			}
-		}
-
-		/** Return the value and the attempt of each call for a topic. */
-		List<String> calls(String topic) {
-			return this.records.stream()
-				.filter((record) -> record.topic().equals(topic))
-				.map((record) -> record.value() + " #"
-						+ ByteBuffer.wrap(record.headers().lastHeader(KafkaHeaders.DELIVERY_ATTEMPT).value()).getInt())
-				.toList();
+		void receive(ConsumerRecord<String, String> record) {
+			handle(record);
 		}
 
 	}
