@@ -1,7 +1,6 @@
 package io.github.asyncapikafka.autoconfigure;
 
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -18,8 +17,6 @@ import io.github.asyncapikafka.internal.forward.ForwardingObserver;
 import io.github.asyncapikafka.internal.forward.TopicLookup;
 import io.github.asyncapikafka.internal.topology.PayloadChecks;
 import io.github.asyncapikafka.internal.topology.TopicNames;
-import io.github.asyncapikafka.retry.FailureClassifier;
-import io.github.asyncapikafka.retry.ForwardingProducerCustomizer;
 import io.github.asyncapikafka.topology.Topology;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.jspecify.annotations.Nullable;
@@ -78,16 +75,20 @@ public final class AsyncApiKafkaRetryAutoConfiguration {
 	}
 
 	@Bean
+	CallbackBeans asyncApiCallbackBeans(BeanFactory beanFactory) {
+		return new CallbackBeans(beanFactory);
+	}
+
+	@Bean
 	Forwarder asyncApiForwarder(ObjectProvider<ProducerFactory<?, ?>> producers, ObjectProvider<ClusterAdmin> admin,
-			ObjectProvider<ForwardingObserver> observer, ObjectProvider<ForwardingProducerCustomizer> customizers,
-			ConsumerChanges changes, Topology topology, KafkaProperties kafka, Environment environment) {
+			ObjectProvider<ForwardingObserver> observer, CallbackBeans callbacks, ConsumerChanges changes,
+			Topology topology, KafkaProperties kafka, Environment environment) {
 		boolean createTopics = kafka.getAdmin().isAutoCreate();
-		// Producers are created on threads that must not wait for a bean
-		List<ForwardingProducerCustomizer> ordered = customizers.orderedStream().toList();
+
 		Supplier<Optional<ProducerFactory<?, ?>>> factory = SingletonSupplier
 			.of(() -> Optional.ofNullable(producers.getIfUnique()));
 		return new Forwarder(() -> changes.applyTo(producerProperties(factory.get().orElse(null), environment)),
-				(properties) -> ordered.forEach((customizer) -> customizer.customize(properties)),
+				(properties) -> callbacks.customizers.get().forEach((customizer) -> customizer.customize(properties)),
 				(consumer) -> new TopicLookup(() -> admin.getObject().beside(consumer), () -> topology, createTopics),
 				() -> observer.getIfAvailable(() -> new ForwardingObserver() {
 				}));
@@ -104,11 +105,10 @@ public final class AsyncApiKafkaRetryAutoConfiguration {
 
 	@Bean
 	ListenerBindings asyncApiListenerBindings(Topology topology, PayloadChecks payloads, Forwarder forwarder,
-			ObjectProvider<AsyncApiKafkaProperties> properties, ObjectProvider<FailureClassifier> classifiers,
-			ApplicationContext context) {
+			ObjectProvider<AsyncApiKafkaProperties> properties, CallbackBeans callbacks, ApplicationContext context) {
 		return new ListenerBindings(topology, forwarder,
 				(operation) -> new OperationSettings(properties.getObject(), operation.id())
-					.callRules(classifiers.orderedStream().toList(), payloads),
+					.callRules(callbacks.classifiers, payloads),
 				(operation) -> new OperationSettings(properties.getObject(), operation.id()).parallelism(), context);
 	}
 

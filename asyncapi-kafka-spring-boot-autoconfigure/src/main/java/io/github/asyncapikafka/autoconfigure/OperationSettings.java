@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.internal.binding.RetryConfigurations;
@@ -33,7 +34,7 @@ record OperationSettings(AsyncApiKafkaProperties properties, String id) {
 				get(OperationDefaults::getRetryConcurrency).orElse(null));
 	}
 
-	CallRules callRules(List<FailureClassifier> classifiers, PayloadChecks payloads) {
+	CallRules callRules(Supplier<List<FailureClassifier>> classifiers, PayloadChecks payloads) {
 		Function<OperationDefaults, @Nullable List<Class<? extends Throwable>>> exceptions = (
 				given) -> given.getOutage().getExceptions();
 		Function<OperationDefaults, @Nullable Duration> interval = (given) -> given.getTransaction()

@@ -2,6 +2,7 @@ package io.github.asyncapikafka.internal.forward;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Supplier;
 
 import io.github.asyncapikafka.internal.settle.CallMode;
 import io.github.asyncapikafka.internal.validation.PayloadCheck;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param ownSharing whether that was set for this operation, and not for all
  * @param payloads checks each value before its call, or {@code null} if nothing does
  */
-public record CallRules(List<FailureClassifier> classifiers, List<Class<? extends Throwable>> nonRetryable,
+public record CallRules(Supplier<List<FailureClassifier>> classifiers, List<Class<? extends Throwable>> nonRetryable,
 		boolean outages, List<Class<? extends Throwable>> outageExceptions, int outageAfter, Duration maxHold,
 		boolean earlierRecordsDone, double rateLimit, @Nullable Duration callTimeout,
 		CallMode.@Nullable Sharing sharing, boolean ownSharing, @Nullable PayloadCheck payloads) {

@@ -56,7 +56,7 @@ public record FailurePolicy(CallRules settings, DestinationTopic rules) {
 			// No wait or further attempt could change its bytes
 			return Verdict.deadLetter();
 		}
-		for (FailureClassifier classifier : this.settings.classifiers()) {
+		for (FailureClassifier classifier : this.settings.classifiers().get()) {
 			try {
 				Verdict verdict = classifier.classify(attempt.operation(), record, attempt.number(), failure.own());
 				if (verdict != null) {

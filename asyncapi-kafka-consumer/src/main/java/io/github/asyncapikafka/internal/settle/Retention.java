@@ -14,8 +14,6 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-import org.springframework.util.StringUtils;
-
 /**
  * What becomes of the waiting records of one consumer that their topic no longer has, and
  * the reading of those whose bytes were let go of. Any thread may call it.
@@ -151,7 +149,7 @@ public final class Retention {
 			@Nullable String topicId) {
 		synchronized (this.lock) {
 			ConsumerRecord<ByteBuffer, ByteBuffer> wire = delivery.wire;
-			return (!StringUtils.hasLength(topicId) || delivery.topicId().isEmpty()
+			return (topicId == null || topicId.isEmpty() || delivery.topicId().isEmpty()
 					|| topicId.equals(delivery.topicId()))
 					&& (delivery.keyHash() == 0 || delivery.keyHash() == delivery.ledger.order.keyHash(key))
 					&& (wire == null || timestamp == null || timestamp == wire.timestamp());

@@ -143,9 +143,10 @@ class RetryTimingTests {
 
 	static class Classifiers {
 
+		/** It depends on the listener's bean, as one that is declared there does. */
 		@Bean
 		@Order(3)
-		static FailureClassifier last(Calls calls) {
+		static FailureClassifier last(Calls calls, Scripted listener) {
 			return (operation, record, attempt, exception) -> {
 				calls.note("asked",
 						operation.id() + " " + record.value() + " " + attempt + " " + exception.getMessage());
