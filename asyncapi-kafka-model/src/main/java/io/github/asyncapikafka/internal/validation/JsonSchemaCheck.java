@@ -7,11 +7,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
 import com.networknt.schema.Error;
@@ -21,8 +16,6 @@ import io.github.asyncapikafka.internal.document.Node;
 import io.github.asyncapikafka.internal.document.Text;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
-
-import org.springframework.core.NestedExceptionUtils;
 
 /**
  * Checks values against the JSON schemas of an operation's messages. The validator's own
@@ -37,20 +30,6 @@ public final class JsonSchemaCheck implements PayloadCheck {
 	/** The rules that fail for one property, which the validator names apart. */
 	private static final Set<String> PROPERTY_RULES = Set.of("required", "additionalProperties",
 			"unevaluatedProperties", "propertyNames");
-
-	private static final long DEEP_STACK_BYTES = 128L << 20;
-
-	/**
-	 * Java matches a repeated group, such as {@code (a|b)*}, by recursion, so a few
-	 * thousand characters exhaust a usual stack. This one thread has a deep one, and ends
-	 * when it is idle.
-	 */
-	private static final Executor DEEP_STACK = new ThreadPoolExecutor(0, 1, 1, TimeUnit.SECONDS,
-			new LinkedBlockingQueue<>(), (task) -> {
-				Thread thread = new Thread(null, task, "asyncapi-kafka-patterns", DEEP_STACK_BYTES);
-				thread.setDaemon(true);
-				return thread;
-			});
 
 	private final List<Compiled> messages = new ArrayList<>();
 
@@ -85,14 +64,13 @@ public final class JsonSchemaCheck implements PayloadCheck {
 	@Override
 	public @Nullable String violation(ByteBuffer value) {
 		try {
-			return violation(ExactJson.read(withoutSchemaId(value)), value.remaining(), false);
+			return violation(ExactJson.read(withoutSchemaId(value)), value.remaining());
 		}
 		catch (ExactJson.NotJsonException ex) {
 			return "The value " + ex.getMessage();
 		}
 		catch (RuntimeException | StackOverflowError ex) {
-			return "The value cannot be checked, since the validator fails on it with "
-					+ NestedExceptionUtils.getMostSpecificCause(ex).getClass().getName();
+			return "The value cannot be checked, since the validator fails on it with " + ex.getClass().getName();
 		}
 	}
 
@@ -104,7 +82,7 @@ public final class JsonSchemaCheck implements PayloadCheck {
 				? value.duplicate().position(value.position() + 1 + this.idBytes) : value;
 	}
 
-	private @Nullable String violation(JsonNode value, int bytes, boolean onDeepStack) {
+	private @Nullable String violation(JsonNode value, int bytes) {
 		String undecided = null;
 		List<Map.Entry<String, List<Error>>> mismatches = new ArrayList<>();
 		for (Compiled message : this.messages) {
@@ -116,12 +94,8 @@ public final class JsonSchemaCheck implements PayloadCheck {
 				mismatches.add(Map.entry(message.id(), errors));
 			}
 			catch (PatternBudget.LimitException ex) {
-				if (ex.outOfStack && !onDeepStack) {
-					return CompletableFuture
-						.<@Nullable String>supplyAsync(() -> violation(value, bytes, true), DEEP_STACK)
-						.join();
-				}
-				undecided = describe(message, ex);
+				undecided = "The value cannot be checked against the message %s, since the pattern %s %s"
+					.formatted(Text.quote(message.id()), Text.printable(shortened(ex.pattern)), ex.getMessage());
 			}
 		}
 		if (undecided != null) {
@@ -134,14 +108,6 @@ public final class JsonSchemaCheck implements PayloadCheck {
 			.map((mismatch) -> Text.quote(mismatch.getKey()) + " (" + describe(mismatch.getValue()) + ")")
 			.collect(Collectors.joining(" or ", "The value does not match the message ",
 					(mismatches.size() > MAX_MESSAGES) ? " or any other" : ""));
-	}
-
-	private static String describe(Compiled message, PatternBudget.LimitException limit) {
-		return "The value cannot be checked against the message %s, since the pattern %s %s".formatted(
-				Text.quote(message.id()), Text.printable(shortened(limit.pattern)),
-				limit.outOfStack
-						? "repeats a group too often for Java's stack. Repeat a character class instead, as in [ab]*"
-						: "takes too many steps on it. Rewrite the pattern so that it backtracks less");
 	}
 
 	private String describe(List<Error> errors) {

@@ -107,7 +107,7 @@ class PayloadChecksTests {
 		logger.setLevel(Level.TRACE);
 		try {
 			assertThat(violation(check, "\"2027-secret\"")).contains("format").doesNotContain("secret");
-			assertThat(violation(check, "\"" + "ab".repeat(5_000_000) + "\"")).contains("cannot be checked",
+			assertThat(violation(check, "\"" + "ab".repeat(500_000) + "\"")).contains("cannot be checked",
 					"the pattern ^(a|b)*$ repeats a group too often");
 			assertThat(lines.list).isEmpty();
 		}
@@ -142,7 +142,7 @@ class PayloadChecksTests {
 	@CsvSource(delimiter = ';', textBlock = """
 			^[a-z]+$;                                           1000000
 			^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==)?$;     1000000
-			^(\\w|-)+$;                                          100000
+			^(\\w|-)+$;                                          199999
 			""")
 	void aLongTextMatchesAnOrdinaryPattern(String pattern, int length) {
 		PayloadCheck check = check(payload("{ pattern: '" + pattern + "' }"));
