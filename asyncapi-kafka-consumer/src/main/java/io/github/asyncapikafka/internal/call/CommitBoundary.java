@@ -44,17 +44,10 @@ class CommitBoundary {
 	}
 
 	/**
-	 * Run the application's code for something other than a call.
-	 */
-	void run(Runnable work) {
-		work.run();
-	}
-
-	/**
 	 * Return the sender of the failed records' copies.
 	 */
 	Outbox outbox(CallContext context, Forwarder.Sender sender, DeadLetterHandling handling) {
-		return new Outbox(context.loop().settlement(), sender, handling::acknowledged);
+		return new Outbox(context.loop().settlement(), sender, handling, handling::acknowledged);
 	}
 
 	@Nullable String problem() {

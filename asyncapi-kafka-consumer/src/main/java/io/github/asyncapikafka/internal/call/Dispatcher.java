@@ -73,8 +73,7 @@ public final class Dispatcher implements PollCallbacks {
 		this.settlement = this.loop.settlement();
 		this.permits = permits;
 		this.replay = setup.replay();
-		this.handling = new DeadLetterHandling(this.settings.deadLetterHandler(), this.loop, wire.decoder(),
-				sender.observer());
+		this.handling = new DeadLetterHandling(this.settings, this.loop, wire.decoder(), sender.observer());
 		this.boundary = CommitBoundary.of(context, sender);
 		this.outbox = this.boundary.outbox(context, sender, this.handling);
 		this.outages = new OutageEvents(setup.attempts().values(), this.settings.context());
@@ -128,7 +127,7 @@ public final class Dispatcher implements PollCallbacks {
 	private void callDeadLetterHandler(long deadline) {
 		if (this.handling.isPending() && this.permits.take(deadline - this.loop.now())) {
 			try {
-				this.handling.callUntil(deadline, this.host.consumer(), this.boundary);
+				this.handling.callUntil(deadline, this.host.consumer());
 			}
 			finally {
 				this.permits.release();

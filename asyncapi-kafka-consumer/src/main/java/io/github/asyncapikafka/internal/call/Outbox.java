@@ -18,12 +18,15 @@ class Outbox {
 
 	private final Forwarder.Sender sender;
 
+	private final DeadLetterHandling handling;
+
 	private final BiConsumer<Forward, @Nullable RecordMetadata> onAcknowledged;
 
-	Outbox(Settlement settlement, Forwarder.Sender sender,
+	Outbox(Settlement settlement, Forwarder.Sender sender, DeadLetterHandling handling,
 			BiConsumer<Forward, @Nullable RecordMetadata> onAcknowledged) {
 		this.settlement = settlement;
 		this.sender = sender;
+		this.handling = handling;
 		this.onAcknowledged = onAcknowledged;
 	}
 
@@ -32,7 +35,9 @@ class Outbox {
 	 */
 	final void collect() {
 		for (Delivery failed = this.settlement.takeFailed(); failed != null; failed = this.settlement.takeFailed()) {
-			send(this.sender.prepare(failed, this.onAcknowledged));
+			Forward forward = this.sender.prepare(failed, this.onAcknowledged);
+			this.handling.mark(forward);
+			send(forward);
 		}
 	}
 

@@ -43,7 +43,7 @@ class TransactionalOutbox extends Outbox {
 	TransactionalOutbox(CallContext context, Forwarder.Sender sender, String idPrefix, DeadLetterHandling handling) {
 		// The next transaction's offsets must include these records, so no handler is
 		// waited for
-		super(context.loop().settlement(), sender, (forward, place) -> {
+		super(context.loop().settlement(), sender, handling, (forward, place) -> {
 			context.loop().settlement().forwarded(forward.delivery());
 			handling.acknowledged(forward, place);
 		});

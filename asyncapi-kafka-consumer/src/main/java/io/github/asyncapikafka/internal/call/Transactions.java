@@ -30,6 +30,7 @@ import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.TransactionTimedOutException;
 import org.springframework.transaction.support.TransactionCallback;
+import org.springframework.transaction.support.TransactionOperations;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -58,12 +59,24 @@ public class Transactions extends CommitBoundary {
 	private volatile int recreations;
 
 	Transactions(CallContext context, PlatformTransactionManager manager) {
-		this.template = new TransactionTemplate(manager, Objects.requireNonNullElse(
-				context.settings().properties().getTransactionDefinition(), TransactionDefinition.withDefaults()));
+		this.template = template(manager, context.settings().properties());
 		this.producers = producers(manager);
 		this.context = context;
 		this.loop = context.loop();
 		this.error = context.error("The transactions of %s fail, so its records wait");
+	}
+
+	private static TransactionTemplate template(PlatformTransactionManager manager, ContainerProperties properties) {
+		return new TransactionTemplate(manager, Objects.requireNonNullElse(properties.getTransactionDefinition(),
+				TransactionDefinition.withDefaults()));
+	}
+
+	/**
+	 * Return how to run the application's code for something other than a call.
+	 */
+	static TransactionOperations operations(ContainerProperties properties) {
+		PlatformTransactionManager manager = manager(properties);
+		return (manager != null) ? template(manager, properties) : TransactionOperations.withoutTransaction();
 	}
 
 	@SuppressWarnings("removal")
@@ -99,11 +112,6 @@ public class Transactions extends CommitBoundary {
 	@Override
 	@Nullable String problem() {
 		return this.error.problem();
-	}
-
-	@Override
-	void run(Runnable work) {
-		this.template.executeWithoutResult((status) -> work.run());
 	}
 
 	@Override

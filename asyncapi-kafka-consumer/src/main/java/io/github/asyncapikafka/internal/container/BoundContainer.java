@@ -60,6 +60,8 @@ public final class BoundContainer extends ConcurrentMessageListenerContainer<Obj
 
 	private volatile List<ChildContainer> children = List.of();
 
+	private volatile List<DltReader> dltReaders = List.of();
+
 	private volatile @Nullable FormerGroupWatch formerGroups;
 
 	private boolean alwaysClientIdSuffix = true;
@@ -136,6 +138,8 @@ public final class BoundContainer extends ConcurrentMessageListenerContainer<Obj
 				this.children.forEach(starter);
 				startRetries();
 				this.otherTopics.start();
+				this.dltReaders = DltReader.of(this);
+				this.dltReaders.forEach(DltReader::start);
 			}
 		});
 	}
@@ -201,9 +205,11 @@ public final class BoundContainer extends ConcurrentMessageListenerContainer<Obj
 				this.consuming = false;
 				this.children.forEach(ChildContainer::markStopped);
 				Optional.ofNullable(this.formerGroups).ifPresent(FormerGroupWatch::stop);
-				this.ended = CompletableFuture.allOf(
-						Stream.concat(this.loops.stream().map(ConsumerLoop::stop), Stream.of(this.otherTopics.stop()))
-							.toArray(CompletableFuture<?>[]::new));
+				this.ended = CompletableFuture.allOf(Stream
+					.of(this.loops.stream().map(ConsumerLoop::stop), Stream.of(this.otherTopics.stop()),
+							this.dltReaders.stream().map(DltReader::stop))
+					.flatMap((parts) -> parts)
+					.toArray(CompletableFuture<?>[]::new));
 			}
 			this.ended.thenRun(whenEnded);
 		});
@@ -246,12 +252,18 @@ public final class BoundContainer extends ConcurrentMessageListenerContainer<Obj
 
 	@Override
 	public void pause() {
-		request(super::pause, MessageListenerContainer::pause);
+		request(() -> {
+			super.pause();
+			this.dltReaders.forEach((reader) -> reader.container.pause());
+		}, MessageListenerContainer::pause);
 	}
 
 	@Override
 	public void resume() {
-		request(super::resume, MessageListenerContainer::resume);
+		request(() -> {
+			super.resume();
+			this.dltReaders.forEach((reader) -> reader.container.resume());
+		}, MessageListenerContainer::resume);
 	}
 
 	@Override
@@ -302,8 +314,8 @@ public final class BoundContainer extends ConcurrentMessageListenerContainer<Obj
 
 	@Override
 	public boolean isContainerPaused() {
-		return isPauseRequested() && this.loops.stream().allMatch(ConsumerLoop::isPaused)
-				&& this.otherTopics.isPaused();
+		return isPauseRequested() && this.loops.stream().allMatch(ConsumerLoop::isPaused) && this.otherTopics.isPaused()
+				&& this.dltReaders.stream().allMatch(DltReader::isPaused);
 	}
 
 	/**

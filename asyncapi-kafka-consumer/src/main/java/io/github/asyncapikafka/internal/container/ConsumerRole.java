@@ -82,7 +82,7 @@ record ConsumerRole(String name, String groupId, @Nullable String clientIdPrefix
 	/**
 	 * New partitions of a retry topic are found only when the metadata is read again.
 	 */
-	private static Map<String, String> forCopies(int fetchWaitMillis) {
+	static Map<String, String> forCopies(int fetchWaitMillis) {
 		return Map.of(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest", ConsumerConfig.FETCH_MIN_BYTES_CONFIG, "1",
 				ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, String.valueOf(fetchWaitMillis),
 				ConsumerConfig.METADATA_MAX_AGE_CONFIG, "5000", ConsumerConfig.ISOLATION_LEVEL_CONFIG,

@@ -8,6 +8,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.github.asyncapikafka.internal.topology.DltGroup;
 import io.github.asyncapikafka.internal.topology.TopicNames;
 import io.github.asyncapikafka.topology.Chain;
 import io.github.asyncapikafka.topology.Operation;
@@ -90,6 +91,10 @@ public record Acl(String principal, String resourceType, String name, String ope
 			}
 			TopicNames.retries(operation)
 				.forEach((retry) -> acls.add(new Acl(principal, "group", retry.readBy(groupId), "Read")));
+			String dltGroup = DltGroup.of(operation, groupId);
+			if (dltGroup != null) {
+				acls.add(new Acl(principal, "group", dltGroup, "Read"));
+			}
 		}
 	}
 

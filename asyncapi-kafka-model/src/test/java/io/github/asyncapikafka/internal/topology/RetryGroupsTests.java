@@ -33,7 +33,7 @@ class RetryGroupsTests {
 			.containsExactly("billing-retry-3", "billing-retry-6");
 		assertThat(plan.acls()).filteredOn((acl) -> acl.resourceType().equals("group"))
 			.extracting(Acl::name)
-			.containsExactly("billing", "billing-retry-3", "billing-retry-6", "billing.dlq");
+			.containsExactly("billing", "billing-dlq", "billing-retry-3", "billing-retry-6", "billing.dlq");
 	}
 
 	@Test
@@ -55,6 +55,22 @@ class RetryGroupsTests {
 			""")
 	void mistakeIsNamed(String groups, String problem) {
 		assertThat(this.documents.problem(withGroups(groups))).contains("x-retryGroups", problem);
+	}
+
+	@ParameterizedTest
+	@CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+			'${groupId}-${suffix}' | shop.orders-dlt | billing-dlt
+			'${groupId}-${suffix}' | shop.orders.DLT | billing.DLT
+			billing                | shop.orders-dlt | billing
+			billing                | shop.dead       |
+			'${groupId}-${suffix}' | shop.dead       |
+			'${groupId}-${suffix}' | shop.orders.dlq |
+			[a, b]                 | shop.orders-dlt |
+			null                   | shop.orders-dlt |
+			""")
+	void dlqHasAGroupWhereSpringKafkaWouldReadIt(String groups, String dlq, String group) {
+		String document = withGroups(groups + ", dlq: { x-address: " + dlq + " }");
+		assertThat(DltGroup.of(this.documents.read(document).operations().get(0), "billing")).isEqualTo(group);
 	}
 
 	@Test

@@ -13,7 +13,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.header.Header;
 
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -21,11 +20,14 @@ import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.env.Environment;
 import org.springframework.kafka.annotation.BackOff;
+import org.springframework.kafka.annotation.DltHandler;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.annotation.RetryableTopic;
 import org.springframework.kafka.retrytopic.RetryTopicHeaders;
 import org.springframework.kafka.retrytopic.SameIntervalTopicReuseStrategy;
 import org.springframework.kafka.retrytopic.TopicSuffixingStrategy;
+import org.springframework.kafka.support.KafkaHeaders;
+import org.springframework.messaging.handler.annotation.Header;
 import org.springframework.scheduling.annotation.EnableScheduling;
 
 /**
@@ -67,9 +69,11 @@ final class RollingApplication {
 	/** Note a call as {@code <version> <listener> <value> <attempt> <early>}. */
 	private static synchronized void handle(Environment settings, String version, String listener,
 			ConsumerRecord<String, String> record) {
-		Header header = record.headers().lastHeader(RetryTopicHeaders.DEFAULT_HEADER_ATTEMPTS);
+		org.apache.kafka.common.header.Header header = record.headers()
+			.lastHeader(RetryTopicHeaders.DEFAULT_HEADER_ATTEMPTS);
 		int attempt = (header != null) ? ByteBuffer.wrap(header.value()).getInt() : 1;
-		Header due = record.headers().lastHeader(RetryTopicHeaders.DEFAULT_HEADER_BACKOFF_TIMESTAMP);
+		org.apache.kafka.common.header.Header due = record.headers()
+			.lastHeader(RetryTopicHeaders.DEFAULT_HEADER_BACKOFF_TIMESTAMP);
 		boolean early = due != null && new BigInteger(due.value()).longValue() > System.currentTimeMillis();
 		try {
 			Files.writeString(Path.of(settings.getRequiredProperty("calls")),
@@ -85,6 +89,15 @@ final class RollingApplication {
 		if (attempt <= Integer.parseInt(record.value().split("/")[1])) {
 			throw new IllegalStateException("Declined");
 		}
+	}
+
+	/** Note a handler's call as {@code <topic> <value> <sender> <version>}. */
+	private static synchronized void bury(Environment settings, String version, String topic,
+			ConsumerRecord<String, String> letter) throws IOException {
+		Files.writeString(Path.of(settings.getRequiredProperty("letters")),
+				"%s %s %s %s\n".formatted(topic, letter.value(),
+						(letter.headers().lastHeader("asyncapi_dlt_group") != null) ? "new" : "old", version),
+				StandardOpenOption.APPEND);
 	}
 
 	@EnableScheduling
@@ -116,6 +129,17 @@ final class RollingApplication {
 			handle(this.settings, "old", "no-group", record);
 		}
 
+		@DltHandler
+		void dead(ConsumerRecord<String, String> letter, @Header(KafkaHeaders.ORIGINAL_TOPIC) String topic,
+				@Header(KafkaHeaders.ORIGINAL_PARTITION) byte[] partition,
+				@Header(KafkaHeaders.ORIGINAL_OFFSET) byte[] offset,
+				@Header(KafkaHeaders.ORIGINAL_TIMESTAMP) byte[] time, @Header(KafkaHeaders.EXCEPTION_FQCN) String type,
+				@Header(KafkaHeaders.EXCEPTION_CAUSE_FQCN) String cause,
+				@Header(KafkaHeaders.EXCEPTION_MESSAGE) String message,
+				@Header(KafkaHeaders.EXCEPTION_STACKTRACE) String trace) throws IOException {
+			bury(this.settings, "old", topic, letter);
+		}
+
 	}
 
 	record New(Environment settings) {
@@ -138,6 +162,12 @@ final class RollingApplication {
 		@KafkaListener(topics = "${p}.no-group", properties = QUICK)
 		void noGroup(ConsumerRecord<String, String> record) {
 			handle(this.settings, "new", "no-group", record);
+		}
+
+		@DltHandler
+		void dead(ConsumerRecord<String, String> letter, @Header(KafkaHeaders.ORIGINAL_TOPIC) String topic)
+				throws IOException {
+			bury(this.settings, "new", topic, letter);
 		}
 
 	}

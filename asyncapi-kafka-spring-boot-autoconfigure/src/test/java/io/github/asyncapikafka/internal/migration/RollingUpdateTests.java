@@ -61,7 +61,7 @@ class RollingUpdateTests {
 	private Path directory;
 
 	@Test
-	void everyAttemptRunsOnceWhileVersionsComeAndGo() throws Exception {
+	void everyAttemptAndDltHandlerRunsOnceWhileVersionsComeAndGo() throws Exception {
 		describeAndCreateTopics();
 		try (Instance old = new Instance("old"); Instance adopted = new Instance("new")) {
 			old.start();
@@ -71,6 +71,9 @@ class RollingUpdateTests {
 			adopted.start();
 			awaitRetries("old", "new");
 			awaitRetries("new", "old");
+			eventually().until(
+					() -> letters().stream().map((letter) -> letter.sender() + " to " + letter.version()).toList(),
+					(ways) -> ways.containsAll(List.of("old to new", "new to old")));
 			old.stop();
 			LISTENERS.forEach((listener) -> this.shop.sendTo(listener.topic(), 0, null, UNREACHABLE));
 			awaitOfEachListener((call) -> call.value().equals(UNREACHABLE));
@@ -83,7 +86,11 @@ class RollingUpdateTests {
 			assertThat(this.traffic.awaitTermination(1, TimeUnit.MINUTES)).isTrue();
 			eventually().until(() -> Set.copyOf(attempts()).containsAll(expectedAttempts()));
 			LISTENERS.forEach(this::assertDeadLetters);
+			LISTENERS.forEach((listener) -> eventually().until(() -> handled(listener).containsAll(dead(listener))));
 			old.stop();
+			for (Listener listener : LISTENERS) {
+				assertThat(handled(listener)).containsExactlyInAnyOrderElementsOf(dead(listener));
+			}
 			assertThat(attempts().stream().sorted().toList()).isEqualTo(expectedAttempts().stream().sorted().toList());
 			assertThat(calls()).noneMatch(Call::early);
 			assertThat(adopted.log()).doesNotContain(" ERROR ");
@@ -92,9 +99,13 @@ class RollingUpdateTests {
 
 	private void describeAndCreateTopics() throws IOException {
 		Files.createFile(this.directory.resolve("calls"));
-		this.shop.with("calls=" + this.directory.resolve("calls"), "spring.kafka.consumer.auto-offset-reset=latest",
+		Files.createFile(this.directory.resolve("letters"));
+		this.shop.with("calls=" + this.directory.resolve("calls"), "letters=" + this.directory.resolve("letters"),
+				"spring.kafka.consumer.auto-offset-reset=latest",
 				"spring.kafka.consumer.properties.heartbeat.interval.ms=",
 				"spring.kafka.consumer.group-id=" + this.shop.name("shop"));
+		// Spring Kafka spends an attempt on a back-off that a closing scheduler rejects
+		this.shop.with("spring.task.scheduling.shutdown.await-termination=true");
 		for (Listener listener : LISTENERS) {
 			this.shop.broker.createTopic(this.shop.name(listener.topic()), 2);
 			this.shop.channel(listener.topic(), "{ partitions: 2 }")
@@ -110,7 +121,8 @@ class RollingUpdateTests {
 	/** With {@code latest}, Spring Kafka would skip what is sent before it has these. */
 	private void awaitFirstOffsets(Listener listener) {
 		awaitOffset(listener.group(), listener.topic());
-		listener.suffixes().forEach((suffix) -> awaitOffset(listener.groupOf(suffix), listener.topic() + "-" + suffix));
+		Stream.concat(listener.suffixes().stream(), Stream.of("dlt"))
+			.forEach((suffix) -> awaitOffset(listener.groupOf(suffix), listener.topic() + "-" + suffix));
 	}
 
 	private void awaitOffset(String group, String topic) {
@@ -174,13 +186,33 @@ class RollingUpdateTests {
 		return expected;
 	}
 
-	private void assertDeadLetters(Listener listener) {
-		List<String> dead = IntStream.range(0, this.sent.get())
+	private List<String> dead(Listener listener) {
+		return IntStream.range(0, this.sent.get())
 			.filter((number) -> number % FATES >= listener.attempts())
 			.mapToObj(RollingUpdateTests::value)
 			.toList();
+	}
+
+	private void assertDeadLetters(Listener listener) {
+		List<String> dead = dead(listener);
 		assertThat(this.shop.awaitValues(listener.topic() + "-dlt", dead.size()))
 			.containsExactlyInAnyOrderElementsOf(dead);
+	}
+
+	private List<String> handled(Listener listener) throws IOException {
+		return letters().stream()
+			.filter((letter) -> letter.topic().equals(this.shop.name(listener.topic())))
+			.map(Letter::value)
+			.toList();
+	}
+
+	private List<Letter> letters() throws IOException {
+		return Files.readString(this.directory.resolve("letters"))
+			.lines()
+			.map((line) -> line.split(" "))
+			.filter((words) -> words.length == 4)
+			.map((words) -> new Letter(words[0], words[1], words[2], words[3]))
+			.toList();
 	}
 
 	private List<Call> calls() throws IOException {
@@ -199,6 +231,10 @@ class RollingUpdateTests {
 			return this.topic.equals("no-group") ? this.group : this.group + "-" + suffix;
 		}
 
+	}
+
+	/** A call of one version's {@code @DltHandler}. */
+	private record Letter(String topic, String value, String sender, String version) {
 	}
 
 	private record Call(String version, String listener, String value, int attempt, boolean early) {
