@@ -118,7 +118,10 @@ final class Subtypes {
 			}
 		}
 		candidates.values().removeIf((meant) -> meant.size() > 1);
-		candidates.forEach((name, meant) -> named.put(name, meant.get(0)));
+		// A const says which subtypes a name stands for, whatever their keys are
+		if (discriminators().noneMatch((schema) -> schema.has("const"))) {
+			candidates.forEach((name, meant) -> named.put(name, meant.get(0)));
+		}
 		Node declared = this.parent.get("discriminator");
 		if (declared.isMapping()) {
 			for (String name : declared.get("mapping").keys()) {
@@ -132,11 +135,14 @@ final class Subtypes {
 
 	/** Return the subtypes' properties, unless their discriminators tell them apart. */
 	private Map<String, List<Node>> undecidedProperties() {
-		Map<String, List<Node>> properties = properties();
-		boolean decided = this.discriminator != null && properties.getOrDefault(this.discriminator, List.of())
-			.stream()
-			.anyMatch((schema) -> schema.has("const") || schema.has("enum"));
-		return decided ? Map.of() : properties;
+		return discriminators().anyMatch((schema) -> schema.has("const") || schema.has("enum")) ? Map.of()
+				: properties();
+	}
+
+	/** Return the schemas that the subtypes give their discriminator. */
+	private Stream<Node> discriminators() {
+		return (this.discriminator != null) ? properties().getOrDefault(this.discriminator, List.of()).stream()
+				: Stream.empty();
 	}
 
 	private Map<String, List<Node>> properties() {

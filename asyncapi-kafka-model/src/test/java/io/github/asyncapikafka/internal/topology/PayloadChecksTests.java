@@ -173,6 +173,7 @@ class PayloadChecksTests {
 					Mapped       | {"kind":"by-wire","number":5}              |
 					Constant     | {"kind":"a","n":"not its own"}             |
 					Constant     | {"kind":"b","n":"1"}                       | /kind breaks const: a; /n breaks type: number
+					Versioned    | {"kind":"Order","version":2}               |
 					""")
 	void aValueMustMatchTheSubtypeThatItNames(String schema, String value, String violation) {
 		this.files.write("types.yml",
@@ -196,6 +197,9 @@ class PayloadChecksTests {
 						Mapped:
 						  discriminator: { propertyName: kind, mapping: { by-card: '#/shop.Card', by-wire: shop.Transfer } }
 						  oneOf: [{ $ref: '#/shop.Card' }, { $ref: '#/shop.Transfer' }]
+						Versioned: { discriminator: kind, oneOf: [{ $ref: '#/Order' }, { $ref: '#/OrderV2' }] }
+						Order: { properties: { kind: { const: Order }, version: { const: 1 } } }
+						OrderV2: { properties: { kind: { const: Order }, version: { const: 2 } } }
 						Constant:
 						  discriminator: kind
 						  oneOf: [{ properties: { kind: { const: a } } }, { properties: { kind: { const: b }, n: { type: number } } }]
