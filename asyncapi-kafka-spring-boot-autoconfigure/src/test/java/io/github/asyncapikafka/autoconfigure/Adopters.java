@@ -12,6 +12,7 @@ import org.springframework.boot.context.properties.EnableConfigurationProperties
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.kafka.annotation.BackOff;
+import org.springframework.kafka.annotation.DltHandler;
 import org.springframework.kafka.annotation.KafkaHandler;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.annotation.KafkaListenerAnnotationBeanPostProcessor.AnnotationEnhancer;
@@ -318,6 +319,10 @@ final class Adopters {
 		@RetryableTopic(attempts = "1", dltStrategy = DltStrategy.NO_DLT)
 		@KafkaListener(topics = "drops", groupId = "g")
 		void drop(String value) {
+		}
+
+		@DltHandler
+		void dead(String value) {
 		}
 
 	}

@@ -33,6 +33,7 @@ import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.listener.DefaultErrorHandler;
 import org.springframework.mock.env.MockEnvironment;
 import org.springframework.mock.env.MockPropertySource;
+import org.springframework.util.StringUtils;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
@@ -159,6 +160,15 @@ class FirstDocumentTests {
 		assertThat(document.replaceAll("\n *# ", " ")).contains(
 				"Splitting.low on split is left out, and works as before: it splits the topic with Adopters.Splitting.high",
 				"Splitting.low on side is left out");
+	}
+
+	@Test
+	void whatChangesForADltHandlerIsAComment() {
+		String comments = write(Adopters.Ledgers.class).replaceAll("\n *# ", " ");
+		assertThat(StringUtils.countOccurrencesOf(comments, "A @DltHandler that throws is no longer called again"))
+			.isEqualTo(3);
+		assertThat(StringUtils.countOccurrencesOf(comments, "An old instance would call it again")).isEqualTo(2);
+		assertThat(write(Adopters.Billing.class)).doesNotContain("@DltHandler");
 	}
 
 	@Test

@@ -42,9 +42,8 @@ public record Activity(Operation operation, List<BoundContainer> containers, For
 	}
 
 	public Optional<String> stall() {
-		return Stream
-			.concat(consumers().flatMap(ConsumerStatus::stalls),
-					this.containers.stream().flatMap(BoundContainer::rivals))
+		return this.containers.stream()
+			.flatMap(BoundContainer::stalls)
 			.findFirst()
 			.or(() -> Optional.ofNullable(this.controls.isUnknown() ? this.controls.problem() : null));
 	}
@@ -80,10 +79,10 @@ public record Activity(Operation operation, List<BoundContainer> containers, For
 	 * @return their ids, sorted
 	 */
 	public List<String> members(boolean atRest) {
-		return consumers().filter((consumer) -> !atRest || !isCalling(consumer.settlement().assignment()))
-			.flatMap((consumer) -> Stream.ofNullable(consumer.loop().memberId()))
-			.sorted()
-			.toList();
+		Stream<String> listening = consumers()
+			.filter((consumer) -> !atRest || !isCalling(consumer.settlement().assignment()))
+			.flatMap((consumer) -> Stream.ofNullable(consumer.loop().memberId()));
+		return Stream.concat(listening, this.containers.stream().flatMap(BoundContainer::dltMembers)).sorted().toList();
 	}
 
 	private boolean isCalling(Assignment assignment) {

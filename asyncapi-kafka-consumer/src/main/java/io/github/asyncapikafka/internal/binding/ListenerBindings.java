@@ -22,6 +22,7 @@ import io.github.asyncapikafka.internal.consumer.ReplayControl;
 import io.github.asyncapikafka.internal.container.BoundContainer;
 import io.github.asyncapikafka.internal.container.ConsumerLoop;
 import io.github.asyncapikafka.internal.container.ConsumerSettings;
+import io.github.asyncapikafka.internal.container.ConsumerStatus;
 import io.github.asyncapikafka.internal.container.SharedResources;
 import io.github.asyncapikafka.internal.forward.CallRules;
 import io.github.asyncapikafka.internal.forward.FailurePolicy;
@@ -138,11 +139,9 @@ public final class ListenerBindings
 		List<String> problems = new ArrayList<>(this.stopped);
 		for (Subscription reader : containers) {
 			if (reader.container() instanceof BoundContainer bound) {
-				bound.consumers()
-					.flatMap((each) -> Stream.concat(each.stalls(), each.forwardingProblems()))
+				Stream.concat(bound.stalls(), bound.consumers().flatMap(ConsumerStatus::forwardingProblems))
 					.distinct()
 					.forEach(problems::add);
-				bound.rivals().forEach(problems::add);
 			}
 			if (!reader.container().isInExpectedState()) {
 				problems.add(

@@ -43,9 +43,7 @@ final class AsyncReplies {
 			throw new IllegalStateException(
 					"Advice around a listener that returns a result must pass its Acknowledgment on");
 		}
-		Object result = (returned instanceof InvocationResult invocation) ? invocation.result() : returned;
-		CompletableFuture<?> future = (REACTOR_PRESENT && result instanceof Mono<?> mono) ? mono.toFuture()
-				: (result instanceof CompletableFuture<?> given) ? given : null;
+		CompletableFuture<?> future = futureOf(returned);
 		if (future == null) {
 			reply(call, returned, reply);
 			return;
@@ -80,6 +78,15 @@ final class AsyncReplies {
 			}
 			call.arrived(failure);
 		});
+	}
+
+	/**
+	 * Return what a method has returned as a future, or {@code null} for a plain value.
+	 */
+	static @Nullable CompletableFuture<?> futureOf(Object returned) {
+		Object result = (returned instanceof InvocationResult invocation) ? invocation.result() : returned;
+		return (REACTOR_PRESENT && result instanceof Mono<?> mono) ? mono.toFuture()
+				: (result instanceof CompletableFuture<?> given) ? given : null;
 	}
 
 	private static void reply(Call call, Object value, java.util.function.Consumer<Object> reply) {

@@ -394,12 +394,26 @@ public final class BoundContainer extends ConcurrentMessageListenerContainer<Obj
 	}
 
 	/**
-	 * Say which retry topics another version of the application reads in another group.
-	 * @return a sentence for each
+	 * Say what holds the listener up: one of its consumers, its {@code @DltHandler}, or
+	 * another version of the application that reads a retry topic in another group.
+	 * @return a sentence for each cause
 	 */
-	public Stream<String> rivals() {
+	public Stream<String> stalls() {
 		FormerGroupWatch watch = this.formerGroups;
-		return (this.consuming && watch != null) ? watch.problems() : Stream.empty();
+		return Stream
+			.of(consumers().flatMap(ConsumerStatus::stalls),
+					this.dltReaders.stream().flatMap((reader) -> Stream.ofNullable(reader.stall())),
+					(this.consuming && watch != null) ? watch.problems() : Stream.<String>empty())
+			.flatMap((causes) -> causes);
+	}
+
+	/**
+	 * Return the consumers that read for the {@code @DltHandler}, which may be members of
+	 * the listener's own group.
+	 * @return their member ids
+	 */
+	public Stream<String> dltMembers() {
+		return this.dltReaders.stream().flatMap((reader) -> Stream.ofNullable(reader.memberId()));
 	}
 
 	public Map<String, Object> consumerProperties() {

@@ -2,9 +2,11 @@ package io.github.asyncapikafka.internal.container;
 
 import java.lang.reflect.Method;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.internal.call.BatchAdapter;
+import io.github.asyncapikafka.internal.call.DeadLetterAdapter;
 import io.github.asyncapikafka.internal.call.RecordAdapter;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +20,6 @@ import org.springframework.kafka.config.MultiMethodKafkaListenerEndpoint;
 import org.springframework.kafka.listener.KafkaListenerErrorHandler;
 import org.springframework.kafka.listener.adapter.HandlerAdapter;
 import org.springframework.kafka.listener.adapter.MessagingMessageListenerAdapter;
-import org.springframework.kafka.listener.adapter.RecordMessagingMessageListenerAdapter;
 import org.springframework.kafka.support.converter.BatchMessageConverter;
 import org.springframework.kafka.support.converter.MessageConverter;
 import org.springframework.kafka.support.converter.RecordMessageConverter;
@@ -76,22 +77,22 @@ public final class BoundEndpoint extends MethodKafkaListenerEndpoint<Object, Obj
 	 * @param factory the listener's container factory
 	 * @return the adapter, or {@code null} if the bean has no such method
 	 */
-	public @Nullable RecordMessagingMessageListenerAdapter<Object, Object> deadLetterHandler(
-			ConcurrentKafkaListenerContainerFactory<?, ?> factory) {
+	public @Nullable DeadLetterAdapter deadLetterHandler(ConcurrentKafkaListenerContainerFactory<?, ?> factory) {
 		Object bean = getBean();
 		MessageHandlerMethodFactory methods = Objects.requireNonNull(getMessageHandlerMethodFactory());
-		return Stream.of(ReflectionUtils.getUniqueDeclaredMethods(AopUtils.getTargetClass(bean)))
+		return findDeadLetterHandler(AopUtils.getTargetClass(bean)).map((found) -> {
+			Method method = AopUtils.selectInvocableMethod(found, bean.getClass());
+			DeadLetterAdapter adapter = new DeadLetterAdapter(bean, method);
+			adapter.setHandlerMethod(new HandlerAdapter(methods.createInvocableHandlerMethod(bean, method)));
+			convertWith(adapter, HiddenSettings.recordConverter(factory));
+			return adapter;
+		}).orElse(null);
+	}
+
+	public static Optional<Method> findDeadLetterHandler(Class<?> type) {
+		return Stream.of(ReflectionUtils.getUniqueDeclaredMethods(type))
 			.filter((method) -> !method.isBridge() && AnnotatedElementUtils.hasAnnotation(method, DltHandler.class))
-			.findFirst()
-			.map((found) -> {
-				Method method = AopUtils.selectInvocableMethod(found, bean.getClass());
-				RecordMessagingMessageListenerAdapter<Object, Object> adapter = new RecordMessagingMessageListenerAdapter<>(
-						bean, method);
-				adapter.setHandlerMethod(new HandlerAdapter(methods.createInvocableHandlerMethod(bean, method)));
-				convertWith(adapter, HiddenSettings.recordConverter(factory));
-				return adapter;
-			})
-			.orElse(null);
+			.findFirst();
 	}
 
 	private MessagingMessageListenerAdapter<Object, Object> adapter(MethodKafkaListenerEndpoint<?, ?> endpoint,

@@ -16,6 +16,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 import io.github.asyncapikafka.internal.call.DeadLetterHandler;
+import io.github.asyncapikafka.internal.consumer.PollLimits;
 import io.github.asyncapikafka.internal.consumer.RecordDecoder;
 import io.github.asyncapikafka.internal.consumer.Wakeups;
 import io.github.asyncapikafka.internal.forward.OperationAttempt;
@@ -35,6 +36,8 @@ import org.jspecify.annotations.Nullable;
 
 import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
+import org.springframework.kafka.event.ConsumerRetryAuthEvent;
+import org.springframework.kafka.event.ConsumerRetryAuthSuccessfulEvent;
 import org.springframework.kafka.event.ConsumerStoppedEvent;
 import org.springframework.kafka.listener.ConsumerAwareMessageListener;
 import org.springframework.kafka.listener.ConsumerAwareRebalanceListener;
@@ -71,12 +74,28 @@ final class DltReader implements ConsumerAwareMessageListener<ByteBuffer, ByteBu
 
 	private final DeadLetterHandler handler;
 
+	/** A call that outlasts it costs the consumer its partitions. */
+	private final long maxPollInterval;
+
+	/**
+	 * Each partition's last letter, which comes again if its offset could not be
+	 * committed.
+	 */
+	private final Map<TopicPartition, Place> lastHandled = new HashMap<>();
+
+	private volatile @Nullable Call call;
+
+	private volatile boolean refused;
+
+	private volatile @Nullable String memberId;
+
 	private volatile boolean stopping;
 
 	private DltReader(BoundContainer listener, String group, List<OperationAttempt> attempts, String suffix) {
 		this.listener = listener;
 		this.group = group;
 		this.attempts = attempts;
+		this.maxPollInterval = PollLimits.of(listener.consumerProperties()).intervalMillis();
 		this.decoder = listener.openDecoder();
 		this.handler = new DeadLetterHandler(Objects.requireNonNull(listener.setup.deadLetterHandler()),
 				listener.getContainerProperties(), this.decoder, listener.setup.shared().forwarder().observer());
@@ -155,10 +174,31 @@ final class DltReader implements ConsumerAwareMessageListener<ByteBuffer, ByteBu
 		return stopped.thenRun(this.decoder::close);
 	}
 
+	@Nullable String memberId() {
+		return this.stopping ? null : this.memberId;
+	}
+
 	/**
-	 * End the listener with this part of it, or its letters would go unhandled unseen.
+	 * Say why no letter reaches the handler, if that is so.
 	 */
+	@Nullable String stall() {
+		Call running = this.call;
+		if (running != null && Ticker.SYSTEM.now() - running.began() > this.maxPollInterval) {
+			return "The @DltHandler of listener %s is stalled: its call for %s@%d has not returned for more than %d ms, which is its max.poll.interval.ms. A thread dump shows where it waits."
+				.formatted(this.listener.setup.name(), running.partition(), running.offset(), this.maxPollInterval);
+		}
+		return (this.refused && !this.stopping)
+				? "The @DltHandler of listener %s is stalled: the brokers refuse its consumer. Check the credentials, and the right to read the DLQ in the group '%s'."
+					.formatted(this.listener.setup.name(), this.group)
+				: null;
+	}
+
 	private void onEvent(Object event) {
+		if (event instanceof ConsumerRetryAuthEvent || event instanceof ConsumerRetryAuthSuccessfulEvent) {
+			this.refused = event instanceof ConsumerRetryAuthEvent;
+		}
+		// The listener ends with this part of it, or its letters would go unhandled
+		// unseen
 		if (event instanceof ConsumerStoppedEvent stopped && !this.stopping) {
 			this.listener.fail(stopped.getReason());
 		}
@@ -170,6 +210,7 @@ final class DltReader implements ConsumerAwareMessageListener<ByteBuffer, ByteBu
 	 */
 	@Override
 	public void onPartitionsAssigned(Consumer<?, ?> consumer, Collection<TopicPartition> partitions) {
+		this.memberId = consumer.groupMetadata().memberId();
 		Map<TopicPartition, OffsetAndMetadata> committed = Wakeups
 			.ignoring(() -> consumer.committed(Set.copyOf(partitions)));
 		long since = Ticker.SYSTEM.now() + Ticker.SYSTEM.wallOffset() - LOOK_BACK.toMillis();
@@ -193,28 +234,48 @@ final class DltReader implements ConsumerAwareMessageListener<ByteBuffer, ByteBu
 
 	@Override
 	public void onMessage(ConsumerRecord<ByteBuffer, ByteBuffer> letter, @Nullable Consumer<?, ?> consumer) {
-		this.attempts.stream().filter((first) -> awaitsHandler(letter, first)).findFirst().ifPresent((first) -> {
-			KafkaUtils.setConsumerGroupId(first.groupId());
-			this.handler.call(letter, first, Objects.requireNonNull(consumer));
-		});
+		TopicPartition partition = new TopicPartition(letter.topic(), letter.partition());
+		Place place = new Place(letter.offset(), letter.timestamp());
+		if (place.equals(this.lastHandled.put(partition, place))) {
+			return;
+		}
+		this.call = new Call(partition, letter.offset(), Ticker.SYSTEM.now());
+		try {
+			this.attempts.stream().filter((first) -> awaitsHandler(letter, first)).findFirst().ifPresent((first) -> {
+				KafkaUtils.setConsumerGroupId(first.groupId());
+				this.handler.call(letter, first, Objects.requireNonNull(consumer));
+			});
+		}
+		finally {
+			this.call = null;
+		}
 	}
 
 	/**
 	 * Return whether a letter is an operation's, and its sender has not called the
-	 * handler. Spring Kafka never has, and names the group only for some failures.
+	 * handler. Spring Kafka never has. It keeps an origin that the record came with, so
+	 * only one that names this topic can show that the letter is another group's.
 	 */
 	private boolean awaitsHandler(ConsumerRecord<?, ?> letter, OperationAttempt first) {
-		Headers headers = letter.headers();
-		String topic = FailureHeaders.readTopic(headers);
-		if (!letter.topic().equals(first.chain().dlq()) || (topic != null && !first.isMain(topic))) {
+		if (!letter.topic().equals(first.chain().dlq())) {
 			return false;
 		}
+		Headers headers = letter.headers();
+		String topic = FailureHeaders.readTopic(headers);
+		boolean ofThisTopic = topic == null || first.isMain(topic);
 		if (FailureHeaders.areTheStarters(headers)) {
-			return this.group.equals(HeaderValues.text(headers, DeadLetterHandler.LEFT_TO_GROUP));
+			return ofThisTopic && this.group.equals(HeaderValues.text(headers, DeadLetterHandler.LEFT_TO_GROUP));
 		}
 		String failedIn = FailureHeaders.readGroupId(headers);
-		return failedIn == null || failedIn.equals(first.groupId())
+		return !ofThisTopic || failedIn == null || failedIn.equals(first.groupId())
 				|| first.chain().retries().stream().anyMatch((retry) -> failedIn.equals(retry.group()));
+	}
+
+	/** The time tells a letter from one at the same offset of a recreated topic. */
+	private record Place(long offset, long time) {
+	}
+
+	private record Call(TopicPartition partition, long offset, long began) {
 	}
 
 }

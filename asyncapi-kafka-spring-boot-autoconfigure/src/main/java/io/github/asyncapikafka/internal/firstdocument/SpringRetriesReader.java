@@ -12,10 +12,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import io.github.asyncapikafka.internal.binding.RetryConfigurations;
+import io.github.asyncapikafka.internal.container.BoundEndpoint;
 import io.github.asyncapikafka.internal.container.HiddenSettings;
 import io.github.asyncapikafka.internal.document.Text;
 import io.github.asyncapikafka.internal.firstdocument.DormantBeans.Expressions;
 import io.github.asyncapikafka.internal.firstdocument.SpringRetries.RetryTopic;
+import io.github.asyncapikafka.topology.Operation;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
@@ -27,6 +29,7 @@ import org.springframework.kafka.annotation.RetryableTopic;
 import org.springframework.kafka.annotation.RetryableTopicAnnotationProcessor;
 import org.springframework.kafka.config.KafkaListenerEndpoint;
 import org.springframework.kafka.retrytopic.DestinationTopic;
+import org.springframework.kafka.retrytopic.DltStrategy;
 import org.springframework.kafka.retrytopic.RetryTopicBeanNames;
 import org.springframework.kafka.retrytopic.RetryTopicComponentFactory;
 import org.springframework.kafka.retrytopic.RetryTopicConfiguration;
@@ -110,6 +113,9 @@ final class SpringRetriesReader {
 		listExceptions("non-retryable", annotation.exclude(), annotation.excludeNames(), expressions, properties);
 		List<String> comments = commentsOnAnnotation(annotation, expressions);
 		List<Long> delays = delays(configuration);
+		if (BoundEndpoint.findDeadLetterHandler(listener.type()).isPresent()) {
+			comments.addAll(commentsOnHandler(annotation, expressions, delays));
+		}
 		if (jitter == 0 || delays.isEmpty()) {
 			return read(configuration, endpoint, topic, 0, properties, comments);
 		}
@@ -226,6 +232,22 @@ final class SpringRetriesReader {
 		if (expressions.text(annotation.autoStartDltHandler()).equalsIgnoreCase("false")) {
 			comments.add("autoStartDltHandler has no equivalent: a @DltHandler is called as each record reaches the "
 					+ "DLQ. Remove the handler if it must not be.");
+		}
+		return comments;
+	}
+
+	private static List<String> commentsOnHandler(RetryableTopic annotation, Expressions expressions,
+			List<Long> delays) {
+		List<String> comments = new ArrayList<>();
+		if (annotation.dltStrategy() == DltStrategy.ALWAYS_RETRY_ON_ERROR) {
+			comments.add("A @DltHandler that throws is no longer called again. Its letter stays in the DLQ.");
+		}
+		if (annotation.dltStrategy() != DltStrategy.NO_DLT
+				&& (delays.isEmpty() || expressions.text(annotation.dltTopicSuffix()).equals(Operation.dlqGroup("")))) {
+			comments
+				.add("New instances cannot share the group in which Spring Kafka calls the @DltHandler, and call it "
+						+ "as they send a letter. An old instance would call it again, so do not run both versions at once, "
+						+ "and move that group to the DLT's end before you go back.");
 		}
 		return comments;
 	}

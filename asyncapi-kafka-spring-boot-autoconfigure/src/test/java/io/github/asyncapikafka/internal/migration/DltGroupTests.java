@@ -3,11 +3,16 @@ package io.github.asyncapikafka.internal.migration;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 
 import io.github.asyncapikafka.deadletter.ActionRequest;
 import io.github.asyncapikafka.deadletter.DeadLetterAction;
 import io.github.asyncapikafka.deadletter.DeadLetters;
 import io.github.asyncapikafka.deadletter.Selection;
+import io.github.asyncapikafka.deadletter.Steering;
+import io.github.asyncapikafka.deadletter.SteeringRequest;
 import io.github.asyncapikafka.internal.wire.HeaderValues;
 import io.github.asyncapikafka.support.Calls;
 import io.github.asyncapikafka.support.Scenario;
@@ -17,7 +22,12 @@ import org.apache.kafka.common.errors.SerializationException;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.kafka.annotation.DltHandler;
 import org.springframework.kafka.annotation.KafkaListener;
@@ -48,13 +58,13 @@ class DltGroupTests {
 		withoutKey.close();
 		leave("of the old version", Instant.now(), "orders", "billing");
 		leave("of another service", Instant.now(), "orders", "shipping");
-		leave("of another topic", Instant.now(), "refunds", "billing");
+		leave("with an upstream origin", Instant.now(), "carts", "checkout");
 
 		start("x-retryGroups: '${groupId}-${suffix}',");
 		this.shop.send("orders", "garbled", "bad-throws", "bad-last");
 		this.shop.awaitCommitted("billing-dlt", 8);
-		assertThat(this.shop.calls.of("handler")).containsExactly("bad-inline", "of the old version", "bad-throws",
-				"bad-last");
+		assertThat(this.shop.calls.of("handler")).containsExactly("bad-inline", "of the old version",
+				"with an upstream origin", "bad-throws", "bad-last");
 
 		this.shop.bean(DeadLetters.class)
 			.start("bill", ActionRequest.of(DeadLetterAction.Kind.REPLAY, Selection.ALL.message("bad-last")))
@@ -68,17 +78,58 @@ class DltGroupTests {
 		container.start();
 		container.resume();
 		this.shop.awaitCommitted("billing-dlt", 10);
-		assertThat(this.shop.calls.of("handler")).hasSize(6).endsWith("bad-last", "bad-last", "while stopped");
+		assertThat(this.shop.calls.of("handler")).hasSize(7).endsWith("bad-last", "bad-last", "while stopped");
 		assertThat(this.shop.values("orders-dlt")).hasSize(10);
 	}
 
+	@Test
+	void handlerThatOutlastsThePollIntervalIsAStallAndRunsOnce() {
+		this.shop.broker.createTopic(this.shop.name("orders-dlt"), 1);
+		this.shop.with("spring.kafka.consumer.properties.max.poll.interval.ms=2000");
+		CountDownLatch release = start("x-retryGroups: '${groupId}-${suffix}',").getBean(Billing.class).release;
+		this.shop.send("orders", "bad-slow", "bad-next");
+		eventually().until(() -> this.shop.problems().toString(),
+				(problems) -> problems.contains("The @DltHandler of listener"));
+		this.shop.awaitMembers("billing-dlt", 0);
+		release.countDown();
+		this.shop.awaitCommitted("billing-dlt", 2);
+		assertThat(this.shop.calls.of("handler")).containsExactly("bad-slow", "bad-next");
+		eventually().until(() -> this.shop.problems().isEmpty());
+	}
+
+	@Test
+	void pauseIsConfirmedWhereTheMainGroupReadsTheDlt() {
+		this.shop.broker.createTopic(this.shop.name("orders-dlt"), 1);
+		start("x-retryGroups: '${groupId}',");
+		this.shop.send("orders", "bad-1");
+		this.shop.calls.await("handler", 1);
+		this.shop.awaitMembers("billing", 3);
+		assertThat(this.shop.bean(Steering.class).perform("bill", SteeringRequest.pause()).unconfirmed()).isEmpty();
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "", "x-retryGroups: '${groupId}-${suffix}'," })
+	@ExtendWith(OutputCaptureExtension.class)
+	void resultThatFailsLaterIsLoggedWithoutThePayload(String groups, CapturedOutput output) {
+		this.shop.broker.createTopic(this.shop.name("orders-dlt"), 1);
+		start(groups, LaterBilling.class);
+		this.shop.send("orders", "card-4111");
+		this.shop.awaitCommitted(groups.isEmpty() ? "billing.retry" : "billing-dlt", 1);
+		assertThat(output).contains("The @DltHandler of operation 'bill' failed", "No store")
+			.doesNotContain("card-4111");
+	}
+
 	private ConfigurableApplicationContext start(String groups) {
+		return start(groups, Billing.class);
+	}
+
+	private ConfigurableApplicationContext start(String groups, Class<?> listener) {
 		return this.shop.receive("bill", "orders", "billing",
 				"x-error-topics: { addressTemplate: '${channel.topic}-${suffix}', retryTopics: 1, x-retryDelays: [10ms],"
 						+ " retrySuffixes: [retry], retry: { partitions: 1 }, %s dlq: { x-address: %s } }"
 							.formatted(groups, this.shop.name("orders-dlt")))
 			.with("spring.kafka.consumer.value-deserializer=" + Orders.class.getName())
-			.start(Billing.class);
+			.start(listener);
 	}
 
 	/** Write a letter that is not the starter's. */
@@ -104,7 +155,31 @@ class DltGroupTests {
 
 	}
 
-	record Billing(Calls calls) {
+	static class LaterBilling {
+
+		@KafkaListener(topics = "${p}.orders", groupId = "${p}.billing")
+		void bill(String order) {
+			throw new IllegalStateException("Declined");
+		}
+
+		@DltHandler
+		CompletableFuture<Void> dead(String order) {
+			return CompletableFuture.runAsync(() -> {
+				throw new IllegalStateException("No store");
+			}, CompletableFuture.delayedExecutor(300, TimeUnit.MILLISECONDS));
+		}
+
+	}
+
+	static class Billing {
+
+		private final CountDownLatch release = new CountDownLatch(1);
+
+		private final Calls calls;
+
+		Billing(Calls calls) {
+			this.calls = calls;
+		}
 
 		@KafkaListener(id = "bill", topics = "${p}.orders", groupId = "${p}.billing")
 		void bill(String order) {
@@ -112,8 +187,11 @@ class DltGroupTests {
 		}
 
 		@DltHandler
-		void dead(String order, @Header(KafkaHeaders.EXCEPTION_MESSAGE) String reason) {
+		void dead(String order, @Header(KafkaHeaders.EXCEPTION_MESSAGE) String reason) throws InterruptedException {
 			this.calls.note("handler", order);
+			if (order.equals("bad-slow")) {
+				this.release.await();
+			}
 			if (order.equals("bad-throws")) {
 				throw new IllegalStateException("No");
 			}
