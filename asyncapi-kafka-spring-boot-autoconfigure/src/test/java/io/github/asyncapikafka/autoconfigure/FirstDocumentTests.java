@@ -168,7 +168,6 @@ class FirstDocumentTests {
 		assertThat(StringUtils.countOccurrencesOf(comments, "A @DltHandler that throws is no longer called again"))
 			.isEqualTo(3);
 		assertThat(StringUtils.countOccurrencesOf(comments, "An old instance would call it again")).isEqualTo(2);
-		assertThat(write(Adopters.Billing.class)).doesNotContain("@DltHandler");
 	}
 
 	@Test

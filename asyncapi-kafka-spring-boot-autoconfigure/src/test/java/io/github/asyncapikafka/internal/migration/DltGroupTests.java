@@ -90,7 +90,14 @@ class DltGroupTests {
 		this.shop.send("orders", "bad-slow", "bad-next");
 		eventually().until(() -> this.shop.problems().toString(),
 				(problems) -> problems.contains("The @DltHandler of listener"));
-		this.shop.awaitMembers("billing-dlt", 0);
+		String group = this.shop.name("billing-dlt");
+		eventually().until(() -> this.shop.broker.admin()
+			.describeConsumerGroups(List.of(group))
+			.all()
+			.get()
+			.get(group)
+			.members()
+			.isEmpty());
 		release.countDown();
 		this.shop.awaitCommitted("billing-dlt", 2);
 		assertThat(this.shop.calls.of("handler")).containsExactly("bad-slow", "bad-next");
