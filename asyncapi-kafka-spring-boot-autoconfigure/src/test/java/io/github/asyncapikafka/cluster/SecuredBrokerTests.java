@@ -5,6 +5,7 @@ import java.util.Map;
 
 import io.github.asyncapikafka.inspection.Drift;
 import io.github.asyncapikafka.support.Billing;
+import io.github.asyncapikafka.support.Calls;
 import io.github.asyncapikafka.support.Scenario;
 import io.github.asyncapikafka.testing.NeedsBroker;
 import io.github.asyncapikafka.testing.TestBroker;
@@ -22,7 +23,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.kafka.annotation.DltHandler;
+import org.springframework.kafka.annotation.KafkaListener;
 
+import static io.github.asyncapikafka.support.Scenario.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -178,6 +182,34 @@ class SecuredBrokerTests {
 		}
 	}
 
+	@Test
+	void dltHandlerWhoseGroupIsRefusedShowsInHealthAndMissesNoLetter() {
+		try (Scenario app = new Scenario(broker).with(broker.springProperties("migrant"))) {
+			app.receive("bill", "orders", "billing",
+					"x-error-topics: { addressTemplate: '${channel.topic}-${suffix}', retryTopics: 1, x-retryDelays: [10ms],"
+							+ " x-retryGroups: '${groupId}-${suffix}', retry: {}, dlq: { x-address: %s } }"
+								.formatted(app.name("orders-dlt")));
+			for (String topic : List.of("orders", "orders-retry-0", "orders-dlt")) {
+				broker.createTopics(app.name(topic));
+				broker.grant("migrant", ResourceType.TOPIC, app.name(topic), AclOperation.READ, AclOperation.WRITE);
+			}
+			for (String group : List.of("billing", "billing-retry-0")) {
+				broker.grant("migrant", ResourceType.GROUP, app.name(group), AclOperation.READ);
+			}
+			app.start(Declining.class);
+			eventually().until(() -> app.problems().toString(), (problems) -> problems.contains("stopped abnormally"));
+			app.with("spring.kafka.listener.auth-exception-retry-interval=100ms").start(Declining.class);
+			app.send("orders", "bad");
+			app.awaitValues("orders-dlt", 1);
+			eventually().until(() -> app.problems().toString(), (problems) -> problems
+				.contains("the right to read the DLQ in the group '" + app.name("billing-dlt")));
+			broker.grant("migrant", ResourceType.GROUP, app.name("billing-dlt"), AclOperation.READ);
+			app.awaitCommitted("billing-dlt", 1);
+			assertThat(app.calls.of("handler")).containsExactly("bad");
+			eventually().until(() -> app.problems().isEmpty());
+		}
+	}
+
 	private void provisionChain(String user) {
 		this.shop.errorTopics(Shop.EXTERNAL_CHAIN);
 		broker.createTopics(this.shop.orders, this.shop.retry, this.shop.dlq);
@@ -188,6 +220,20 @@ class SecuredBrokerTests {
 
 	private ApplicationContextRunner as(String user) {
 		return this.shop.on(broker.springProperties(user));
+	}
+
+	record Declining(Calls calls) {
+
+		@KafkaListener(topics = "${p}.orders", groupId = "${p}.billing")
+		void bill(String order) {
+			throw new IllegalStateException("Declined");
+		}
+
+		@DltHandler
+		void dead(String order) {
+			this.calls.note("handler", order);
+		}
+
 	}
 
 }
