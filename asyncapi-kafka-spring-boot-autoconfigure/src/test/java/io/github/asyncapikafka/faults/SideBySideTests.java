@@ -77,12 +77,15 @@ class SideBySideTests {
 		run.platform.awaitMembers(to);
 	}
 
-	/** The warning about a foreign record shows that the instance has read up to it. */
+	/**
+	 * Chunks and their tombstones draw no warning. That about a foreign record shows that
+	 * the instance has read up to it.
+	 */
 	private static void assertJournalIsReadInSilence(FaultRun run, ApplicationProcess instance) throws IOException {
-		run.patiently()
-			.untilAsserted(() -> assertThat(broker.records(run.orders.journal())).as("chunks and their tombstones")
-				.anyMatch((record) -> record.value() != null)
-				.anyMatch((record) -> record.value() == null));
+		// Whether a series has been deleted by now depends on when the handovers came
+		byte[] firstChunk = broker.records(run.orders.journal()).get(0).key();
+		assertThat(firstChunk).asString().startsWith("2/progress/position/");
+		broker.send(run.orders.journal(), firstChunk, null);
 		long foreign = broker.send(run.orders.journal(), new byte[1], new byte[1]).offset();
 		run.patiently().until(() -> instance.log().contains("Skipping offset " + foreign + " "));
 		assertThat(instance.log()).containsOnlyOnce("Skipping offset");
