@@ -160,10 +160,7 @@ class SecuredBrokerTests {
 		try (Scenario app = new Scenario(broker).with(broker.springProperties("migrant")).with("auto-startup=false")) {
 			app.receive("bill", "orders", "billing",
 					"x-error-topics: { addressTemplate: '${channel.topic}-${suffix}', retryTopics: 1, retry: {}, dlq: {} }");
-			for (String topic : List.of("orders", "orders-retry-0", "orders-dlq")) {
-				broker.createTopics(app.name(topic));
-				broker.grant("migrant", ResourceType.TOPIC, app.name(topic), AclOperation.READ, AclOperation.WRITE);
-			}
+			provisionForMigrant(app, "orders", "orders-retry-0", "orders-dlq");
 			String oldGroup = app.name("billing-retry-0");
 			broker.admin()
 				.alterConsumerGroupOffsets(oldGroup,
@@ -189,24 +186,27 @@ class SecuredBrokerTests {
 					"x-error-topics: { addressTemplate: '${channel.topic}-${suffix}', retryTopics: 1, x-retryDelays: [10ms],"
 							+ " x-retryGroups: '${groupId}-${suffix}', retry: {}, dlq: { x-address: %s } }"
 								.formatted(app.name("orders-dlt")));
-			for (String topic : List.of("orders", "orders-retry-0", "orders-dlt")) {
-				broker.createTopics(app.name(topic));
-				broker.grant("migrant", ResourceType.TOPIC, app.name(topic), AclOperation.READ, AclOperation.WRITE);
-			}
+			provisionForMigrant(app, "orders", "orders-retry-0", "orders-dlt");
 			for (String group : List.of("billing", "billing-retry-0")) {
 				broker.grant("migrant", ResourceType.GROUP, app.name(group), AclOperation.READ);
 			}
 			app.start(Declining.class);
-			eventually().until(() -> app.problems().toString(), (problems) -> problems.contains("stopped abnormally"));
+			app.awaitProblem("stopped abnormally");
 			app.with("spring.kafka.listener.auth-exception-retry-interval=100ms").start(Declining.class);
 			app.send("orders", "bad");
 			app.awaitValues("orders-dlt", 1);
-			eventually().until(() -> app.problems().toString(), (problems) -> problems
-				.contains("the right to read the DLQ in the group '" + app.name("billing-dlt")));
+			app.awaitProblem("the right to read the DLQ in the group '" + app.name("billing-dlt"));
 			broker.grant("migrant", ResourceType.GROUP, app.name("billing-dlt"), AclOperation.READ);
 			app.awaitCommitted("billing-dlt", 1);
 			assertThat(app.calls.of("handler")).containsExactly("bad");
 			eventually().until(() -> app.problems().isEmpty());
+		}
+	}
+
+	private static void provisionForMigrant(Scenario app, String... topics) {
+		for (String topic : topics) {
+			broker.createTopics(app.name(topic));
+			broker.grant("migrant", ResourceType.TOPIC, app.name(topic), AclOperation.READ, AclOperation.WRITE);
 		}
 	}
 

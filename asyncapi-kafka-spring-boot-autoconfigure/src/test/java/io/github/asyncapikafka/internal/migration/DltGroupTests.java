@@ -88,8 +88,7 @@ class DltGroupTests {
 		this.shop.with("spring.kafka.consumer.properties.max.poll.interval.ms=2000");
 		CountDownLatch release = start("x-retryGroups: '${groupId}-${suffix}',").getBean(Billing.class).release;
 		this.shop.send("orders", "bad-slow", "bad-next");
-		eventually().until(() -> this.shop.problems().toString(),
-				(problems) -> problems.contains("The @DltHandler of listener"));
+		this.shop.awaitProblem("The @DltHandler of listener");
 		String group = this.shop.name("billing-dlt");
 		eventually().until(() -> this.shop.broker.admin()
 			.describeConsumerGroups(List.of(group))
